@@ -1,0 +1,1 @@
+"""Puts shredded and torn documents back together."""

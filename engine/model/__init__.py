@@ -1,0 +1,32 @@
+"""The words that every part of the engine shares: fragment, pose, join, layout.
+
+Coordinates are (x, y), with y down, and a pixel covers the unit square to the right of and below
+its index. Lengths are working pixels, which are the same size throughout a case. A fragment's own
+frame has its origin at the centre of its picture. Fragments are known by their index in the pile.
+"""
+
+from engine.model.constraints import Border, Constraints
+from engine.model.fragment import Fragment, Pile, Source
+from engine.model.join import JOINS, Join, Side, join_at, join_table
+from engine.model.kind import Evidence, Kind, Settings
+from engine.model.layout import UNPLACED, Layout
+from engine.model.pose import Pose
+
+__all__ = [
+    "JOINS",
+    "UNPLACED",
+    "Border",
+    "Constraints",
+    "Evidence",
+    "Fragment",
+    "Join",
+    "Kind",
+    "Layout",
+    "Pile",
+    "Pose",
+    "Settings",
+    "Side",
+    "Source",
+    "join_at",
+    "join_table",
+]

@@ -1,0 +1,41 @@
+"""Long steps: reporting their progress, and sharing their tiles out between the cores."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Tile = TypeVar("Tile")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Called with a step's name, the units done and the units in all. It may raise to stop the work."""
+
+
+def silent(step: str, done: int, total: int) -> None:
+    """The progress callback that shows nothing."""
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_tiles(
+    work: Callable[[Tile], Result], tiles: Sequence[Tile], step: str = "", progress: Progress = silent
+) -> Iterator[Result]:
+    """Yield `work(tile)` for independent tiles, in order, computed on every core.
+
+    BLAS gets one thread per tile, so results do not depend on the number of cores.
+    """
+    pool = ThreadPoolExecutor(cores())
+    try:
+        with threadpool_limits(1, user_api="blas"):
+            progress(step, 0, len(tiles))
+            for done, result in enumerate(pool.map(work, tiles), 1):
+                progress(step, done, len(tiles))
+                yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
