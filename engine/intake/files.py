@@ -1,0 +1,101 @@
+"""Finding the scans among the files and folders that the operator names."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from engine.errors import InputError
+from engine.intake.limits import MAX_FILE_BYTES, check_fragments
+from engine.model import Source
+
+SCAN_ENDINGS = {
+    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".dib", ".webp", ".tif", ".tiff", ".pdf"),
+    *(".gif", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm", ".avif"),
+}
+# Pictures that cannot be read. They may be evidence, so they must not pass as clutter.
+FOREIGN_ENDINGS = {".heic", ".heif", ".jxl", ".psd", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+HOUSEKEEPING_FOLDERS = {"__MACOSX", "@eaDir", ".AppleDouble", ".thumbnails", ".git"}
+
+
+class Skipped(NamedTuple):
+    """A file that gave no fragments, and why."""
+
+    path: str
+    reason: str
+    category: Literal["clutter", "duplicate", "unreadable"]
+
+
+@dataclass
+class SkipList:
+    """The files left out so far."""
+
+    skip_unreadable: bool
+    files: list[Skipped] = field(default_factory=list)
+
+    def unreadable(self, path: str, reason: str) -> None:
+        """Stop the run, unless the operator has allowed such files to be left out."""
+        if not self.skip_unreadable:
+            raise InputError(f"{printable(path)}: {reason} (--skip-unreadable leaves it out)")
+        self.files.append(Skipped(path, reason, "unreadable"))
+
+
+def printable(text: str) -> str:
+    """The text with control and invisible characters spelled out, so that it is one safe line."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def path_text(path: Path) -> str:
+    """The path as valid Unicode; a byte that is not UTF-8 becomes, say, `\\xe9`."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def gather(inputs: Sequence[Path], skips: SkipList) -> list[Source]:
+    """Read every scan in or under `inputs`, in the order given and by name within a folder."""
+    paths: list[Path] = []
+    seen: set[tuple[int, int]] = set()
+    for given in inputs:
+        if not os.path.lexists(given):
+            raise InputError(f"{printable(path_text(given))}: no such file or folder")
+        for path in _scans_under(given, seen, skips):
+            paths.append(path)
+            check_fragments(printable(path_text(given)), len(paths))
+    sources = []
+    for path in paths:
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            skips.unreadable(path_text(path), f"cannot be read: {error.strerror}")
+        else:
+            sources.append(Source(path_text(path), hashlib.sha256(data).hexdigest(), data))
+    return sources
+
+
+def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Iterator[Path]:
+    """`seen` holds the folders entered, so that a link back to one is not followed round."""
+    text, ending = path_text(path), path.suffix.lower()
+    try:
+        if path.name.startswith("._") or path.name in HOUSEKEEPING_FOLDERS:
+            skips.files.append(Skipped(text, "left by a file manager", "clutter"))
+        elif path.is_dir():
+            status = path.stat()
+            if (status.st_dev, status.st_ino) in seen:
+                skips.files.append(Skipped(text, "this folder has been read already", "duplicate"))
+                return
+            seen.add((status.st_dev, status.st_ino))
+            for child in sorted(path.iterdir()):
+                yield from _scans_under(child, seen, skips)
+        elif ending in FOREIGN_ENDINGS:
+            skips.unreadable(text, f"{ending} pictures are not supported; save it as PNG or TIFF")
+        elif ending not in SCAN_ENDINGS:
+            skips.files.append(Skipped(text, "not an image", "clutter"))
+        elif path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{printable(text)}: over the limit of {MAX_FILE_BYTES // 10**6} MB for a file")
+        elif path.is_file():
+            yield path
+        else:
+            skips.unreadable(text, "not an ordinary file")
+    except OSError as error:
+        skips.unreadable(text, f"cannot be read: {error.strerror}")

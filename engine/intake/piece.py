@@ -1,0 +1,70 @@
+"""A piece of paper as it lies on a scan, before it is made a fragment."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+OUTLINE_TOLERANCE = 0.012  # of the piece's width, and at least a pixel: the outline is for people to see
+
+
+class Shape(NamedTuple):
+    """The measures by which a pile's kind and resolution are told, in source pixels."""
+
+    width: float
+    """The mean width, across the long axis."""
+    length: float
+    fill: float
+    """The share of its tightest rectangle that the piece covers."""
+
+
+def typical(shapes: Sequence[Shape]) -> Shape:
+    """The median of each measure, by area, so that crumbs and stubs count for little."""
+    if len(shapes) == 1:
+        return shapes[0]
+    table = np.array(shapes)
+    weights = np.sqrt(table[:, 0] * table[:, 1])
+    weights = np.minimum(weights, np.quantile(weights, 0.9))  # nor may one huge stray outweigh the pile
+    return Shape(*(np.quantile(c, 0.5, weights=weights, method="inverted_cdf").item() for c in table.T))
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    pixels: np.ndarray
+    """uint8, (h, w) or (h, w, 3): the part of the scan that holds the piece."""
+    mask: np.ndarray | None
+    """uint8, (h, w): 255 on paper and 0 off it. None if the piece is the whole scan."""
+    origin: tuple[int, int]
+    """Where `pixels` starts on the scan."""
+    outline: np.ndarray
+    """(n, 2), on the scan."""
+    shape: Shape
+    lean: float
+    """Radians clockwise from vertical to the long axis, between -pi/2 and pi/2."""
+    warning: str = ""
+
+    @classmethod
+    def whole(cls, pixels: np.ndarray) -> "Piece":
+        height, width = pixels.shape[:2]
+        outline = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+        shape = Shape(min(width, height), max(width, height), 1.0)
+        return cls(pixels, None, (0, 0), outline, shape, math.pi / 2 if width > height else 0.0)
+
+    @classmethod
+    def inside(cls, contour: np.ndarray, pixels: np.ndarray, warning: str = "") -> "Piece":
+        """The piece that an OpenCV contour encloses on a scan."""
+        x, y, width, height = cv2.boundingRect(contour)
+        mask = np.zeros((height, width), np.uint8)
+        cv2.drawContours(mask, [contour], -1, 255, cv2.FILLED, offset=(-x, -y))
+        _, (across, along), degrees = cv2.minAreaRect(contour)
+        if across > along:
+            across, along, degrees = along, across, degrees + 90
+        area = cv2.countNonZero(mask)
+        shape = Shape(area / (along + 1), along + 1, area / ((across + 1) * (along + 1)))
+        corners = cv2.approxPolyDP(contour, max(1.0, OUTLINE_TOLERANCE * shape.width), closed=True)
+        outline = corners[:, 0].astype(np.float32) + 0.5
+        lean = math.radians((degrees + 90) % 180 - 90)
+        return cls(pixels[y : y + height, x : x + width], mask, (x, y), outline, shape, lean, warning)

@@ -1,0 +1,47 @@
+"""Telling the kind of paper from the shapes of its pieces."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.intake.piece import Shape, typical
+
+STRIP_ASPECT = 14  # a 20 mm strip of A4; cross-cut shreds stop at about 12 (4 x 50 mm)
+WIDE_STRIP_ASPECT = 6  # a digital cut this slim is a strip if it is also as long as a page
+PAGE_LENGTH = 1200  # pixels: the least that a page measures, at about 110 dpi
+SHRED_ASPECT, SHRED_FILL = 2.5, 0.8  # slimmer and boxier than hands tear
+BOX_ASPECT, BOX_FILL = 3.2, 0.95  # a guillotine's rectangles, laid on card
+SAME_SIZE = 0.04  # two cuts of one machine differ by less than this
+STUB_SHARE = 0.1  # out-of-step cuts leave a short piece at each end of most strips
+
+
+def kind_of_shreds(shapes: Sequence[Shape]) -> str:
+    """For pieces that a mask or a backdrop outlines."""
+    usual = typical(shapes)
+    aspect = usual.length / usual.width
+    if aspect >= STRIP_ASPECT or (aspect >= SHRED_ASPECT and _one_row(usual, len(shapes))):
+        return "strips"
+    sizes = np.array(shapes)[:, :2]
+    alike = (np.abs(sizes / usual[:2] - 1) < SAME_SIZE).all(1).mean()
+    if aspect < BOX_ASPECT and usual.fill >= BOX_FILL and alike > 1 - STUB_SHARE and len(shapes) > 4:
+        return "grid"
+    slim = aspect >= SHRED_ASPECT and usual.fill >= SHRED_FILL
+    return "staggered" if slim or (aspect >= 2 and usual.fill >= BOX_FILL) else "torn"
+
+
+def kind_of_rectangles(sizes: np.ndarray) -> str:
+    """For files that are all paper. `sizes` is (n, 2): widths and heights."""
+    short, long = np.median(np.sort(sizes, axis=1), axis=0)
+    width, height = np.median(sizes, axis=0)
+    if long >= STRIP_ASPECT * short or (height >= WIDE_STRIP_ASPECT * width and height >= PAGE_LENGTH):
+        return "strips"
+    if _one_row(Shape(width, height, 1), len(sizes)):
+        return "strips"
+    heights = sizes[np.abs(sizes[:, 0] - width) <= 1, 1]
+    stubs = np.mean(heights < (1 - 2 * SAME_SIZE) * height) if len(heights) else 0
+    return "staggered" if stubs >= STUB_SHARE and height > 2 * width else "grid"
+
+
+def _one_row(usual: Shape, count: int) -> bool:
+    """Whether all the pieces side by side would make no more than one upright page."""
+    return count > 2 and count * usual.width <= usual.length
