@@ -1,0 +1,53 @@
+"""Replaying the log: which decisions are in force, and what each operator can undo and redo."""
+
+from collections import defaultdict
+
+from engine.case.log import SWITCHES, Entry
+
+Step = tuple[int, bool]
+"""A decision's number, and whether the step put it in force."""
+
+
+class History:
+    """The entries so far. Undo is each operator's own, so nobody takes back a colleague's work unawares."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.in_force: set[int] = set()
+        self._done: defaultdict[str, list[Step]] = defaultdict(list)
+        self._undone: defaultdict[str, list[Step]] = defaultdict(list)
+
+    def __getitem__(self, number: int) -> Entry:
+        return self.entries[number - 1]
+
+    def play(self, entry: Entry) -> Step:
+        """Take in the next entry, and say which decision it switched."""
+        number = entry.detail["target"] if entry.action in SWITCHES else entry.number
+        self.entries.append(entry)
+        self.in_force ^= {number}
+        step = number, number in self.in_force
+        done, undone = self._done[entry.operator], self._undone[entry.operator]
+        if entry.action in ("undo", "redo"):
+            source, sink = (done, undone) if entry.action == "undo" else (undone, done)
+            while source and source.pop()[0] != number:
+                pass
+            sink.append(step)
+        elif entry.action not in ("add", "dispute"):
+            done.append(step)
+            undone.clear()
+        return step
+
+    def to_undo(self, operator: str) -> int | None:
+        """The decision that this operator's undo would switch."""
+        return self._latest(self._done[operator])
+
+    def to_redo(self, operator: str) -> int | None:
+        return self._latest(self._undone[operator])
+
+    def _latest(self, steps: list[Step]) -> int | None:
+        """Steps that a colleague has since reversed are passed over."""
+        return next((number for number, on in reversed(steps) if (number in self.in_force) == on), None)
+
+    def standing(self, *actions: str) -> list[Entry]:
+        """The entries of these actions that are in force, oldest first."""
+        return [self[number] for number in sorted(self.in_force) if self[number].action in actions]

@@ -1,0 +1,99 @@
+"""The log: entries that are only ever appended, each sealed with the hash of the one before."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from engine.case.store import Damaged, Store
+
+Detail = dict[str, Any]
+
+WORDING = {
+    "accept": "accept {a} {b} {side}",
+    "reject": "reject {a} {b} {side}",
+    "accept-page": "accept the page of {fragment}",
+    "border": "mark the {edge} edge of {fragment} as the page's border",
+    "aside": "set {fragment} aside",
+    "nudge": "nudge {fragment}",
+    "turn-page": "turn the page of {fragment}",
+    "note": "note on {about}: {text}",
+    "dispute": "dispute decision {target}: would {wanted}",
+    "undo": "undo decision {target}",
+    "redo": "redo decision {target}",
+    "revert": "revert decision {target}",
+    "restore": "restore decision {target}",
+    "add": "add {files} scans",
+}
+SWITCHES = ("undo", "redo", "revert", "restore")
+"""Actions that put their `target` out of force, or back in force."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the log. Fragments go by name in `detail`, so that it outlives `add`."""
+
+    number: int
+    """From 1."""
+    time: str
+    """UTC, in ISO 8601."""
+    operator: str
+    action: str
+    """A key of `WORDING`."""
+    confidence: float | None
+    """What was on screen, if the entry answers a question."""
+    detail: Detail
+    hash: str
+
+    @property
+    def summary(self) -> str:
+        """What was done, in words. It holds users' text as they gave it."""
+        return WORDING[self.action].format_map(self.detail)
+
+    @property
+    def citation(self) -> str:
+        return f"decision {self.number} ({self.summary}, by {self.operator})"
+
+    def document(self) -> dict[str, Any]:
+        """The entry as one flat JSON object."""
+        fields = {name: value for name, value in vars(self).items() if name not in ("detail", "hash")}
+        return fields | self.detail | {"hash": self.hash}
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def seal(*values: object) -> str:
+    """The SHA-256 of the values as a JSON list."""
+    return hashlib.sha256(json.dumps(values, default=repr).encode()).hexdigest()
+
+
+def append(store: Store, operator: str, action: str, detail: Detail, confidence: float | None = None) -> int:
+    """Add an entry, inside the caller's transaction, and return its number.
+
+    The head of the chain is kept apart from the log, so that entries cut off its end are missed.
+    """
+    count, previous = store.fact("head")
+    row = count + 1, now(), operator, action, confidence, json.dumps(detail)
+    digest = seal(previous, *row)
+    store.db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest))
+    store.put_facts(head=[count + 1, digest])
+    return count + 1
+
+
+def entries_after(store: Store, count: int) -> list[Entry]:
+    """The entries that follow the first `count`."""
+    with store.reading() as db:
+        rows = db.execute("SELECT * FROM log WHERE number > ? ORDER BY number", (count,)).fetchall()
+    entries = []
+    for expected, (number, time, operator, action, confidence, detail, digest) in enumerate(rows, count + 1):
+        try:
+            entries.append(Entry(number, time, operator, action, confidence, json.loads(detail), digest))
+            sound = number == expected and bool(entries[-1].summary)
+        except (KeyError, TypeError, ValueError):
+            sound = False
+        if not sound:
+            raise Damaged(store.path, f"log entry {expected} is missing or unreadable; run shredtui verify")
+    return entries

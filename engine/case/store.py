@@ -1,0 +1,187 @@
+"""The SQLite file: opening it, its transactions, and the named blobs that hold bulk data."""
+
+import hashlib
+import io
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"SHRD")
+BUSY_SECONDS = 60.0  # outlasts another operator's `add` on the largest case
+PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
+
+SCHEMA = (
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
+    """CREATE TABLE blobs (name TEXT NOT NULL, part INTEGER NOT NULL, sha256 TEXT NOT NULL,
+        data BLOB NOT NULL, PRIMARY KEY (name, part))""",
+    """CREATE TABLE log (number INTEGER PRIMARY KEY, time TEXT NOT NULL, operator TEXT NOT NULL,
+        action TEXT NOT NULL, confidence REAL, detail TEXT NOT NULL, hash TEXT NOT NULL)""",
+    """CREATE TABLE claims (session TEXT PRIMARY KEY, operator TEXT NOT NULL, host TEXT NOT NULL,
+        process INTEGER NOT NULL, a INTEGER NOT NULL, b INTEGER NOT NULL, expires REAL NOT NULL)""",
+)
+
+
+class StorageError(OSError):
+    """The case file could not be read or written, as on a full disk. It is as it was before."""
+
+
+class Damaged(InputError):
+    """The case file does not hold what was written to it."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        self.cause = str(cause)
+        super().__init__(f"{path}: the case file is damaged ({cause})")
+
+
+class Outdated(InputError):
+    """Scans were added while the case was open, so its fragments have new indices."""
+
+
+class Store:
+    """One connection, which threads share under `lock`. Every query runs in `reading` or `writing`."""
+
+    def __init__(self, path: Path, *, patience: float = BUSY_SECONDS) -> None:
+        self.path = path
+        self.lock = threading.RLock()
+        self.edition: int | None = None
+        with self.explained():
+            self.db = sqlite3.connect(
+                path.absolute().as_uri() + "?mode=rw",
+                uri=True,
+                timeout=patience,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            # With a rollback journal, only EXTRA makes a commit outlive a power cut that follows it closely.
+            self.db.execute("PRAGMA synchronous = EXTRA")
+
+    @classmethod
+    def open(cls, path: Path) -> "Store":
+        """Open a finished case."""
+        if not path.is_file():
+            raise InputError(f"{path}: {'not a case file' if path.exists() else 'no such case file'}")
+        if not os.access(path, os.R_OK):
+            raise InputError(f"{path}: no permission to read it; a case for a group is solved with --shared")
+        store = cls(path)
+        with store.reading() as db:
+            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+                raise InputError(f"{path}: not a case file")
+            if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise InputError(
+                    f"{path}: case format {found} is newer than this shredtui reads (format {FORMAT}); "
+                    "upgrade shredtui"
+                )
+            store.edition = store.fact("edition")
+        return store
+
+    def move_to_memory(self) -> None:
+        """Go on with a private copy, so that nothing more reaches the file."""
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        with self.lock, self.explained():
+            self.db.backup(copy)
+            self.db.close()
+            self.db = copy
+
+    def close(self) -> None:
+        with self.lock:
+            self.db.close()
+
+    @contextmanager
+    def reading(self, begin: str = "BEGIN") -> Iterator[sqlite3.Connection]:
+        """A consistent view of the file. Inside another transaction it is part of that one."""
+        with self.lock, self.explained():
+            if self.db.in_transaction:
+                yield self.db
+                return
+            self.db.execute(begin)
+            try:
+                if self.edition is not None and self.fact("edition") != self.edition:
+                    raise Outdated(f"{self.path}: scans were added to the case; open it again")
+                yield self.db
+                self.db.commit()
+            finally:
+                self.db.rollback()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing, with other writers shut out from the start."""
+        with self.reading("BEGIN IMMEDIATE") as db:
+            yield db
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the errors of SQLite into ones that name the file and the cause."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+            if code == sqlite3.SQLITE_NOTADB:
+                raise InputError(f"{self.path}: not a case file") from error
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
+                raise Damaged(self.path, error) from error
+            raise StorageError(f"{self.path}: {error}; nothing was changed") from error
+
+    def fact(self, name: str) -> Any:
+        with self.reading() as db:
+            row = db.execute("SELECT json FROM facts WHERE name = ?", (name,)).fetchone()
+        try:
+            return json.loads(row[0])
+        except (TypeError, ValueError) as error:
+            raise Damaged(self.path, f"its record of {name} is unreadable") from error
+
+    def put_facts(self, **facts: object) -> None:
+        rows = [(name, json.dumps(value)) for name, value in facts.items()]
+        self.db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+
+    def names(self, prefix: str) -> list[str]:
+        """The blobs whose names start with `prefix`, oldest first."""
+        with self.reading() as db:
+            query = "SELECT name FROM blobs WHERE name GLOB ? AND part = 0 ORDER BY rowid"
+            return [name for (name,) in db.execute(query, (prefix + "*",))]
+
+    def blob(self, name: str) -> bytes:
+        parts: list[bytes] = []
+        while not parts or len(parts[-1]) == PART_BYTES:
+            with self.reading() as db:
+                query = "SELECT CAST(data AS BLOB) FROM blobs WHERE name = ? AND part = ?"
+                row = db.execute(query, (name, len(parts))).fetchone()
+            if row is None:
+                raise Damaged(self.path, f"{name} is missing")
+            parts.append(row[0])
+        return b"".join(parts)
+
+    def put_blob(self, name: str, data: bytes | memoryview) -> None:
+        """The last part is always short, even empty, so a reader knows when it has them all."""
+        for part, start in enumerate(range(0, len(data) + 1, PART_BYTES)):
+            piece = memoryview(data)[start : start + PART_BYTES]
+            row = name, part, hashlib.sha256(piece).hexdigest(), piece
+            self.db.execute("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?, ?)", row)
+
+    def arrays(self, name: str) -> list[np.ndarray]:
+        data = self.blob(name)
+        stream, arrays = io.BytesIO(data), []
+        try:
+            while stream.tell() < len(data):
+                arrays.append(np.lib.format.read_array(stream, allow_pickle=False))
+        except ValueError as error:
+            raise Damaged(self.path, f"{name} is unreadable") from error
+        return arrays
+
+    def put_arrays(self, name: str, *arrays: np.ndarray) -> None:
+        """Store arrays as npy files, end to end."""
+        stream = io.BytesIO()
+        for array in arrays:
+            np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
+        self.put_blob(name, stream.getbuffer())
