@@ -41,6 +41,12 @@ class Scan:
     dpi: float | None
     """As tagged, and possibly wrong."""
 
+    def on_white(self) -> np.ndarray:
+        """The pixels, with white wherever the picture is transparent."""
+        if self.opaque is None:
+            return self.pixels
+        return cv2.copyTo(self.pixels, self.opaque, np.full_like(self.pixels, 255))
+
 
 def decode(source: Source, frames: Container[int] | None = None) -> Iterator[Scan]:
     """Each page of the file, or those in `frames`."""

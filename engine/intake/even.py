@@ -76,14 +76,14 @@ def _table(levels: Levels | None, darkest_ink: float | None) -> np.ndarray:
         knots = [(0.0, 0.0), (paper, white), (255.01, 255.01)]
         if levels and levels.ink and darkest_ink is not None:
             knots.insert(1, (levels.ink * paper, darkest_ink * white))
-        channels.append(np.interp(tones, *zip(*knots, strict=True)))
+        channels.append(np.interp(tones, *np.array(knots).T))
     return np.rint(np.stack(channels, -1)[None]).astype(np.uint8)
 
 
 def _is_colourful(sample: np.ndarray) -> bool:
     red, green, blue = sample.T
     chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
-    return np.count_nonzero(chroma > COLOURFUL) > COLOUR_SHARE * len(sample)
+    return int(np.count_nonzero(chroma > COLOURFUL)) > COLOUR_SHARE * len(sample)
 
 
 def _mapped(fragment: Fragment, table: np.ndarray, colour: bool) -> Fragment:

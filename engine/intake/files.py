@@ -33,12 +33,13 @@ class SkipList:
     """The files left out so far."""
 
     skip_unreadable: bool
+    advice: str = " (--skip-unreadable leaves it out)"
     files: list[Skipped] = field(default_factory=list)
 
     def unreadable(self, path: str, reason: str) -> None:
         """Stop the run, unless the operator has allowed such files to be left out."""
         if not self.skip_unreadable:
-            raise InputError(f"{printable(path)}: {reason} (--skip-unreadable leaves it out)")
+            raise InputError(f"{printable(path)}: {reason}{self.advice}")
         self.files.append(Skipped(path, reason, "unreadable"))
 
 

@@ -20,5 +20,5 @@ def split(scan: Scan) -> tuple[Ground, list[Piece]]:
         if not contours:
             raise Unreadable("the picture is wholly transparent")
         areas = np.array([cv2.contourArea(c) for c in contours])
-        return "alpha", [Piece.inside(contours[areas.argmax()], scan.pixels)]
+        return "alpha", [Piece.inside(contours[int(areas.argmax())], scan.pixels)]
     return "none", [Piece.whole(scan.pixels)]

@@ -1,0 +1,100 @@
+"""The simulator's pipeline: pages in, a shuffled heap of pieces and their truth out."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from engine.errors import InputError
+from engine.intake.decode import Unreadable, decode
+from engine.intake.files import SkipList, gather, path_text, printable
+from engine.intake.limits import check_fragments
+from engine.simulate.cut import Box, boxes, has_ink, neighbours
+from engine.simulate.heap import Face, Heap, Pair, write_heap
+from engine.simulate.options import Shredding
+from engine.simulate.wear import noisy, worn
+
+LEAST_CUT_SIDE = 8  # pixels
+
+
+def shred_pages(pages: Sequence[Path], out: Path, options: Shredding, seed: int = 0) -> list[Path]:
+    """Write the pieces to `out/input` and the answer to `out/truth.json`, and return the pieces' files."""
+    pictures = []
+    for source in gather(pages, SkipList(skip_unreadable=False, advice="")):
+        try:
+            for scan in decode(source):
+                _check_fits(printable(source.path), scan.pixels, options)
+                pictures.append(scan.on_white())
+        except Unreadable as error:
+            raise InputError(f"{printable(source.path)}: {error}") from None
+    where = printable(", ".join(map(path_text, pages)))
+    if not pictures:
+        raise InputError(f"{where}: no page images found")
+    if options.duplex and [p.shape[:2] for p in pictures[::2]] != [p.shape[:2] for p in pictures[1::2]]:
+        raise InputError(f"{where}: --duplex needs pages in pairs of one size, each front and then its back")
+    check_fragments(where, len(pictures) * (options.tear or options.rows * options.columns))
+    return shred_pictures(pictures, out, options, seed)
+
+
+def shred_pictures(pages: Sequence[np.ndarray], out: Path, options: Shredding, seed: int = 0) -> list[Path]:
+    """`shred_pages` for pages that are already grey or RGB arrays."""
+    rng = np.random.default_rng(seed)
+    heap = Heap(options.kind, (pages[0].shape[1], pages[0].shape[0]))
+    sides = 2 if options.duplex else 1
+    for first in range(0, len(pages), sides):
+        if options.tear:
+            _tear(heap, pages[first], options, rng)
+        else:
+            _cut(heap, pages[first : first + sides], options, rng)
+    kept = max(1, round(len(heap.pieces) * (1 - options.missing)))
+    heap.pieces = [heap.pieces[index] for index in rng.permutation(len(heap.pieces))[:kept]]
+    if options.noise:
+        for face in (face for piece in heap.pieces for face in piece):
+            face.image = noisy(face.image, rng, variance=options.noise)
+    return write_heap(heap, out, options.backdrop, rng)
+
+
+def _check_fits(name: str, page: np.ndarray, options: Shredding) -> None:
+    height, width = page.shape[:2]
+    if not options.tear and min(width // options.columns, height // options.rows) < LEAST_CUT_SIDE:
+        raise InputError(f"{name}: {width} x {height} pixels is too small for so many pieces")
+
+
+def _cut(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.random.Generator) -> None:
+    height, width = sides[0].shape[:2]
+    front = boxes(width, height, options)
+    turned = options.turn & (rng.random(len(front)) < 0.5)
+    faces = []
+    for page, places in zip(sides, (front, [box.mirrored(width) for box in front]), strict=False):
+        grey = page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
+        images = _images(page, places, turned, options, rng)
+        side = [Face(image, not has_ink(box.of(grey))) for image, box in zip(images, places, strict=True)]
+        heap.pairs += [
+            Pair(side[a], side[b], {"side": where, "inked": inked})
+            for a, b, where, inked in neighbours(places, grey)
+        ]
+        faces.append(side)
+    heap.pieces += zip(*faces, strict=True)
+
+
+def _images(
+    page: np.ndarray, places: Sequence[Box], turned: np.ndarray, options: Shredding, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    for box, upside_down in zip(places, turned, strict=True):
+        image = box.of(page)
+        if options.damage or options.bend:
+            image = worn(image, rng, damage=options.damage, bend=options.bend)
+        yield image[::-1, ::-1] if upside_down else image
+
+
+def _tear(heap: Heap, page: np.ndarray, options: Shredding, rng: np.random.Generator) -> None:
+    from engine.simulate.tear import tear_page
+
+    torn = tear_page(page, options.tear, rng)
+    faces = [Face(piece.image, False, np.vstack([piece.matrix, [0, 0, 1]])) for piece in torn.pieces]
+    heap.pieces += [(face,) for face in faces]
+    heap.tolerance = max(heap.tolerance, float(torn.tolerance))
+    for pair in torn.pairs:
+        facts = {"side": "tear", "inked": True, "point_a": pair.point_a, "point_b": pair.point_b}
+        heap.pairs.append(Pair(faces[pair.a], faces[pair.b], facts | {"turn": pair.turn}))
