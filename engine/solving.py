@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from engine.case.draft import ASSEMBLED, READ, SCORED, Draft
 from engine.case.log import seal
 from engine.errors import InputError
 from engine.intake import read_scans
+from engine.intake.files import SCAN_ENDINGS
 from engine.kinds import METHODS, MODULES, kind_of_paper
 from engine.model import Constraints, Fragment, Pile, Settings
 from engine.version import VERSION
@@ -47,9 +50,7 @@ def solve(
     if kind not in ("auto", *MODULES) or method not in METHODS or seed < 0:
         raise InputError(f"cannot solve with kind {kind}, method {method} and seed {seed}")
     _check_free(case, paths, force=force)
-    with Draft(
-        case, _recipe(paths, case, kind, method, duplex, seed, skip_unreadable), shared=shared
-    ) as draft:
+    with Draft(case, _recipe(paths, kind, method, duplex, seed, skip_unreadable), shared=shared) as draft:
         fragments = None
         if draft.stage < READ:
             intake = read_scans(
@@ -80,7 +81,7 @@ def add(
     with Case.open(case, operator=operator) as old:
         old.check_writable()
         edition, settings, held = old.store.fact("edition"), old.settings, old.scans
-        recipe = _recipe(paths, old.path, old.store.fact("anchor"), edition, skip_unreadable)
+        recipe = _recipe(paths, old.store.fact("anchor"), edition, skip_unreadable)
         with Draft(old.path, recipe, shared=old.shared) as draft:
             fragments = None
             if draft.stage < READ:
@@ -113,6 +114,23 @@ def add(
             )
             draft.merge(old.operator, edition)
     return added
+
+
+def case_for(inputs: Sequence[Path], case: Path | None, *options: object) -> tuple[Path, bool]:
+    """Where `review` keeps the case of these inputs, and whether it has solved them already.
+
+    `options` are kind, method, duplex, seed and skip_unreadable. Without a `case`, it is the first of
+    NAME.case, NAME-2.case, ... that is free or was made from the same files in the same way.
+    """
+    stem = inputs[0].resolve().stem or "scans"
+    for number in count(1):
+        path = case or Path(f"{stem}{f'-{number}' if number > 1 else ''}.case")
+        with suppress(InputError), Case.open(path) as there:
+            if there.store.fact("recipe") == _recipe(inputs, *options):
+                return path, True
+        if case or not os.path.lexists(path):
+            break
+    return path, False
 
 
 def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: Progress) -> None:
@@ -162,12 +180,12 @@ def _check_free(case: Path, inputs: Sequence[Path], *, force: bool) -> None:
             raise InputError(f"{case}: is among the input files, which are never written to") from error
 
 
-def _recipe(inputs: Sequence[Path], case: Path, *options: object) -> str:
+def _recipe(inputs: Sequence[Path], *options: object) -> str:
     """Differs whenever the options or any input file do."""
-    return seal(VERSION, options, list(map(str, inputs)), sorted(_stamps(inputs, case.name)))
+    return seal(VERSION, options, list(map(str, inputs)), sorted(_stamps(inputs)))
 
 
-def _stamps(inputs: Iterable[Path], case_name: str) -> Iterator[tuple[str, int, int]]:
+def _stamps(inputs: Iterable[Path]) -> Iterator[tuple[str, int, int]]:
     entered = set()
     for given in inputs:
         files = [str(given)]
@@ -175,7 +193,7 @@ def _stamps(inputs: Iterable[Path], case_name: str) -> Iterator[tuple[str, int, 
             if (real := os.path.realpath(folder)) in entered:
                 folders.clear()
             entered.add(real)
-            files += [f"{folder}/{name}" for name in names if not name.lstrip(".").startswith(case_name)]
+            files += [f"{folder}/{name}" for name in names if Path(name).suffix.lower() in SCAN_ENDINGS]
         for file in filter(os.path.isfile, files):
             status = Path(file).stat()
             yield file, status.st_size, status.st_mtime_ns

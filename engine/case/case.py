@@ -5,7 +5,7 @@ import math
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -89,6 +89,14 @@ class Case(Choices):
     def reject(self, join: Join, confidence: float | None = None) -> Entry:
         """Forbid a join. A clearly different alignment of the same pair stays possible."""
         return self._answer("reject", join, confidence)
+
+    def decide(self, answer: Literal["accept", "reject"], a: str, b: str, side: str) -> Entry:
+        """Answer by name: b lies `right` of a, `below` it or along a `tear`, on the upright page."""
+        self.check_writable()
+        if answer not in ("accept", "reject"):
+            raise InputError(f"a join is answered with accept or reject, not {answer}")
+        self.settle()
+        return self._answer(answer, self.find(a, b, side), None)
 
     def _answer(self, action: str, join: Join, confidence: float | None) -> Entry:
         self._check_pair(join.a, join.b, join.side)

@@ -17,6 +17,7 @@ from engine.errors import InputError
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"SHRD")
+MAGIC = b"SQLite format 3\0"
 BUSY_SECONDS = 60.0  # outlasts another operator's `add` on the largest case
 PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
 
@@ -49,8 +50,19 @@ class Outdated(InputError):
     """Scans were added while the case was open, so its fragments have new indices."""
 
 
+def is_database(path: Path) -> bool:
+    """Whether the file starts as a case does. Not for a file that this process has open: see `Store`."""
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
 class Store:
-    """One connection, which threads share under `lock`. Every query runs in `reading` or `writing`."""
+    """One connection, which threads share under `lock`. Every query runs in `reading` or `writing`.
+
+    Nothing else in the process may open the file meanwhile, since closing it would drop SQLite's locks.
+    """
 
     def __init__(self, path: Path, *, patience: float = BUSY_SECONDS) -> None:
         self.path = path

@@ -1,0 +1,69 @@
+"""Writing to the terminal: results, messages and progress. Users' text is never sent as control codes."""
+
+import json
+import shutil
+import sys
+import time
+from typing import Self, TextIO
+
+from engine.text import printable
+
+FIRST_SHOWN = {True: 0.3, False: 2.0}  # seconds before progress appears, on a terminal and in a log
+REPEATED = {True: 0.2, False: 5.0}  # seconds between updates; faster ones flood a slow link
+
+
+def _write(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "ascii"
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def result(line: str) -> None:
+    _write(line, sys.stdout)
+
+
+def result_json(value: object) -> None:
+    result(json.dumps(value))
+
+
+def say(message: str) -> None:
+    _write(message, sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Meter:
+    """A `Progress` callback for stderr: one line that is redrawn on a terminal, and a few lines in a log."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._due = time.monotonic() + FIRST_SHOWN[self._terminal]
+        self._step, self._since, self._from, self._drawn = "", 0.0, 0, 0
+
+    def __call__(self, step: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if step != self._step or done < self._from:
+            self._step, self._since, self._from = step, now, done
+        if now < self._due or not step or (done == self._from and not self._terminal):
+            return
+        self._due = now + REPEATED[self._terminal]
+        line = f"{step}: {100 * done // max(total, 1)}%"
+        if done > self._from:
+            minutes, seconds = divmod(round((now - self._since) * (total - done) / (done - self._from)), 60)
+            line += f", {minutes}:{seconds:02} remaining"
+        if self._terminal:
+            self._redraw(line[: shutil.get_terminal_size().columns - 1])
+        else:
+            say(line)
+
+    def _redraw(self, line: str) -> None:
+        print(line.ljust(self._drawn), file=sys.stderr, end="\r", flush=True)
+        self._drawn = len(line)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._drawn:
+            self._redraw("")

@@ -1,0 +1,23 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+CaseFile = Annotated[Path, Argument(metavar="CASE", help="The case file.", show_default=False)]
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Scans, or folders of them.", readable=False)
+]
+Kind = Annotated[Literal["auto", "grid", "strips", "staggered", "torn"], Option(help="The kind of paper.")]
+Method = Annotated[Literal["best", "paper"], Option(help="Ours, or the published baseline.")]
+Duplex = Annotated[bool, Option("--duplex", help="Two-sided paper: NNNa and NNNb are one piece's faces.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+Force = Annotated[bool, Option("--force", help="Replace an existing case, and every decision in it.")]
+Shared = Annotated[bool, Option("--shared", help="Let the file's group read and write it.")]
+SkipUnreadable = Annotated[bool, Option("--skip-unreadable", help="Leave out damaged images, and list them.")]
+Operator = Annotated[
+    str | None,
+    Option(metavar="NAME", envvar="SHREDTUI_OPERATOR", help="The name to log; by default, the login."),
+]
+Json = Annotated[bool, Option("--json", help="Write JSON.")]

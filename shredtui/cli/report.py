@@ -1,0 +1,95 @@
+"""Commands that only read a case: export, status, log and verify."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+import engine
+from engine.case import Case
+from engine.errors import InputError
+from shredtui.cli import options
+from shredtui.cli.console import Meter, counted, result, result_json
+
+
+def export(
+    case: options.CaseFile, out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
+) -> None:
+    """Write the pages, layout.json and the record."""
+    with Case.open(case) as opened:
+        check_folder(out)
+        for path in export_to(opened, out):
+            result(str(path))
+
+
+def check_folder(out: Path) -> None:
+    """Refuse before any work is done, if the folder could not be written afterwards."""
+    nearest = next(folder for folder in (out, *out.absolute().parents) if os.path.lexists(folder))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{out}: not a folder that can be written to")
+
+
+def keep_private(*, shared: bool) -> None:
+    """From now on, new files are for their owner alone, or for the group too."""
+    os.umask(0o007 if shared else 0o077)
+
+
+def export_to(case: Case, out: Path) -> list[Path]:
+    keep_private(shared=case.shared)
+    with Meter() as progress:
+        case.settle(progress)
+        return engine.export_case(case, out, progress)
+
+
+def summary(case: Case) -> str:
+    now = case.status()
+    fragments, pages = counted(now.fragments, "fragment"), counted(now.pages, "page")
+    return (
+        f"{case.path}: {fragments} ({case.settings.kind}) on {pages}, "
+        f"{now.unplaced} unplaced, {now.blank} blank; about {now.expected_errors:.1f} errors remain"
+    )
+
+
+def status(case: options.CaseFile, json: options.Json = False) -> None:
+    """Say how far a case has come, and how many errors probably remain."""
+    with Case.open(case) as opened:
+        now = opened.status()
+        facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
+        facts |= now._asdict() | {"expected_errors": round(now.expected_errors, 2)}
+        if json:
+            result_json(facts)
+            return
+        for name, value in facts.items():
+            result(f"{name.replace('_', ' '):16}{value}")
+        for entry in opened.disputes:
+            result(f"{entry.operator}: {entry.summary}")
+
+
+def log(case: options.CaseFile, json: options.Json = False) -> None:
+    """List every decision, oldest first."""
+    with Case.open(case) as opened:
+        if json:
+            result_json([entry.document() | {"in_force": opened.in_force(entry)} for entry in opened.log])
+            return
+        undone = {entry.detail.get("target") for entry in opened.log}
+        for entry in opened.log:
+            shown = "" if entry.confidence is None else f" (confidence {entry.confidence:.3f})"
+            lapsed = " [not in force]" if entry.number in undone and not opened.in_force(entry) else ""
+            result(f"{entry.number:>4}  {entry.time}  {entry.operator}  {entry.summary}{shown}{lapsed}")
+
+
+def verify(
+    case: options.CaseFile,
+    head: Annotated[
+        str | None, Option(metavar="HASH", help="A head noted earlier, to find in the chain.")
+    ] = None,
+) -> None:
+    """Check the stored scans and the log's hash chain, and name the first thing altered."""
+    with Meter() as progress:
+        verdict = engine.verify(case, head=head, progress=progress)
+    if verdict.altered:
+        result(f"{case}: NOT INTACT: {verdict.altered}")
+        raise Exit(1)
+    result(f"{case}: intact (scans: {verdict.scans}, log entries: {verdict.entries})")
+    result(f"head {verdict.head}")

@@ -1,0 +1,134 @@
+"""Commands that open the app: review and demo."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+import engine
+import samples
+from engine.case.case import operator_name
+from engine.case.store import is_database
+from engine.errors import InputError
+from engine.work import Progress
+from shredtui.cli import options
+from shredtui.cli.console import say
+from shredtui.cli.report import keep_private
+
+DEMO_NOISE = 0.03  # enough that the sample has doubtful joins to review, and still reads well
+
+Glyphs = Annotated[
+    Literal["half", "quadrant", "braille", "ascii"] | None, Option(help="How pictures are drawn.")
+]
+Colours = Annotated[Literal["true", "256", "16", "none"] | None, Option(help="What the terminal can show.")]
+
+
+def review(
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="CASE | INPUT...", help="A case, or scans to solve first.", readable=False),
+    ],
+    case: Annotated[
+        Path | None, Option(metavar="FILE", help="The case to make from INPUT; by default, NAME.case here.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder that the app offers to export to.")
+    ] = None,
+    operator: options.Operator = None,
+    read_only: Annotated[bool, Option("--read-only", help="Watch, and change nothing.")] = False,
+    glyphs: Glyphs = None,
+    colours: Colours = None,
+    kind: options.Kind = "auto",
+    method: options.Method = "best",
+    duplex: options.Duplex = False,
+    seed: options.Seed = 0,
+    force: options.Force = False,
+    shared: options.Shared = False,
+    skip_unreadable: options.SkipUnreadable = False,
+) -> None:
+    """Review a case in the terminal."""
+    if case is None and len(paths) == 1 and _meant_as_case(paths[0]):
+        with engine.Case.open(paths[0]) as opened:
+            keep_private(shared=opened.shared)
+        _open_app(paths[0], None, operator, read_only, glyphs, colours, out)
+        return
+    from engine.solving import case_for
+
+    _need_terminal()
+    keep_private(shared=shared)
+    target, solved = case_for(paths, case, kind, method, duplex, seed, skip_unreadable)
+
+    def solve(progress: Progress) -> None:
+        engine.solve(
+            paths,
+            target,
+            kind=kind,
+            method=method,
+            duplex=duplex,
+            seed=seed,
+            force=force,
+            shared=shared,
+            skip_unreadable=skip_unreadable,
+            progress=progress,
+        ).close()
+
+    _open_app(target, None if solved and not force else solve, operator, read_only, glyphs, colours, out)
+    if target.exists():
+        say(f"The case is {target}. To go on: shredtui review {target}")
+
+
+def _meant_as_case(path: Path) -> bool:
+    if is_database(path):
+        return True
+    from engine.intake.files import SCAN_ENDINGS
+
+    return not path.is_dir() and path.suffix.lower() not in SCAN_ENDINGS
+
+
+def demo(
+    page: Annotated[Literal["text", "form", "picture"], Option(help="The sample page.")] = "text",
+    glyphs: Glyphs = None,
+    colours: Colours = None,
+) -> None:
+    """Shred a sample page and open it for review. The case is thrown away afterwards."""
+    with tempfile.TemporaryDirectory(prefix="shredtui-demo-") as name:
+        folder = Path(name)
+
+        def solve(progress: Progress) -> None:
+            from engine.simulate import Shredding, shred_pages
+
+            shred_pages(
+                [samples.PAGES[page]], folder, Shredding(samples.ROWS, samples.COLUMNS, noise=DEMO_NOISE)
+            )
+            engine.solve(folder / "input", folder / "demo.case", progress=progress).close()
+
+        _open_app(folder / "demo.case", solve, None, False, glyphs, colours, Path("demo-export"))
+
+
+def _need_terminal() -> None:
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        raise InputError(
+            "reviewing needs a terminal; over SSH use ssh -t, and in a script use next and decide"
+        )
+
+
+def _open_app(
+    case: Path,
+    solve: Callable[[Progress], None] | None,
+    operator: str | None,
+    read_only: bool,
+    glyphs: str | None,
+    colours: str | None,
+    out: Path | None,
+) -> None:
+    _need_terminal()
+    from shredtui import app
+
+    name = operator_name(operator)
+    if status := app.review(
+        case, solve=solve, operator=name, read_only=read_only, glyphs=glyphs, colours=colours, out=out
+    ):
+        raise Exit(status)
