@@ -1,0 +1,115 @@
+"""Weighs each way of merging two clusters by every seam it closes, and against its rivals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.cut.seams import Seams
+from engine.cut.clusters import EMPTY, Clusters
+
+LONELY = 0.05  # the share of edges whose partner is missing or blank
+BORDER = 3.0  # nats of margin-like edges at which a page border is as likely as a missing partner
+HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival
+CELL_BITS = 14
+
+
+@dataclass(frozen=True)
+class Merges:
+    seams: np.ndarray
+    """(n, 3): for each merge, the strongest of the proposed seams that it closes."""
+    contacts: np.ndarray
+    """(n,): how many seams it closes."""
+    gains: np.ndarray
+    """(n,): its log odds against leaving the clusters apart."""
+    odds: np.ndarray
+    """(n,): its log odds against that and every merge that wants the same edges."""
+
+
+def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray) -> Merges:
+    """The merges that `proposed` seams (n, 3), strongest first, would make."""
+    proposed, mover, host, shift = _distinct(clusters, seams, proposed)
+    merge, edge, other_edge = _contacts(clusters, mover, host, shift)
+    count, edges = len(mover), len(clusters.directions)
+    weights = _contact_weights(seams, edge, other_edge)
+    sides = [seams.lattice.side(step) for step in range(edges // 2)]
+    margins = seams.margins[:, [*sides, *(side + 2 for side in sides)]].ravel()
+    border = np.bincount(merge, margins[edge] + margins[other_edge], count)
+    apart = np.log(LONELY * len(clusters)) + np.logaddexp(0, border - BORDER)
+    gains = np.bincount(merge, weights, count) - apart
+
+    alive = gains > HOPELESS
+    alive[alive] = ~_overlap(clusters, mover[alive], host[alive], shift[alive])
+    kept = alive[merge]
+    claimants = np.concatenate([merge[kept], merge[kept], np.flatnonzero(alive)])
+    pair = np.unique((mover * len(clusters) + host)[alive], return_inverse=True)[1]
+    claims = np.concatenate([edge[kept], other_edge[kept], len(margins) + pair])
+    rivals = np.zeros(count)
+    np.maximum.at(rivals, claimants, np.logaddexp(0, _others(claims, gains[claimants])))
+    return Merges(
+        proposed[alive], np.bincount(merge, minlength=count)[alive], gains[alive], (gains - rivals)[alive]
+    )
+
+
+def _distinct(
+    clusters: Clusters, seams: Seams, proposed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """One seam for each merge, with the smaller cluster, the larger, and the shift between their cells."""
+    step, a, b = proposed.T
+    first, second = clusters.labels[a], clusters.labels[b]
+    own_twin = (seams.twins[a] >= 0) & (clusters.labels[seams.twins[a]] == second)
+    shift = clusters.cells[a] + clusters.steps[step] - clusters.cells[b]
+    rank = clusters.sizes * len(clusters) + np.arange(len(clusters))
+    swap = rank[first] < rank[second]
+    mover, host = np.where(swap, first, second), np.where(swap, second, first)
+    shift[swap] *= -1
+    x, y = (shift + (1 << CELL_BITS - 1)).T
+    keys = ((mover * len(clusters) + host) << CELL_BITS | x) << CELL_BITS | y
+    chosen = np.unique(keys, return_index=True)[1]
+    chosen = chosen[((first != second) & ~own_twin)[chosen]]
+    return proposed[chosen], mover[chosen], host[chosen], shift[chosen]
+
+
+def _spread(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For runs of a list, each element's run and its index."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) + (starts - np.cumsum(counts) + counts)[run]
+
+
+def _contacts(
+    clusters: Clusters, mover: np.ndarray, host: np.ndarray, shift: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each seam that a merge closes: the merge, and its two edges, numbered node * edges + k."""
+    edges = len(clusters.directions)
+    rank, direction = np.nonzero(clusters.neighbours[clusters.order] == EMPTY)
+    node = clusters.order[rank]
+    x, y = (clusters.cells[node] + clusters.directions[direction]).T
+    counts = np.bincount(clusters.labels[node], minlength=len(clusters))
+    merge, index = _spread((np.cumsum(counts) - counts)[mover], counts[mover])
+    other = clusters.at(host[merge], x[index] + shift[:, 0][merge], y[index] + shift[:, 1][merge])
+    met = other != EMPTY
+    index = index[met]
+    facing = (direction[index] + edges // 2) % edges
+    return merge[met], node[index] * edges + direction[index], other[met] * edges + facing
+
+
+def _contact_weights(seams: Seams, edge: np.ndarray, other_edge: np.ndarray) -> np.ndarray:
+    steps = len(seams.lattice.steps)
+    (node, direction), other = np.divmod(edge, 2 * steps), other_edge // (2 * steps)
+    forward = direction < steps
+    a, b = np.where(forward, node, other), np.where(forward, other, node)
+    return seams.of(np.stack([direction % steps, a, b], axis=1))
+
+
+def _overlap(clusters: Clusters, mover: np.ndarray, host: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    merge, index = _spread(clusters.starts[mover], clusters.sizes[mover])
+    x, y = clusters.cells[clusters.order].T
+    taken = clusters.at(host[merge], x[index] + shift[:, 0][merge], y[index] + shift[:, 1][merge]) != EMPTY
+    return np.bincount(merge[taken], minlength=len(mover)) > 0
+
+
+def _others(claims: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """For each claim on an edge, the log of the summed odds of the other claims on it."""
+    top = np.full(claims.max(initial=0) + 1, -np.inf)
+    np.maximum.at(top, claims, gains)
+    odds = np.exp(gains - top[claims])
+    return top[claims] + np.log(np.maximum(np.bincount(claims, odds)[claims] - odds, 1e-14))

@@ -1,0 +1,113 @@
+"""Rigid clusters of nodes on the lattice."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.cut.lattice import Seam
+
+Cell = tuple[int, int]
+EMPTY = -1
+
+
+class Clusters:
+    """An unchanging arrangement, as arrays. A node's *edge* k faces `directions[k]`."""
+
+    def __init__(self, steps: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> None:
+        self.steps = steps
+        self.directions = np.concatenate([steps, -steps])
+        _, self.labels, self.sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        self.order = np.argsort(self.labels, kind="stable")
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.cells = cells - np.minimum.reduceat(cells[self.order], self.starts)[self.labels]
+        self.extents = np.maximum.reduceat(self.cells[self.order], self.starts) + 1
+        areas = self.extents.prod(1)
+        self._origins = np.cumsum(areas) - areas
+        self._canvas = np.full(areas.sum() + 1, EMPTY)
+        self._canvas[self._spots(self.labels, *self.cells.T)] = np.arange(len(labels))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def members(self, label: int) -> np.ndarray:
+        return self.order[self.starts[label] : self.starts[label] + self.sizes[label]]
+
+    def at(self, labels: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The node in each cluster's cell, or `EMPTY`."""
+        return self._canvas[self._spots(labels, x, y)]
+
+    def _spots(self, labels: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        width, height = self.extents[:, 0][labels], self.extents[:, 1][labels]
+        inside = (x >= 0) & (y >= 0) & (x < width) & (y < height)
+        return np.where(inside, self._origins[labels] + y * width + x, -1)
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """(nodes, edges): the node across each edge, or `EMPTY`."""
+        around = self.cells[:, None] + self.directions
+        return self.at(self.labels[:, None], around[..., 0], around[..., 1])
+
+    @cached_property
+    def seams(self) -> np.ndarray:
+        """(n, 3): every pair that touches, as (step, a, b)."""
+        a, step = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
+        return np.stack([step, a, self.neighbours[a, step]], axis=1)
+
+
+class Builder:
+    """An arrangement that is being merged, one seam at a time."""
+
+    def __init__(self, steps: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> None:
+        self._steps = steps
+        self._moves: list[Cell] = [(x, y) for x, y in steps.tolist()]
+        self.labels: list[int] = labels.tolist()
+        self.cells: list[Cell] = [(x, y) for x, y in cells.tolist()]
+        self._filled: dict[int, dict[Cell, int]] = {}
+        for node, (label, cell) in enumerate(zip(self.labels, self.cells, strict=True)):
+            self._filled.setdefault(label, {})[cell] = node
+
+    @classmethod
+    def apart(cls, steps: np.ndarray, count: int) -> "Builder":
+        return cls(steps, np.arange(count), np.zeros((count, 2), int))
+
+    def closes(self, seam: Seam) -> list[Seam] | None:
+        """All the seams that making this one would close; None if it is made already or cannot be."""
+        mover, host, dx, dy = self._motion(seam)
+        if mover == host:
+            return None
+        there, closed = self._filled[host], []
+        for (x, y), node in self._filled[mover].items():
+            x, y = x + dx, y + dy
+            if (x, y) in there:
+                return None
+            for step, (across, down) in enumerate(self._moves):
+                if (other := there.get((x + across, y + down))) is not None:
+                    closed.append((step, node, other))
+                if (other := there.get((x - across, y - down))) is not None:
+                    closed.append((step, other, node))
+        return closed
+
+    def make(self, seam: Seam) -> bool:
+        """Merge the seam's two clusters, unless they are one already or would overlap."""
+        mover, host, dx, dy = self._motion(seam)
+        moved = (
+            {} if mover == host else {(x + dx, y + dy): node for (x, y), node in self._filled[mover].items()}
+        )
+        if not moved or not self._filled[host].keys().isdisjoint(moved):
+            return False
+        for cell, node in moved.items():
+            self.labels[node], self.cells[node] = host, cell
+        self._filled[host] |= moved
+        del self._filled[mover]
+        return True
+
+    def built(self) -> Clusters:
+        return Clusters(self._steps, np.array(self.labels), np.array(self.cells))
+
+    def _motion(self, seam: Seam) -> tuple[int, int, int, int]:
+        """The smaller cluster, the larger, and the shift that brings the one to the other."""
+        step, a, b = seam
+        (ax, ay), (bx, by), (across, down) = self.cells[a], self.cells[b], self._moves[step]
+        dx, dy, first, second = ax + across - bx, ay + down - by, self.labels[a], self.labels[b]
+        smaller = len(self._filled[second]) <= len(self._filled[first])
+        return (second, first, dx, dy) if smaller else (first, second, -dx, -dy)

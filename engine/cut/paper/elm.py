@@ -1,0 +1,81 @@
+"""The paper's pairwise compatibility model (its section 2.3): an ELM that predicts an edge's pixels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.cut.lattice import GRID, STRIPS, Lattice
+from engine.cut.paper.features import consensus, edge_pixels, z_score
+from engine.cut.ranking import SCORED
+from engine.cut.scoring.edges import Edges, paper_box
+from engine.cut.scoring.margins import margin_odds
+from engine.errors import InputError
+from engine.model import Fragment, Pile, Settings, Side
+from engine.work import Progress, in_tiles
+
+HIDDEN = 4000
+C = 1e5  # the regularisation coefficient of equation 9
+TRAINING_EDGES = 2000  # solving equation 9 takes the cube of this
+TILE = 500
+
+
+def score_pile(
+    fragments: Sequence[Fragment],
+    pile: Pile,
+    settings: Settings,
+    progress: Progress,
+    *,
+    enhanced: bool = True,
+) -> dict[str, np.ndarray]:
+    """The lattice, and for each step codes whose dot product is minus the mean squared error."""
+    if settings.kind == "staggered":
+        raise InputError("--method paper handles equal rectangles and strips, not staggered shreds")
+    boxes = np.array([paper_box(fragment) for fragment in fragments])
+    lattice = Lattice.of(pile, STRIPS if settings.kind == "strips" else GRID, boxes)
+    edges, nodes = Edges.of(fragments, trim=1), np.arange(len(pile))
+    extras = lattice.extras() | {
+        "margins": np.stack([margin_odds(edges, nodes, len(pile), Side(side)) for side in range(4)], 1)
+    }
+    for step in range(len(lattice.steps)):
+        side = lattice.side(step)
+        length = int(np.median(pile.sizes[:, 1 - side]))
+        firsts, seconds = (
+            [edges.band(node, end) for node in range(len(pile))] for end in (side, side.turned(np.pi))
+        )
+        pixels = z_score(np.stack([edge_pixels(band, length) for band in firsts]))
+        own, other = (
+            np.stack([consensus(band, length, enhanced=enhanced) for band in bands])
+            for bands in (firsts, seconds)
+        )
+        predicted = predict(own, pixels, other, np.random.default_rng([settings.seed, step]), progress)
+        extras[f"first{step}"], extras[f"second{step}"] = error_codes(pixels, predicted)
+        extras[f"slid{step}"] = np.zeros(0, SCORED)
+    return extras
+
+
+def predict(
+    inputs: np.ndarray, targets: np.ndarray, queries: np.ndarray, rng: np.random.Generator, progress: Progress
+) -> np.ndarray:
+    """Train on (inputs, targets), and give the ELM's output for each of the queries."""
+    weights = rng.standard_normal((inputs.shape[1], HIDDEN), np.float32) / np.float32(
+        np.sqrt(inputs.shape[1])
+    )
+    bias = rng.uniform(-1, 1, HIDDEN).astype(np.float32)
+
+    def hidden(rows: np.ndarray) -> np.ndarray:
+        return np.tanh(rows @ weights + bias).astype(float)
+
+    units = hidden(inputs[:TRAINING_EDGES])
+    # Equation 9 in its dual form, which is the smaller system when edges are fewer than units.
+    beta = units.T @ np.linalg.solve(units @ units.T + np.eye(len(units)) / C, targets[:TRAINING_EDGES])
+    tiles = [queries[start : start + TILE] for start in range(0, len(queries), TILE)]
+    return np.concatenate(list(in_tiles(lambda tile: hidden(tile) @ beta, tiles, "Scoring seams", progress)))
+
+
+def error_codes(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows whose dot product is minus the mean squared difference of a first and a second row."""
+    ones, length = np.ones(len(first)), first.shape[1]
+    return (
+        np.column_stack([2 * first / length, -(first**2).mean(1), -ones]).astype(np.float32),
+        np.column_stack([second, ones, (second**2).mean(1)]).astype(np.float32),
+    )

@@ -1,0 +1,60 @@
+"""Keeps each edge's best few partners while tiles of scores stream past."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+SCORED = np.dtype([("a", "<i4"), ("b", "<i4"), ("score", "<f4"), ("slide", "<f4")])
+
+
+def best_of_tiles(
+    firsts: np.ndarray, tiles: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]], keep: int
+) -> np.ndarray:
+    """`SCORED` pairs that are among the `keep` best of their first or of their second node, by (a, b).
+
+    A tile is (seconds, scores, slides), with scores and slides of shape (firsts, seconds).
+    """
+    chosen = [np.zeros(0, SCORED)]
+    by_first = np.zeros((len(firsts), 0), SCORED)
+    for seconds, scores, slides in tiles:
+        rows = _top(np.ascontiguousarray(scores.T), keep)
+        chosen.append(
+            _gather(firsts, seconds, scores, slides, rows, np.arange(len(seconds))[:, None]).ravel()
+        )
+        fresh = _gather(firsts, seconds, scores, slides, np.arange(len(firsts))[:, None], _top(scores, keep))
+        by_first = np.concatenate([by_first, fresh], axis=1)
+        by_first = np.take_along_axis(by_first, _top(by_first["score"], keep), axis=1)
+    pairs = np.concatenate([*chosen, by_first.ravel()])
+    pairs = pairs[np.isfinite(pairs["score"])]
+    return pairs[np.unique(pair_keys(pairs["a"], pairs["b"]), return_index=True)[1]]
+
+
+def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """One sortable number for each pair."""
+    return a.astype(np.int64) << 32 | b
+
+
+def find(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of `wanted` are among the sorted `keys`, and where those are."""
+    where = np.searchsorted(keys, wanted)
+    found = np.append(keys, -1)[where] == wanted
+    return found, where[found]
+
+
+def _top(scores: np.ndarray, keep: int) -> np.ndarray:
+    keep = min(keep, scores.shape[1])
+    return np.argpartition(scores, -keep, axis=1)[:, -keep:]
+
+
+def _gather(
+    firsts: np.ndarray,
+    seconds: np.ndarray,
+    scores: np.ndarray,
+    slides: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+) -> np.ndarray:
+    pairs = np.empty(np.broadcast_shapes(rows.shape, columns.shape), SCORED)
+    pairs["a"], pairs["b"] = firsts[rows], seconds[columns]
+    pairs["score"], pairs["slide"] = scores[rows, columns], slides[rows, columns]
+    return pairs

@@ -1,0 +1,72 @@
+"""Turns a fragment's edges into bands of ink that start at the cut, however wavy it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.model import Fragment, Side
+
+SMOOTHING_ROWS = 9  # a median over this many rows follows the cut but not its burrs
+COLOURED = 24  # levels between channels that scanner fringes do not reach
+COLOURED_SHARE = 0.01  # of the pixels; less colour than this is not worth three channels
+
+
+@dataclass(frozen=True)
+class Edges:
+    """The bands of a pile's nodes (see `engine.cut.lattice`)."""
+
+    fragments: Sequence[Fragment]
+    colour: bool
+    trim: int
+    """Pixels dropped from a long edge, where the blade and the backdrop spoil them."""
+
+    @classmethod
+    def of(cls, fragments: Sequence[Fragment], trim: int) -> "Edges":
+        sample = [fragment.picture[::4, ::4] for fragment in fragments[:200]]
+        shares = [
+            (np.ptp(pixels, axis=2) > COLOURED).mean() if pixels.ndim == 3 else 0.0 for pixels in sample
+        ]
+        return cls(fragments, bool(np.mean(shares) > COLOURED_SHARE), trim)
+
+    def band(self, node: int, side: Side) -> np.ndarray:
+        """uint8 ink, (along, across, channels): rows run down or rightwards, and column 0 is at `side`."""
+        fragment = self.fragments[node % len(self.fragments)]
+        picture = fragment.picture if self.colour else fragment.grey
+        ink, mask = np.atleast_3d(255 - picture), fragment.mask
+        if self.colour:
+            ink = np.broadcast_to(ink, (*mask.shape, 3))
+        if node >= len(self.fragments):
+            ink, mask = ink[::-1, ::-1], mask[::-1, ::-1]
+        if side in (Side.BELOW, Side.ABOVE):
+            ink, mask = ink.swapaxes(0, 1), mask.T
+        if side in (Side.RIGHT, Side.BELOW):
+            ink, mask = ink[:, ::-1], mask[:, ::-1]
+        if mask.all():
+            return ink
+        return _follow(ink, mask, self.trim if side in (Side.RIGHT, Side.LEFT) else 0)
+
+
+def paper_box(fragment: Fragment) -> tuple[float, float, float, float]:
+    """Where the right, bottom, left and top edges mostly run, from the picture's centre."""
+    width, height = fragment.size
+    mask = fragment.mask
+    right, bottom, left, top = (
+        (0.0,) * 4 if mask.all() else map(_usual_inset, (mask[:, ::-1], mask.T[:, ::-1], mask, mask.T))
+    )
+    return width / 2 - right, height / 2 - bottom, left - width / 2, top - height / 2
+
+
+def _usual_inset(mask: np.ndarray) -> float:
+    return float(np.median(mask.argmax(1)[mask.any(1)]))
+
+
+def _follow(ink: np.ndarray, mask: np.ndarray, trim: int) -> np.ndarray:
+    rows, columns = mask.shape
+    padded = np.pad(mask.argmax(1), SMOOTHING_ROWS // 2, mode="edge")
+    start = np.sort(np.lib.stride_tricks.sliding_window_view(padded, SMOOTHING_ROWS))[:, SMOOTHING_ROWS // 2]
+    where = np.empty((rows, columns, 2), np.int16)
+    where[..., 0] = start[:, None] + np.arange(trim, columns + trim)
+    where[..., 1] = np.arange(rows)[:, None]
+    return np.atleast_3d(cv2.remap(np.ascontiguousarray(ink), where, None, cv2.INTER_NEAREST))  # type: ignore[call-overload]

@@ -1,0 +1,98 @@
+"""From fragments to everything that `--method best` assembles with."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
+from engine.cut.scoring.edges import Edges, paper_box
+from engine.cut.scoring.margins import margin_odds
+from engine.cut.scoring.matching import match
+from engine.cut.scoring.scorer import Facing, Scorer
+from engine.cut.scoring.stagger import SHORTEST_OVERLAP, stagger, trial_slides
+from engine.cut.scoring.training import train
+from engine.model import Fragment, Pile, Settings, Side
+from engine.upright import upright_evidence
+from engine.work import Progress, in_tiles
+
+TRIM = 1  # pixels of a real edge that the blade and the backdrop spoil
+PLAY = 12  # pixels (2 mm) that real neighbours sit up or down from each other
+END_PLAY = 3  # and that the ends of two shreds of one strip sit sideways
+
+
+def score_pile(
+    fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
+) -> dict[str, np.ndarray]:
+    """The lattice, and for each of its steps the codes, slid partners and margins of every node."""
+    worn = not np.median([fragment.mask.all() for fragment in fragments])
+    boxes = np.array([paper_box(fragment) for fragment in fragments])
+    turning = settings.kind != "grid" and not settings.duplex
+    lattice = Lattice.of(pile, STRIPS if settings.kind == "strips" else GRID, boxes, turning=turning)
+    nodes = np.flatnonzero(~np.resize(pile.blank, lattice.nodes))
+    edges = Edges.of(fragments, TRIM if worn else 0)
+    scorers = train(edges, lattice, nodes, settings.seed, progress)
+    if settings.kind == "staggered":
+        lattice = _with_stagger(lattice, edges, scorers, nodes)
+
+    extras = lattice.extras()
+    for step in range(len(lattice.steps)):
+        facing = _facing(lattice, step, edges, scorers, nodes, slides=worn or settings.kind == "staggered")
+        extras |= {
+            f"{name}{step}": array for name, array in match(facing, nodes, lattice.nodes, progress).items()
+        }
+    sides = {side for side in scorers} | {side.turned(np.pi) for side in scorers}
+    extras["margins"] = np.zeros((lattice.nodes, 4), np.float32)
+    for side in sides:
+        extras["margins"][:, side] = margin_odds(edges, nodes, lattice.nodes, side)
+    if turning:
+        votes = in_tiles(
+            lambda fragment: upright_evidence(fragment.grey), fragments, "Finding the top", progress
+        )
+        extras["upright"] = np.array(list(votes), np.float32)
+        extras["mixing"] = np.array(0.0)
+    return extras
+
+
+def _ends(lattice: Lattice, edges: Edges, axis: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of each node's band at which its paper starts and ends."""
+    half = np.resize([fragment.size[axis] / 2 for fragment in edges.fragments], lattice.nodes)
+    start, end = (np.rint(half + lattice.boxes[:, column]).astype(int) for column in (axis + 2, axis))
+    return start, end
+
+
+def _facing(
+    lattice: Lattice,
+    step: int,
+    edges: Edges,
+    scorers: dict[Side, list[Scorer]],
+    nodes: np.ndarray,
+    *,
+    slides: bool,
+) -> Facing:
+    side = lattice.side(step)
+    start, end = _ends(lattice, edges, 1 - side)
+    length = int(np.quantile((end - start)[nodes], 0.75))
+    play = 0 if not slides else PLAY if side is Side.RIGHT else END_PLAY
+    starts = start, start
+    if side is Side.BELOW:
+        starts = ((start + end - length) // 2,) * 2
+    elif overlap := int(lattice.overlap[step]):
+        length = overlap + play
+        lower = lattice.steps[step, 1] > 0
+        starts = (end - length, start - play) if lower else (start, end - overlap)
+    return Facing(edges, side, scorers[side], length, starts, np.arange(-play, play + 1))
+
+
+def _with_stagger(
+    lattice: Lattice, edges: Edges, scorers: dict[Side, list[Scorer]], nodes: np.ndarray
+) -> Lattice:
+    """Bricks with the pile's own stagger; or still a grid, if its strips were chopped in step."""
+    facing = _facing(lattice, 0, edges, scorers, nodes, slides=False)
+    ink = np.array([255 - fragment.grey.mean() for fragment in edges.fragments])
+    inkiest = nodes[np.argsort(-ink[nodes % len(ink)], kind="stable")]
+    drop = stagger(replace(facing, slides=trial_slides(facing.length)), inkiest, PLAY)
+    if min(drop, facing.length - drop) < SHORTEST_OVERLAP * facing.length / 2:
+        return lattice
+    overlap = np.insert([facing.length - drop, drop], BELOW, 0)
+    return replace(lattice, steps=BRICKS, overlap=overlap)

@@ -1,0 +1,113 @@
+"""The seam ELM: learns from the fragments' own interiors what a true seam looks like.
+
+Each side of a cut has an extreme learning machine: a fixed random ReLU layer and a linear readout to a
+short code. The readouts are fitted so that the dot product of two codes picks the true partner out of a
+batch, which makes it a log-likelihood ratio: joined, against unrelated.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+BATCH = 256
+CODE = 16
+LEARNING_RATE = 0.02
+MOMENTUM, SMOOTHING = 0.9, 0.99  # Adam's two decay rates
+WHITENING_RIDGE = 0.1  # hidden units are decorrelated so that few steps suffice, but not down to their noise
+SAMPLE = 2048  # windows enough to measure the hidden units' spread
+RAREST_MATCH = 7.0  # nats; a chance pair that scores higher is a true one, and is left out of the level
+
+
+@dataclass(frozen=True)
+class Machine:
+    """One side's ELM."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    readout: np.ndarray
+    offset: np.ndarray
+
+    def __call__(self, windows: np.ndarray) -> np.ndarray:
+        """Codes (n, CODE + 1) for windows (n, rows, columns, channels)."""
+        return _hidden(windows, self.weights, self.bias) @ self.readout + self.offset
+
+
+def fit(
+    before: np.ndarray, after: np.ndarray, rng: np.random.Generator, *, hidden: int, steps: int
+) -> tuple[Machine, Machine]:
+    """Fit both sides to the windows before and after the same cuts, which come in random order."""
+    windows = before, after
+    layers = [_random_layer(side[:SAMPLE], hidden, rng) for side in windows]
+    whitenings = [
+        _whitening(_hidden(side[:SAMPLE], *layer)) for side, layer in zip(windows, layers, strict=True)
+    ]
+    readouts = rng.normal(0, 0.3 / np.sqrt(hidden), (2, hidden + 1, CODE)).astype(np.float32)
+    mean, square, gradient = (np.zeros_like(readouts) for _ in range(3))
+
+    def folded(side: int) -> tuple[np.ndarray, np.ndarray]:
+        centre, whitener = whitenings[side]
+        readout = whitener @ readouts[side, :-1]
+        return readout, readouts[side, -1] - centre @ readout
+
+    for step in range(1, steps + 1):
+        batch = rng.integers(len(before), size=BATCH)
+        units = [_hidden(windows[side][batch], *layers[side]) for side in (0, 1)]
+        codes = [units[side] @ readout + offset for side, (readout, offset) in enumerate(map(folded, (0, 1)))]
+        pull = _contrast_gradient(codes[0] @ codes[1].T)
+        for side, by_code in enumerate((pull @ codes[1], pull.T @ codes[0])):
+            centre, whitener = whitenings[side]
+            gradient[side, -1] = total = by_code.sum(0)
+            gradient[side, :-1] = whitener.T @ (units[side].T @ by_code - np.outer(centre, total))
+        mean += (1 - MOMENTUM) * (gradient - mean)
+        square += (1 - SMOOTHING) * (gradient**2 - square)
+        rate = LEARNING_RATE * (1 - step / (steps + 1)) * (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
+        readouts -= rate * mean / (np.sqrt(square) + 1e-8)
+
+    first, second = (Machine(*layers[side], *folded(side)) for side in (0, 1))
+    chance = first(before[: SAMPLE // 4]) @ second(after[-SAMPLE // 4 :]).T
+    level = np.log(np.exp(np.clip(chance, -60, RAREST_MATCH)).mean())
+    return _with_constant(first, 1.0), _with_constant(second, -level)
+
+
+def _hidden(windows: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    units = windows.reshape(len(windows), len(weights)) @ weights
+    units += bias
+    return np.maximum(units, 0, out=units)
+
+
+def _random_layer(
+    windows: np.ndarray, hidden: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit sees a few rows, mostly near the cut, and has its kink among the data."""
+    _, rows, columns, channels = windows.shape
+    row, column = np.mgrid[:rows, :columns].reshape(2, -1, 1).repeat(channels, axis=1)
+    height = np.exp(rng.uniform(np.log(0.7), np.log(max(rows / 3, 1)), hidden))
+    reach = np.exp(rng.uniform(np.log(0.5), np.log(columns), hidden))
+    field = np.exp(-0.5 * ((row - rng.uniform(0, rows - 1, hidden)) / height) ** 2 - column / reach)
+    weights = (rng.normal(size=field.shape) * np.where(field > 1e-4, field, 0)).astype(np.float32)
+    inputs = windows.reshape(len(windows), -1) @ weights
+    spread = inputs.std(0) + 1e-3
+    kinks = inputs[rng.integers(len(inputs), size=hidden), np.arange(hidden)] / spread
+    return weights / spread, rng.normal(-kinks, 0.3).astype(np.float32)
+
+
+def _whitening(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centre = units.mean(0)
+    centred = units - centre
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(units))
+    return centre, axes / np.sqrt(np.maximum(variances, 0) + WHITENING_RIDGE)
+
+
+def _contrast_gradient(scores: np.ndarray) -> np.ndarray:
+    """Of softmax cross-entropy along both rows and columns, with the true pairs on the diagonal."""
+    scores -= scores.max()
+    odds = np.exp(np.maximum(scores, -50, out=scores), out=scores)
+    odds *= 1 / odds.sum(1, keepdims=True) + 1 / odds.sum(0)
+    odds.flat[:: len(odds) + 1] -= 2
+    return odds
+
+
+def _with_constant(machine: Machine, constant: float) -> Machine:
+    """One more number in the code, so that the dot product is 0 for no evidence either way."""
+    readout = np.pad(machine.readout, ((0, 0), (0, 1)))
+    return Machine(machine.weights, machine.bias, readout, np.append(machine.offset, np.float32(constant)))

@@ -1,0 +1,59 @@
+"""Chooses the views that suit a pile, and trains an ELM pair for each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.cut.lattice import Lattice
+from engine.cut.scoring.edges import Edges
+from engine.cut.scoring.scorer import Scorer
+from engine.cut.scoring.views import Tape, View
+from engine.model import Side
+from engine.work import Progress, in_tiles
+
+TRAINING_PIXELS = 6_000_000  # about two pages: more costs memory and teaches nothing new
+BLADE_LOSS = (1, 4)  # pixels that a real cut and the trimming of its edges take away
+CHOP_LOSS = (0, 1)  # the ends of a shred are not trimmed
+
+# Whether strokes run on across the cut; whether letters and word gaps do; whether text lines do.
+STROKES = View(rows=8, cell=1, columns=(1, 1, 1, 2), stride=3, weight=0.11, hidden=192, steps=200)
+LETTERS = View(rows=10, cell=3, columns=(2, 2, 3, 4, 5, 6), stride=6, weight=0.06, hidden=192, steps=150)
+LINES = View(rows=24, cell=2, columns=(32,), stride=12, weight=0.07, hidden=96, steps=100, thinned=False)
+# Below a fragment, the lines' pitch says where the next line must come.
+PITCH = View(
+    rows=1, cell=0, columns=(2,) * 16 + (3,) * 10, stride=0, weight=0.4, hidden=192, steps=120, thinned=False
+)
+# A blade spoils the finest detail, so strokes are followed from further back.
+WORN_STROKES = View(rows=14, cell=1, columns=(1, 1, 1, 2, 3), stride=6, weight=0.15, hidden=256, steps=400)
+
+
+def train(
+    edges: Edges, lattice: Lattice, nodes: np.ndarray, seed: int, progress: Progress
+) -> dict[Side, list[Scorer]]:
+    """Scorers for each direction of cut that the lattice has, learnt from the interiors of `nodes`."""
+    sizes = lattice.boxes[:, :2] - lattice.boxes[:, 2:]
+    usual = np.median(sizes[nodes], axis=0)
+    enough = max(1, int(TRAINING_PIXELS / usual.prod()))
+    sample = np.random.default_rng(seed).permutation(nodes)[:enough]
+    jobs = []
+    for side in sorted({lattice.side(step) for step in range(len(lattice.steps))}):
+        across, along = usual[side], usual[1 - side]
+        widths = (sizes[sample, side] - 2 * edges.trim).astype(int)
+        tape = Tape([edges.band(node, side.turned(np.pi)) for node in sample.tolist()], max(widths.max(), 2))
+        lost = (0, 0) if not edges.trim else BLADE_LOSS if side is Side.RIGHT else CHOP_LOSS
+        for view in _views(side, int(along), worn=bool(edges.trim)):
+            jobs.append((side, tape, widths, view.within(0.45 * across - edges.trim - lost[1] / 2), lost))
+
+    def fit(index: int) -> Scorer:
+        return Scorer.trained(*jobs[index][1:], np.random.default_rng([seed, index]))
+
+    scorers: dict[Side, list[Scorer]] = {}
+    for job, scorer in zip(jobs, in_tiles(fit, range(len(jobs)), "Learning seams", progress), strict=True):
+        scorers.setdefault(job[0], []).append(scorer)
+    return scorers
+
+
+def _views(side: Side, length: int, *, worn: bool) -> list[View]:
+    if side is Side.RIGHT:
+        return [WORN_STROKES if worn else STROKES, LETTERS, LINES]
+    return [replace(STROKES, weight=0.3), LETTERS, replace(PITCH, cell=length, stride=length)]

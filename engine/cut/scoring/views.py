@@ -1,0 +1,95 @@
+"""What each ELM looks at: windows of cells that grow coarser away from the cut."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+BLANK_KEPT = 0.15  # blank windows teach little, so most are dropped from training
+INK_ABOVE_PAPER = 0.04
+
+
+@dataclass(frozen=True)
+class View:
+    rows: int
+    cell: int
+    """The height of a row of cells, in pixels."""
+    columns: tuple[int, ...]
+    """The width of each column of cells, from the cut inwards."""
+    stride: int
+    """Pixels between windows along an edge."""
+    weight: float
+    """How far to believe this view, given that its windows overlap each other and the other views."""
+    hidden: int
+    steps: int
+    thinned: bool = True
+
+    @property
+    def height(self) -> int:
+        return self.rows * self.cell
+
+    def within(self, depth: float) -> "View":
+        """The same view, reaching no more than `depth` pixels from the cut."""
+        ends = np.unique(np.minimum(np.cumsum(self.columns), max(int(depth), 1)))
+        return replace(self, columns=tuple(np.diff(ends, prepend=0).tolist()))
+
+
+class Tape:
+    """Bands laid end to end and summed, so that any cell's mean ink takes four look-ups."""
+
+    def __init__(self, bands: Sequence[np.ndarray], depth: int) -> None:
+        self.lengths = np.array([len(band) for band in bands])
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        tape = np.zeros((self.lengths.sum(), depth, bands[0].shape[2]), np.uint8)
+        for start, band in zip(self.starts, bands, strict=True):
+            tape[start : start + len(band), : band.shape[1]] = band[:, :depth]
+        self._sums = np.atleast_3d(cv2.integral(tape, sdepth=cv2.CV_32S))
+
+    def _corner_rows(self, view: View, band: np.ndarray, middle: np.ndarray) -> np.ndarray:
+        rows = middle[:, None] + (np.arange(view.rows + 1) * view.cell - view.height // 2)
+        return np.clip(rows, 0, self.lengths[band, None]) + self.starts[band, None]
+
+    def at_edge(self, view: View, band: np.ndarray, middle: np.ndarray) -> np.ndarray:
+        """Windows (n, rows, columns, channels) at column 0 of each band, centred on row `middle`."""
+        columns = np.diff(self._sums[:, np.cumsum((0, *view.columns))], axis=1)
+        return _means(view, np.diff(columns.take(self._corner_rows(view, band, middle), axis=0), axis=1))
+
+    def inside(
+        self, view: View, band: np.ndarray, middle: np.ndarray, cut: np.ndarray, way: int
+    ) -> np.ndarray:
+        """Windows that start at column `cut` and reach rightwards (`way` 1) or leftwards (-1)."""
+        _, width, channels = self._sums.shape
+        columns = np.clip(cut[:, None] + way * np.cumsum((0, *view.columns)), 0, width - 1)
+        corners = self._corner_rows(view, band, middle)[:, :, None] * width + columns[:, None, :]
+        sums = self._sums.reshape(-1, channels).take(corners, axis=0)
+        return _means(view, way * np.diff(np.diff(sums, axis=1), axis=2))
+
+
+def _means(view: View, sums: np.ndarray) -> np.ndarray:
+    means = sums.astype(np.float32)
+    means *= (1 / (255 * view.cell * np.array(view.columns, np.float32)))[:, None]
+    return means
+
+
+def imagined_cuts(
+    tape: Tape, widths: np.ndarray, view: View, lost: tuple[int, int], count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The windows before and after cuts inside the bands, whose paper is `widths` pixels wide.
+
+    Each cut loses between `lost` pixels and, if it loses any, slips by a pixel, as a blade makes it.
+    """
+    tries = 3 * count if view.thinned else count
+    band = rng.choice(len(widths), tries, p=tape.lengths / tape.lengths.sum())
+    middle = rng.integers(tape.lengths[band]) if view.rows > 1 else tape.lengths[band] // 2
+    gap = rng.integers(lost[0], lost[1] + 1, tries)
+    depth = sum(view.columns)
+    cut = depth + rng.integers(np.maximum(widths[band] - 2 * depth - gap, 0) + 1)
+    if view.thinned:
+        reach = sum(view.columns[:2])
+        across_cut = replace(view, rows=1, cell=view.height, columns=(2 * reach + lost[1],))
+        ink = tape.inside(across_cut, band, middle, cut - reach, 1).mean((1, 2, 3))
+        kept = (ink > np.quantile(ink, 0.1) + INK_ABOVE_PAPER / 2) | (rng.random(tries) < BLANK_KEPT)
+        band, middle, gap, cut = (values[kept][:count] for values in (band, middle, gap, cut))
+    slip = rng.integers(-1, 2, len(band)) if lost[1] else 0
+    return tape.inside(view, band, middle, cut, -1), tape.inside(view, band, middle + slip, cut + gap, 1)
