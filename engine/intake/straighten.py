@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from engine.intake.piece import Piece
+from engine.intake.warp import by_index, unbending
 
 SOLID = 150  # of 255: a working pixel is paper if this much of it is, so that no edge pixel is mostly guess
 FULL_WIDTH = 0.12  # a row further than this from the usual width is chewed, or an end, and shows no bend
@@ -35,10 +36,8 @@ def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
     if piece.mask is None and lean == 0:
         return _cropped(picture, cover, to_small, np.zeros(0, np.float32))
     turn, size = _upright(cover, lean)
-    bend = _bend(cv2.warpAffine(cover, _by_index(turn), size))
-    rows, columns = np.arange(size[1], dtype=np.float32), np.arange(size[0], dtype=np.float32)
-    back = cv2.invertAffineTransform(_by_index(turn)).astype(np.float32)
-    x, y = (a * columns + (a * bend + b * rows + c)[:, None] for a, b, c in back)
+    bend = _bend(cv2.warpAffine(cover, by_index(turn), size))
+    x, y = unbending(turn, bend, size[0])
     picture = cv2.remap(picture, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     return _cropped(picture, cv2.remap(cover, x, y, cv2.INTER_LINEAR), turn @ to_small, bend)
 
@@ -48,7 +47,7 @@ def squared(piece: Piece, shrink: float, size: tuple[int, int]) -> Working:
     picture, cover, to_small = _reduced(piece, shrink)
     turn, box = _upright(cover, piece.lean - (math.pi / 2 if size[0] > size[1] else 0))
     turn[:2, 2] += np.subtract(size, box) / 2
-    picture = cv2.warpAffine(picture, _by_index(turn), size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    picture = cv2.warpAffine(picture, by_index(turn), size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
     return Working(picture, np.ones(size[::-1], bool), (turn @ to_small)[:2])
 
 
@@ -88,11 +87,6 @@ def _upright(cover: np.ndarray, lean: float) -> tuple[np.ndarray, tuple[int, int
     turn[:2, 2] = 0.5 - turned.min(0)
     width, height = np.rint(np.ptp(turned, axis=0)).astype(int) + 1
     return turn, (int(width), int(height))
-
-
-def _by_index(matrix: np.ndarray) -> np.ndarray:
-    """OpenCV puts a pixel's centre at its index; the engine puts its corner there."""
-    return np.column_stack([matrix[:2, :2], matrix[:2, 2] + matrix[:2, :2].sum(1) / 2 - 0.5])
 
 
 def _bend(cover: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ def clouds(rng: np.random.Generator, size: tuple[int, int], *, roughness: float 
     while len(field) < max(size) / 3:
         strength *= roughness
         field = cv2.resize(field, None, None, 2, 2, cv2.INTER_CUBIC)
-        field += strength * rng.standard_normal(field.shape, np.float32)
+        field = field + strength * rng.standard_normal(field.shape, np.float32)
     return cv2.resize(field, size, interpolation=cv2.INTER_CUBIC)
 
 

@@ -1,0 +1,72 @@
+"""layout.json and joins.csv: the reconstruction for other programs."""
+
+import csv
+import io
+from typing import Any
+
+import numpy as np
+
+from engine.case import Case
+from engine.export.snapshot import Snapshot, take_snapshot
+from engine.intake.files import printable
+from engine.model import UNPLACED
+
+FORMAT = 1
+FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts so
+CSV_COLUMNS = ("page", "a", "b", "side", "confidence", "status", "operator", "time", "decision")
+
+
+def layout_document(case: Case) -> dict[str, Any]:
+    """What layout.json holds."""
+    return document_of(take_snapshot(case))
+
+
+def document_of(snapshot: Snapshot) -> dict[str, Any]:
+    fragments = [_fragment_entry(snapshot, index) for index in range(len(snapshot.fragments))]
+    joins = [
+        {"a": seam.a, "b": seam.b, "side": seam.side, "confidence": seam.confidence, "status": seam.status}
+        for seam in snapshot.seams
+    ]
+    return {"format": FORMAT, "fragments": sorted(fragments, key=lambda entry: entry["id"]), "joins": joins}
+
+
+def joins_csv(snapshot: Snapshot) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(CSV_COLUMNS)
+    for seam in snapshot.seams:
+        entry = seam.accepted
+        by = (_cell(entry.operator), _cell(entry.time), entry.number) if entry else ("", "", "")
+        writer.writerow(
+            (seam.page, _cell(seam.a), _cell(seam.b), seam.side, seam.confidence, seam.status, *by)
+        )
+    return text.getvalue().encode()
+
+
+def _cell(text: str) -> str:
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+
+
+def _fragment_entry(snapshot: Snapshot, index: int) -> dict[str, Any]:
+    fragment, page = snapshot.fragments[index], int(snapshot.layout.pages[index])
+    entry = {
+        "id": fragment.name,
+        "source": fragment.path,
+        "sha256": fragment.sha256,
+        "frame": fragment.frame,
+        "outline": _numbers(fragment.outline, 2),
+        "page": None,
+        "matrix": None,
+    }
+    if page != UNPLACED:
+        matrix = snapshot.frames[page].from_source(fragment, snapshot.layout.pose(index))
+        entry |= {"page": page + 1, "matrix": _numbers(matrix[:2], 6)}
+    return entry
+
+
+def _numbers(table: np.ndarray, decimals: int) -> list[list[float]]:
+    """Whole numbers are written without a decimal point."""
+    return [
+        [int(x) if x.is_integer() else x for x in row] for row in table.astype(float).round(decimals).tolist()
+    ]

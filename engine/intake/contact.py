@@ -1,0 +1,77 @@
+"""Contact sheets, on which the operator checks how the scans were split. All are RGB arrays."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from engine.intake.decode import decode
+from engine.intake.drawing import Colour, draw_label, draw_outline, flat
+from engine.model import Fragment, Source
+
+SHEET_SIDE = 2400  # pixels
+GAP = 8
+GROUND: Colour = (70, 80, 100)
+SOUND: Colour = (0, 60, 220)
+SUSPECT: Colour = (220, 0, 0)
+
+
+def outlined_scans(source: Callable[[str], Source], fragments: Sequence[Fragment]) -> Iterator[np.ndarray]:
+    """Each scan of several pieces, with every outline numbered. `source` finds a file by its SHA-256."""
+    scans: dict[str, dict[int, list[Fragment]]] = defaultdict(lambda: defaultdict(list))
+    for fragment in sorted(fragments, key=lambda fragment: fragment.name):
+        scans[fragment.sha256][fragment.frame].append(fragment)
+    for sha256, frames in scans.items():
+        sheets = {
+            frame: on for frame, on in frames.items() if not np.array_equal(on[0].outline, on[-1].outline)
+        }
+        for scan in decode(source(sha256), sheets) if sheets else ():
+            yield _outlined(scan.on_white(), sheets[scan.frame])
+
+
+def _outlined(pixels: np.ndarray, fragments: Sequence[Fragment]) -> np.ndarray:
+    scale = 1 / np.ceil(max(pixels.shape) / SHEET_SIDE)
+    sheet = _rgb(cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA))
+    sheet = cv2.convertScaleAbs(sheet, alpha=0.6, beta=102)  # paler, so that marks show on any card
+    title = fragments[0].name.rpartition("-")[0]
+    for fragment in fragments:
+        draw_outline(sheet, fragment.outline * scale, _colour(fragment), 2)
+    for fragment in fragments:
+        number = fragment.name.removeprefix(f"{title}-")
+        draw_label(sheet, number + "!" * bool(fragment.warning), fragment.outline * scale, _colour(fragment))
+    draw_label(sheet, title, np.array([[0, 0], [200, 20]]), SOUND)
+    return sheet
+
+
+def fragment_sheets(fragments: Iterable[Fragment]) -> Iterator[np.ndarray]:
+    """The working pictures in rows, named: straightened and evened, as the scorer sees them."""
+    sheet = None
+    x = y = foot = right = GAP
+    for fragment in fragments:
+        width, height = (min(side, SHEET_SIDE - 2 * GAP) for side in fragment.size)
+        if x + width + GAP > SHEET_SIDE:
+            x, y = GAP, foot
+        if sheet is not None and y + height + GAP > SHEET_SIDE:
+            yield sheet[:foot, :right]
+            sheet = None
+            x = y = foot = right = GAP
+        if sheet is None:
+            sheet = flat(SHEET_SIDE, SHEET_SIDE, GROUND)
+        under = sheet[y : y + height, x : x + width]
+        picture, mask = _rgb(fragment.picture[:height, :width]), fragment.mask[:height, :width]
+        under[:] = cv2.copyTo(picture, mask.view(np.uint8), under.copy())
+        box = np.array([[x, y], [x + width, y + height]])
+        draw_label(sheet, fragment.name + "!" * bool(fragment.warning), box, _colour(fragment))
+        x += width + GAP
+        foot, right = max(foot, y + height + GAP), max(right, x)
+    if sheet is not None:
+        yield sheet[:foot, :right]
+
+
+def _rgb(picture: np.ndarray) -> np.ndarray:
+    return picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
+
+
+def _colour(fragment: Fragment) -> Colour:
+    return SUSPECT if fragment.warning else SOUND
