@@ -1,0 +1,66 @@
+"""How sure the finished pages are, and which joins that were not made are worth asking about."""
+
+import numpy as np
+
+from engine.torn.best.belief import log_odds
+from engine.torn.best.fit import FINE, fitted
+from engine.torn.best.growth import SAME_PLACE, Growth
+from engine.torn.best.tallies import tallied
+from engine.torn.best.trials import tried
+from engine.torn.cuts import crossings, weakest
+from engine.torn.pages import page_seams
+from engine.torn.seams import PROBES, claims, drift
+from engine.torn.tables import WORTH_ASKING, best_first, to_table
+
+CONTESTED = PROBES * 0.4  # probes that a candidate must share with a join to be its rival
+
+
+def joins_and_links(growth: Growth, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `JOINS` of a finished growth, and those not made. `candidates` are scored as lone pairs."""
+    clusters = growth.clusters
+    outlines, fray, held = clusters.outlines, clusters.fray, len(clusters.accepted)
+    seams = page_seams(clusters)
+    _, tallies = tallied(outlines, fitted(outlines, seams, fray, schedule=FINE), fray)
+    seams["score"] = log_odds(tallies, fray, growth.weights)
+    order = np.r_[:held, held + np.argsort(-seams["score"][held:], kind="stable")]
+    seams, tallies = seams[order], tallies[order]
+    forest, crossing = crossings(seams)
+    unmade = clusters.apart(candidates) | (
+        drift(outlines, candidates, clusters.relative(candidates)) > SAME_PLACE
+    )
+    rivals = candidates[unmade & (candidates["score"] > WORTH_ASKING) & ~clusters.forbidden(candidates)]
+    contests = _contests(growth, rivals, seams)
+
+    # A cut's odds are against two things: that it is simply false, and that a rival has its edge.
+    support = np.where(forest < held, np.inf, log_odds(crossing @ tallies, fray, growth.weights))
+    against = np.log1p((crossing.astype(np.float32) @ contests.T > 0) @ np.exp(rivals["score"].astype(float)))
+    odds, stake = weakest(crossing, support - against)
+    odds[:held] = np.inf
+
+    strength = np.where(contests, weakest(crossing, support)[0], -np.inf).max(1, initial=-np.inf)
+    rival_odds = np.minimum(rivals["score"] - np.logaddexp(0, strength), 0)
+    asked = contests.any(1) & (rival_odds > WORTH_ASKING)
+    return to_table(seams, odds, stake), np.r_[_links(growth), to_table(rivals[asked], rival_odds[asked])]
+
+
+def _contests(growth: Growth, rivals: np.ndarray, seams: np.ndarray) -> np.ndarray:
+    """(r, k): which rivals want the stretch of edge that each seam holds."""
+    outlines = growth.clusters.outlines
+    holders = np.full(len(outlines.points), len(seams))
+    met = np.flatnonzero(seams["length"])
+    holders[claims(outlines, seams[met])] = met[:, None, None]
+    shared = np.zeros((len(rivals), len(seams) + 1))
+    np.add.at(shared, (np.arange(len(rivals))[:, None, None], holders[rivals["probes"]]), 1)
+    return shared[:, :-1] >= CONTESTED
+
+
+def _links(growth: Growth) -> np.ndarray:
+    """The best way, if any is plausible, to join each two clusters."""
+    clusters = growth.clusters
+    links = best_first(growth.candidates[growth.candidates["score"] > WORTH_ASKING])
+    _, first = np.unique(
+        np.sort(clusters.labels[np.c_[links["a"], links["b"]]], axis=1), axis=0, return_index=True
+    )
+    trials = tried(clusters, links[np.sort(first)])
+    stake = np.maximum(np.bincount(trials.closed_by, minlength=len(first)), 1)
+    return to_table(trials.proposals, trials.proposals["score"], stake)[~clusters.forbidden(trials.proposals)]

@@ -1,0 +1,57 @@
+"""Poses in bulk. A point is x + iy, and a motion is the pair (turn, shift) that maps z to turn * z + shift."""
+
+import numpy as np
+
+
+def still(count: int) -> np.ndarray:
+    """(count, 2): motions that move nothing."""
+    return np.tile(np.array([1, 0], complex), (count, 1))
+
+
+def from_poses(poses: np.ndarray) -> np.ndarray:
+    """(..., 2) motions from (..., 3) rows of `Pose`."""
+    x, y, turn = np.moveaxis(np.asarray(poses, float), -1, 0)
+    return np.stack([np.exp(1j * turn), x + 1j * y], -1)
+
+
+def to_poses(motions: np.ndarray) -> np.ndarray:
+    return np.stack([motions[..., 1].real, motions[..., 1].imag, np.angle(motions[..., 0])], -1)
+
+
+def move(motions: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return motions[..., 0] * points + motions[..., 1]
+
+
+def chain(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    """Apply `inner`, then `outer`."""
+    return np.stack([outer[..., 0] * inner[..., 0], move(outer, inner[..., 1])], -1)
+
+
+def inverse(motions: np.ndarray) -> np.ndarray:
+    back = motions[..., 0].conj()
+    return np.stack([back, -back * motions[..., 1]], -1)
+
+
+def between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The second motion, seen from the frame that the first one moves."""
+    return chain(inverse(first), second)
+
+
+def about(pivots: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The motions that turn about `pivots` and then shift, by (..., 3) `steps` of x, y and turn."""
+    motions = from_poses(steps)
+    motions[..., 1] += pivots * (1 - motions[..., 0])
+    return motions
+
+
+def matching(fixed: np.ndarray, moving: np.ndarray) -> np.ndarray:
+    """The motions that best lay (..., n) `moving` points on `fixed` ones, by least squares."""
+    fixed_centre, moving_centre = fixed.mean(-1), moving.mean(-1)
+    twist = ((fixed - fixed_centre[..., None]) * (moving - moving_centre[..., None]).conj()).sum(-1)
+    turn = np.exp(1j * np.angle(twist))
+    return np.stack([turn, fixed_centre - turn * moving_centre], -1)
+
+
+def slopes(arms: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """(..., 3): how far points at `arms` from a pivot go along `directions`, per step of x, y and turn."""
+    return np.stack([directions.real, directions.imag, (arms.conj() * directions).imag], -1)

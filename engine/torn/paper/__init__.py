@@ -1,0 +1,1 @@
+"""`--method paper`: the published method, a module for each stage."""

@@ -1,0 +1,115 @@
+"""The pipeline: orient the pieces, align and score every pair, and keep a spanning tree."""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from engine.model import Constraints, Evidence, Fragment, Layout, Pile
+from engine.torn.clusters import Clusters
+from engine.torn.cuts import crossings, weakest
+from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, evidence_of, resume
+from engine.torn.orientation import orientation_of
+from engine.torn.outlines import Outlines
+from engine.torn.pages import layout_of, page_seams
+from engine.torn.paper.features import Operations, described, operations
+from engine.torn.paper.msac import Polygon, Prior, align
+from engine.torn.paper.sequence import compatibility
+from engine.torn.paper.tree import span
+from engine.torn.paper.trust import trusted
+from engine.torn.seams import SEAMS, pairs, surveyed
+from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, to_table
+from engine.torn.weights import shipped
+from engine.work import Progress, in_tiles, silent
+
+FRAY = 1.0  # units by which two edges of a seam differ; the paper does not adapt to the pile
+Priors = Callable[[int, int], Prior | None]
+
+
+class Pieces:
+    """A pile, described as the paper describes it."""
+
+    def __init__(self, fragments: Sequence[Fragment]) -> None:
+        self.outlines = outlines = Outlines.of(fragments)
+        self.polygons = [Polygon.of(outlines, piece) for piece in range(len(fragments))]
+        self.features = [
+            described(fragment, outlines, polygon.piece, polygon.supports)
+            for fragment, polygon in zip(fragments, self.polygons, strict=True)
+        ]
+        self.orientations = [orientation_of(fragment.grey, fragment.mask) for fragment in fragments]
+
+    def estimated(self, a: int, b: int) -> Prior:
+        """The turn between two pieces that their Fourier estimates imply."""
+        return Prior(self.orientations[a].angle - self.orientations[b].angle)
+
+    def trusted_priors(self) -> Priors:
+        """The estimates, for the pairs where the SVM trusts both."""
+        sound = [trusted(orientation, shipped("orientation")) for orientation in self.orientations]
+        return lambda a, b: self.estimated(a, b) if sound[a] and sound[b] else None
+
+    def aligned(
+        self,
+        chosen: Sequence[tuple[int, int]],
+        priors: Priors,
+        *,
+        count: int = 1,
+        progress: Progress = silent,
+    ) -> np.ndarray:
+        """`SEAMS`, not yet measured: up to `count` alignments of each chosen pair."""
+
+        def align_pair(pair: tuple[int, int]) -> np.ndarray:
+            a, b = pair
+            found = align(self.outlines, self.polygons[a], self.polygons[b], priors(a, b), count=count)
+            return pairs(np.full(len(found), a), np.full(len(found), b), found)
+
+        return np.concatenate([np.zeros(0, SEAMS), *in_tiles(align_pair, chosen, "Aligning pairs", progress)])
+
+    def all_pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.polygons)), 2))
+
+    def operations(self, seam: np.ndarray) -> Operations | None:
+        return operations(self.outlines, self.features[seam["a"]], self.features[seam["b"]], seam["motion"])
+
+    def ranked(self, seams: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The seams that have a sequence, scored by the structural SVM and best first."""
+        seams = seams.copy()
+        seams["score"] = [compatibility(self.operations(seam), weights) for seam in seams]
+        return best_first(seams[np.isfinite(seams["score"])])
+
+
+def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Evidence:
+    pieces, weights = Pieces(fragments), shipped("sequence")["all"]
+    priors = pieces.trusted_priors()
+    seams = pieces.ranked(pieces.aligned(pieces.all_pairs(), priors, progress=progress), weights)
+    seams = surveyed(pieces.outlines, seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)], FRAY)
+    clusters = Clusters(pile, pieces.outlines, FRAY, Constraints(), np.arange(len(pile)))
+    span(clusters, _believable(seams))
+    # The paper keeps one alignment per pair. The operator needs others where that one might be chosen.
+    again = pieces.aligned(_believable(seams)[["a", "b"]].tolist(), priors, count=ALIGNMENTS_PER_PAIR)
+    seams = best_first(np.r_[seams, pieces.ranked(again, weights)])
+    seams = seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)]
+    return evidence_of(fragments, clusters, to_table(seams, _odds(seams["score"])))
+
+
+def assemble(pile: Pile, evidence: Evidence, constraints: Constraints, members: np.ndarray) -> Layout:
+    clusters, candidates = resume(pile, evidence, constraints, members)
+    span(clusters, _believable(candidates))
+    seams, held = page_seams(clusters), len(clusters.accepted)
+    forest, crossing = crossings(seams)
+    # Pieces that merely come to touch are as sure as the weakest of the tree's joins between them.
+    scores, stake = weakest(crossing, np.where(forest < held, np.inf, seams["score"][forest]))
+    seams["score"] = np.minimum(scores, evidence.candidates["score"].max(initial=0))
+    links = candidates[clusters.apart(candidates) & (_odds(candidates["score"]) > WORTH_ASKING)]
+    joins = to_table(seams, np.where(np.arange(len(seams)) < held, np.inf, _odds(scores)), stake)
+    return layout_of(clusters, evidence.extras["upright"], joins, to_table(links, _odds(links["score"])))
+
+
+def _odds(scores: np.ndarray) -> np.ndarray:
+    """Platt's scaling of the SVM's scores to log odds."""
+    slope, intercept = shipped("sequence")["calibration"]
+    return slope * scores + intercept
+
+
+def _believable(seams: np.ndarray) -> np.ndarray:
+    """The paper's tree takes in every piece; here a piece with no plausible join stays unplaced."""
+    return seams[_odds(seams["score"]) > WORTH_ASKING / 2]

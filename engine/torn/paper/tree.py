@@ -1,0 +1,18 @@
+"""Kruskal's maximum spanning tree, refusing joins that overlap (section 5.5 of the paper)."""
+
+import numpy as np
+
+from engine.torn.clusters import Clusters
+from engine.torn.seams import surveyed
+
+MOST_OVERLAP = 1500  # square units between two pieces; the tree's small errors add up to less
+
+
+def span(clusters: Clusters, ranked: np.ndarray) -> None:
+    """Make each of the ranked seams that links two clusters, unless that breaks a decision or overlaps."""
+    for index in range(len(ranked)):
+        seam = ranked[index : index + 1]
+        if clusters.apart(seam).all():
+            met = surveyed(clusters.outlines, clusters.meetings(seam).seams, clusters.fray)
+            if met["overlap"].max() < MOST_OVERLAP and not clusters.forbidden(met[met["length"] > 0]).any():
+                clusters.merge(seam[0])

@@ -1,0 +1,109 @@
+"""Seams: where two outlines touch once the pieces are laid against each other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.torn import motions
+from engine.torn.outlines import STEP, Outlines
+
+PROBES = 8  # points along a seam that stand for it
+SHORTEST = 10  # points; pieces that share fewer only meet at a corner
+OPPOSED = 0.6  # the cosine within which two edges face each other
+CLEARANCE = 1.5  # frays between two edges, which keeps nearly all of their fibres apart
+
+SEAMS = np.dtype(
+    [
+        ("a", "<i4"),
+        ("b", "<i4"),
+        ("motion", "<c16", 2),  # b in a's frame
+        ("probes", "<i4", (2, PROBES)),  # indices of outline points that face each other, on a and on b
+        ("length", "<i4"),  # in outline points
+        ("overlap", "<f4"),  # in square units, beyond what frayed edges explain
+        ("score", "<f4"),
+    ]
+)
+
+
+class Contact(NamedTuple):
+    """Points round the second pieces of some pairs, in order, each with the nearest point of the first."""
+
+    rows: np.ndarray
+    """The pair that each point belongs to."""
+    on_a: np.ndarray
+    on_b: np.ndarray
+    gap: np.ndarray
+    """The distance in units, less the clearance; negative inside a."""
+    opposed: np.ndarray
+    """The cosine of the angle by which the two edges fail to face each other."""
+
+    def where(self, keep: np.ndarray) -> "Contact":
+        return Contact(*(values[keep] for values in self))
+
+
+def slack(fray: float) -> float:
+    """The gap or overlap, in units, within which edges that differ by `fray` on average still touch."""
+    return 1.5 + 3 * fray
+
+
+def pairs(a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    """`SEAMS` that are placed but not yet measured."""
+    seams = np.zeros(len(a), SEAMS)
+    seams["a"], seams["b"], seams["motion"] = a, b, motion
+    return seams
+
+
+def contact(outlines: Outlines, seams: np.ndarray, fray: float, *, within: float, every: int = 1) -> Contact:
+    """The points of each b that lie inside its a, or `within` some units of it."""
+    rows, on_b = outlines.round_pieces(seams["b"], every=every)
+    turn, shift = seams["motion"].T.astype(np.complex64)
+    points = turn[rows] * outlines.points[on_b] + shift[rows]
+    on_a, offset = outlines.nearest(seams["a"][rows], points)
+    outside = ((points - outlines.points[on_a]) * outlines.facing[on_a].conj()).real > 0
+    near = (np.abs(offset) < within) | ~outside
+    rows, on_a, on_b, points, offset = (values[near] for values in (rows, on_a, on_b, points, offset))
+    on_a = outlines.along(on_a, np.clip(np.rint(offset.imag / STEP), -2, 2).astype(int))
+    apart = (points - outlines.points[on_a]) / outlines.unit
+    offset = apart * outlines.normals[on_a].conj()
+    beside = np.abs(offset.imag) <= STEP
+    gap = np.where(
+        beside, offset.real, np.copysign(np.abs(apart), (apart * outlines.facing[on_a].conj()).real)
+    )
+    opposed = -(turn[rows] * outlines.facing[on_b] * outlines.facing[on_a].conj()).real
+    return Contact(rows, on_a, on_b, gap - CLEARANCE * fray, opposed)
+
+
+def touching(near: Contact, fray: float) -> np.ndarray:
+    return (np.abs(near.gap) < slack(fray)) & (near.opposed > OPPOSED)
+
+
+def measured(seams: np.ndarray, near: Contact, fray: float) -> np.ndarray:
+    """The seams with their length, probes and overlap filled in."""
+    seams = seams.copy()
+    seams["overlap"] = STEP * np.bincount(near.rows, np.maximum(-near.gap - slack(fray), 0), len(seams))
+    touch = near.where(touching(near, fray))
+    seams["length"] = lengths = np.bincount(touch.rows, minlength=len(seams))
+    met = lengths > 0
+    spread = (np.arange(PROBES) + 0.5) / PROBES
+    chosen = ((np.cumsum(lengths) - lengths)[met, None] + lengths[met, None] * spread).astype(int)
+    seams["probes"][met] = np.stack([touch.on_a[chosen], touch.on_b[chosen]], 1)
+    return seams
+
+
+def surveyed(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
+    """The seams measured as they lie."""
+    return measured(seams, contact(outlines, seams, fray, within=2 * slack(fray)), fray)
+
+
+def drift(outlines: Outlines, seams: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    """How many units each seam's far end would move if its b lay at `motion` instead."""
+    points = outlines.points[seams["probes"][..., 1, :]]
+    return np.abs(motions.move((seams["motion"] - motion)[..., None, :], points)).max(-1) / outlines.unit
+
+
+def claims(outlines: Outlines, seams: np.ndarray) -> np.ndarray:
+    """(k, 2, s): the points of a and of b that each seam covers, some of them more than once."""
+    spacing = seams["length"][:, None, None, None] / PROBES
+    offsets = np.rint(spacing * np.linspace(-0.5, 0.5, int(spacing.max(initial=0)) + 2)).astype(int)
+    covered = outlines.along(seams["probes"][..., None], offsets)
+    return covered.reshape(len(seams), 2, PROBES * offsets.shape[-1])

@@ -1,0 +1,1 @@
+"""Training the torn-paper models on simulated tears of our own pages: `python -m training`."""
