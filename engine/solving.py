@@ -13,7 +13,7 @@ from engine.case import Case, Omission
 from engine.case.draft import ASSEMBLED, READ, SCORED, Draft
 from engine.case.log import seal
 from engine.errors import InputError
-from engine.intake import read_scans
+from engine.intake import Intake, read_scans
 from engine.intake.files import SCAN_ENDINGS
 from engine.kinds import METHODS, MODULES, kind_of_paper
 from engine.model import Constraints, Fragment, Pile, Settings
@@ -59,7 +59,12 @@ def solve(
             fragments, pile = intake.fragments, Pile.of(intake.fragments, intake.backs)
             settings = Settings(intake.kind, method, duplex, seed)
             draft.put_intake(
-                settings, intake.sources, fragments, pile, skipped=intake.skipped, notes=intake.notes
+                settings,
+                intake.sources,
+                fragments,
+                pile,
+                skipped=_omitted(intake, draft, 0),
+                notes=intake.notes,
             )
             del intake  # the scans' bytes are as large as everything else together
         _reconstruct(draft, fragments, progress)
@@ -93,15 +98,16 @@ def add(
                     stored=list(old.sources()),
                     progress=progress,
                 )
+                skipped = _omitted(intake, draft, edition)
                 if len(intake.sources) == len(held):
-                    return Added(0, 0, [Omission(*file) for file in intake.skipped])
+                    return Added(0, 0, skipped)
                 fragments = intake.fragments
                 draft.put_intake(
                     settings,
                     intake.sources,
                     fragments,
                     Pile.of(fragments, intake.backs),
-                    skipped=[*old.skipped, *intake.skipped],
+                    skipped=[*old.skipped, *skipped],
                     notes=intake.notes,
                     held=held,
                     scale=old.scale * _enlargement(old, fragments),
@@ -146,6 +152,11 @@ def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: P
     if draft.stage < ASSEMBLED:
         layout = kind.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), progress)
         draft.put_layout(layout, pile, evidence)
+
+
+def _omitted(intake: Intake, draft: Draft, batch: int) -> list[Omission]:
+    """The skipped files, less our own side file and its journal, if the case is kept among the scans."""
+    return [Omission(*file, batch) for file in intake.skipped if draft.path.name not in file.path]
 
 
 def _enlargement(old: Case, fragments: Sequence[Fragment]) -> float:

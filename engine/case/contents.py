@@ -31,6 +31,7 @@ class Omission(NamedTuple):
     path: str
     reason: str
     category: str
+    batch: int = 0
 
 
 def arrays_of(record: Pile | Layout) -> list[np.ndarray]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from engine.case import log
-from engine.case.contents import Contents, Scan, arrays_of, put_evidence, put_fragments
+from engine.case.contents import Contents, Omission, Scan, arrays_of, put_evidence, put_fragments
 from engine.case.store import SCHEMA, StorageError, Store
 from engine.case.verify import anchor
 from engine.case.zones import split_into_zones
@@ -93,7 +93,7 @@ class Draft:
         fragments: Sequence[Fragment],
         pile: Pile,
         *,
-        skipped: Sequence[tuple[str, str, str]] = (),
+        skipped: Sequence[Omission] = (),
         notes: Sequence[str] = (),
         held: Sequence[Scan] = (),
         scale: float = 1.0,

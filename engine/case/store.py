@@ -21,6 +21,15 @@ MAGIC = b"SQLite format 3\0"
 BUSY_SECONDS = 60.0  # outlasts another operator's `add` on the largest case
 PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
 
+CAUSES = {
+    "SQLITE_BUSY": "another process has kept the case locked",
+    "SQLITE_FULL": "the disk is full",
+    "SQLITE_IOERR_WRITE": "cannot write; the disk may be full, or over quota",
+    "SQLITE_READONLY_DBMOVED": "the case was moved or replaced while it was open",
+    "SQLITE_READONLY_DIRECTORY": "its folder must be writable too, for the journal",
+    "SQLITE_READONLY_ROLLBACK": "a write was cut short; someone with write access must open it first",
+}
+
 SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
@@ -76,6 +85,7 @@ class Store:
                 isolation_level=None,
                 check_same_thread=False,
             )
+            self.db.text_factory = lambda text: text.decode(errors="surrogateescape")  # so verify can name it
             # With a rollback journal, only EXTRA makes a commit outlive a power cut that follows it closely.
             self.db.execute("PRAGMA synchronous = EXTRA")
 
@@ -143,7 +153,8 @@ class Store:
                 raise InputError(f"{self.path}: not a case file") from error
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
                 raise Damaged(self.path, error) from error
-            raise StorageError(f"{self.path}: {error}; nothing was changed") from error
+            cause = CAUSES.get(getattr(error, "sqlite_errorname", ""), error)
+            raise StorageError(f"{self.path}: {cause}; nothing was changed") from error
 
     def fact(self, name: str) -> Any:
         with self.reading() as db:

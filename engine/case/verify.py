@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.case.contents import Scan
+from engine.case.contents import Omission, Scan
 from engine.case.log import seal
 from engine.case.store import Damaged, Store
 from engine.work import Progress, silent
@@ -25,7 +25,8 @@ class Verdict(NamedTuple):
 def anchor(store: Store) -> str:
     """The hash from which the chain starts. It ties the log to the scans and settings of `solve`."""
     scans = [scan for scan in store.fact("scans") if Scan(*scan).batch == 0]
-    return seal(store.fact("made"), store.fact("settings"), scans)
+    skipped = [file for file in store.fact("skipped") if Omission(*file).batch == 0]
+    return seal(store.fact("made"), store.fact("settings"), scans, skipped)
 
 
 def verify(path: str | Path, *, head: str | None = None, progress: Progress = silent) -> Verdict:
@@ -58,7 +59,7 @@ def _chain(store: Store, head: str | None) -> Iterator[str]:
         rows = db.execute("SELECT * FROM log ORDER BY number").fetchall()
         hashes, (count, last) = [store.fact("anchor")], store.fact("head")
     if hashes[0] != anchor(store):
-        yield "the list of scans or the settings were altered"
+        yield "the settings, the list of scans or the list of skipped files was altered"
     added: list[object] = []
     for number, (*row, digest) in enumerate(rows, 1):
         if row[0] != number:
@@ -80,10 +81,6 @@ def _chain(store: Store, head: str | None) -> Iterator[str]:
 def _working_data(store: Store, progress: Progress) -> Iterator[str]:
     """Pictures, candidates and layouts, each against the hash stored with it."""
     names = [name for name in store.names("") if not name.startswith("scan/")]
-    fragments = json.loads(store.blob("names"))
-    wanted = ["pile", "candidates", "first", *(f"fragment/{index}" for index in range(len(fragments)))]
-    for name in sorted(set(wanted) - set(names)):
-        yield f"the working data {name} is missing"
     for done, name in enumerate(names, 1):
         with store.reading() as db:
             query = "SELECT sha256, CAST(data AS BLOB) FROM blobs WHERE name = ?"
@@ -92,6 +89,13 @@ def _working_data(store: Store, progress: Progress) -> Iterator[str]:
             )
         if not intact:
             folder, _, index = name.partition("/")
-            what = f"picture of {fragments[int(index)]}" if folder == "fragment" else f"data {name}"
+            what = (
+                f"picture of {json.loads(store.blob('names'))[int(index)]}"
+                if folder == "fragment"
+                else f"data {name}"
+            )
             yield f"the working {what} was altered"
         progress("Checking working data", done, len(names))
+    pictures = (f"fragment/{index}" for index in range(len(json.loads(store.blob("names")))))
+    for name in sorted({"pile", "candidates", "first", *pictures} - set(names)):
+        yield f"the working data {name} is missing"

@@ -23,6 +23,7 @@ for command in (
     solve.add,
     review.review,
     report.export,
+    decide.next_,
     decide.decide,
     decide.undo,
     decide.redo,
@@ -34,8 +35,7 @@ for command in (
     simulate.shred,
     simulate.evaluate,
 ):
-    app.command()(command)
-app.command("next")(decide.next_questions)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -53,7 +53,6 @@ def options(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. No traceback is shown, since one could quote evidence."""
-    report.keep_private(shared=False)
     command = typer.main.get_command(app)
     try:
         with command.make_context(

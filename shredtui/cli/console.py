@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-import time
+from time import monotonic
 from typing import Self, TextIO
 
 from engine.text import printable
@@ -38,11 +38,11 @@ class Meter:
 
     def __init__(self) -> None:
         self._terminal = sys.stderr.isatty()
-        self._due = time.monotonic() + FIRST_SHOWN[self._terminal]
+        self._due = monotonic() + FIRST_SHOWN[self._terminal]
         self._step, self._since, self._from, self._drawn = "", 0.0, 0, 0
 
     def __call__(self, step: str, done: int, total: int) -> None:
-        now = time.monotonic()
+        now = monotonic()
         if step != self._step or done < self._from:
             self._step, self._since, self._from = step, now, done
         if now < self._due or not step or (done == self._from and not self._terminal):

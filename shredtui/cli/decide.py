@@ -9,10 +9,10 @@ from shredtui.cli import options
 from shredtui.cli.console import Meter, result, result_json
 
 
-def next_questions(
+def next_(
     case: options.CaseFile,
     json: options.Json = False,
-    count: Annotated[int, Option(min=0, max=10**9, metavar="N", help="How many to list.")] = 1,
+    count: Annotated[int, Option(min=0, max=10**9, metavar="N", help="How many to list.")] = 10,
     operator: options.Operator = None,
 ) -> None:
     """List the head of the review queue."""

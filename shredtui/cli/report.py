@@ -30,13 +30,7 @@ def check_folder(out: Path) -> None:
         raise InputError(f"{out}: not a folder that can be written to")
 
 
-def keep_private(*, shared: bool) -> None:
-    """From now on, new files are for their owner alone, or for the group too."""
-    os.umask(0o007 if shared else 0o077)
-
-
 def export_to(case: Case, out: Path) -> list[Path]:
-    keep_private(shared=case.shared)
     with Meter() as progress:
         case.settle(progress)
         return engine.export_case(case, out, progress)
@@ -52,7 +46,7 @@ def summary(case: Case) -> str:
 
 
 def status(case: options.CaseFile, json: options.Json = False) -> None:
-    """Say how far a case has come, and how many errors probably remain."""
+    """Show progress, and the errors that probably remain."""
     with Case.open(case) as opened:
         now = opened.status()
         facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
@@ -85,7 +79,7 @@ def verify(
         str | None, Option(metavar="HASH", help="A head noted earlier, to find in the chain.")
     ] = None,
 ) -> None:
-    """Check the stored scans and the log's hash chain, and name the first thing altered."""
+    """Check the stored scans and the log's hash chain."""
     with Meter() as progress:
         verdict = engine.verify(case, head=head, progress=progress)
     if verdict.altered:

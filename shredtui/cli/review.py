@@ -16,7 +16,6 @@ from engine.errors import InputError
 from engine.work import Progress
 from shredtui.cli import options
 from shredtui.cli.console import say
-from shredtui.cli.report import keep_private
 
 DEMO_NOISE = 0.03  # enough that the sample has doubtful joins to review, and still reads well
 
@@ -29,7 +28,7 @@ Colours = Annotated[Literal["true", "256", "16", "none"] | None, Option(help="Wh
 def review(
     paths: Annotated[
         list[Path],
-        Argument(metavar="CASE | INPUT...", help="A case, or scans to solve first.", readable=False),
+        Argument(metavar="CASE|INPUT", help="A case, or scans to solve first.", readable=False),
     ],
     case: Annotated[
         Path | None, Option(metavar="FILE", help="The case to make from INPUT; by default, NAME.case here.")
@@ -51,14 +50,14 @@ def review(
 ) -> None:
     """Review a case in the terminal."""
     if case is None and len(paths) == 1 and _meant_as_case(paths[0]):
-        with engine.Case.open(paths[0]) as opened:
-            keep_private(shared=opened.shared)
+        engine.Case.open(
+            paths[0]
+        ).close()  # a bad case is the better complaint if there is no terminal either
         _open_app(paths[0], None, operator, read_only, glyphs, colours, out)
         return
     from engine.solving import case_for
 
     _need_terminal()
-    keep_private(shared=shared)
     target, solved = case_for(paths, case, kind, method, duplex, seed, skip_unreadable)
 
     def solve(progress: Progress) -> None:

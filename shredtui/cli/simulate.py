@@ -1,5 +1,6 @@
 """Commands for trials: shred makes a pile whose truth is known, and evaluate measures a case against it."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +15,7 @@ from shredtui.cli.report import check_folder
 
 
 def shred(
-    pages: Annotated[list[Path], Argument(metavar="PAGE...", help="Page images, or folders of them.")],
+    pages: Annotated[list[Path], Argument(metavar="PAGE", help="Page images, or folders of them.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for input/ and truth.json.")],
     grid: Annotated[
         str | None, Option(metavar="RxC", help="Cut into rows and columns; by default, 11x19.")
@@ -46,6 +47,7 @@ def shred(
         rows, columns, tear or 0, stagger, noise, missing, duplex, damage, bend, turn, backdrop
     )
     check_folder(out)
+    os.umask(0o077)  # the pieces are as private as the pages
     files = shred_pages(pages, out, shredding, seed)
     result(f"{out / 'input'}: {counted(len(files), 'file')}; the answer is in {out / 'truth.json'}")
 

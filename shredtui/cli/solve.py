@@ -11,7 +11,7 @@ import engine
 from engine.case import Case, Omission
 from shredtui.cli import options
 from shredtui.cli.console import Meter, counted, result, say
-from shredtui.cli.report import check_folder, export_to, keep_private, summary
+from shredtui.cli.report import check_folder, export_to, summary
 
 DUPLICATES_NAMED = 10  # a folder added twice holds hundreds, and the report lists them all
 
@@ -29,7 +29,6 @@ def solve(
     skip_unreadable: options.SkipUnreadable = False,
 ) -> None:
     """Reconstruct scans into a new case."""
-    keep_private(shared=shared)
     if out:
         check_folder(out)
     with Meter() as progress:

@@ -1,0 +1,146 @@
+"""The queue, undo, and what the operator does to pages."""
+
+import math
+
+import numpy as np
+import pytest
+
+from engine import cut
+from engine.case import Case, zones
+from engine.errors import InputError
+from engine.model import UNPLACED, Constraints, Settings, Side
+from tests.handmade import write_case
+
+
+def test_the_queue_is_ordered_by_expected_gain(fresh_case):
+    with Case.open(fresh_case("noisy")) as case:
+        questions = case.questions()
+        errors = np.array([1 - q.confidence if q.made else q.confidence for q in questions])
+        assert (np.diff(errors * [max(q.stake, 1) for q in questions]) <= 1e-6).all()
+        assert case.status().expected_errors == pytest.approx(errors.sum(), abs=1e-3)
+
+
+def test_an_answer_leaves_the_queue_before_reassembly(case):
+    layout, (first, second, third) = case.layout, case.questions(3)
+    case.reject(first.join)
+    assert case.questions(2) == [second, third]
+    assert case.stale
+    assert case.layout is layout
+    assert case.settle() is not layout
+    assert not case.stale
+
+
+def test_the_queue_empties_once_every_join_is_settled(case):
+    while questions := case.questions(1):
+        (case.accept if questions[0].made else case.reject)(questions[0].join)
+    assert case.status().expected_errors == 0
+    assert sum(entry.action == "accept" for entry in case.log) < len(case.layout.joins)
+
+
+def test_accepting_a_page_is_one_entry(case):
+    case.accept_page(0)
+    assert len(case.log) == 1
+    assert case.accepted_rows(case.settle().joins).all()
+    assert case.questions() == []
+    case.undo()
+    assert not case.accepted_rows(case.settle().joins).any()
+
+
+def test_a_rejection_promotes_the_next_candidate_and_an_accepted_piece_leaves_other_sets(case, at):
+    best, second, *_ = case.candidates(at[1][1], Side.RIGHT)
+    assert best.join.b == at[1][2]
+    assert case.alternatives(best.join)[:2] == [best, second]
+    case.reject(best.join)
+    assert case.candidates(at[1][1], Side.RIGHT)[0] == second
+    case.accept(second.join)
+    offered = [q.join for fragment in range(24) for q in case.candidates(fragment, Side.RIGHT)]
+    assert [join.a for join in offered if join.b == second.join.b] == [at[1][1]]
+
+
+def test_the_log_keeps_the_confidence_that_was_on_screen(case):
+    first, second = case.questions(2)
+    assert case.accept(first.join, 0.25).confidence == 0.25
+    assert case.reject(second.join).confidence == pytest.approx(second.confidence, abs=1e-6)
+
+
+def test_undo_and_redo_walk_back_and_forth(case):
+    entries = [case.note("one"), case.note("two"), case.note("three")]
+
+    def standing():
+        return [case.in_force(entry) for entry in entries]
+
+    case.undo(), case.undo()
+    assert standing() == [True, False, False]
+    case.redo()
+    case.revert(1)
+    assert standing() == [False, True, False]
+    with pytest.raises(InputError, match="nothing to redo"):
+        case.redo()
+    case.undo()
+    assert standing() == [True, True, False]
+    assert case.revert(4).action == "restore"
+    assert standing() == [True, True, True]
+
+
+def test_sides_are_those_of_the_upright_page_however_it_is_turned(case, at):
+    a, b = (case.names[fragment] for fragment in at[1][1:3])
+    join = case.find(a, b, "right")
+    case.turn_page(0)
+    case.settle()
+    assert case.words(join) == (b, a, "right")
+    assert case.find(b, a, "right").same_as(join, case.pile)
+    case.set_aside(at[0][0])
+    assert abs(case.settle().pose(at[1][1]).turn) == pytest.approx(math.pi)
+
+
+def test_a_nudge_moves_one_piece_and_counts_once_when_accepted(case, at):
+    before, piece = case.layout, at[1][1]
+    case.nudge(piece, 2, -3)
+    moved = case.settle().poses - before.poses
+    assert moved[piece].tolist() == pytest.approx([2, -3, 0])
+    assert np.count_nonzero(moved) == 2
+    shown = case.candidates(piece, Side.RIGHT)[0].join
+    case.accept(shown)
+    layout = case.settle()
+    assert layout.pose(piece).inverse() @ layout.pose(shown.b) == pytest.approx(shown.pose)
+
+
+@pytest.fixture
+def two_zones(fresh_case, tmp_path, monkeypatch):
+    """Fronts and backs taken as two one-sided pages, each a zone."""
+    monkeypatch.setattr(zones, "ONE_ZONE_UP_TO", 20)
+    monkeypatch.setattr(zones, "ZONE_SIZE", 20)
+    with Case.open(fresh_case("duplex")) as solved:
+        settings = Settings("grid")
+        path = write_case(
+            tmp_path / "z.case", list(solved.fragments()), solved.evidence, settings, layout=solved.layout
+        )
+    with Case.open(path) as case:
+        assert case.layout.page_count == 2
+        yield case
+
+
+def test_only_the_zone_that_a_decision_touches_is_reassembled(two_zones, monkeypatch):
+    case, calls, assemble = two_zones, [], cut.assemble
+    monkeypatch.setattr(cut, "assemble", lambda *given: calls.append(given[3:5]) or assemble(*given))
+    before, (one, other) = case.layout, map(case.layout.members, (0, 1))
+    case.set_aside(int(one[0]))
+    after = case.settle()
+    assert after.pages[one[0]] == UNPLACED
+    assert np.array_equal(after.members(1), other)
+    assert np.array_equal(after.poses[other], before.poses[other])
+
+    case.set_aside(int(other[0]))
+    case.settle()
+    case.undo()
+    case.settle()
+    assert [(demands, members.tolist()) for demands, members in calls] == [
+        (Constraints(aside=frozenset({page[0]})), page.tolist()) for page in (one, other)
+    ]
+
+
+def test_an_accepted_join_merges_two_zones(two_zones):
+    case = two_zones
+    a, b = (int(case.layout.members(page)[0]) for page in (0, 1))
+    case.decide("accept", case.names[a], case.names[b], "right")
+    assert case.settle().pages[a] == case.layout.pages[b] != UNPLACED
