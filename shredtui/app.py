@@ -1,0 +1,234 @@
+"""The review desk: opening a case, keeping up with it, and moving between its screens."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import numpy as np
+from rich.color import ColorSystem
+from rich.style import Style
+from textual import events, work
+from textual.app import App
+from textual.filter import LineFilter, NoColor
+from textual.message import Message
+from textual.worker import WorkerFailed
+
+from engine.case import Case, StorageError
+from engine.model import UNPLACED, Join
+from engine.work import Progress
+from shredtui.agenda import Ballot
+from shredtui.desk import Desk
+from shredtui.link import AsciiOnly, SturdyDriver
+from shredtui.preferences import recall_glyphs
+from shredtui.preview.cells import Look
+from shredtui.screens.adjust import AdjustScreen
+from shredtui.screens.base import CaseScreen
+from shredtui.screens.history import HistoryScreen
+from shredtui.screens.job import JobScreen, Stopped, stop_if_cancelled
+from shredtui.screens.join import JoinScreen
+from shredtui.screens.loose import LooseScreen
+from shredtui.screens.page import PageScreen
+from shredtui.screens.review import ReviewScreen
+from shredtui.sight import ASK_FOR_RECEIPT, Sight
+from shredtui.terminal import Terminal
+from shredtui.widgets.lines import PLAIN, WARNING
+
+POLL_SECONDS = 0.5  # for colleagues' decisions, which must show within two seconds
+SWITCH_SECONDS = 0.0003  # Python's 5 ms would be paid after every NumPy call while reassembly runs
+PLACES = {"page": PageScreen, "loose": LooseScreen, "history": HistoryScreen}
+
+
+class Reassembled(Message):
+    """The worker has brought the layout up to the log."""
+
+
+class ReviewApp(App[None], inherit_bindings=False):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # ours needs no animation and no special glyphs
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]  # noqa: RUF012
+    desk: Desk
+
+    def __init__(
+        self, opening: Callable[[Progress], Case], *, title: str, out: Path, terminal: Terminal, glyphs: str
+    ) -> None:
+        """`opening` runs in a worker, under a progress bar headed `title`."""
+        super().__init__(driver_class=SturdyDriver)
+        self.theme, self.animation_level = "ansi-dark", "none"
+        # The previews choose their own colours for this terminal, so nothing is to be converted again.
+        self.console._color_system = ColorSystem.TRUECOLOR
+        self.terminal, self.out, self.sight = terminal, out, Sight()
+        self.message: tuple[str, Style] | None = None
+        """What the message line says, until the next key."""
+        self.failure: BaseException | None = None
+        self._opening = JobScreen(title, opening)
+        self._look = Look(glyphs if terminal.unicode else "ascii", terminal.colours)
+        self._line_filters = [NoColor()] * (terminal.colours == "none") + [AsciiOnly()] * (
+            not terminal.unicode
+        )
+        self._entries_known = 0
+        self._reassembling = False
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return self._line_filters
+
+    def on_mount(self) -> None:
+        self.push_screen(self._opening, self._opened)
+
+    def _opened(self, case: Case | Exception | None) -> None:
+        if not isinstance(case, Case):
+            self.failure = case
+            self.exit()
+            return
+        self.desk, self._entries_known = Desk(case, self._look), len(case.log)
+        if case.intake_notes and not case.log:
+            self.message = " ".join(case.intake_notes), PLAIN
+        self.push_screen(ReviewScreen(self.desk))
+        self.set_interval(POLL_SECONDS, self._poll)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.CursorPosition):
+            self.sight.receipt(event.time)
+        elif isinstance(event, events.Key) and not event.is_forwarded:
+            self.sight.key_at = event.time
+            if isinstance(self.screen, CaseScreen):
+                self.message = None
+        await super().on_event(event)
+
+    def showing(self, subject: object) -> None:
+        if self.sight.showing(subject):
+            self.screen.call_after_refresh(self._painted, subject)
+
+    def _painted(self, subject: object) -> None:
+        if self._driver:
+            self._driver.write(ASK_FOR_RECEIPT)
+        self.sight.painted(subject)
+
+    async def action_quit(self) -> None:
+        """A receipt that came after we had gone would be typed into the operator's shell."""
+        if self.sight.awaiting_receipt:
+            self.set_timer(0.05, self.action_quit)
+        else:
+            self.exit()
+
+    def _poll(self) -> None:
+        case = self.desk.case
+        try:
+            changed = case.refresh()
+        except StorageError as error:
+            self.message, changed = (f"! {error}", WARNING), True
+        news, self._entries_known = case.log[self._entries_known :], len(case.log)
+        for entry in news:
+            if entry.operator != case.operator:
+                style = WARNING if entry.action == "dispute" else PLAIN
+                self.message, changed = (f"{entry.operator}: {self.desk.recount(entry)}", style), True
+        if changed:
+            self._follow()
+        self.reassemble()
+
+    def reassemble(self) -> None:
+        if self.desk.case.stale and not self._reassembling:
+            self._reassembling = True
+            self._settle()
+
+    @work(thread=True, name="reassemble")
+    def _settle(self) -> None:
+        with suppress(Stopped, StorageError):  # the next poll reports a storage fault, and tries again
+            self.desk.case.settle(stop_if_cancelled)
+        self.post_message(Reassembled())
+
+    def on_reassembled(self) -> None:
+        self._reassembling = False
+        self._follow()
+
+    def _follow(self) -> None:
+        if isinstance(self.screen, CaseScreen) and self.screen.is_mounted:
+            self.screen.follow()
+
+    def inspect(self, ballot: Ballot, spot: np.ndarray | None = None) -> None:
+        """Look at a join outside the queue, at `spot` in its first fragment's frame."""
+        screen = JoinScreen(self.desk, ballot)
+        screen.picture.focus_point = spot
+        self.push_screen(screen)
+
+    def adjust(self, fragment: int, join: Join | None) -> None:
+        self.push_screen(AdjustScreen(self.desk, fragment, self._spot(fragment, join)))
+
+    def _spot(self, fragment: int, join: Join | None) -> np.ndarray:
+        """The middle of the join's seam, or else of the fragment, in the fragment's frame."""
+        return self.desk.seam(join.seen_from(fragment)).middle if join else np.zeros(2)
+
+    def find(self, fragment: int) -> None:
+        if self.desk.case.layout.pages[fragment] == UNPLACED:
+            self._go(LooseScreen(self.desk, fragment))
+        else:
+            self._go(PageScreen(self.desk, fragment, np.zeros(2)))
+
+    def visit(self, place: str, join: Join | None) -> None:
+        """Go to the page of `join`, the loose pieces or the history; from there, back to the queue."""
+        pages = self.desk.case.layout.pages
+        if isinstance(self.screen, PLACES[place]):
+            self._go(None)
+        elif place != "page":
+            self._go(LooseScreen(self.desk) if place == "loose" else HistoryScreen(self.desk))
+        elif placed := [f for f in (join[:2] if join else ()) if pages[f] != UNPLACED]:
+            self._go(PageScreen(self.desk, placed[0], self._spot(placed[0], join)))
+        elif (pages == 0).any():
+            self.find(int((pages == 0).argmax()))
+        else:
+            self.message = "! No two pieces are joined yet, so there is no page.", WARNING
+            self._follow()
+
+    def _go(self, screen: CaseScreen | None) -> None:
+        while not isinstance(self.screen, ReviewScreen):
+            self.pop_screen()
+        if screen:
+            self.push_screen(screen)
+
+    def _fatal_error(self) -> None:
+        """Textual would print every local variable, and those hold evidence."""
+        error = self._exception
+        self.failure = error.error if isinstance(error, WorkerFailed) else error
+        self._close_messages_no_wait()
+
+
+def review(
+    case: Path,
+    *,
+    solve: Callable[[Progress], object] | None = None,
+    operator: str,
+    read_only: bool = False,
+    glyphs: str | None = None,
+    colours: str | None = None,
+    out: Path | None = None,
+) -> int:
+    """Run the app on a case, which `solve` writes first if given. Returns the exit status."""
+    with ExitStack() as stack:
+
+        def open_case() -> Case:
+            return stack.enter_context(Case.open(case, operator=operator, read_only=read_only))
+
+        existing = None if solve else open_case()
+
+        def opening(progress: Progress) -> Case:
+            if solve:
+                solve(progress)
+            opened = existing or open_case()
+            opened.settle(progress)
+            return opened
+
+        app = ReviewApp(
+            opening,
+            title=f"{'Solving' if solve else 'Opening'} {case.name}",
+            out=out or case.with_name(f"{case.stem}-export"),
+            terminal=Terminal.detect(colours=colours, glyphs=glyphs),
+            glyphs=glyphs or recall_glyphs(),
+        )
+        sys.setswitchinterval(SWITCH_SECONDS)
+        app.run(mouse=False)
+    if isinstance(app.failure, Stopped):
+        raise KeyboardInterrupt
+    if app.failure:
+        raise app.failure
+    return app.return_code or 0

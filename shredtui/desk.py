@@ -1,0 +1,72 @@
+"""What every screen works from: the open case, how pictures are drawn, and the shapes of seams."""
+
+from functools import lru_cache
+
+from engine.case import Case, Entry
+from engine.case.decisions import read_joins
+from engine.model import UNPLACED, Join, Side
+from shredtui.preview.cells import Look
+from shredtui.preview.pictures import Pictures
+from shredtui.preview.scene import upright
+from shredtui.preview.seam import Seam, find_seam, trace_outline
+from shredtui.preview.writing import reading_scale
+from shredtui.wording import PLACES, shortened
+
+SEAMS_KEPT = 2048  # those of a few pages
+NAME_WIDTH = 20  # two names and their sentence fit in 80 columns
+
+
+class Desk:
+    def __init__(self, case: Case, look: Look) -> None:
+        self.case, self.look = case, look
+        self.pictures = Pictures(case.fragment)
+        self.seam = lru_cache(SEAMS_KEPT)(self._seam)
+        self._outline = lru_cache(SEAMS_KEPT)(lambda fragment: trace_outline(case.pile.polygon(fragment)))
+
+    def _seam(self, join: Join) -> Seam:
+        return find_seam(self._outline(join.a), self.case.fragment(join.b), join.pose)
+
+    def reading_scale(self, *fragments: int) -> float:
+        """Working pixels to a cell, at which the writing on these fragments can be read."""
+        return reading_scale(map(self.pictures.writing, fragments)) * self.look.reach
+
+    def name(self, fragment: int) -> str:
+        return shortened(self.case.names[fragment], NAME_WIDTH)
+
+    def side(self, join: Join) -> Side:
+        """Where b lies from a, as pictured."""
+        return join.side.turned(upright(self.case.layout, join).turn)
+
+    def describe(self, join: Join) -> str:
+        return f"{self.name(join.b)} {PLACES[self.side(join)]} {self.name(join.a)}"
+
+    def whereabouts(self) -> list[str]:
+        """For each fragment: its page, or why it has none."""
+        case = self.case
+        aside = case.constraints.aside
+        pages, blanks = case.layout.pages.tolist(), case.pile.blank.tolist()
+        return [
+            "debris"
+            if n in aside
+            else f"page {page + 1}"
+            if page != UNPLACED
+            else "blank"
+            if blank
+            else "unplaced"
+            for n, (page, blank) in enumerate(zip(pages, blanks, strict=True))
+        ]
+
+    def decision_of(self, entry: Entry) -> Entry:
+        """The entry itself, or the decision that it undoes, restores or disputes."""
+        return self.case.log[entry.detail["target"] - 1] if "target" in entry.detail else entry
+
+    def join_of(self, entry: Entry) -> Join | None:
+        """The one join that a log entry is about, if there is one."""
+        detail = entry.detail if "joins" in entry.detail else self.decision_of(entry).detail
+        return read_joins(detail, self.case)[0] if len(detail.get("joins", ())) == 1 else None
+
+    def recount(self, entry: Entry) -> str:
+        """A log entry in words, saying what was undone rather than its number alone."""
+        decision = self.decision_of(entry)
+        undoes = decision is not entry and entry.action != "dispute"
+        return f"{entry.summary}: {decision.summary}" if undoes else entry.summary

@@ -1,0 +1,31 @@
+"""A case's fragments, ready to draw. Read on demand, since a case may hold ten thousand."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from engine.model import Fragment
+from shredtui.preview.writing import Writing, measure_writing
+
+FRAGMENTS_KEPT = 512  # two pages of cross-cut shreds
+
+
+class Pictures:
+    def __init__(self, read: Callable[[int], Fragment]) -> None:
+        self.fragment = lru_cache(FRAGMENTS_KEPT)(read)
+        self.layer = lru_cache(2 * FRAGMENTS_KEPT)(self._layer)
+        self.writing = lru_cache(FRAGMENTS_KEPT)(self._writing)
+
+    def _layer(self, index: int, shrink: int) -> np.ndarray:
+        """uint8, (h, w, 4), `shrink` times smaller: red, green and blue ink, then paper. 0 is none of it."""
+        fragment = self.fragment(index)
+        ink = 255 - fragment.picture
+        channels = [ink] * 3 if ink.ndim == 2 else [ink]
+        layer = np.dstack([*channels, np.full(fragment.mask.shape, 255, np.uint8)]) * fragment.mask[..., None]
+        size = [max(1, round(length / shrink)) for length in fragment.size]
+        return cv2.resize(layer, size, interpolation=cv2.INTER_AREA)
+
+    def _writing(self, index: int) -> Writing:
+        return measure_writing(self.fragment(index).grey)

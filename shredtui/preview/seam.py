@@ -1,0 +1,104 @@
+"""Where two joined fragments touch, and where along that line there is most to read."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.model import Fragment, Pose
+
+STEP = 2.0  # pixels between a seam's points
+REACHES = (4, 9, 16)  # pixels to look outwards for the other fragment: a tear loses fibres, a blade dust
+INK_DEPTHS = np.array([1.5, 3, 5, 8, 14, 22])  # where ink is sampled; crowded near the cut, where it tells
+STRIDE = 0.7  # of the view's length, so that a line cut by its edge is whole in the next
+WORTH_A_LOOK = 0.2  # of the inkiest stretch's ink
+HEADING_SPAN = 3  # points either side over which an outline's direction is taken, to smooth out fibres
+
+
+class Seam(NamedTuple):
+    points: np.ndarray
+    """(n, 2), in order along a's outline, in a's frame."""
+    normals: np.ndarray
+    """(n, 2): unit vectors from a towards b."""
+
+    def moved(self, pose: Pose) -> "Seam":
+        return Seam(pose.apply(self.points), Pose(turn=pose.turn).apply(self.normals))
+
+    def nearest(self, point: np.ndarray) -> int:
+        return int(np.linalg.norm(self.points - point, axis=1).argmin())
+
+    def distance(self, point: np.ndarray) -> float:
+        return float(np.linalg.norm(self.points[self.nearest(point)] - point))
+
+    @property
+    def middle(self) -> np.ndarray:
+        return self.points[len(self.points) // 2]
+
+    @property
+    def forwards(self) -> int:
+        """The step through `points` that goes down or to the right."""
+        return 1 if (self.points[-1] - self.points[0]).sum() >= 0 else -1
+
+
+def trace_outline(polygon: np.ndarray) -> Seam:
+    """Evenly spaced points all round a polygon, with their outward normals."""
+    closed = np.vstack([polygon, polygon[:1]])
+    run = np.concatenate([[0], np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum()])
+    along = np.arange(STEP / 2, max(run[-1], STEP), STEP)
+    points = np.column_stack([np.interp(along, run, axis) for axis in closed.T])
+    heading = np.roll(points, -HEADING_SPAN, 0) - np.roll(points, HEADING_SPAN, 0)
+    normals = heading[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(heading, axis=1), 1e-6)[:, None]
+    return Seam(points, normals if (normals * points).sum() >= 0 else -normals)
+
+
+def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
+    """The part of a's outline that faces the other fragment, which lies at `pose` in a's frame."""
+    facing = outline.moved(pose.inverse())
+    probes = facing.points + np.multiply.outer(REACHES, facing.normals)
+    touching = np.flatnonzero(_sample(other.mask, probes, False).any(0))
+    if not len(touching):
+        touching = np.array([facing.nearest(np.zeros(2))])
+    gaps = np.diff(touching, prepend=touching[-1] - len(outline.points))
+    in_order = np.roll(touching, -gaps.argmax())
+    return Seam(outline.points[in_order], outline.normals[in_order])
+
+
+def ink_along(seam: Seam, a: Fragment, b: Fragment, pose: Pose) -> np.ndarray:
+    """(n,): how much ink comes up to each point of the seam, from either side."""
+    outwards = np.multiply.outer(INK_DEPTHS, seam.normals)
+    near = _sample(a.grey, seam.points - outwards, 255)
+    far = _sample(b.grey, pose.inverse().apply(seam.points + outwards), 255)
+    return _darkness(near) + _darkness(far)
+
+
+def stretches(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarray]:
+    """The index of the middle of every stretch of seam `length` pixels long, and the ink in each."""
+    width = int(np.clip(length / STEP, 1, len(ink)))
+    # Tapered, so that the ink ends up in the middle of the view and not cut by its edges.
+    totals = np.convolve(ink, np.hanning(width + 2)[1:-1] ** 0.5, mode="valid")
+    return np.arange(len(totals)) + width // 2, totals
+
+
+def inkiest(ink: np.ndarray, length: float) -> int:
+    middles, totals = stretches(ink, length)
+    return int(middles[totals.argmax()]) if totals.any() else len(ink) // 2
+
+
+def next_stretch(ink: np.ndarray, length: float, start: int, direction: int) -> int:
+    """Where to look after `start`, passing over blank paper."""
+    middles, totals = stretches(ink, length)
+    ahead = direction * (middles - start) >= STRIDE * length / STEP
+    worthwhile = middles[ahead & (totals >= WORTH_A_LOOK * totals.max())][::direction]
+    return int(worthwhile[0] if len(worthwhile) else middles[::direction][-1])
+
+
+def _darkness(greys: np.ndarray) -> np.ndarray:
+    """(n,) from (depths, n). A shadow or a black bar that runs the whole seam tells nothing."""
+    return np.abs(greys - np.median(greys, axis=1, keepdims=True)).mean(0)
+
+
+def _sample(image: np.ndarray, points: np.ndarray, outside: int) -> np.ndarray:
+    """The image's values at points (..., 2) in its own centred frame."""
+    size = np.array(image.shape[::-1])
+    pixels = np.floor(points + size / 2).astype(int)
+    x, y = np.moveaxis(np.clip(pixels, 0, size - 1), -1, 0)
+    return np.where(((pixels >= 0) & (pixels < size)).all(-1), image[y, x], outside)

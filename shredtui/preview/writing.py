@@ -1,0 +1,46 @@
+"""How large the writing is, and so how far a picture can shrink and still be read."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+INK_DEPTH = 40  # grey levels below the paper; anything paler is noise or show-through
+SMALLEST_LETTER, LARGEST_LETTER = 5, 90  # pixels; outside these lie specks, rules and pictures
+FEWEST_LETTERS = 4  # a median of fewer is chance
+DOTS_PER_LETTER = 7  # the height at which a, e and s can be told apart in greys
+DOTS_PER_STROKE = 1.1  # thinner strokes fade, and those of dense scripts run together
+USUAL_SCALE = 1.7  # suits 11-point print at 150 dpi
+SCALE_STEPS = 4  # per doubling: coarse, so that the scale holds still from one question to the next
+
+
+class Writing(NamedTuple):
+    """One entry for each letter, in pixels."""
+
+    heights: np.ndarray
+    strokes: np.ndarray
+
+
+def measure_writing(grey: np.ndarray) -> Writing:
+    """Take each blot of ink of a plausible size for a letter."""
+    smooth = cv2.GaussianBlur(grey, (3, 3), 0)
+    otsu, _ = cv2.threshold(smooth, 0, 255, cv2.THRESH_OTSU)
+    ink = (smooth <= min(otsu, float(np.median(smooth[::3, ::3])) - INK_DEPTH)).astype(np.uint8)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    rim = ink > cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (2, 2)))
+    # An erosion from one side strips one pixel from each stroke's width.
+    strokes = stats[:, cv2.CC_STAT_AREA] / np.maximum(np.bincount(labels[rim], minlength=count), 1)
+    heights = stats[:, cv2.CC_STAT_HEIGHT]
+    letters = (heights >= SMALLEST_LETTER) & (heights <= LARGEST_LETTER) & (strokes > 1.2)
+    letters[0] = False
+    return Writing(heights[letters], strokes[letters])
+
+
+def reading_scale(writings: Iterable[Writing]) -> float:
+    """The most working pixels that one half block can stand for with the letters still legible."""
+    heights, strokes = map(np.concatenate, zip(*writings, strict=True))
+    if len(heights) < FEWEST_LETTERS:
+        return USUAL_SCALE
+    scale = min(np.median(heights) / DOTS_PER_LETTER, np.median(strokes) / DOTS_PER_STROKE)
+    return float(2 ** (np.round(np.log2(max(scale, 1)) * SCALE_STEPS) / SCALE_STEPS))

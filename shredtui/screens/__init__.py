@@ -1,0 +1,1 @@
+"""The screens of the review desk. Their keys are in `shredtui.keymap`."""

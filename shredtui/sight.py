@@ -1,0 +1,59 @@
+"""Whether the operator had seen what a key is about to decide.
+
+Over a slow link a key can be on its way while a new question is still on its way out. So after painting
+one, the app asks the terminal where its cursor is. The reply queues up with the keys, and any key ahead
+of it was pressed before the question appeared. If a terminal never replies, the time of painting serves.
+"""
+
+import math
+from collections import deque
+from time import monotonic
+
+ASK_FOR_RECEIPT = "\x1b[6n"
+GLANCE = 0.1  # seconds; nobody reads and answers faster, but a bouncing or held key does
+KEY_REPEAT = 0.06  # seconds; a key that follows a refused one this closely is being held down
+RECEIPT_LOST = 5.0  # seconds
+
+
+class Sight:
+    def __init__(self) -> None:
+        self.key_at = 0.0
+        """When the key now being handled arrived."""
+        self._subject: object = None
+        self._seen_at = math.inf
+        self._refused_at = -math.inf
+        self._asked: deque[float] = deque()
+        self._replies = False
+
+    def showing(self, subject: object) -> bool:
+        """Say what a decision would now be about. True if that is new, and has yet to be painted."""
+        if subject == self._subject:
+            return False
+        self._subject, self._seen_at = subject, math.inf
+        return True
+
+    def painted(self, subject: object) -> None:
+        """The subject has gone out to the terminal, followed by `ASK_FOR_RECEIPT`."""
+        self._asked.append(monotonic())
+        if subject == self._subject:
+            self._seen_at = monotonic()
+
+    def receipt(self, time: float) -> None:
+        self._replies = True
+        if self._asked:
+            self._asked.popleft()
+            self._seen_at = max(self._seen_at, time)
+
+    @property
+    def awaiting_receipt(self) -> bool:
+        while self._asked and self._asked[0] < monotonic() - RECEIPT_LOST:
+            self._asked.popleft()
+        return self._replies and bool(self._asked)
+
+    def saw(self, subject: object) -> bool:
+        """Whether the key now being handled was pressed with this subject on the operator's screen."""
+        in_time = self.key_at >= max(self._seen_at + GLANCE, self._refused_at + KEY_REPEAT)
+        if subject == self._subject and in_time and not self.awaiting_receipt:
+            return True
+        self._refused_at = self.key_at
+        return False

@@ -1,0 +1,58 @@
+"""Widgets drawn as whole lines, of which only those that changed are sent to the terminal."""
+
+from itertools import zip_longest
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from engine.text import printable
+
+PLAIN = Style()
+STRONG = Style(bold=True)
+SELECTED = Style(reverse=True)
+KEY = Style(color="cyan", bold=True)
+GOOD = Style(color="green")
+WARNING = Style(color="yellow", bold=True)
+
+Span = str | tuple[str, Style]
+
+
+def line(*spans: Span, style: Style = PLAIN) -> Strip:
+    """Text with its control characters spelled out. Everything that a screen says passes through here."""
+    pairs = ((span, style) if isinstance(span, str) else span for span in spans)
+    return Strip(Segment(printable(text), own) for text, own in pairs)
+
+
+def spread(left: Strip, right: Strip, width: int, style: Style = PLAIN) -> Strip:
+    """Both on one line. If they do not fit, the left one gives way."""
+    return Strip.join([left.adjust_cell_length(max(width - right.cell_length, 0), style), right])
+
+
+class Lines(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._strips: list[Strip] = []
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        width, height = self.size
+        if not width or not height:
+            return
+        before, self._strips = self._strips, self.draw(width, height)
+        pairs = enumerate(zip_longest(before, self._strips))
+        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def render_line(self, y: int) -> Strip:
+        strip = self._strips[y] if y < len(self._strips) else Strip([])
+        return strip.adjust_cell_length(self.size.width, PLAIN)

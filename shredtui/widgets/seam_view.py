@@ -1,0 +1,127 @@
+"""A close look at one join, at a size where the words across its seam can be read."""
+
+import numpy as np
+from textual.strip import Strip
+
+from engine.case import Question
+from engine.model import Join, Pose
+from shredtui.preview.camera import CELL, Camera
+from shredtui.preview.marks import stamp_seam, trace
+from shredtui.preview.scene import pair_scene, surrounded, upright
+from shredtui.preview.seam import Seam, ink_along, inkiest, next_stretch
+from shredtui.widgets.picture import Caption, Picture, framed
+from shredtui.wording import shortened
+
+SAME_STRETCH = 20  # pixels; a rival whose seam passes this near is shown at the same spot, for comparison
+GAUGE_WIDTH = 12
+
+
+class SeamView(Picture):
+    _question: Question | None = None
+    _captions: list[Caption] | None = None
+    focus_point: np.ndarray | None = None
+    """The middle of the view, in a's frame. None until the view's size is known, or after a reset."""
+
+    def show(self, question: Question | None) -> None:
+        before, self._question = self._question, question
+        if not question or (before and not self._same_stretch(before.join, question.join)):
+            self.focus_point = None
+        self.redraw()
+
+    def show_beside(self, main: "SeamView", rival: Question, caption: Caption) -> None:
+        """Show a rival of the main view's join, at the same spot."""
+        self._question, self.focus_point, self.zoom_steps = main._question, main.focus_point, main.zoom_steps
+        self._captions = [caption]
+        self.show(rival)
+
+    def _same_stretch(self, before: Join, join: Join) -> bool:
+        if before.a != join.a or self.focus_point is None:
+            return False
+        old, new = self.desk.seam(before), self.desk.seam(join)
+        return new.distance(old.points[old.nearest(self.focus_point)]) < SAME_STRETCH
+
+    def reset(self) -> None:
+        super().reset()
+        self.focus_point = None
+
+    def camera(self) -> Camera | None:
+        if not self._question:
+            return None
+        join = self._question.join
+        if self.focus_point is None:
+            self.focus_point = self.desk.seam(join).points[inkiest(*self._ink(join))]
+        return Camera(self._frame(join).apply(self.focus_point), self._scale(join), self.inside)
+
+    def shift(self, by: np.ndarray) -> None:
+        if self._question and self.focus_point is not None:
+            self.focus_point = self.focus_point + self._frame(self._question.join).inverse().apply(by)
+
+    def slide(self, direction: int) -> None:
+        """Move down or right along the seam, or back."""
+        if self._question and self.focus_point is not None:
+            join = self._question.join
+            seam = self.desk.seam(join)
+            direction *= seam.moved(self._frame(join)).forwards
+            self.focus_point = seam.points[
+                next_stretch(*self._ink(join), seam.nearest(self.focus_point), direction)
+            ]
+
+    def _frame(self, join: Join) -> Pose:
+        return upright(self.desk.case.layout, join)
+
+    def _scale(self, join: Join) -> float:
+        return self.zoomed(self.desk.reading_scale(join.a, join.b))
+
+    def _ink(self, join: Join) -> tuple[np.ndarray, float]:
+        """The ink along the seam, and how many pixels of seam the view holds."""
+        case, seam = self.desk.case, self.desk.seam(join)
+        heading = np.abs(seam.moved(self._frame(join)).normals).mean(0)[::-1]
+        length = (CELL * self._scale(join) * self.inside / np.maximum(heading, 1e-3)).min()
+        return ink_along(seam, case.fragment(join.a), case.fragment(join.b), join.pose), float(length)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        camera, look = self.camera(), self.desk.look
+        if not camera or not self._question:
+            return []
+        join = self._question.join
+        frame = self._frame(join)
+        scene, seam = pair_scene(join, frame), self.desk.seam(join).moved(frame)
+        if look.surroundings:
+            scene = surrounded(scene, seam, self.desk.case.layout, made=self._question.made)
+        cells = self.cells(scene, camera)
+        if look.marks:
+            stamp_seam(cells, seam, camera, coloured=look.colours != "none")
+        captions = self._captions or [*self._names(join, seam, camera), *_gauge(seam, camera)]
+        return framed(cells, captions, *_exits(seam, camera))
+
+    def _names(self, join: Join, seam: Seam, camera: Camera) -> list[Caption]:
+        """Each name goes in a corner on its own side of the seam."""
+        across, down = seam.normals.mean(0)
+        sideways = abs(across) > abs(down)
+        return [
+            Caption(
+                shortened(self.desk.case.names[fragment], camera.size[0] // 2 - 4),
+                bottom=bool(not sideways and sign * down > 0),
+                right=bool(sideways and sign * across > 0),
+            )
+            for fragment, sign in ((join.a, -1), (join.b, 1))
+        ]
+
+
+def _gauge(seam: Seam, camera: Camera) -> list[Caption]:
+    """Which part of the seam is in view, unless all of it is."""
+    visible = camera.visible(camera.cells(seam.points))[:: seam.forwards]
+    if visible.all():
+        return []
+    parts = "".join("#" if part.any() else "." for part in np.array_split(visible, GAUGE_WIDTH))
+    return [Caption(f"seam {parts}", bottom=True, right=True)]
+
+
+def _exits(seam: Seam, camera: Camera) -> tuple[list[int], list[int]]:
+    """Where the seam points at the frame: columns at the top and bottom, or rows at the sides."""
+    cells, steep = trace(seam, camera)
+    if not len(cells):
+        return [], []
+    along = int(steep.mean() > 0.5)
+    ends = [int(cells[end, 1 - along]) for end in (cells[:, along].argmin(), cells[:, along].argmax())]
+    return (ends, []) if along else ([], ends)

@@ -1,0 +1,41 @@
+"""The top line: how far the case has come, and how much is probably still wrong."""
+
+from textual.strip import Strip
+
+from engine.case import Case, Status
+from shredtui.widgets.lines import SELECTED, Lines, line, spread
+from shredtui.wording import counted, errors_left, shortened
+
+CASE_NAME_WIDTH = 24
+
+
+class StatusLine(Lines):
+    def __init__(self, case: Case) -> None:
+        super().__init__()
+        self._case = case
+        self._parts: list[str] = []
+        self._errors = ""
+
+    def show(self, status: Status) -> None:
+        """The parts are in order of importance, and a narrow terminal loses the last."""
+        case = self._case
+        self._parts = [
+            *(["READ-ONLY"] if case.read_only else []),
+            *([f"{status.disputes} DISPUTED"] if status.disputes else []),
+            f"{status.placed}/{status.fragments} placed",
+            f"{status.accepted} accepted, {status.rejected} rejected",
+            *([f"with {', '.join(case.colleagues)}"] if case.colleagues else []),
+            counted(status.pages, "page"),
+            shortened(case.path.name, CASE_NAME_WIDTH),
+            case.operator,
+        ]
+        self._errors = "reassembling" if case.stale else errors_left(status)
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        right = line(f" {self._errors} ", style=SELECTED)
+        lines = [
+            line(" " + " | ".join(self._parts[:n]), style=SELECTED) for n in range(len(self._parts), 0, -1)
+        ]
+        left = next((strip for strip in lines if strip.cell_length + right.cell_length <= width), line())
+        return [spread(left, right, width, SELECTED)]
