@@ -20,7 +20,8 @@ DIGITS = 5  # significant, of each weight
 
 
 def train(out: Path, *, pages: int, seed: int) -> None:
-    joins, orientations, sequences = [], [], []
+    joins: list[belief.Examples] = []
+    orientations, sequences = [], []
     for number in range(pages):
         rng = np.random.default_rng([seed, number])
         count, missing = PIECES[number % len(PIECES)], int(rng.integers(MOST_MISSING + 1))

@@ -1,10 +1,11 @@
 """The measures of Richter, Ries and Lienhart for torn pages: min-overlap, and average precision."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.model import Evidence, Layout
+from engine.model import Evidence, Layout, Pose
 from engine.torn import motions
 from engine.torn.cuts import crossings
 from engine.torn.outlines import Outlines
@@ -46,7 +47,10 @@ class Ranking(NamedTuple):
     """Likewise of the layout's spanning tree, which has passed the overlap check."""
 
 
-def rank_case(evidence: Evidence, layout: Layout, truth: TrueLayout) -> Ranking:
+def rank_case(evidence: Evidence, layout: Layout, places: Mapping[int, tuple[int, Pose]]) -> Ranking:
+    """For a torn case. `places` has the true page and pose of each fragment that the truth knows."""
+    pages, poses = zip(*(places.get(index, (-1, Pose())) for index in range(len(layout.pages))), strict=True)
+    truth = TrueLayout(np.array(pages), np.array(poses))
     return rank(
         Outlines.stored(evidence.extras), from_table(evidence.candidates), from_table(layout.joins), truth
     )

@@ -44,7 +44,7 @@ class Clusters:
     def apart(self, seams: np.ndarray) -> np.ndarray:
         return self.labels[seams["a"]] != self.labels[seams["b"]]
 
-    def members(self, piece: int) -> np.ndarray:
+    def members(self, piece: int | np.ndarray) -> np.ndarray:
         """The pieces of this piece's cluster."""
         return np.flatnonzero(self.labels == self.labels[piece])
 

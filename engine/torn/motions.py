@@ -1,4 +1,4 @@
-"""Poses in bulk. A point is x + iy, and a motion is the pair (turn, shift) that maps z to turn * z + shift."""
+"""Poses in bulk. A point is x + iy, and a motion (turn, shift) maps a point z to turn * z + shift."""
 
 import numpy as np
 
@@ -24,7 +24,9 @@ def move(motions: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def chain(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     """Apply `inner`, then `outer`."""
-    return np.stack([outer[..., 0] * inner[..., 0], move(outer, inner[..., 1])], -1)
+    turn = outer[..., 0] * inner[..., 0]
+    # Without this, rounding errors in the turn's length would double with every merge of two clusters.
+    return np.stack([turn / np.abs(turn), move(outer, inner[..., 1])], -1)
 
 
 def inverse(motions: np.ndarray) -> np.ndarray:

@@ -121,7 +121,7 @@ class Outlines:
 
     @cached_property
     def _maps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A square map per piece of the nearest point's index, end to end; their starts; their half-widths."""
+        """Square maps of the nearest point's index, end to end; their starts; their half-widths."""
         halves = (self.radii / (CELL * self.unit)).astype(np.int32) + MAP_MARGIN
         maps = []
         for piece, half in enumerate(halves):
@@ -131,7 +131,7 @@ class Outlines:
             _, labels = cv2.distanceTransformWithLabels(
                 (marks < 0).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
             )
-            maps.append(marks[marks >= 0][labels.ravel() - 1])
+            maps.append(marks[marks >= 0][labels.ravel().astype(int) - 1])
         return np.concatenate(maps), np.cumsum([0, *map(len, maps)]), halves
 
 

@@ -9,7 +9,7 @@ from engine.torn.seams import surveyed
 
 
 def page_seams(clusters: Clusters) -> np.ndarray:
-    """Every pair that touches, once: the accepted joins first, then the others that were made, then the rest."""
+    """Every pair that touches, once: the accepted joins, then the others that were made, then the rest."""
     made = clusters.made.copy()
     made["motion"] = clusters.relative(made)
     proposed = np.r_[made, clusters.inner_seams()]

@@ -26,7 +26,7 @@ def upright_turns(fragments: Sequence[Fragment], clusters: Clusters) -> np.ndarr
         pieces = np.flatnonzero(clusters.labels == label)
         placed = clusters.motions[pieces] * _squaring_turn(fragments, clusters, pieces)
         turns[pieces] = (
-            placed[:, 0] * _quarter_turn([fragments[piece] for piece in pieces], placed) / len(pieces)
+            placed[:, 0] * _quarter_turn([fragments[piece] for piece in pieces.tolist()], placed) / len(pieces)
         )
     return turns
 

@@ -34,9 +34,8 @@ def refined(
     slopes = np.concatenate(
         [-motions.slopes(wanted - a[..., 1], directions), motions.slopes(actual - b[..., 1], directions)], -1
     )
-    columns = (3 * np.searchsorted(pieces, np.c_[seams["a"], seams["b"]])[..., None] + np.arange(3)).reshape(
-        -1, 6
-    )
+    ends = np.searchsorted(pieces, np.column_stack([seams["a"], seams["b"]]))
+    columns = np.arange(3 * len(pieces)).reshape(-1, 3)[ends].reshape(-1, 6)
     normal, pull = ANCHOR * np.eye(3 * len(pieces)), np.zeros(3 * len(pieces))
     np.add.at(normal, (columns[:, :, None], columns[:, None, :]), np.einsum("dkpi,dkpj->kij", slopes, slopes))
     np.add.at(pull, columns, np.einsum("dkpi,dkp->ki", slopes, errors))
