@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.case import Case
 from engine.export.snapshot import Snapshot, take_snapshot
-from engine.intake.files import printable
 from engine.model import UNPLACED
+from engine.text import printable
 
 FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts so

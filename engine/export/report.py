@@ -8,8 +8,8 @@ from engine.case import Case
 from engine.case.log import now
 from engine.export.marks import LEGEND
 from engine.export.snapshot import Snapshot
-from engine.intake.files import printable
 from engine.model import UNPLACED
+from engine.text import printable
 from engine.version import VERSION
 
 HEAD = """<!DOCTYPE html>

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.intake.decode import decode
-from engine.intake.drawing import Colour, draw_label, draw_outline, flat
+from engine.intake.drawing import LABEL_HEIGHT, Colour, draw_label, draw_outline, flat, label
 from engine.model import Fragment, Source
 
 SHEET_SIDE = 2400  # pixels
@@ -49,22 +49,24 @@ def fragment_sheets(fragments: Iterable[Fragment]) -> Iterator[np.ndarray]:
     sheet = None
     x = y = foot = right = GAP
     for fragment in fragments:
-        width, height = (min(side, SHEET_SIDE - 2 * GAP) for side in fragment.size)
-        if x + width + GAP > SHEET_SIDE:
+        width, height = (min(side, SHEET_SIDE - 2 * GAP - LABEL_HEIGHT) for side in fragment.size)
+        name = np.rot90(label(fragment.name + "!" * bool(fragment.warning), _colour(fragment)))
+        tall = max(height, len(name))
+        if x + LABEL_HEIGHT + width + GAP > SHEET_SIDE:
             x, y = GAP, foot
-        if sheet is not None and y + height + GAP > SHEET_SIDE:
+        if sheet is not None and y + tall + GAP > SHEET_SIDE:
             yield sheet[:foot, :right]
             sheet = None
             x = y = foot = right = GAP
         if sheet is None:
             sheet = flat(SHEET_SIDE, SHEET_SIDE, GROUND)
+        sheet[y : y + len(name), x : x + LABEL_HEIGHT] = name
+        x += LABEL_HEIGHT + 2
         under = sheet[y : y + height, x : x + width]
         picture, mask = _rgb(fragment.picture[:height, :width]), fragment.mask[:height, :width]
         under[:] = cv2.copyTo(picture, mask.view(np.uint8), under.copy())
-        box = np.array([[x, y], [x + width, y + height]])
-        draw_label(sheet, fragment.name + "!" * bool(fragment.warning), box, _colour(fragment))
         x += width + GAP
-        foot, right = max(foot, y + height + GAP), max(right, x)
+        foot, right = max(foot, y + tall + GAP), max(right, x)
     if sheet is not None:
         yield sheet[:foot, :right]
 

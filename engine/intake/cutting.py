@@ -15,7 +15,7 @@ from engine.intake.decode import Scan, decode
 from engine.intake.piece import Piece, Shape, typical
 from engine.intake.recognise import kind_of_shreds
 from engine.intake.scale import Measured, shrinks, whole_shrink
-from engine.intake.split import Ground, split
+from engine.intake.split import Ground, split, unsplit
 from engine.intake.straighten import as_laid, on_end, squared
 from engine.model import Fragment, Source
 
@@ -44,6 +44,7 @@ class Cut:
     leans: list[float]
     plan: Plan
     fragments: list[Fragment]
+    crumbs: int
 
 
 def cut_source(source: Source, plans: Mapping[int, Plan] | None = None) -> list[Cut]:
@@ -90,8 +91,7 @@ def _is_crosswise(shape: Shape, lean: float, width: float) -> bool:
 
 
 def _cut(source: Source, scan: Scan, plan: Plan | None) -> Cut:
-    ground: Ground
-    ground, pieces = split(scan) if plan is None or plan.split else ("none", [Piece.whole(scan.pixels)])
+    ground, pieces, crumbs = split(scan) if plan is None or plan.split else unsplit(scan)
     shapes, leans = [piece.shape for piece in pieces], [piece.lean for piece in pieces]
     if plan is None:
         usual = typical(shapes)
@@ -99,7 +99,9 @@ def _cut(source: Source, scan: Scan, plan: Plan | None) -> Cut:
         plan = _plan(kind, ground, shapes, leans, whole_shrink(kind, usual), usual.width)
     fragments = [_fragment(source, scan, piece, plan, index) for index, piece in enumerate(pieces)]
     height, width = scan.pixels.shape[:2]
-    return Cut(scan.frame, ground, Measured(shapes, (width, height), scan.dpi), leans, plan, fragments)
+    return Cut(
+        scan.frame, ground, Measured(shapes, (width, height), scan.dpi), leans, plan, fragments, crumbs
+    )
 
 
 def _fragment(source: Source, scan: Scan, piece: Piece, plan: Plan, index: int) -> Fragment:

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-from engine.intake.files import printable
 from engine.intake.limits import check_fragments, check_pixels
 from engine.model import Source
+from engine.text import printable
 
 # Pillow's own limit would refuse A4 at 1200 dpi; `check_pixels` guards every frame instead.
 Image.MAX_IMAGE_PIXELS = None

@@ -18,13 +18,16 @@ def draw_outline(picture: np.ndarray, outline: np.ndarray, colour: Colour, thick
     cv2.polylines(picture, [np.floor(outline).astype(np.int32)], True, colour, thickness)
 
 
+def label(name: str, colour: Colour) -> np.ndarray:
+    """A name on a white tag."""
+    text = name.encode("ascii", "backslashreplace").decode()[-LONGEST_LABEL:]  # the font has no more
+    tag = flat(LABEL_HEIGHT, cv2.getTextSize(text, FONT, FONT_SCALE, 1)[0][0] + 4, (255, 255, 255))
+    return cv2.putText(tag, text, (2, LABEL_HEIGHT - 4), FONT, FONT_SCALE, colour, 1, cv2.LINE_AA)
+
+
 def draw_label(picture: np.ndarray, name: str, outline: np.ndarray, colour: Colour) -> None:
     """Write a name in the middle of an outline; upwards, if only that way it fits."""
-    text = name.encode("ascii", "backslashreplace").decode()[-LONGEST_LABEL:]  # the font has no more
-    tag: np.ndarray = np.full(
-        (LABEL_HEIGHT, cv2.getTextSize(text, FONT, FONT_SCALE, 1)[0][0] + 4, 3), 255, np.uint8
-    )
-    cv2.putText(tag, text, (2, LABEL_HEIGHT - 4), FONT, FONT_SCALE, colour, 1, cv2.LINE_AA)
+    tag = label(name, colour)
     low, high = outline.min(0), outline.max(0)
     if high[0] - low[0] < min(tag.shape[1], high[1] - low[1]):
         tag = np.rot90(tag)

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from engine.errors import InputError
 from engine.intake.limits import MAX_FILE_BYTES, check_fragments
 from engine.model import Source
+from engine.text import printable
 
 SCAN_ENDINGS = {
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".dib", ".webp", ".tif", ".tiff", ".pdf"),
@@ -41,11 +42,6 @@ class SkipList:
         if not self.skip_unreadable:
             raise InputError(f"{printable(path)}: {reason}{self.advice}")
         self.files.append(Skipped(path, reason, "unreadable"))
-
-
-def printable(text: str) -> str:
-    """The text with control and invisible characters spelled out, so that it is one safe line."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def path_text(path: Path) -> str:

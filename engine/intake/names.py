@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from engine.errors import InputError
-from engine.intake.files import printable
+from engine.text import printable
 
 
 def fragment_name(path: str, frame: int, frames: int, piece: int, pieces: int) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Container, Iterator
 import pypdfium2 as pdfium
 from PIL import Image
 
-from engine.intake.files import printable
 from engine.intake.limits import check_fragments, check_pixels
 from engine.model import Source
+from engine.text import printable
 
 POINTS_PER_INCH = 72
 _PDFIUM = threading.RLock()  # the library is not thread-safe, even across documents

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+SHEET_PIECES = 3  # from here on, a scan's pieces are a fair sample of the pile
 OUTLINE_TOLERANCE = 0.012  # of the piece's width, and at least a pixel: the outline is for people to see
 
 
@@ -45,6 +46,11 @@ class Piece:
     lean: float
     """Radians clockwise from vertical to the long axis, between -pi/2 and pi/2."""
     warning: str = ""
+
+    @property
+    def paper(self) -> np.ndarray:
+        """The mask, also of a whole scan."""
+        return np.full(self.pixels.shape[:2], 255, np.uint8) if self.mask is None else self.mask
 
     @classmethod
     def whole(cls, pixels: np.ndarray) -> "Piece":

@@ -1,24 +1,23 @@
 """The intake pipeline: files in, a pile of fragments out."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from engine.errors import InputError
-from engine.intake.blank import is_blank
 from engine.intake.cutting import Cut, Plan, cut_source, plans_for
 from engine.intake.decode import Unreadable
-from engine.intake.even import evened
-from engine.intake.files import SkipList, Skipped, gather, path_text, printable
+from engine.intake.doubts import NO_BACKDROP, false_backdrops, missed_backdrops
+from engine.intake.files import SkipList, Skipped, gather, path_text
 from engine.intake.limits import check_fragments
-from engine.intake.names import fragment_name, made_unique, other_faces
+from engine.intake.names import other_faces
+from engine.intake.pile import File, finish, piled, without_repeats
 from engine.intake.recognise import kind_of_rectangles, kind_of_shreds
-from engine.intake.scale import SHEET_PIECES
 from engine.model import Fragment, Source
+from engine.text import printable
 from engine.work import Progress, in_tiles, silent
 
 TILE_FILES = 32  # small files go to the cores in runs, or handing them out would cost more than reading
@@ -41,20 +40,6 @@ class Intake:
     """What the operator should know about the split, a line each."""
 
 
-@dataclass(eq=False)
-class _File:
-    """A source on its way through the pipeline."""
-
-    source: Source
-    stored: bool
-    cuts: list[Cut]
-    back: "_File | None" = None
-
-    @property
-    def fragments(self) -> list[Fragment]:
-        return [fragment for cut in self.cuts for fragment in cut.fragments]
-
-
 def read_scans(
     inputs: Sequence[Path],
     *,
@@ -70,36 +55,46 @@ def read_scans(
     their fragments keep their names provided that they come in the order they were first returned.
     """
     skips = SkipList(skip_unreadable)
-    files = [_File(source, True, []) for source in stored]
-    files += [_File(source, False, []) for source in gather(inputs, skips)]
+    files = [File(source, stored=True) for source in stored]
+    files += [File(source, stored=False) for source in gather(inputs, skips)]
     if duplex:
         for file, other in zip(files, other_faces([file.source.path for file in files]), strict=True):
             file.back = files[other]
     _cut(files, {}, skips, "Reading scans", progress)
+    _cut_again(files, {cut: Plan(split=False, shrink=1) for cut in false_backdrops(_cuts(files))}, progress)
+    _drop(files, missed_backdrops(_cuts(files), rectangles=kind == "grid"), skips)
     files = _readable(files, skips)
-    if not any(not file.stored for file in files):
+    if all(file.stored for file in files):
         where = printable(", ".join(map(path_text, inputs)))
         raise InputError(f"{where}: no readable images found (PNG, JPEG, BMP, WebP, TIFF or PDF)")
-    cuts = [cut for file in files for cut in file.cuts]
-    if kind == "auto":
-        kind = _kind(cuts)
-    plans = {cut: plan for cut, plan in zip(cuts, plans_for(kind, cuts), strict=True) if plan != cut.plan}
-    if plans:
-        _cut(
-            [f for f in files if not plans.keys().isdisjoint(f.cuts)], plans, skips, "Straightening", progress
-        )
-    _finish(kind, files)
-    files = _without_repeats(files, skips)
-    fragments, backs = _pile(files)
-    return Intake(kind, [file.source for file in files], fragments, backs, skips.files, _notes(fragments))
+    cuts = _cuts(files)
+    kind = _kind(cuts) if kind == "auto" else kind
+    _cut_again(files, dict(zip(cuts, plans_for(kind, cuts), strict=True)), progress)
+    finish(kind, _cuts(files))
+    files, repeats = without_repeats(files)
+    fragments, backs = piled(files)
+    return Intake(
+        kind, [file.source for file in files], fragments, backs, skips.files + repeats, _notes(files)
+    )
+
+
+def _cuts(files: Sequence[File]) -> list[Cut]:
+    return [cut for file in files for cut in file.cuts]
+
+
+def _cut_again(files: list[File], plans: Mapping[Cut, Plan], progress: Progress) -> None:
+    changed = {cut: plan for cut, plan in plans.items() if plan != cut.plan}
+    if changed:
+        again = [file for file in files if not changed.keys().isdisjoint(file.cuts)]
+        _cut(again, changed, SkipList(skip_unreadable=False), "Straightening", progress)
 
 
 def _cut(
-    files: list[_File], plans: Mapping[Cut, Plan], skips: SkipList, step: str, progress: Progress
+    files: list[File], plans: Mapping[Cut, Plan], skips: SkipList, step: str, progress: Progress
 ) -> None:
     """Cut the files that have not been, and cut again the scans that have `plans`."""
 
-    def cut_tile(tile: list[_File]) -> list[list[Cut] | str]:
+    def cut_tile(tile: list[File]) -> list[list[Cut] | str]:
         results: list[list[Cut] | str] = []
         for file in tile:
             try:
@@ -122,7 +117,16 @@ def _cut(
             check_fragments(printable(file.source.path), count)
 
 
-def _readable(files: list[_File], skips: SkipList) -> list[_File]:
+def _drop(files: list[File], unsplit: Sequence[Cut], skips: SkipList) -> None:
+    lost = set(unsplit)
+    for file in files:
+        for cut in filter(lost.__contains__, file.cuts):
+            page = f"page {cut.frame + 1}: " if len(file.cuts) > 1 else ""
+            skips.unreadable(file.source.path, page + NO_BACKDROP)
+        file.cuts = [cut for cut in file.cuts if cut not in lost]
+
+
+def _readable(files: list[File], skips: SkipList) -> list[File]:
     for file in files:
         if file.back and len(file.fragments) > 1:
             raise InputError(f"{printable(file.source.path)}: --duplex needs one face of one piece per file")
@@ -139,58 +143,9 @@ def _kind(cuts: Sequence[Cut]) -> str:
     )
 
 
-def _finish(kind: str, files: Sequence[_File]) -> None:
-    """Even the pictures and mark the blank ones. Each sheet is an exposure; so are all the single pieces."""
-    cuts = [cut for file in files for cut in file.cuts]
-    batches = [[cut] for cut in cuts if len(cut.fragments) >= SHEET_PIECES]
-    if singles := [cut for cut in cuts if len(cut.fragments) < SHEET_PIECES]:
-        batches.append(singles)
-    pictures = evened([[fragment for cut in batch for fragment in cut.fragments] for batch in batches])
-    for batch, fragments in zip(batches, pictures, strict=True):
-        # A torn piece without ink still has an outline to be placed by, so it is never set aside.
-        marked = (replace(f, blank=kind != "torn" and is_blank(f.grey, f.mask)) for f in fragments)
-        for cut in batch:
-            cut.fragments[:] = [next(marked) for _ in cut.fragments]
-
-
-def _without_repeats(files: Sequence[_File], skips: SkipList) -> list[_File]:
-    """Blank pieces are alike without being copies, so those are repeats only under the same name."""
-    first: dict[object, _File] = {}
-    kept = []
-    for file in files:
-        faces = [file, file.back] if file.back else [file]
-        content = frozenset(face.source.sha256 for face in faces), file.source.sha256
-        blank = all(fragment.blank for face in faces for fragment in face.fragments)
-        name = PurePath(file.source.path).name
-        keys = [(content, file.source.path), (content, name, "stored")] if blank else [content]
-        earlier = next((first[key] for key in keys if key in first), None)
-        if earlier is None or earlier is file.back or file.stored:
-            kept.append(file)
-            first.update(dict.fromkeys(keys if file.stored else keys[:1], file))
-        else:
-            reason = "already in the case as" if earlier.stored else "the same file as"
-            skips.files.append(Skipped(file.source.path, f"{reason} {earlier.source.path}", "duplicate"))
-    return kept
-
-
-def _pile(files: Sequence[_File]) -> tuple[list[Fragment], np.ndarray]:
-    """Name the fragments, put them in the order of their pixels' hashes, and pair the faces."""
-    names = made_unique(
-        fragment_name(file.source.path, cut.frame, file.cuts[-1].frame + 1, piece, len(cut.fragments))
-        for file in files
-        for cut in file.cuts
-        for piece in range(len(cut.fragments))
-    )
-    unnamed = [fragment for file in files for fragment in file.fragments]
-    digests = [hashlib.sha256(b"%d %d " % f.size + f.picture.tobytes()).digest() for f in unnamed]
-    position = {file: index for index, file in enumerate(files)}
-    backs = np.array([position[file.back] if file.back else -1 for file in files for _ in file.fragments])
-    order = sorted(range(len(names)), key=lambda i: (digests[i], digests[backs[i]] if backs[i] >= 0 else b""))
-    rank = np.argsort(order)
-    fragments = [replace(unnamed[index], name=names[index]) for index in order]
-    return fragments, np.where(backs < 0, -1, rank[backs])[order].astype(np.int32)
-
-
-def _notes(fragments: Sequence[Fragment]) -> list[str]:
-    warnings = Counter(fragment.warning for fragment in fragments if fragment.warning)
-    return [f"{count} to check on the contact sheet: {warning}" for warning, count in warnings.items()]
+def _notes(files: Sequence[File]) -> list[str]:
+    warnings = Counter(fragment.warning for file in files for fragment in file.fragments if fragment.warning)
+    notes = [f"check {count} marked on the contact sheet: {warning}" for warning, count in warnings.items()]
+    if crumbs := sum(cut.crumbs for cut in _cuts(files)):
+        notes.append(f"specks too small to be pieces, and left out: {crumbs}")
+    return notes

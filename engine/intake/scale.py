@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from engine.intake.piece import Shape, typical
+from engine.intake.piece import SHEET_PIECES, Shape, typical
 
 # At 150 dpi, in pixels:
 PAGE_LENGTH = 1740  # A4 and US Letter, near enough
@@ -22,7 +22,6 @@ ROUND_UP_FROM = 0.6  # whole factors keep pixels crisp; too fine a picture costs
 SCANNER_DPI = (100, 150, 200, 300, 400, 600, 1200)
 SCANNER_RATIOS = sorted({a / b for a in SCANNER_DPI for b in SCANNER_DPI})
 SAME_PROPORTIONS = 0.15  # in log units: width and length both grew by this nearly the same factor
-SHEET_PIECES = 3  # from here on, a scan's pieces are a fair sample of the pile
 
 
 class Measured(NamedTuple):

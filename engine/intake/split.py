@@ -1,24 +1,97 @@
 """Finding the pieces of paper on one scan."""
 
-from typing import Literal
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
 
+from engine.intake.backdrop import backdrops
+from engine.intake.border import without_border
 from engine.intake.decode import Scan, Unreadable
-from engine.intake.piece import Piece
+from engine.intake.piece import SHEET_PIECES, Piece, typical
+from engine.intake.touching import parted
 
 Ground = Literal["none", "alpha", "backdrop"]
 """What surrounds the paper on a scan."""
 
-CRUMB = 0.02  # of the largest piece's area
+SHEET_SIDE = 500  # pixels: a scan with a shorter side cannot hold a scanner's whole bed
+SPLIT_PIXELS = 40_000_000  # outlines are found at 600 dpi or less; finer would only cost memory
+LEAST_THICKNESS = 5  # pixels of area for each pixel of length round: letters are thinner, paper is thicker
+PAPER_SHARE = 0.6  # of all that is not backdrop, pieces must make up this much
+CRUMB_WIDTH = 0.45  # of the usual piece's width
+CRUMB_SIDE = 0.01  # of a sheet's length, about 3 mm: nothing larger is dust, however wide the pieces
+CRUMB_SHARE = 0.02  # of a piece that has a file to itself
+FRINGE_SIDE = 1400  # the card's colour bleeds in by one pixel for each so many along the scan
 
 
-def split(scan: Scan) -> tuple[Ground, list[Piece]]:
+class Split(NamedTuple):
+    ground: Ground
+    pieces: list[Piece]
+    """In reading order."""
+    crumbs: int = 0
+    """How many specks were too small to be pieces."""
+
+
+def unsplit(scan: Scan) -> Split:
+    return Split("none", [Piece.whole(scan.pixels)])
+
+
+def split(scan: Scan) -> Split:
     if scan.opaque is not None:
-        contours, _ = cv2.findContours(scan.opaque, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        contours = _outlines(scan.opaque)
         if not contours:
             raise Unreadable("the picture is wholly transparent")
-        areas = np.array([cv2.contourArea(c) for c in contours])
-        return "alpha", [Piece.inside(contours[int(areas.argmax())], scan.pixels)]
-    return "none", [Piece.whole(scan.pixels)]
+        return Split("alpha", *_pieces(contours, scan.pixels, scan.opaque))
+    return _on_backdrop(scan.pixels) or unsplit(scan)
+
+
+def is_sheet_sized(size: Sequence[int]) -> bool:
+    return min(size) >= SHEET_SIDE
+
+
+def _on_backdrop(pixels: np.ndarray) -> Split | None:
+    sheet = is_sheet_sized(pixels.shape[:2])
+    step = math.ceil(math.sqrt(pixels.shape[0] * pixels.shape[1] / SPLIT_PIXELS))
+    small = pixels if step == 1 else np.ascontiguousarray(pixels[step // 2 :: step, step // 2 :: step])
+    for backdrop in backdrops(small, sheet=sheet):
+        paper = without_border(backdrop.paper, small) if sheet else backdrop.paper
+        if step > 1:
+            paper = cv2.resize(paper, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        contours = _outlines(paper)
+        thick = [c for c in contours if 2 * cv2.contourArea(c) > LEAST_THICKNESS * cv2.arcLength(c, True) > 0]
+        area, found = sum(map(cv2.contourArea, thick)), cv2.countNonZero(paper)
+        # Far more area than was found means a frame round card, or a loop of print round paper.
+        if not thick or not PAPER_SHARE * found <= area <= found / PAPER_SHARE:
+            continue
+        pieces, crumbs = _pieces(thick, pixels, paper)
+        depth = max(2, round(max(pixels.shape) / FRINGE_SIDE))
+        clean = [replace(p, pixels=backdrop.unmixed(p.pixels, p.paper, depth=depth)) for p in pieces]
+        return Split("backdrop", clean, crumbs)
+    return None
+
+
+def _outlines(mask: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+
+
+def _pieces(contours: Sequence[np.ndarray], pixels: np.ndarray, paper: np.ndarray) -> tuple[list[Piece], int]:
+    """The pieces among the contours, and the number of crumbs."""
+    areas = np.array([cv2.contourArea(contour) for contour in contours])
+    pieces = [Piece.inside(c, pixels) for c in compress(contours, areas >= CRUMB_SHARE * areas.max())]
+    if len(pieces) >= SHEET_PIECES:
+        usual = typical([piece.shape for piece in pieces])
+        least = min(CRUMB_WIDTH * usual.width, CRUMB_SIDE * max(*pixels.shape, 3 * usual.length)) ** 2
+        pieces = [Piece.inside(c, pixels) for c in compress(contours, areas >= min(least, areas.max()))]
+    crumbs = len(contours) - len(pieces)
+    return _in_reading_order(parted(pieces, pixels, paper) if len(pieces) >= SHEET_PIECES else pieces), crumbs
+
+
+def _in_reading_order(pieces: list[Piece]) -> list[Piece]:
+    """Row by row, so that a number is easy to find on the contact sheet."""
+    row = float(np.median([piece.pixels.shape[0] for piece in pieces]))
+    top = min(piece.origin[1] for piece in pieces)
+    return sorted(pieces, key=lambda piece: (round((piece.origin[1] - top) / row), piece.origin))

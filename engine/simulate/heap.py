@@ -13,8 +13,9 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from engine.errors import InputError
-from engine.intake.files import path_text, printable
+from engine.intake.files import path_text
 from engine.simulate.sheets import lay_out
+from engine.text import printable
 
 SHEET_QUALITY = 92  # of JPEG, as scanners default to
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.intake.decode import Unreadable, decode
-from engine.intake.files import SkipList, gather, path_text, printable
+from engine.intake.files import SkipList, gather, path_text
 from engine.intake.limits import check_fragments
 from engine.simulate.cut import Box, boxes, has_ink, neighbours
 from engine.simulate.heap import Face, Heap, Pair, write_heap
 from engine.simulate.options import Shredding
 from engine.simulate.wear import noisy, worn
+from engine.text import printable
 
 LEAST_CUT_SIDE = 8  # pixels
 

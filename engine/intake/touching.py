@@ -1,0 +1,130 @@
+"""Pieces that touch on a sheet: parting them where their shapes say how, and flagging them either way."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from engine.intake.piece import Piece, Shape, typical
+from engine.intake.recognise import kind_of_shreds
+
+PARTED = "touched another piece, and was parted from it"
+TANGLED = "may be several pieces that touch or overlap"
+
+TOO_LARGE, TOO_LONG, TOO_WIDE = 1.45, 1.2, 1.4  # times the usual shred's area, length and width
+NECK = 0.55  # shred widths: paper narrower than this is where two pieces meet
+CORE = 0.2  # shred widths either side of the centre line that surely belong to one shred
+TORN_NECK = 0.07  # of a torn piece's width: the radius that a contact between two cannot hold
+TORN_SOLIDITY = 0.8  # of its convex hull; one torn piece fills more
+LEAST_PART = 0.15  # of the usual torn piece's area
+
+
+def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> list[Piece]:
+    """The same pieces, with each clump replaced by its parts. `paper` is the whole scan's mask."""
+    shapes = [piece.shape for piece in pieces]
+    usual, kind = typical(shapes), kind_of_shreds(shapes)
+    upright = np.mean([abs(piece.lean) < math.pi / 4 for piece in pieces]) >= 0.5
+    result = []
+    for piece in pieces:
+        clump = _with_gaps(piece, paper, usual)
+        if kind == "torn":
+            seeds = _torn_seeds(clump, usual)
+        elif _too_big(piece.shape, usual) or (kind == "staggered" and piece.shape.fill < 0.9 * usual.fill):
+            slim = piece.shape.length > 3 * piece.shape.width
+            seeds = _shred_seeds(clump, usual, piece.lean if slim else _lean_near(piece.lean, upright))
+        else:
+            seeds = np.zeros((1, 1), np.uint8)
+        several = cv2.connectedComponents(seeds)[0] > 2  # the background is one
+        for part in _grown(clump, seeds, pixels) if several else [piece]:
+            tangled = _is_ragged(part, usual) if kind == "torn" else _too_big(part.shape, usual)
+            result.append(replace(part, warning=TANGLED) if tangled else part)
+    return result
+
+
+def _with_gaps(piece: Piece, paper: np.ndarray, usual: Shape) -> Piece:
+    """Pieces that touch at two places enclose some card, which their common outline takes in."""
+    (x, y), (height, width) = piece.origin, piece.paper.shape
+    enclosed = piece.paper > paper[y : y + height, x : x + width]
+    if not enclosed.any():
+        return piece
+    return replace(piece, mask=piece.paper * (1 - _sizeable(enclosed.view(np.uint8), usual.width)))
+
+
+def _too_big(shape: Shape, usual: Shape) -> bool:
+    wider, longer = shape.width / usual.width, shape.length / usual.length
+    return wider * longer > TOO_LARGE or longer > TOO_LONG or wider > TOO_WIDE
+
+
+def _is_ragged(piece: Piece, usual: Shape) -> bool:
+    area = piece.shape.width * piece.shape.length
+    hull = cv2.contourArea(cv2.convexHull(piece.outline))
+    return area > TOO_LARGE * usual.width * usual.length and area < TORN_SOLIDITY * hull
+
+
+def _lean_near(lean: float, upright: np.bool_) -> float:
+    """A squat clump has no long axis of its own, so it runs the way that most of the sheet does."""
+    return lean if (abs(lean) < math.pi / 4) == upright else lean - math.copysign(math.pi / 2, lean)
+
+
+def _torn_seeds(piece: Piece, usual: Shape) -> np.ndarray:
+    depth = cv2.distanceTransform(np.pad(piece.paper, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    radius = TORN_NECK * min(usual.width, piece.shape.width)
+    return _sizeable((depth > radius).view(np.uint8), LEAST_PART * usual.width * usual.length / 2)
+
+
+def _shred_seeds(piece: Piece, usual: Shape, lean: float) -> np.ndarray:
+    """Each shred's centre line. A run of paper two shreds wide holds two of them."""
+    height, width = piece.paper.shape
+    cos, sin = abs(math.cos(lean)), abs(math.sin(lean))
+    size = math.ceil(width * cos + height * sin) + 4, math.ceil(width * sin + height * cos)
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), math.degrees(lean), 1)
+    turn[:, 2] += (size[0] - width) / 2, (size[1] - height) / 2
+    clump = cv2.warpAffine(piece.paper, turn, size) > 127
+    rows, columns = np.nonzero(np.diff(clump, axis=1))
+    cores = np.zeros(clump.shape, np.uint8)
+    reach = CORE * usual.width
+    for row, start, end in zip(rows[::2], columns[::2], columns[1::2], strict=True):
+        count = round((end - start) / usual.width + 0.5 - NECK)
+        for centre in start + (np.arange(count) + 0.5) * (end - start) / max(count, 1):
+            cores[row, round(centre - reach) + 1 : round(centre + reach) + 1] = 1
+    _cut_to_length(cores, clump, usual)
+    back = cv2.warpAffine(cores, turn, (width, height), None, cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+    return _sizeable(back, CORE * usual.width**2)
+
+
+def _cut_to_length(cores: np.ndarray, clump: np.ndarray, usual: Shape) -> None:
+    """Break a centre line that is too long, where the paper is narrowest a shred's length from an end."""
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cores)
+    beside = cv2.blur(clump.astype(np.float32), (round(1.5 * usual.width), 3))
+    length, slack = round(usual.length), round(usual.width / 2)
+    for label in range(1, count):
+        top, height = boxes[label, [1, 3]]
+        line = labels[top : top + height] == label
+        breadth = (beside[top : top + height] * line).max(1)
+        start = 0
+        while height - start > TOO_LONG * length:
+            near = [np.arange(at - slack, at + slack + 1) for at in (start + length, height - length)]
+            rows = np.clip(np.concatenate(near), start + slack + 1, height - slack - 1)
+            row = int(rows[breadth[rows].argmin()])
+            cores[top : top + height][row - 2 : row + 2][line[row - 2 : row + 2]] = 0
+            start, height = (start, row) if row > start + length + slack else (row, height)
+
+
+def _sizeable(seeds: np.ndarray, least: float) -> np.ndarray:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(seeds)
+    kept = stats[:, cv2.CC_STAT_AREA] >= least
+    kept[0] = False
+    return kept[np.asarray(labels, np.int32)].view(np.uint8)
+
+
+def _grown(piece: Piece, seeds: np.ndarray, pixels: np.ndarray) -> list[Piece]:
+    """Give every pixel of the clump to its nearest seed."""
+    _, owners = cv2.distanceTransformWithLabels(1 - seeds, cv2.DIST_L2, 3)
+    parts = []
+    for owner in np.unique(owners[piece.paper > 0]):
+        own = (owners == owner) * piece.paper
+        contours, _ = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=piece.origin)
+        parts.append(Piece.inside(max(contours, key=cv2.contourArea), pixels, PARTED))
+    return parts
