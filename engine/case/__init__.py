@@ -1,7 +1,8 @@
 """The case file, its decisions and its review queue.
 
 `Case` is built in layers, each in its own file: `Contents` (what solving stored), `View` (the log,
-layout and queue), `Choices` (naming joins and their alternatives) and `Case` (making decisions).
+layout and queue), `Choices` (naming joins and their alternatives), `Recorder` (writing to the log)
+and `Case` (the decisions that an operator can make).
 """
 
 from engine.case.case import Case

@@ -9,19 +9,19 @@ from typing import Literal, Self
 
 import numpy as np
 
-from engine.case import log
-from engine.case.choices import Choices
-from engine.case.decisions import demands_of, write_joins, write_pose
-from engine.case.log import SWITCHES, Detail, Entry
+from engine.case.decisions import write_joins, write_pose
+from engine.case.log import Detail, Entry
 from engine.case.pages import against_nudge
-from engine.case.rules import Conflict, Contradiction
+from engine.case.recorder import Recorder
+from engine.case.rules import Contradiction
 from engine.case.store import StorageError, Store
 from engine.errors import InputError
-from engine.model import UNPLACED, Join, Pose, Side, join_at
+from engine.model import UNPLACED, Join, Layout, Pose, Side, join_at
 from engine.model.pose import wrap
 
 LONGEST_NAME = 64
 LONGEST_NOTE = 10_000
+ANCHORS = 5  # a page turn holds for as long as any one of these fragments is on a page
 EDGE_NAMES = ("right", "bottom", "left", "top")
 
 
@@ -37,7 +37,7 @@ def operator_name(given: str | None = None) -> str:
     return given
 
 
-class Case(Choices):
+class Case(Recorder):
     """An open case file.
 
     Each decision is checked against the whole log, committed, and returned as its log entry, without
@@ -101,29 +101,32 @@ class Case(Choices):
     def _answer(self, action: str, join: Join, confidence: float | None) -> Entry:
         self._check_pair(join.a, join.b, join.side)
         confidence = self.rate(join).confidence if confidence is None else confidence
-        made = self._as_assembled(join)
-        detail = self.words(join)._asdict() | {"joins": write_joins([made or join], self)}
-        return self._decide(
-            action, detail, round(float(confidence), 6), seen=action == "accept" and bool(made)
-        )
-
-    def _as_assembled(self, join: Join) -> Join | None:
-        """The layout's own version of a join, free of nudges, which would otherwise count twice."""
-        joins = self._latest().assembled.joins
-        rows = np.flatnonzero((joins["a"] == join.a) | (joins["b"] == join.a)).tolist()
-        return next((j for row in rows if (j := join_at(joins, row)).same_as(join, self.pile)), None)
+        return self._decide_joins(action, self.words(join)._asdict(), [join], confidence)
 
     def accept_page(self, page: int) -> Entry:
         """Accept every join on a page of `layout` (from 0), as one entry."""
-        anchor, layout = self._anchor_of(page), self.layout
-        rows = np.flatnonzero(layout.pages[layout.joins["a"]] == page).tolist()
-        shown = [join_at(layout.joins, row) for row in rows]
-        made = [self._as_assembled(join) for join in shown]
-        joins = write_joins((plain or join for plain, join in zip(made, shown, strict=True)), self)
-        least = round(float(layout.joins["confidence"][rows].min()), 6)
-        return self._decide(
-            "accept-page", {"fragment": self.names[anchor], "joins": joins}, least, seen=all(made)
-        )
+        layout = self.layout
+        detail = {"fragment": self.names[self._anchors(layout, page)[0]]}
+        joins = layout.joins[layout.pages[layout.joins["a"]] == page]
+        shown = [join_at(joins, row) for row in range(len(joins))]
+        return self._decide_joins("accept-page", detail, shown, joins["confidence"].min())
+
+    def _decide_joins(self, action: str, detail: Detail, shown: list[Join], confidence: float) -> Entry:
+        """A join that assembly made is logged as assembled, since its nudges would otherwise count twice."""
+        settled = self._latest()
+        made = [self._among(settled.assembled.joins, join) for join in shown]
+        detail["joins"] = write_joins((plain or join for plain, join in zip(made, shown, strict=True)), self)
+        if action != "reject":
+            new = [join for plain, join in zip(made, shown, strict=True) if plain is None]
+            for join in new:
+                self._check_cut(join)
+            if moved := self._nudged() & {fragment for join in new for fragment in join[:2]}:
+                detail["ends_nudges_of"] = sorted(self.names[fragment] for fragment in moved)
+        witness = settled if action != "reject" and all(made) else None
+        return self._decide(action, detail, round(float(confidence), 6), witness=witness)
+
+    def _nudged(self) -> set[int]:
+        return {self.index(entry.detail["fragment"]) for entry in self.standing("nudge")}
 
     def mark_border(self, fragment: int, edge: Side) -> Entry:
         """Say that a fragment's edge, named as on the upright page, is the page's border."""
@@ -153,22 +156,19 @@ class Case(Choices):
 
     def turn_page(self, page: int, turn: float = math.pi) -> Entry:
         """Turn a page of `layout` clockwise by radians. It stays that way up when it is reassembled."""
-        anchor = self._anchor_of(page)
-        upright = wrap(self._latest().layout.pose(anchor).turn + turn - self._nudged_turn(anchor))
-        return self._decide("turn-page", {"fragment": self.names[anchor], "turn": upright})
-
-    def _nudged_turn(self, fragment: int) -> float:
-        name = self.names[fragment]
-        return sum(e.detail["move"][2] for e in self.standing("nudge") if e.detail["fragment"] == name)
-
-    def _anchor_of(self, page: int) -> int:
-        """The fragment by which the log names a page: the one most firmly joined to it."""
         layout = self.layout
+        turns = {self.names[f]: wrap(layout.pose(f).turn + turn) for f in self._anchors(layout, page)}
+        return self._decide("turn-page", {"fragment": next(iter(turns)), "turns": turns})
+
+    def _anchors(self, layout: Layout, page: int) -> list[int]:
+        """The fragments by which the log knows a page: the most firmly joined, and not nudged."""
         if not 0 <= page < layout.page_count:
             raise InputError(f"{self.path}: there is no page {page + 1}")
-        joins, members = layout.joins, layout.members(page)
-        firmness = sum(np.bincount(joins[end], joins["confidence"], len(self.pile)) for end in "ab")
-        return int(members[np.asarray(firmness)[members].argmax()])
+        ends = np.concatenate([layout.joins["a"], layout.joins["b"]])
+        firmness = np.bincount(ends, np.tile(layout.joins["confidence"], 2), len(self.pile))
+        firmness[list(self._nudged())] = -1
+        members = layout.members(page)
+        return members[np.argsort(-firmness[members], kind="stable")[:ANCHORS]].tolist()
 
     def note(self, text: str, about: Join | int | None = None) -> Entry:
         """Attach a note to a join, a fragment or the case."""
@@ -179,66 +179,3 @@ class Case(Choices):
         return self._decide(
             "note", {"about": " and ".join(names) or "the case", "fragments": names, "text": text}
         )
-
-    def undo(self) -> Entry:
-        """Take back this operator's last step."""
-        return self._switch("undo")
-
-    def redo(self) -> Entry:
-        return self._switch("redo")
-
-    def revert(self, number: int) -> Entry:
-        """Reverse any entry, whoever made it. Given an undone decision, or its undo, this restores it."""
-        return self._switch("revert", number)
-
-    def _switch(self, action: str, number: int | None = None) -> Entry:
-        self.check_writable()
-        history = self._history
-        with self.store.lock:
-            with self.store.writing():
-                self.refresh()
-                if number is None:
-                    number = (history.to_undo if action == "undo" else history.to_redo)(self.operator)
-                if number is None:
-                    raise InputError(f"{self.operator} has nothing to {action}")
-                if not 1 <= number <= len(history.entries) or history[number].action == "add":
-                    raise InputError(f"{self.path}: log entry {number} is not a decision")
-                entry = history[number]
-                target = history[entry.detail["target"]] if entry.action in SWITCHES else entry
-                if not self.in_force(target):
-                    action = "restore" if action == "revert" else action
-                    if conflict := self._rules.conflict(demands_of(target.action, target.detail, self)):
-                        raise Contradiction(conflict)
-                number = log.append(self.store, self.operator, action, {"target": target.number})
-            self.refresh()
-            return history[number]
-
-    def _decide(
-        self, action: str, detail: Detail, confidence: float | None = None, *, seen: bool = False
-    ) -> Entry:
-        """`seen`: the layout holds these joins, which proves them possible for as long as it is current."""
-        self.check_writable()
-        demands, settled = demands_of(action, detail, self), self._settled
-        with self.store.lock:
-            with self.store.writing():
-                self.refresh()
-                proven = seen and settled is not None and settled.revision == self._revision
-                conflict = None if proven else self._rules.conflict(demands)
-                if conflict:
-                    action, detail = "dispute", self._dispute(conflict, action, detail)
-                number = log.append(self.store, self.operator, action, detail, confidence)
-            self.refresh()
-        if conflict:
-            raise Contradiction(conflict, self._history[number])
-        return self._history[number]
-
-    def _dispute(self, conflict: Conflict, action: str, detail: Detail) -> Detail:
-        """Contradicting oneself is a slip, and is only refused. Contradicting a colleague is evidence."""
-        if conflict.entry is None or conflict.entry.operator == self.operator:
-            raise Contradiction(conflict)
-        wanted = log.WORDING[action].format_map(detail)
-        return detail | {"target": conflict.entry.number, "wanted": wanted}
-
-    def check_writable(self) -> None:
-        if self.read_only:
-            raise InputError(f"{self.path}: the case is open read-only")

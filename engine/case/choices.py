@@ -25,6 +25,11 @@ class Words(NamedTuple):
     side: str
 
 
+def about_pair(table: np.ndarray, a: int, b: int) -> np.ndarray:
+    """bool, (m,): the rows of a `JOINS` table that join these two."""
+    return (table["a"] == a) & (table["b"] == b) | (table["a"] == b) & (table["b"] == a)
+
+
 class Choices(View):
     """The joins that an operator can choose between."""
 
@@ -107,8 +112,7 @@ class Choices(View):
         edge = side.turned(-turn if anchor == a else np.pi - turn)
         found: list[Question] = []
         proposed = [q for q in self._known(anchor, a + b - anchor) if q.join.side == edge]
-        kind = kind_of_paper(self.settings.kind)
-        aligned = kind.align(self.pile, self.evidence, self.settings, anchor, a + b - anchor, edge)
+        aligned = self._aligned(anchor, a + b - anchor, edge)
         for question in (*proposed, *map(self.rate, aligned)):
             if not any(question.join.same_as(other.join, self.pile) for other in found):
                 found.append(question._replace(join=question.join.seen_from(a)))
@@ -130,7 +134,7 @@ class Choices(View):
         named = {Words(a, b, side.lower())} | ({Words(b, a, "tear")} if where is Side.TEAR else set())
         settled = self._latest()
         joins = settled.layout.joins
-        rows = np.flatnonzero(np.isin(joins["a"], (first, second)) & np.isin(joins["b"], (first, second)))
+        rows = np.flatnonzero(about_pair(joins, first, second))
         with self.store.lock:
             queued = [question.join for question in self._asking(settled, (first, second))]
             rejected = [pair for pair in self._rules.rejected.get(first, ()) if pair[0].b == second]
@@ -141,6 +145,23 @@ class Choices(View):
             if named & {self.words(join), Words(*(entry.detail[key] for key in Words._fields))}:
                 return join
         return self.ways(first, second, where)[0].join
+
+    def _among(self, table: np.ndarray, join: Join) -> Join | None:
+        """A table's own version of the join, if it has one."""
+        rows = np.flatnonzero(about_pair(table, join.a, join.b)).tolist()
+        return next((j for row in rows if (j := join_at(table, row)).same_as(join, self.pile)), None)
+
+    def _check_cut(self, join: Join) -> None:
+        """Torn pieces can be laid anyhow, but a machine's cuts meet in a few ways only."""
+        proposed = self.layout.links, self.evidence.candidates
+        if join.side is Side.TEAR or any(self._among(table, join) for table in proposed):
+            return
+        if not any(join.same_as(way, self.pile) for way in self._aligned(join.a, join.b, join.side)):
+            pair = f"{self.names[join.a]} and {self.names[join.b]}"
+            raise InputError(f"{pair} cannot have been cut apart that way")
+
+    def _aligned(self, a: int, b: int, side: Side) -> list[Join]:
+        return kind_of_paper(self.settings.kind).align(self.pile, self.evidence, self.settings, a, b, side)
 
     def _check_pair(self, a: int, b: int, side: Side) -> None:
         if a == b:

@@ -143,7 +143,7 @@ class Contents:
 
     @cached_property
     def made(self) -> dict[str, str]:
-        """The `version` of shredtui that solved the case, and the UTC `time` at which it did."""
+        """The `version` that solved the case, the UTC `time`, and a hash of its `working_data`."""
         return dict(self.store.fact("made"))
 
     @cached_property

@@ -11,7 +11,7 @@ from typing import Self
 from engine.case import log
 from engine.case.contents import Contents, Omission, Scan, arrays_of, put_evidence, put_fragments
 from engine.case.store import SCHEMA, StorageError, Store
-from engine.case.verify import anchor
+from engine.case.verify import anchor, working_hash
 from engine.case.zones import split_into_zones
 from engine.errors import InputError
 from engine.model import Evidence, Fragment, Layout, Pile, Settings, Source
@@ -124,7 +124,8 @@ class Draft:
         zones = split_into_zones(pile, layout, evidence.candidates)
         with self.store.writing():
             self.store.put_arrays("first", *arrays_of(layout), zones)
-            self.store.put_facts(made={"version": VERSION, "time": log.now()}, edition=1, stage=ASSEMBLED)
+            made = {"version": VERSION, "time": log.now(), "working_data": working_hash(self.store)}
+            self.store.put_facts(made=made, edition=1, stage=ASSEMBLED)
             start = anchor(self.store)
             self.store.put_facts(anchor=start, head=[0, start])
         self.stage = ASSEMBLED
@@ -154,5 +155,6 @@ class Draft:
                     "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", draft.execute("SELECT * FROM blobs")
                 )
                 target.put_facts(**facts, edition=edition + 1)
-                log.append(target, operator, "add", {"files": len(added), "scans": added})
+                detail = {"files": len(added), "scans": added, "working_data": working_hash(target)}
+                log.append(target, operator, "add", detail)
         self._discard()

@@ -38,6 +38,12 @@ class Groups:
         move = self.of(join.a)[join.a] @ join.pose @ moving[join.b].inverse()
         return {fragment: move @ pose for fragment, pose in moving.items()}
 
+    def dissolve(self, fragment: int) -> list[int]:
+        """Break the fragment's group into groups of one, and list them."""
+        members = list(self._placed.pop(int(self.labels[fragment]), [fragment]))
+        self.labels[members] = members
+        return members
+
     def join(self, join: Join) -> None:
         if self.labels[join.a] == self.labels[join.b]:
             return

@@ -12,12 +12,9 @@ from engine.case.geometry import agrees
 from engine.case.log import Entry
 from engine.case.rules import Conflict, Rules
 from engine.model import UNPLACED, Join, Layout, Pose, join_at
-from engine.model.pose import wrap
 
 QUARTER = math.pi / 2
-SAME_PAGE_SHARE = (
-    0.6  # with less of it from one first page, a page is new, and its kind knows best which way is up
-)
+SAME_PAGE_SHARE = 0.6  # a page with less than this from any first page is new, so its kind turns it
 
 
 def steadied(layout: Layout, first: Layout) -> Layout:
@@ -56,29 +53,39 @@ def _turn(poses: np.ndarray, members: np.ndarray, turn: float) -> None:
     poses[members, 2] = (poses[members, 2] + turn + math.pi) % math.tau - math.pi
 
 
-def adjusted(layout: Layout, entries: Iterable[Entry], case: Contents, rules: Rules) -> Layout:
-    """The layout after the operator's page turns and nudges.
+def adjusted(assembled: Layout, entries: Iterable[Entry], case: Contents, rules: Rules) -> Layout:
+    """The layout after the page turns and nudges among `entries`.
 
-    A nudge lapses if it would break an accepted join or make a forbidden one. That is also what
-    happens once the operator accepts a join as nudged, and assembly itself puts the piece there.
+    A fragment's nudges end when a join is accepted that puts it somewhere new, even if that is where it
+    was nudged to. A nudge lapses for as long as it would break an accepted join or make a forbidden one.
     """
-    layout = replace(layout, poses=layout.poses.copy(), joins=layout.joins.copy())
-    nudges: dict[int, Pose] = {}
+    layout = replace(assembled, poses=assembled.poses.copy(), joins=assembled.joins.copy())
+    nudges: list[Entry] = []
     for entry in entries:
-        fragment = case.index(entry.detail["fragment"])
-        if layout.pages[fragment] == UNPLACED:
+        if entry.action == "nudge":
+            nudges.append(entry)
+        elif entry.action == "turn-page":
+            _turn_page(layout, {case.index(name): turn for name, turn in entry.detail["turns"].items()})
+        elif ended := entry.detail.get("ends_nudges_of"):
+            nudges = [nudge for nudge in nudges if nudge.detail["fragment"] not in ended]
+    for nudge in nudges:
+        fragment, move = case.index(nudge.detail["fragment"]), read_pose(nudge.detail["move"], case)
+        if layout.pages[fragment] == UNPLACED or against_nudge(layout, fragment, move, rules):
             continue
-        if entry.action == "turn-page":
-            turn = wrap(entry.detail["turn"] - layout.pose(fragment).turn)
-            _turn(layout.poses, layout.members(layout.pages[fragment]), turn)
-        else:
-            nudges[fragment] = nudges.get(fragment, Pose()) @ read_pose(entry.detail["move"], case)
-    for fragment, move in nudges.items():
-        if not against_nudge(layout, fragment, move, rules):
-            layout.poses[fragment] = layout.pose(fragment) @ move
-            for row, join in _nudged_joins(layout, fragment, move).items():
-                layout.joins[["a", "b", "side", "pose"]][row] = tuple(join)
+        layout.poses[fragment] = layout.pose(fragment) @ move
+        for row, join in _nudged_joins(layout, fragment, move).items():
+            # The engine's confidence was in the join that it made, not in one moved clear of that.
+            score, confidence, stake = assembled.joins[["score", "confidence", "stake"]][row].tolist()
+            unchanged = agrees(join_at(assembled.joins, row).seen_from(fragment), join.pose, case.pile)
+            layout.joins[row] = *join, score, confidence * unchanged, stake
     return layout
+
+
+def _turn_page(layout: Layout, turns: dict[int, float]) -> None:
+    """Turn the largest page that has one of these fragments, until that fragment has its turn."""
+    if placed := [fragment for fragment in turns if layout.pages[fragment] != UNPLACED]:
+        anchor = max(placed, key=lambda fragment: len(layout.members(layout.pages[fragment])))
+        _turn(layout.poses, layout.members(layout.pages[anchor]), turns[anchor] - layout.pose(anchor).turn)
 
 
 def against_nudge(layout: Layout, fragment: int, move: Pose, rules: Rules) -> Conflict | None:

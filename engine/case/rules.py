@@ -1,8 +1,7 @@
 """Contradictions: whether a new decision can stand beside those in force, and if not, with which."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from engine.case.decisions import Decision
 from engine.case.geometry import Placed, agrees, contacts, overlapping
@@ -34,25 +33,42 @@ class Rules:
 
     def __init__(self, pile: Pile, names: Sequence[str], decisions: Iterable[Decision] = ()) -> None:
         self.pile, self.names = pile, names
-        self.groups = Groups(len(pile))
-        self.accepted: defaultdict[int, list[tuple[Join, Entry]]] = defaultdict(list)
-        self.rejected: defaultdict[int, list[tuple[Join, Entry]]] = defaultdict(list)
-        self.borders: defaultdict[int, list[tuple[Border, Entry]]] = defaultdict(list)
-        self.aside: dict[int, Entry] = {}
+        self.accepted: dict[int, list[tuple[Join, Entry]]] = {}
+        self.rejected: dict[int, list[tuple[Join, Entry]]] = {}
+        self.borders: dict[int, list[tuple[Border, Entry]]] = {}
+        self.aside: dict[int, list[tuple[int, Entry]]] = {}
+        self._groups = Groups(len(pile))
+        self._ungrouped: set[int] = set()
         for decision in decisions:
             self.add(decision)
 
     def add(self, decision: Decision) -> None:
-        entry, demands = decision
+        for index, fragment, demand in self._listings(decision.demands):
+            index.setdefault(fragment, []).append((demand, decision.entry))
+        self._ungrouped.update(join.a for join in decision.demands.accepted)
+
+    def remove(self, decision: Decision) -> None:
+        for index, fragment, _ in self._listings(decision.demands):
+            if others := [listed for listed in index.pop(fragment, ()) if listed[1] is not decision.entry]:
+                index[fragment] = others
+        for join in decision.demands.accepted:
+            self._ungrouped.update(self._groups.dissolve(join.a))
+
+    def _listings(self, demands: Constraints) -> Iterator[tuple[dict[int, list[Any]], int, object]]:
         for joins, index in ((demands.accepted, self.accepted), (demands.rejected, self.rejected)):
             for join in joins:
-                index[join.a].append((join, entry))
-                index[join.b].append((join.swapped(), entry))
-        for join in demands.accepted:
-            self.groups.join(join)
-        for border in demands.borders:
-            self.borders[border.fragment].append((border, entry))
-        self.aside.update(dict.fromkeys(demands.aside, entry))
+                yield from ((index, join.a, join), (index, join.b, join.swapped()))
+        yield from ((self.borders, border.fragment, border) for border in demands.borders)
+        yield from ((self.aside, fragment, fragment) for fragment in demands.aside)
+
+    @property
+    def groups(self) -> Groups:
+        """Brought up to date when asked for, so that replaying a long log groups the fragments once."""
+        for fragment in sorted(self._ungrouped):
+            for join, _ in self.accepted.get(fragment, ()):
+                self._groups.join(join)
+        self._ungrouped.clear()
+        return self._groups
 
     def answer(self, join: Join) -> Entry | None:
         """The first decision that accepted or rejected this very join."""
@@ -66,7 +82,7 @@ class Rules:
                 return Conflict("that join was rejected", entry)
         for fragment in (join.a, join.b):
             if fragment in self.aside:
-                return Conflict(f"{self.names[fragment]} was set aside", self.aside[fragment])
+                return Conflict(f"{self.names[fragment]} was set aside", self.aside[fragment][0][1])
             for border, entry in self.borders.get(fragment, ()):
                 if border.blocks(join):
                     return Conflict(f"that edge of {self.names[fragment]} is the page's border", entry)

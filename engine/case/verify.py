@@ -29,6 +29,13 @@ def anchor(store: Store) -> str:
     return seal(store.fact("made"), store.fact("settings"), scans, skipped)
 
 
+def working_hash(store: Store) -> str:
+    """One hash for the pictures, the evidence and the first layout, by which the chain takes them in."""
+    with store.reading() as db:
+        query = "SELECT name, part, sha256 FROM blobs WHERE name NOT GLOB 'scan/*' AND name NOT GLOB 'zone/*'"
+        return seal(store.fact("scale"), sorted(db.execute(query)))
+
+
 def verify(path: str | Path, *, head: str | None = None, progress: Progress = silent) -> Verdict:
     """Check the scans, the chain and the working data. `head` is a hash that the chain must pass through."""
     try:
@@ -89,13 +96,14 @@ def _working_data(store: Store, progress: Progress) -> Iterator[str]:
             )
         if not intact:
             folder, _, index = name.partition("/")
-            what = (
-                f"picture of {json.loads(store.blob('names'))[int(index)]}"
-                if folder == "fragment"
-                else f"data {name}"
-            )
+            what = f"data {name}"
+            if folder == "fragment":
+                what = f"picture of {json.loads(store.blob('names'))[int(index)]}"
             yield f"the working {what} was altered"
         progress("Checking working data", done, len(names))
-    pictures = (f"fragment/{index}" for index in range(len(json.loads(store.blob("names")))))
-    for name in sorted({"pile", "candidates", "first", *pictures} - set(names)):
-        yield f"the working data {name} is missing"
+    with store.reading() as db:
+        adds = db.execute("SELECT detail FROM log WHERE action = 'add' ORDER BY number").fetchall()
+        sealed = json.loads(adds[-1][0]) if adds else store.fact("made")
+        intact = sealed["working_data"] == working_hash(store)
+    if not intact:
+        yield "some of the working data was removed or replaced"

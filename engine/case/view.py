@@ -79,26 +79,19 @@ class View(Contents):
             return bool(entries) or claims != self._claims.others
 
     def _play(self, entries: list[Entry]) -> None:
-        rebuild = False
         for entry in entries:
             try:
                 number, on = self._history.play(entry)
                 switched = self._history[number]
-                demands = demands_of(switched.action, switched.detail, self) if on else None
+                demands = demands_of(switched.action, switched.detail, self)
             except (LookupError, TypeError, ValueError) as error:
                 raise Damaged(self.path, f"log entry {entry.number} makes no sense") from error
             self._revision += switched.action in (*BINDING, *ADJUSTING)
-            if switched.action not in BINDING:
-                continue
-            rebuild |= switched is not entry
-            if demands is None:
-                del self._decisions[number]
-                continue
-            self._decisions[number] = Decision(switched, demands)
-            if not rebuild:
+            if switched.action in BINDING and on:
+                self._decisions[number] = Decision(switched, demands)
                 self._rules.add(self._decisions[number])
-        if rebuild:
-            self._rules = Rules(self.pile, self.names, self._in_force())
+            elif switched.action in BINDING:
+                self._rules.remove(self._decisions.pop(number))
 
     def _in_force(self) -> list[Decision]:
         return [self._decisions[number] for number in sorted(self._decisions)]
@@ -111,9 +104,9 @@ class View(Contents):
                 if self._settled and not self.stale:
                     return self._settled.layout
                 revision, decisions = self._revision, self._in_force()
-                adjustments = self._history.standing(*ADJUSTING)
+                adjustments = self._history.standing(*ADJUSTING, "accept", "accept-page")
             layout = assembled = self._arranger.arrange(decisions, progress)
-            if adjustments:
+            if any(entry.action in ADJUSTING for entry in adjustments):
                 layout = adjusted(assembled, adjustments, self, Rules(self.pile, self.names, decisions))
             self._settled = Settled(revision, assembled, layout, Queue(layout, self.pile))
             return layout
@@ -170,7 +163,7 @@ class View(Contents):
             labels, accepted = self._rules.groups.labels, self._rules.accepted
             flags = labels[joins["a"]] == labels[joins["b"]]
             pairs = joins[["a", "b"]][flags].tolist()
-            flags[flags] = [any(join.b == b for join, _ in accepted[a]) for a, b in pairs]
+            flags[flags] = [any(join.b == b for join, _ in accepted.get(a, ())) for a, b in pairs]
             return flags
 
     def _open_rows(self, settled: Settled) -> np.ndarray:

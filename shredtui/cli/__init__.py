@@ -3,67 +3,20 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated
-
-import typer
 
 from engine.errors import InputError
-from engine.version import VERSION
-from shredtui.cli import decide, report, review, simulate, solve
-from shredtui.cli.console import result, say
+from shredtui.cli.console import say
 
-DONE, FAILED, BAD_INPUT = 0, 1, 2
-
-app = typer.Typer(
-    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
-)
-for command in (
-    review.demo,
-    solve.solve,
-    solve.add,
-    review.review,
-    report.export,
-    decide.next_,
-    decide.decide,
-    decide.undo,
-    decide.redo,
-    decide.revert,
-    decide.note,
-    report.status,
-    report.log,
-    report.verify,
-    simulate.shred,
-    simulate.evaluate,
-):
-    app.command(command.__name__.rstrip("_"))(command)
-
-
-@app.callback(invoke_without_command=True)
-def options(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Put shredded and torn documents back together. To try it: shredtui demo"""
-    if version:
-        result(f"shredtui {VERSION}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        raise InputError("no command given; shredtui --help lists them, and shredtui demo opens a sample")
+FAILED, BAD_INPUT = 1, 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. No traceback is shown, since one could quote evidence."""
-    command = typer.main.get_command(app)
     try:
-        with command.make_context(
-            "shredtui", list(sys.argv[1:] if arguments is None else arguments)
-        ) as context:
-            command.invoke(context)
+        from shredtui.cli.commands import run  # here, so that Ctrl+C while it loads is caught too
+
+        status = run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
-    except typer.Exit as leaving:
-        return leaving.exit_code
-    except typer.TyperException as error:
-        return _fail(" ".join(error.format_message().split()), BAD_INPUT)
     except InputError as error:
         return _fail(str(error), BAD_INPUT)
     except KeyboardInterrupt:
@@ -81,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(
             f"internal error: {type(error).__name__}: {error} (SHREDTUI_DEBUG=1 shows where)", FAILED
         )
-    return DONE
+    return status
 
 
 def _fail(message: str, status: int) -> int:

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from engine.case import Case, Entry
 from shredtui.cli import options
-from shredtui.cli.console import Meter, result, result_json
+from shredtui.cli.console import result, result_json
 
 
 def next_(
@@ -42,19 +42,19 @@ def decide(
 ) -> None:
     """Accept or reject a join."""
     with Case.open(case, operator=operator) as opened:
-        _conclude(opened, opened.decide(answer, a, b, side))
+        _confirm(opened.decide(answer, a, b, side))
 
 
 def undo(case: options.CaseFile, operator: options.Operator = None) -> None:
     """Take back your last decision."""
     with Case.open(case, operator=operator) as opened:
-        _conclude(opened, opened.undo())
+        _confirm(opened.undo())
 
 
 def redo(case: options.CaseFile, operator: options.Operator = None) -> None:
     """Make again the decision that you last undid."""
     with Case.open(case, operator=operator) as opened:
-        _conclude(opened, opened.redo())
+        _confirm(opened.redo())
 
 
 def revert(
@@ -64,7 +64,7 @@ def revert(
 ) -> None:
     """Reverse any earlier decision, whoever made it."""
     with Case.open(case, operator=operator) as opened:
-        _conclude(opened, opened.revert(number))
+        _confirm(opened.revert(number))
 
 
 def note(
@@ -77,11 +77,8 @@ def note(
 ) -> None:
     """Add a note to the log."""
     with Case.open(case, operator=operator) as opened:
-        _conclude(opened, opened.note(text, None if fragment is None else opened.index(fragment)))
+        _confirm(opened.note(text, None if fragment is None else opened.index(fragment)))
 
 
-def _conclude(case: Case, entry: Entry) -> None:
-    """Reassembling now spares whoever opens the case next."""
+def _confirm(entry: Entry) -> None:
     result(f"{entry.number}: {entry.summary}")
-    with Meter() as progress:
-        case.settle(progress)

@@ -68,6 +68,11 @@ def evaluate(
     with Case.open(case, read_only=True) as opened:
         answer = read_truth(truth, opened)
         report: dict[str, object] = {**measure(opened.layout, answer)}
+        if answer.places:
+            from engine.evaluate.ranking import rank_case
+
+            precisions = rank_case(opened.evidence, opened.layout, answer.places)._asdict()
+            report["average_precision"] = {stage: round(value, 4) for stage, value in precisions.items()}
         if operator:
             with Meter() as progress:
                 review = simulate_operator(opened, answer, limit=limit, progress=progress)

@@ -88,7 +88,7 @@ def test_an_untouched_case_is_intact(worked):
         ("UPDATE blobs SET data = x'00' WHERE name = 'fragment/4'", "picture of .* was altered"),
         ("UPDATE blobs SET data = x'00' WHERE name = 'names'", "names was altered"),
         ("UPDATE blobs SET data = x'00' WHERE name GLOB 'zone/*'", "zone.* was altered"),
-        ("DELETE FROM blobs WHERE name = 'first'", "first is missing"),
+        ("DELETE FROM blobs WHERE name = 'first'", "removed or replaced"),
         ("UPDATE facts SET json = replace(json, 'input', 'other') WHERE name = 'scans'", "list of scans"),
         ("UPDATE facts SET json = '[[1, 2, 3]]' WHERE name = 'skipped'", "list of scans"),
         ("DROP TABLE log", "no such table"),

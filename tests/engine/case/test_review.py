@@ -105,6 +105,18 @@ def test_a_nudge_moves_one_piece_and_counts_once_when_accepted(case, at):
     assert layout.pose(piece).inverse() @ layout.pose(shown.b) == pytest.approx(shown.pose)
 
 
+def test_a_strip_turned_by_hand_is_a_doubtful_join_until_it_is_accepted(fresh_case):
+    with Case.open(fresh_case("strips")) as case:
+        piece = case.questions()[-1].join.a
+        case.nudge(piece, turn=math.pi)
+        case.settle()
+        turned = next(q for q in case.questions() if q.made and piece in q.join[:2])
+        assert turned.confidence == 0
+        case.accept(turned.join)
+        layout, (a, b, _, pose) = case.settle(), turned.join
+        assert math.cos(layout.pose(b).turn - layout.pose(a).turn - pose.turn) == pytest.approx(1)
+
+
 @pytest.fixture
 def two_zones(fresh_case, tmp_path, monkeypatch):
     """Fronts and backs taken as two one-sided pages, each a zone."""

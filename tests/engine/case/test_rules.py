@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from engine.case import Case, Contradiction
@@ -42,11 +43,19 @@ def test_an_edge_takes_one_neighbour_in_one_place(case, right, below):
     assert refused(case, case.accept, below(0, 1)) == taken
 
 
-def test_an_edge_may_take_two_neighbours_out_of_step(case):
+def test_an_edge_may_take_two_neighbours_out_of_step(fresh_case):
+    with Case.open(fresh_case("staggered")) as case:
+        a, b, c = np.argsort(-case.pile.sizes[:, 1])[:3].tolist()
+        case.accept(min((way.join for way in case.ways(a, b, Side.RIGHT)), key=lambda join: join.pose.y))
+        ways = [way.join for way in case.ways(a, c, Side.RIGHT)]
+        refused(case, case.accept, min(ways, key=lambda join: join.pose.y))
+        case.accept(max(ways, key=lambda join: join.pose.y))
+
+
+def test_a_grid_cannot_be_joined_out_of_step(case):
     width, height = case.pile.sizes[0].tolist()
-    case.accept(Join(0, 1, Side.RIGHT, Pose(width, -height / 2)))
-    case.accept(Join(0, 2, Side.RIGHT, Pose(width - 3, height / 2 - 2)))
-    assert len(case.constraints.accepted) == 2
+    with pytest.raises(InputError, match="cannot have been cut apart that way"):
+        case.accept(Join(0, 1, Side.RIGHT, Pose(width, height / 2)))
 
 
 def test_a_loop_must_close(case, right, below):

@@ -1,0 +1,59 @@
+"""The commands, gathered under one program."""
+
+from typing import Annotated
+
+import typer
+
+from engine.errors import InputError
+from engine.version import VERSION
+from shredtui.cli import decide, report, review, simulate, solve
+from shredtui.cli.console import result
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+for command in (
+    review.demo,
+    solve.solve,
+    solve.add,
+    review.review,
+    report.export,
+    decide.next_,
+    decide.decide,
+    decide.undo,
+    decide.redo,
+    decide.revert,
+    decide.note,
+    report.status,
+    report.log,
+    report.verify,
+    simulate.shred,
+    simulate.evaluate,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Put shredded and torn documents back together. To try it: shredtui demo"""
+    if version:
+        result(f"shredtui {VERSION}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        raise InputError("no command given; shredtui --help lists them, and shredtui demo opens a sample")
+
+
+def run(arguments: list[str]) -> int:
+    """Typer's own error handling is left out, since it spreads a usage error over several lines."""
+    program = typer.main.get_command(app)
+    try:
+        with program.make_context("shredtui", arguments) as context:
+            program.invoke(context)
+    except typer.Exit as leaving:
+        return leaving.exit_code
+    except typer.TyperException as error:
+        raise InputError(" ".join(error.format_message().split())) from error
+    return 0
