@@ -40,17 +40,18 @@ class Draft:
         self.case, self.path = case, side_file(case)
         self.stage = STARTED
         self._mode = 0o660 if shared else 0o600
-        with suppress(InputError):
-            self.store = self._locked()
-            if self.store.fact("recipe") == recipe:
-                self.stage = self.store.fact("stage")
-        if self.stage == STARTED:
+        if os.path.lexists(self.path):
+            with suppress(InputError):  # a run that was killed at once leaves a file with nothing in it
+                self.store = self._locked()
+                if self.store.fact("recipe") == recipe:
+                    self.stage = self.store.fact("stage")
+                    return
             self._discard()
-            self.store = self._locked()
-            with self.store.writing() as db:
-                for statement in SCHEMA:
-                    db.execute(statement)
-                self.store.put_facts(recipe=recipe, stage=STARTED)
+        self.store = self._locked()
+        with self.store.writing() as db:
+            for statement in SCHEMA:
+                db.execute(statement)
+            self.store.put_facts(recipe=recipe, stage=STARTED)
 
     def _locked(self) -> Store:
         """The side file, held against any other run for as long as it is open."""
