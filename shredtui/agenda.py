@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.case import Case, Question
 from engine.model import Join
 
-LOOK_AHEAD = 20  # questions listed beyond the cursor; each costs a check against the decisions
+LOOK_AHEAD = 36  # questions listed beyond the cursor; each costs a check against the decisions
 
 
 @dataclass(eq=False)
@@ -45,6 +45,8 @@ class Agenda:
         self._skipped: set[frozenset[int]] = set()
         self.questions: list[Question] = []
         self.cursor = 0
+        self.lapsed = False
+        """Whether the open question is no longer near the head of the queue, or no longer in it."""
 
     @property
     def current(self) -> Question | None:
@@ -55,6 +57,7 @@ class Agenda:
 
     def advance(self) -> None:
         """Open the first question that is neither skipped nor a colleague's. Skipped ones come last."""
+        self.lapsed = False
         while True:
             self.questions = self._head(0)
             self.cursor = next((n for n, q in enumerate(self.questions) if not self.is_skipped(q)), 0)
@@ -92,10 +95,9 @@ class Agenda:
         self.questions = self._head(self.cursor)
         same = (n for n, q in enumerate(self.questions) if q.join.same_as(question.join, self._case.pile))
         index = next(same, None)
-        if index is None:
-            index = 0
+        self.cursor, self.lapsed = index or 0, index is None
+        if self.lapsed:
             self.questions.insert(0, self._case.rate(question.join))
-        self.cursor = index
 
     def _head(self, passed: int) -> list[Question]:
         return self._case.questions(passed + len(self._skipped) + LOOK_AHEAD)

@@ -67,8 +67,9 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._line_filters = [NoColor()] * (terminal.colours == "none") + [AsciiOnly()] * (
             not terminal.unicode
         )
-        self._entries_known = 0
-        self._reassembling = False
+        self.entries_told = 0
+        """How much of the log is no longer news."""
+        self.reassembling = False
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return self._line_filters
@@ -81,7 +82,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.failure = case
             self.exit()
             return
-        self.desk, self._entries_known = Desk(case, self._look), len(case.log)
+        self.desk, self.entries_told = Desk(case, self._look), len(case.log)
         if case.intake_notes and not case.log:
             self.message = " ".join(case.intake_notes), PLAIN
         self.push_screen(ReviewScreen(self.desk))
@@ -118,18 +119,18 @@ class ReviewApp(App[None], inherit_bindings=False):
             changed = case.refresh()
         except StorageError as error:
             self.message, changed = (f"! {error}", WARNING), True
-        news, self._entries_known = case.log[self._entries_known :], len(case.log)
+        news, self.entries_told = case.log[self.entries_told :], len(case.log)
         for entry in news:
             if entry.operator != case.operator:
                 style = WARNING if entry.action == "dispute" else PLAIN
-                self.message, changed = (f"{entry.operator}: {self.desk.recount(entry)}", style), True
-        if changed:
+                self.message = f"{entry.operator}: {self.desk.recount(entry)}", style
+        if changed or news:
             self._follow()
         self.reassemble()
 
     def reassemble(self) -> None:
-        if self.desk.case.stale and not self._reassembling:
-            self._reassembling = True
+        if self.desk.case.stale and not self.reassembling:
+            self.reassembling = True
             self._settle()
 
     @work(thread=True, name="reassemble")
@@ -139,12 +140,13 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.post_message(Reassembled())
 
     def on_reassembled(self) -> None:
-        self._reassembling = False
+        self.reassembling = False
         self._follow()
 
     def _follow(self) -> None:
-        if isinstance(self.screen, CaseScreen) and self.screen.is_mounted:
-            self.screen.follow()
+        for screen in self.screen_stack[-1:]:  # there is none once the app is closing
+            if isinstance(screen, CaseScreen) and screen.is_mounted and self.is_running:
+                screen.follow()
 
     def inspect(self, ballot: Ballot, spot: np.ndarray | None = None) -> None:
         """Look at a join outside the queue, at `spot` in its first fragment's frame."""
@@ -153,11 +155,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.push_screen(screen)
 
     def adjust(self, fragment: int, join: Join | None) -> None:
-        self.push_screen(AdjustScreen(self.desk, fragment, self._spot(fragment, join)))
-
-    def _spot(self, fragment: int, join: Join | None) -> np.ndarray:
-        """The middle of the join's seam, or else of the fragment, in the fragment's frame."""
-        return self.desk.seam(join.seen_from(fragment)).middle if join else np.zeros(2)
+        self.push_screen(AdjustScreen(self.desk, fragment, self.desk.landmark(fragment, join)))
 
     def find(self, fragment: int) -> None:
         if self.desk.case.layout.pages[fragment] == UNPLACED:
@@ -173,7 +171,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         elif place != "page":
             self._go(LooseScreen(self.desk) if place == "loose" else HistoryScreen(self.desk))
         elif placed := [f for f in (join[:2] if join else ()) if pages[f] != UNPLACED]:
-            self._go(PageScreen(self.desk, placed[0], self._spot(placed[0], join)))
+            self._go(PageScreen(self.desk, placed[0], self.desk.landmark(placed[0], join)))
         elif (pages == 0).any():
             self.find(int((pages == 0).argmax()))
         else:

@@ -2,17 +2,20 @@
 
 from functools import lru_cache
 
+import numpy as np
+
 from engine.case import Case, Entry
 from engine.case.decisions import read_joins
 from engine.model import UNPLACED, Join, Side
 from shredtui.preview.cells import Look
 from shredtui.preview.pictures import Pictures
 from shredtui.preview.scene import upright
-from shredtui.preview.seam import Seam, find_seam, trace_outline
+from shredtui.preview.seam import Seam, find_seam, ink_along, inkiest, trace_outline
 from shredtui.preview.writing import reading_scale
 from shredtui.wording import PLACES, shortened
 
 SEAMS_KEPT = 2048  # those of a few pages
+LANDMARK_LENGTH = 60  # pixels: two lines of print
 NAME_WIDTH = 20  # two names and their sentence fit in 80 columns
 
 
@@ -25,6 +28,17 @@ class Desk:
 
     def _seam(self, join: Join) -> Seam:
         return find_seam(self._outline(join.a), self.case.fragment(join.b), join.pose)
+
+    def ink(self, join: Join) -> np.ndarray:
+        """The ink at each point of the seam."""
+        return ink_along(self.seam(join), self.case.fragment(join.a), self.case.fragment(join.b), join.pose)
+
+    def landmark(self, fragment: int, join: Join | None) -> np.ndarray:
+        """Where to look first, in the fragment's frame: at the ink on the join's seam, or its middle."""
+        if join is None:
+            return np.zeros(2)
+        join = join.seen_from(fragment)
+        return self.seam(join).points[inkiest(self.ink(join), LANDMARK_LENGTH)]
 
     def reading_scale(self, *fragments: int) -> float:
         """Working pixels to a cell, at which the writing on these fragments can be read."""

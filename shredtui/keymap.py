@@ -49,14 +49,8 @@ CANDIDATES = [
     key("f", "flip", "Candidates for the other piece"),
 ]
 ALONG = [
-    key(
-        "full_stop,pagedown,greater_than_sign",
-        "slide(1)",
-        "Along the seam (, for back)",
-        brief="along",
-        shown=".",
-    ),
-    key("comma,pageup,less_than_sign", "slide(-1)"),
+    key("greater_than_sign,full_stop,pagedown", "slide(1)", "Along the seam (or , and .)", shown="< >"),
+    key("less_than_sign,comma,pageup", "slide(-1)"),
 ]
 LIST = [
     key("j,down", "move(1)", "Down the list (k: up)"),
@@ -65,7 +59,7 @@ LIST = [
     key("pageup", "leap(-1)"),
 ]
 SEEING = [
-    key("plus,equals_sign", "zoom(1)", "Zoom in", shown="+"),
+    key("plus,equals_sign", "zoom(1)", "Zoom in", brief="zoom", shown="+"),
     key("minus", "zoom(-1)", "Zoom out", shown="-"),
     key("H,shift+left", "pan(-1, 0)", "Pan (or Shift and arrows)", shown="HJKL"),
     key("J,shift+down", "pan(0, 1)"),
@@ -94,8 +88,8 @@ ANYWHERE = [
     key("p", "visit('page')", "Page view", brief="page"),
     key("l", "visit('loose')", "List the unplaced pieces"),
     key("slash", "find", "Find a piece by name", shown="/"),
-    key("h", "visit('history')", "History of decisions"),
-    key("e", "export", "Export"),
+    key("h", "visit('history')", "History of decisions", brief="history"),
+    key("e", "export", "Export", brief="export"),
     key("E", "export_elsewhere", "Export to another folder"),
     key("colon,ctrl+p", "palette", "Command palette (or Ctrl+P)", shown=":"),
     *HELP_AND_QUIT,
@@ -103,7 +97,7 @@ ANYWHERE = [
 
 
 def _screen(own: list[Binding]) -> Keymap:
-    return {"This screen": own, "Pieces": PIECES, "Seeing": SEEING, "Anywhere": ANYWHERE}
+    return {"This screen": own, "Anywhere": ANYWHERE, "Pieces": PIECES, "Seeing": SEEING}
 
 
 REVIEW = _screen(
@@ -135,8 +129,8 @@ PAGE = _screen(
         key("z", "read", "Reading size, or whole page", brief="read"),
         key("enter", "inspect", "Review the seam at the cursor", brief="review", shown="Enter"),
         key("tab", "next_doubt", "Next doubtful seam", brief="doubt", shown="Tab"),
-        key("full_stop,pagedown", "leaf(1)", "Next page (, for previous)", shown="."),
-        key("comma,pageup", "leaf(-1)"),
+        key("greater_than_sign,full_stop,pagedown", "leaf(1)", "Another page (or , and .)", shown="< >"),
+        key("less_than_sign,comma,pageup", "leaf(-1)"),
         BACK,
         *ANSWER,
         key("W", "accept_page", "Accept the whole page"),

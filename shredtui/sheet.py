@@ -62,7 +62,9 @@ class Sheet:
         def depth(fragment: int) -> float:
             return cv2.pointPolygonTest(self._outlines[fragment].astype(np.float32), point.tolist(), True)
 
-        return max(self._outlines, key=depth)
+        boxes = self._boxes[self.members]
+        outside = np.maximum(boxes[:, 0] - point, point - boxes[:, 1]).clip(0).sum(1)
+        return max(self.members[outside == outside.min()].tolist(), key=depth)
 
     def row_near(self, point: np.ndarray) -> int | None:
         """The nearest seam of the fragment at a point."""

@@ -36,11 +36,11 @@ def errors_left(status: Status) -> str:
 def advice(status: Status) -> str:
     """What to do next, once more questions are unlikely to change anything."""
     if status.disputes:
-        return f"{counted(status.disputes, 'answer')} disputed between operators: see the history (h)."
+        return f"{counted(status.disputes, 'answer')} disputed: see the history (h)."
     if status.expected_errors >= ENOUGH:
         return ""
-    loose = f" look at {status.unplaced} unplaced (l)," if status.unplaced else ""
-    return f"Probably no wrong joins: read the page (p),{loose} then export (e)."
+    loose = f" see {status.unplaced} unplaced (l)," if status.unplaced else ""
+    return f"Probably no wrong joins: read the page (p),{loose} export (e)."
 
 
 def verdict(answer: Entry) -> str:

@@ -65,10 +65,10 @@ class Cells:
         return strips
 
 
-def to_cells(dots: np.ndarray, look: Look) -> Cells:
-    """`dots` come from `compose`, at the density of the look's glyphs."""
+def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:
+    """`dots` come from `compose`, at the density of the look's glyphs and `scale` pixels to a cell."""
     glyphs = look.glyph_set
-    ink = _by_cell(stretch(dots, look.contrast), glyphs)
+    ink = _by_cell(stretch(dots, look.contrast, scale), glyphs)
     paper = _by_cell(dots[..., 3:], glyphs)
     darkness = ink.mean(-1)
     if glyphs.solid and look.colours != "none":

@@ -31,7 +31,10 @@ def trace(seam: Seam, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
     cells = camera.cells(seam.points + np.multiply.outer(between, along))
     steep = np.broadcast_to(np.abs(seam.normals[:, 0]) > np.abs(seam.normals[:, 1]), cells.shape[:2])
     visible = camera.visible(cells)
-    return cells[visible], steep[visible]
+    cells, steep = cells[visible], steep[visible]
+    # One cell to a row where it is steep, and one to a column where it is not, keeps the line thin.
+    _, first = np.unique(np.where(steep, cells[:, 1], -1 - cells[:, 0]), return_index=True)
+    return cells[first], steep[first]
 
 
 def stamp_seam(cells: Cells, seam: Seam, camera: Camera, *, coloured: bool) -> None:

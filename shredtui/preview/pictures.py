@@ -21,11 +21,12 @@ class Pictures:
     def _layer(self, index: int, shrink: int) -> np.ndarray:
         """uint8, (h, w, 4), `shrink` times smaller: red, green and blue ink, then paper. 0 is none of it."""
         fragment = self.fragment(index)
-        ink = 255 - fragment.picture
-        channels = [ink] * 3 if ink.ndim == 2 else [ink]
-        layer = np.dstack([*channels, np.full(fragment.mask.shape, 255, np.uint8)]) * fragment.mask[..., None]
         size = [max(1, round(length / shrink)) for length in fragment.size]
-        return cv2.resize(layer, size, interpolation=cv2.INTER_AREA)
+        ink, paper = (
+            cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
+            for plane in (255 - fragment.picture, fragment.mask * np.uint8(255))
+        )
+        return cv2.merge([ink] * (3 if ink.ndim == 2 else 1) + [paper])
 
     def _writing(self, index: int) -> Writing:
         return measure_writing(self.fragment(index).grey)

@@ -59,6 +59,8 @@ def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
         touching = np.array([facing.nearest(np.zeros(2))])
     gaps = np.diff(touching, prepend=touching[-1] - len(outline.points))
     in_order = np.roll(touching, -gaps.argmax())
+    if len(in_order) > 4 * HEADING_SPAN:
+        in_order = in_order[HEADING_SPAN:-HEADING_SPAN]  # the ends curl round the corners
     return Seam(outline.points[in_order], outline.normals[in_order])
 
 
@@ -86,9 +88,15 @@ def inkiest(ink: np.ndarray, length: float) -> int:
 def next_stretch(ink: np.ndarray, length: float, start: int, direction: int) -> int:
     """Where to look after `start`, passing over blank paper."""
     middles, totals = stretches(ink, length)
-    ahead = direction * (middles - start) >= STRIDE * length / STEP
-    worthwhile = middles[ahead & (totals >= WORTH_A_LOOK * totals.max())][::direction]
-    return int(worthwhile[0] if len(worthwhile) else middles[::direction][-1])
+    enough = WORTH_A_LOOK * totals.max()
+    ahead = np.flatnonzero(direction * (middles - start) >= STRIDE * length / STEP)[::direction]
+    worthwhile = np.flatnonzero(totals[ahead] >= enough)
+    if not len(worthwhile):
+        return int(middles[::direction][-1])
+    # After a blank there is nothing to miss by going on until the ink is in the middle.
+    first = worthwhile[0]
+    choices = ahead[first : first + 1 + min(first, int(length / STEP / 2))]
+    return int(middles[choices[totals[choices].argmax()]])
 
 
 def _darkness(greys: np.ndarray) -> np.ndarray:

@@ -116,8 +116,9 @@ class ActingScreen(CaseScreen):
                 self.pick("Which way?", sides, partial(align, a, b))
 
         def align(a: int, b: int, side: Side) -> None:
-            ways = self.case.ways(a, b, side)[:MOST_WAYS]
-            self.app.inspect(Ballot(ways[0].join, ways))
+            with self.refusals():
+                ways = self.case.ways(a, b, side)[:MOST_WAYS]
+                self.app.inspect(Ballot(ways[0].join, ways))
 
         self._with_fragment("Join by hand", first)
 

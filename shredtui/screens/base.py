@@ -1,6 +1,7 @@
 """What the screens of an open case share: the bars, the picture's keys, and making a decision safely."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -9,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from engine.case import Entry, Outdated, Question, StorageError
+from engine.case import Entry, Outdated, Question, Status, StorageError
 from engine.errors import InputError
 from shredtui import wording
 from shredtui.desk import Desk
@@ -80,7 +81,14 @@ class CaseScreen(Screen[None], inherit_bindings=False):
     def show_status(self) -> None:
         status = self.case.status()
         self._status.show(status)
-        self._message.show(*(self.app.message or (wording.advice(status), GOOD)))
+        text, style = self.app.message or ("", PLAIN)
+        if style is not WARNING and not self.case.stale and (advice := self.advice(status)):
+            text, style = f"{text}. {advice}" if text else advice, GOOD
+        self._message.show(text, style)
+
+    def advice(self, status: Status) -> str:
+        """What the operator might do next."""
+        return ""
 
     def head(self, text: str, question: Question | None = None) -> None:
         """The heading, with how the join that it names stands."""
@@ -99,17 +107,24 @@ class CaseScreen(Screen[None], inherit_bindings=False):
     def warn(self, text: str) -> None:
         self.say(f"! {text}", WARNING)
 
-    def decide(self, make: Callable[[], Entry]) -> Entry | None:
-        """Commit a decision and say so, or say why not. The caller then updates the screen."""
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """If the case refuses what is asked of it, say why and carry on."""
         try:
-            entry = make()
+            yield
         except Outdated:
             raise
         except (InputError, StorageError) as error:
+            self.app.entries_told = len(self.case.log)  # or news of its cause would replace the refusal
             self.warn("Not done: " + str(error).removeprefix(f"{self.case.path}: "))
-            return None
-        self.app.message = f"Saved as {entry.number}: {self.desk.recount(entry)}", PLAIN
-        self.app.call_after_refresh(self.app.reassemble)
+
+    def decide(self, make: Callable[[], Entry]) -> Entry | None:
+        """Commit a decision and say so, or say why not. The caller then updates the screen."""
+        entry = None
+        with self.refusals():
+            entry = make()
+            self.app.message = f"Saved as {entry.number}: {self.desk.recount(entry)}", PLAIN
+            self.app.call_after_refresh(self.app.reassemble)
         return entry
 
     def seen(self) -> bool:

@@ -15,8 +15,7 @@ COLUMN_WIDTH = 39
 MARKS = {
     "| -": "The seam, where there is no ink",
     "/ /": "No paper here",
-    "*": "On the page now",
-    "~": "Skipped",
+    "* ~": "On the page now; skipped",
     "62%": "Chance that the join is true",
 }
 

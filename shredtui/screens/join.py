@@ -20,7 +20,6 @@ from shredtui.widgets.seam_view import SeamView
 from shredtui.wording import PLACES, percent, shortened
 
 RIVALS = 3  # side by side; a fourth would leave each too narrow for a word
-ROOM_FOR_SCORES = 24  # columns
 
 
 class JoinScreen(ActingScreen, inherit_bindings=False):
@@ -66,9 +65,8 @@ class JoinScreen(ActingScreen, inherit_bindings=False):
         candidates = ballot.candidates if ballot else []
         self.picture.show(ballot.choice if ballot else None)
         selected = ballot.selected if ballot else 0
-        self._candidates.show(
-            ("Candidates" if ballot else "", ""), len(candidates), self._candidate, selected
-        )
+        title = "Candidates", "score chance" if self.has_class("wide") else "chance"
+        self._candidates.show(title, len(candidates), self._candidate, selected)
         for index, view in enumerate(self._rivals, selected - selected % RIVALS):
             self._show_rival(view, index)
         if ballot:
@@ -89,7 +87,7 @@ class JoinScreen(ActingScreen, inherit_bindings=False):
     def _candidate(self, index: int, width: int) -> Row:
         assert self.ballot
         question = self.ballot.candidates[index]
-        score = f"{question.score:.3g} " if width >= ROOM_FOR_SCORES else ""
+        score = f"{question.score:.3g}  " if self.has_class("wide") else ""
         figures = f"{score}{percent(question.confidence):>4}{'*' if question.made else ' '}"
         return f"{index + 1} {shortened(self.case.names[question.join.b], width - len(figures) - 2)}", figures
 

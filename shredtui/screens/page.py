@@ -91,7 +91,8 @@ class PageScreen(ActingScreen, inherit_bindings=False):
         if not rows:
             self.say("No seam on this page is doubtful.")
             return
-        view.point_at(view.sheet.seam(rows[(rows.index(here) + 1) % len(rows) if here in rows else 0]).middle)
+        join = view.sheet.question(rows[(rows.index(here) + 1) % len(rows) if here in rows else 0]).join
+        view.point_at(view.sheet.layout.pose(join.a).apply(self.desk.landmark(join.a, join)))
         self.update()
 
     def action_inspect(self) -> None:

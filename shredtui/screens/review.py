@@ -2,13 +2,19 @@
 
 from textual.app import ComposeResult
 
-from engine.case import Entry
+from engine.case import Entry, Status
 from shredtui import keymap
 from shredtui.agenda import Agenda, Ballot
 from shredtui.desk import Desk
 from shredtui.screens.join import JoinScreen
+from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.rows import Row, Rows
-from shredtui.wording import percent, shortened
+from shredtui.wording import advice, percent, shortened
+
+NEXT_STEPS = (
+    "Press p to read the pages; any seam there can be opened and rejected. "
+    "Press l for the pieces that have no place, e to export, or u to take back your last answer."
+)
 
 
 class ReviewScreen(JoinScreen, inherit_bindings=False):
@@ -18,7 +24,11 @@ class ReviewScreen(JoinScreen, inherit_bindings=False):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, None)
         self.agenda = Agenda(desk.case)
-        self._queue = Rows(id="queue")
+        self._queue, self._next_steps = Rows(id="queue"), Paragraph(id="next-steps")
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield self._next_steps
 
     def lists(self) -> ComposeResult:
         yield from super().lists()
@@ -51,8 +61,18 @@ class ReviewScreen(JoinScreen, inherit_bindings=False):
         super().show()
         agenda, count = self.agenda, self.case.status().questions
         self._queue.show(("Queue", f"{count} open"), len(agenda.questions), self._question, agenda.cursor)
+        self.set_class(not self.ballot, "finished")
         if not self.ballot:
-            self.head("Colleagues have the last open questions." if count else "No questions are left.")
+            self._next_steps.show(NEXT_STEPS)
+            self.head(
+                "No questions are left"
+                + (" but those that colleagues have open." if self.case.colleagues else ".")
+            )
+
+    def advice(self, status: Status) -> str:
+        return advice(status) or (
+            "This question matters less now; Space moves on." if self.agenda.lapsed else ""
+        )
 
     def _question(self, index: int, width: int) -> Row:
         question = self.agenda.questions[index]

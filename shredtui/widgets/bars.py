@@ -3,13 +3,12 @@
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
+from textual.binding import Binding
 from textual.strip import Strip
 
 from engine.text import printable
-from shredtui.keymap import Keymap, label
+from shredtui.keymap import HELP_AND_QUIT, Keymap, label
 from shredtui.widgets.lines import KEY, PLAIN, Lines, line, spread
-
-ALWAYS_LISTED = 2  # help and quit, which end every keymap
 
 
 def wrapped(text: str, width: int, console: Console) -> list[str]:
@@ -52,10 +51,14 @@ class KeyLine(Lines):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__()
         shown = [binding for group in keymap.values() for binding in group if binding.show]
-        self._items = [line(" ", (label(binding), KEY), f" {binding.description} ") for binding in shown]
+        self._items = [_item(binding) for binding in shown if binding not in HELP_AND_QUIT]
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        items, last = self._items[:-ALWAYS_LISTED], Strip.join(self._items[-ALWAYS_LISTED:])
+        items, last = list(self._items), Strip.join(map(_item, HELP_AND_QUIT))
         while items and sum(item.cell_length for item in items) + last.cell_length > width:
             items.pop()
         return [spread(Strip.join(items), last, width)]
+
+
+def _item(binding: Binding) -> Strip:
+    return line(" ", (label(binding), KEY), f" {binding.description} ")

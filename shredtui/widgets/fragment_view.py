@@ -9,6 +9,7 @@ from shredtui.preview.scene import Scene
 from shredtui.widgets.picture import Caption, Picture, framed
 
 MARGIN = 1.08  # leaves the outline clear of the frame
+NARROWEST = 20  # cells; a whole strip would be a thread, so it is shown in part
 
 
 class FragmentView(Picture):
@@ -30,8 +31,10 @@ class FragmentView(Picture):
     def camera(self) -> Camera | None:
         if self._fragment is None:
             return None
-        whole = Camera.fitting(self.desk.case.pile.polygon(self._fragment), self.inside)
-        return Camera(self._centre, self.zoomed(whole.scale * MARGIN), self.inside)
+        pile = self.desk.case.pile
+        whole = Camera.fitting(pile.polygon(self._fragment), self.inside).scale * MARGIN
+        scale = min(whole, float(pile.sizes[self._fragment].min()) / NARROWEST)
+        return Camera(self._centre, self.zoomed(scale), self.inside)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         camera = self.camera()

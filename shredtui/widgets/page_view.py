@@ -75,7 +75,7 @@ class PageView(Picture):
         coloured = look.colours != "none"
         if self.moved:
             others = tuple(placed for placed in sheet.scene.subject if placed[0] != self.moved[0])
-            return framed(self.cells(Scene((self.moved, *others)), camera))
+            return framed(self.cells(Scene((self.moved,), others), camera))
         cells = self.cells(sheet.scene, camera)
         if look.marks:
             if (row := sheet.row_near(self.cursor)) is not None:

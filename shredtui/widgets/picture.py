@@ -1,6 +1,7 @@
 """A framed picture of some fragments, which can be zoomed and panned."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class Picture(Lines):
         super().__init__(id=id)
         self.desk = desk
         self.zoom_steps = 0
+        self._drawn: tuple[object, Cells] | None = None
 
     @property
     def inside(self) -> tuple[int, int]:
@@ -67,10 +69,13 @@ class Picture(Lines):
             self.shift(camera.span * (across, down) * PAN_STEP)
 
     def cells(self, scene: Scene, camera: Camera) -> Cells:
+        """A copy to stamp marks on. The last is kept, since moving a cursor seldom changes the picture."""
         desk = self.desk
-        return to_cells(
-            compose(scene, camera, desk.case.pile, desk.pictures, desk.look.glyph_set.dots), desk.look
-        )
+        view = scene, camera.centre.tolist(), camera[1:], desk.look
+        if not self._drawn or self._drawn[0] != view:
+            dots = compose(scene, camera, desk.case.pile, desk.pictures, desk.look.glyph_set.dots)
+            self._drawn = view, to_cells(dots, desk.look, camera.scale)
+        return deepcopy(self._drawn[1])
 
 
 def framed(

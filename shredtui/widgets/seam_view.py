@@ -8,7 +8,7 @@ from engine.model import Join, Pose
 from shredtui.preview.camera import CELL, Camera
 from shredtui.preview.marks import stamp_seam, trace
 from shredtui.preview.scene import pair_scene, surrounded, upright
-from shredtui.preview.seam import Seam, ink_along, inkiest, next_stretch
+from shredtui.preview.seam import Seam, inkiest, next_stretch
 from shredtui.widgets.picture import Caption, Picture, framed
 from shredtui.wording import shortened
 
@@ -74,10 +74,10 @@ class SeamView(Picture):
 
     def _ink(self, join: Join) -> tuple[np.ndarray, float]:
         """The ink along the seam, and how many pixels of seam the view holds."""
-        case, seam = self.desk.case, self.desk.seam(join)
+        seam = self.desk.seam(join)
         heading = np.abs(seam.moved(self._frame(join)).normals).mean(0)[::-1]
         length = (CELL * self._scale(join) * self.inside / np.maximum(heading, 1e-3)).min()
-        return ink_along(seam, case.fragment(join.a), case.fragment(join.b), join.pose), float(length)
+        return self.desk.ink(join), float(length)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         camera, look = self.camera(), self.desk.look
@@ -111,10 +111,8 @@ class SeamView(Picture):
 def _gauge(seam: Seam, camera: Camera) -> list[Caption]:
     """Which part of the seam is in view, unless all of it is."""
     visible = camera.visible(camera.cells(seam.points))[:: seam.forwards]
-    if visible.all():
-        return []
     parts = "".join("#" if part.any() else "." for part in np.array_split(visible, GAUGE_WIDTH))
-    return [Caption(f"seam {parts}", bottom=True, right=True)]
+    return [Caption(f"seam < {parts} >", bottom=True, right=True)] if "." in parts else []
 
 
 def _exits(seam: Seam, camera: Camera) -> tuple[list[int], list[int]]:

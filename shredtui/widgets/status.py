@@ -33,7 +33,7 @@ class StatusLine(Lines):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        right = line(f" {self._errors} ", style=SELECTED)
+        right = line(f"   {self._errors} ", style=SELECTED)
         lines = [
             line(" " + " | ".join(self._parts[:n]), style=SELECTED) for n in range(len(self._parts), 0, -1)
         ]

@@ -1,0 +1,111 @@
+"""How the app answers keys, measured from the far side of a pseudo-terminal.
+
+python -m benchmarks.desk [--pages N] [--keep DIR]
+"""
+
+import argparse
+import shutil
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import engine
+from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
+from engine.simulate import Shredding
+from engine.simulate.pages import mixed_page
+from engine.simulate.shred import shred_pictures
+
+NOISE = 0.01  # leaves doubtful joins, and makes pictures dearer to send
+ROUNDS = 40
+OPENINGS = 5
+IDLE_SECONDS = 5
+
+
+class Sitting(NamedTuple):
+    moves: list[float]
+    decisions: list[float]
+    sent: list[int]
+    """Bytes for each decision, the repaint after reassembly included."""
+    idle: int
+
+
+def solved(pages, folder):
+    """A case of that many simulated pages, each cut 11 by 19."""
+    case, pile = folder / f"{pages}.case", folder / f"pile-{pages}"
+    if not case.exists():
+        shred_pictures([mixed_page(number) for number in range(pages)], pile, Shredding(noise=NOISE))
+        engine.solve(pile / "input", case).close()
+        shutil.rmtree(pile)
+    return case
+
+
+def opened(case, size):
+    return PseudoTerminal([SHREDTUI, "review", case, "--glyphs", "half"], size)
+
+
+def first_question(case):
+    """Seconds from starting the program until its first question is painted."""
+    start = time.perf_counter()
+    with opened(case, (120, 40)) as terminal:
+        terminal.until(lambda: terminal.receipts)
+        return time.perf_counter() - start
+
+
+def sit(case, size):
+    """Move down the queue and answer, by turns, siding with the engine's figure."""
+    copy = shutil.copy(case, case.with_name("sitting.case"))
+    moves, decisions, sent = [], [], []
+    with opened(copy, size) as terminal:
+        terminal.until(lambda: terminal.receipts)
+        terminal.look()
+        for _ in range(ROUNDS):
+            moves.append(terminal.ask("j"))
+            terminal.look()
+            before = len(terminal.received)
+            decisions.append(terminal.ask("x" if "not on the page" in terminal.lines[1] else "a"))
+            terminal.look()
+            sent.append(len(terminal.received) - before)
+        while terminal.listen(1):
+            pass
+        before = len(terminal.received)
+        terminal.listen(IDLE_SECONDS)
+        return Sitting(moves, decisions, sent, len(terminal.received) - before)
+
+
+def compare(measure, figure, baseline, target):
+    times = f"{1000 * figure:.0f} ms | {1000 * baseline:.0f} ms"
+    print(f"| {measure} | {times} | {figure / baseline:.2f} | {target} |")
+
+
+def report(pages, folder):
+    page, bag = solved(1, folder), solved(pages, folder)
+    openings = np.median([(first_question(bag), first_question(page)) for _ in range(OPENINGS)], axis=0)
+    one, many, small = sit(page, (120, 40)), sit(bag, (120, 40)), sit(page, (80, 24))
+    move, decision, in_bag = (
+        np.percentile(times, 95) for times in (one.moves, one.decisions, many.decisions)
+    )
+    print("| Measure | Time | Baseline | Ratio | At most |\n| --- | --- | --- | --- | --- |")
+    compare("Decision against cursor move, p95", decision, move, 3)
+    compare(f"First question, {pages} pages against one", *openings, 2)
+    compare(f"Decision, {pages} pages against one, p95", in_bag, decision, 2)
+    print(f"\nA decision at 80x24 sends {np.median(small.sent) / 1000:.0f} kB, ", end="")
+    print(f"and at most {max(small.sent) / 1000:.0f} kB (limit 40).")
+    print(f"An idle screen sends {one.idle + many.idle + small.idle} bytes in {IDLE_SECONDS} s.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=50)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the solved cases for next time")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        report(options.pages, folder)
+
+
+if __name__ == "__main__":
+    main()

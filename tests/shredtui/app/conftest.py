@@ -1,0 +1,103 @@
+"""Running the real app under Pilot."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from engine import kinds
+from engine.case import Case
+from shredtui import sight
+from shredtui.app import ReviewApp
+from shredtui.screens.job import JobScreen
+from shredtui.terminal import Terminal
+from tests.shredtui.app import handlaid
+
+
+class Operator:
+    """Presses keys, and looks at the screen once it has stopped changing."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def case(self):
+        return self.app.desk.case
+
+    @property
+    def lines(self):
+        strips = self.app.screen._compositor.render_strips()
+        return [strip.text.rstrip() for strip in strips]
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    @property
+    def heading(self):
+        return self.lines[1]
+
+    @property
+    def log(self):
+        return [entry.summary for entry in self.case.log]
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await self.pilot.pause(0.01)
+
+    async def sees(self, text):
+        await self.until(lambda: text in self.screen)
+
+    async def rest(self):
+        app = self.app
+        await self.pilot.pause(0)
+        await self.until(lambda: hasattr(app, "desk") and not isinstance(app.screen, JobScreen))
+        await self.until(lambda: not self.case.stale and not app.reassembling)
+        await self.pilot.pause(0)
+        painted = asyncio.Event()
+        app.screen.call_after_refresh(painted.set)
+        await painted.wait()
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.rest()
+
+    async def type(self, text):
+        """Enter a line into a dialog."""
+        self.app.focused.insert_text_at_cursor(text)
+        await self.press("enter")
+
+
+@pytest.fixture(autouse=True)
+def _own_preferences(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture
+def lay(tmp_path, monkeypatch):
+    """`lay()` writes the hand-laid case and returns its path."""
+    monkeypatch.setitem(kinds.MODULES, handlaid.KIND, handlaid.__name__)
+    return lambda names=handlaid.NAMES: handlaid.write(tmp_path / "memo.case", names)
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """`async with desk(path) as operator`. This operator reads instantly."""
+    monkeypatch.setattr(sight, "GLANCE", 0)
+    monkeypatch.setattr(sight, "KEY_REPEAT", 0)
+
+    @asynccontextmanager
+    async def sit(path, name="first", *, size=(80, 24), read_only=False, glyphs="half", **terminal):
+        with Case.open(path, operator=name, read_only=read_only) as case:
+            case.settle()
+            app = ReviewApp(
+                lambda _: case, title="", out=tmp_path / "out", terminal=Terminal(**terminal), glyphs=glyphs
+            )
+            async with app.run_test(size=size) as pilot:
+                operator = Operator(pilot)
+                await operator.rest()
+                yield operator
+
+    return sit

@@ -1,0 +1,104 @@
+"""The installed app through a real OpenSSH server, on loopback and with throwaway keys."""
+
+import getpass
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
+from engine.case import Case, verify
+
+SSHD = shutil.which("sshd") or shutil.which("sshd", path="/usr/sbin")
+pytestmark = pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="OpenSSH is absent")
+
+CONFIG = """
+ListenAddress 127.0.0.1:{port}
+HostKey {folder}/host
+AuthorizedKeysFile {folder}/user.pub
+AuthenticationMethods publickey
+PermitRootLogin prohibit-password
+DisableForwarding yes
+StrictModes no
+UsePAM no
+PidFile none
+"""
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+@pytest.fixture
+def ssh(tmp_path):
+    """The client's command line for a server of this test's own."""
+    for name in ("host", "user"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / name], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (tmp_path / "sshd_config").write_text(CONFIG.format(port=port, folder=tmp_path))
+    (tmp_path / "known_hosts").write_text(f"[127.0.0.1]:{port} {(tmp_path / 'host.pub').read_text()}")
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)  # the service would make it, but is not running
+    log = tmp_path / "sshd.log"
+    log.touch()
+    server = subprocess.Popen([SSHD, "-D", "-f", tmp_path / "sshd_config", "-E", log])
+    try:
+        assert eventually(lambda: "listening" in log.read_text()), log.read_text()
+        options = f"UserKnownHostsFile={tmp_path}/known_hosts", "IdentitiesOnly=yes", "BatchMode=yes"
+        client = ["ssh", "-tt", "-F", "none", "-i", tmp_path / "user", "-p", port]
+        yield [*client, *(f"-o{option}" for option in options), f"{getpass.getuser()}@127.0.0.1"]
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def processes_on(case):
+    found = []
+    for command_line in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if os.fsencode(case) in command_line.read_bytes():
+                found.append(command_line.parent.name)
+    return found
+
+
+def test_decisions_outlive_a_cut_connection_and_no_process_does(ssh, fresh_case, tmp_path):
+    case = fresh_case("noisy")
+    command = shlex.join(
+        ["env", "LANG=C.UTF-8", f"XDG_CONFIG_HOME={tmp_path}", SHREDTUI, "review", str(case)]
+    )
+    shown = []
+    with PseudoTerminal([*ssh, command]) as terminal:
+        terminal.sees("Candidates")
+        assert any("▀" in line for line in terminal.lines) and processes_on(case)
+        for number, key in enumerate("xaa", 1):
+            terminal.look()
+            terminal.send(key)
+            terminal.sees(f"Saved as {number}: ")
+            shown.append(" ".join(terminal.lines))
+        terminal.process.kill()
+    assert eventually(lambda: not processes_on(case))
+
+    with Case.open(case) as reopened:
+        log = [entry.summary for entry in reopened.log]
+    assert [summary.split()[0] for summary in log] == ["reject", "accept", "accept"]
+    assert all(summary in screen for summary, screen in zip(log, shown, strict=True))
+    assert not verify(case).altered
+
+    with PseudoTerminal([*ssh, command]) as terminal:
+        terminal.sees("2 accepted, 1 rejected")
+        terminal.send("h")
+        for summary in log:
+            terminal.sees(summary)
+        terminal.send("q")
+        terminal.until(lambda: terminal.process.poll() == 0)
+    assert eventually(lambda: not processes_on(case))

@@ -1,0 +1,34 @@
+"""Several operators on one case."""
+
+
+async def test_two_operators_get_different_questions_and_see_each_others_answers(desk, lay):
+    path = lay()
+    async with desk(path, "first") as first, desk(path, "second") as second:
+        assert "09 go right of 02" in first.heading and "03 go right of 02" in second.heading
+        await first.press("x")
+        await second.sees("first: reject 02 09 right")
+        assert "03 go right of 02" in second.heading and "03 go right of 02" not in first.heading
+
+
+async def test_a_conflicting_answer_is_shown_to_both_and_overwrites_nothing(desk, lay):
+    path = lay()
+    async with desk(path, "first") as first, desk(path, "second") as second:
+        await first.press("a")
+        await second.press("a")
+        assert "contradicts decision 1" in " ".join(second.screen.split())
+        await first.sees("1 DISPUTED")
+        assert [entry.action for entry in first.case.log] == ["accept", "dispute"]
+        await first.press("h")
+        assert "DISPUTE " in first.screen
+
+
+async def test_a_supervisor_watches_and_changes_nothing(desk, lay):
+    path = lay()
+    before = path.read_bytes()
+    async with desk(path, "supervisor", read_only=True) as supervisor:
+        await supervisor.press("j", "a")
+        assert "READ-ONLY" in supervisor.lines[0] and "Not done" in supervisor.screen
+        assert path.read_bytes() == before
+        async with desk(path, "first") as first:
+            await first.press("a")
+            await supervisor.sees("first: accept 02 09 right")
