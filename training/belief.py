@@ -20,7 +20,7 @@ from engine.torn.seams import SHORTEST, drift, surveyed
 from engine.torn.weights import Weights
 from training.piles import TornPile
 
-STAGES = 0.0, 0.4, 0.7, 0.9  # shares of a page's joins already made when the rest are tried
+STAGES = 0.0, 0.4, 0.7, 0.9, 1.0  # shares of a page's joins already made when the rest are tried
 PARTNERS = 20  # per piece, about as many as the method itself tries
 RIGHT, WRONG = 8, 16  # units from the true place; alignments in between teach nothing
 HIDDEN = 24
@@ -51,7 +51,7 @@ def examples(pile: TornPile, rng: np.random.Generator) -> Iterator[Examples]:
         trials = tried(clusters, seams[(seams["length"] >= SHORTEST) & growth.still_open(seams)])
         error = _errors(outlines, trials.proposals, pile.truth)
         true = np.r_[true, trials.proposals[error < RIGHT]]
-        clear = (error < RIGHT) | (error > WRONG)
+        clear = trials.possible & ((error < RIGHT) | (error > WRONG))
         yield Examples(features(trials.tallies, fray)[clear], error[clear] < RIGHT)
 
 

@@ -10,7 +10,7 @@ from engine.torn import motions
 from engine.torn.cuts import crossings
 from engine.torn.outlines import Outlines
 from engine.torn.seams import contact, pairs, touching
-from engine.torn.tables import best_first, from_table
+from engine.torn.tables import best_first, first_of_each_pair, from_table, pair_keys
 
 ADJACENT_FRAY = 2.0  # edges count as adjacent as if they frayed by this, which covers any true seam
 CONNECTED = 25  # outline points; the paper likewise leaves out pairs that are only loosely connected
@@ -59,11 +59,10 @@ def rank_case(evidence: Evidence, layout: Layout, places: Mapping[int, tuple[int
 def rank(outlines: Outlines, candidates: np.ndarray, joins: np.ndarray, truth: TrueLayout) -> Ranking:
     """From scored `SEAMS`: the alignments proposed, and those that assembly made."""
     candidates = best_first(candidates)
-    keys = _pair_keys(candidates)
-    candidates = candidates[np.sort(np.unique(keys, return_index=True)[1])]
+    candidates = candidates[first_of_each_pair(candidates)]
     connected = connected_pairs(outlines, truth)
     right = min_overlaps(outlines, candidates, truth) >= RIGHTLY_ALIGNED
-    counted = ~right | np.isin(_pair_keys(candidates), _pair_keys(connected))
+    counted = ~right | np.isin(pair_keys(candidates), pair_keys(connected))
     trees = (seams[crossings(seams)[0]] for seams in (candidates, best_first(joins)))
     needed = len(crossings(connected)[0])
     pruned, assembled = (
@@ -110,7 +109,3 @@ def _adjacent(outlines: Outlines, seams: np.ndarray) -> list[np.ndarray]:
         near = contact(outlines, side, ADJACENT_FRAY, within=10 * ADJACENT_FRAY)
         stretches.append((near.rows * len(outlines.points) + near.on_b)[touching(near, ADJACENT_FRAY)])
     return stretches
-
-
-def _pair_keys(seams: np.ndarray) -> np.ndarray:
-    return np.minimum(seams["a"], seams["b"]).astype(np.int64) << 32 | np.maximum(seams["a"], seams["b"])

@@ -34,9 +34,8 @@ class Clusters:
             [join.a for join in constraints.rejected] + [border.fragment for border in constraints.borders],
         )
         self.made = np.zeros(0, SEAMS)
-        self.accepted = as_seams(
-            [join for join in constraints.accepted if self.active[[join.a, join.b]].all()]
-        )
+        accepted = [join for join in constraints.accepted if self.active[[join.a, join.b]].all()]
+        self.accepted = surveyed(outlines, as_seams(accepted), fray)
         for seam in self.accepted:
             if self.apart(seam):
                 self.merge(seam)

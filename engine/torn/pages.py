@@ -6,6 +6,7 @@ from engine.model import UNPLACED, Layout
 from engine.torn import motions
 from engine.torn.clusters import Clusters
 from engine.torn.seams import surveyed
+from engine.torn.tables import first_of_each_pair
 
 
 def page_seams(clusters: Clusters) -> np.ndarray:
@@ -14,8 +15,7 @@ def page_seams(clusters: Clusters) -> np.ndarray:
     made["motion"] = clusters.relative(made)
     proposed = np.r_[made, clusters.inner_seams()]
     seams = np.r_[clusters.accepted, proposed[~clusters.forbidden(proposed)]]
-    _, first = np.unique(np.sort(np.c_[seams["a"], seams["b"]], axis=1), axis=0, return_index=True)
-    return surveyed(clusters.outlines, seams[np.sort(first)], clusters.fray)
+    return surveyed(clusters.outlines, seams[first_of_each_pair(seams)], clusters.fray)
 
 
 def layout_of(clusters: Clusters, upright: np.ndarray, joins: np.ndarray, links: np.ndarray) -> Layout:

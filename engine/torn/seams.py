@@ -10,6 +10,7 @@ from engine.torn.outlines import STEP, Outlines
 PROBES = 8  # points along a seam that stand for it
 SHORTEST = 10  # points; pieces that share fewer only meet at a corner
 OPPOSED = 0.6  # the cosine within which two edges face each other
+MOST_OVERLAP = 1000  # square units between two pieces; the small errors of true joins add up to less
 CLEARANCE = 1.5  # frays between two edges, which keeps nearly all of their fibres apart
 
 SEAMS = np.dtype(
@@ -77,7 +78,7 @@ def touching(near: Contact, fray: float) -> np.ndarray:
     return (np.abs(near.gap) < slack(fray)) & (near.opposed > OPPOSED)
 
 
-def measured(seams: np.ndarray, near: Contact, fray: float) -> np.ndarray:
+def measured(outlines: Outlines, seams: np.ndarray, near: Contact, fray: float) -> np.ndarray:
     """The seams with their length, probes and overlap filled in."""
     seams = seams.copy()
     seams["overlap"] = STEP * np.bincount(near.rows, np.maximum(-near.gap - slack(fray), 0), len(seams))
@@ -86,13 +87,16 @@ def measured(seams: np.ndarray, near: Contact, fray: float) -> np.ndarray:
     met = lengths > 0
     spread = (np.arange(PROBES) + 0.5) / PROBES
     chosen = ((np.cumsum(lengths) - lengths)[met, None] + lengths[met, None] * spread).astype(int)
+    # Pieces that do not touch, as a join by hand may leave them, are probed all round.
+    ends = np.c_[seams["a"], seams["b"]][..., None]
+    seams["probes"] = outlines.starts[ends] + np.diff(outlines.starts)[ends] * spread
     seams["probes"][met] = np.stack([touch.on_a[chosen], touch.on_b[chosen]], 1)
     return seams
 
 
 def surveyed(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
     """The seams measured as they lie."""
-    return measured(seams, contact(outlines, seams, fray, within=2 * slack(fray)), fray)
+    return measured(outlines, seams, contact(outlines, seams, fray, within=2 * slack(fray)), fray)
 
 
 def drift(outlines: Outlines, seams: np.ndarray, motion: np.ndarray) -> np.ndarray:

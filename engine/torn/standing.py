@@ -11,9 +11,11 @@ from engine.torn.orientation import orientation_of
 from engine.upright import upright_evidence
 
 ENOUGH_BORDER = 60  # outline points that agree, to square a page by its borders and not by its text
+BORDER_SPREAD = np.radians(4)  # from the commonest direction; further off is a straight stretch of tear
 PAPER = 235  # the grey level above which a pixel is bare paper
 PHOTOGRAPH = 0.3  # a page with a smaller share of bare paper is a picture, lit from above
-WORD = 31  # pixels; smeared over this, lines of text survive along their length and fade across it
+STROKE = 7  # pixels; anything dark and wider is a rule or a picture
+WORDS = 91  # pixels; smeared over this, lines of text survive along their length and fade across it
 
 
 def upright_turns(fragments: Sequence[Fragment], clusters: Clusters) -> np.ndarray:
@@ -26,7 +28,9 @@ def upright_turns(fragments: Sequence[Fragment], clusters: Clusters) -> np.ndarr
         pieces = np.flatnonzero(clusters.labels == label)
         placed = clusters.motions[pieces] * _squaring_turn(fragments, clusters, pieces)
         turns[pieces] = (
-            placed[:, 0] * _quarter_turn([fragments[piece] for piece in pieces.tolist()], placed) / len(pieces)
+            placed[:, 0]
+            * _quarter_turn([fragments[piece] for piece in pieces.tolist()], placed)
+            / len(pieces)
         )
     return turns
 
@@ -35,7 +39,10 @@ def _squaring_turn(fragments: Sequence[Fragment], clusters: Clusters, pieces: np
     """Fourth powers make directions that are quarter turns apart agree."""
     outlines, turns = clusters.outlines, clusters.motions[pieces, 0]
     rows, points = outlines.round_pieces(pieces)
-    axes = ((turns[rows] * outlines.facing[points]) ** 4)[outlines.border[points]].sum()
+    borders = ((turns[rows] * outlines.facing[points]) ** 4)[outlines.border[points]]
+    guesses = np.exp(2j * np.pi * np.arange(90) / 90)
+    agree = np.abs(np.angle(np.outer(guesses, borders))) < 4 * BORDER_SPREAD
+    axes = borders[agree[agree.sum(1).argmax()]].sum()
     if abs(axes) < ENOUGH_BORDER:
         found = [orientation_of(fragments[piece].grey, fragments[piece].mask) for piece in pieces]
         axes = turns**4 @ [one.profile.max() * np.exp(4j * one.angle) for one in found]
@@ -58,9 +65,9 @@ def _quarter_turn(fragments: Sequence[Fragment], placed: np.ndarray) -> complex:
 
 def _lines(grey: np.ndarray) -> float:
     """How much a picture consists of level lines of small marks, as opposed to rules and solid areas."""
-    busy = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, WORD // 4), np.uint8))
-    words = cv2.blur(busy, (WORD, 3))
-    return float(cv2.norm(words, cv2.blur(words, (1, WORD)), cv2.NORM_L2SQR))
+    busy = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, STROKE), np.uint8))
+    words = cv2.blur(busy, (WORDS, 3))
+    return float(cv2.norm(words, cv2.blur(words, (1, WORDS)), cv2.NORM_L2SQR))
 
 
 def _turned(grey: np.ndarray, turn: complex) -> np.ndarray:

@@ -57,10 +57,25 @@ def distinct(seams: np.ndarray, pile: Pile, *, per_pair: int) -> np.ndarray:
     return keep
 
 
+def pair_keys(seams: np.ndarray) -> np.ndarray:
+    """A number for each seam's two pieces, whichever comes first."""
+    return np.minimum(seams["a"], seams["b"]).astype(np.int64) << 32 | np.maximum(seams["a"], seams["b"])
+
+
+def first_of_each_pair(seams: np.ndarray) -> np.ndarray:
+    """The positions, in order, of the seams whose two pieces have not come together before."""
+    return np.sort(np.unique(pair_keys(seams), return_index=True)[1])
+
+
 def best_few(a: np.ndarray, b: np.ndarray, count: int) -> np.ndarray:
     """Which of some ranked pairs are among the first `count` for either of their members."""
+    return ranks(a, b).min(1) < count
+
+
+def ranks(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(k, 2): for each member of some pairs, how many earlier pairs it is in."""
     members = np.c_[a, b].ravel()
     order = np.argsort(members, kind="stable")
     rank = np.empty(len(members), int)
     rank[order] = np.arange(len(members)) - np.searchsorted(members[order], members[order])
-    return rank.reshape(-1, 2).min(1) < count
+    return rank.reshape(-1, 2)

@@ -4,13 +4,13 @@ import numpy as np
 
 from engine.torn.best.belief import log_odds
 from engine.torn.best.fit import FINE, fitted
-from engine.torn.best.growth import SAME_PLACE, Growth
+from engine.torn.best.growth import Growth
 from engine.torn.best.tallies import tallied
 from engine.torn.best.trials import tried
 from engine.torn.cuts import crossings, weakest
 from engine.torn.pages import page_seams
-from engine.torn.seams import PROBES, claims, drift
-from engine.torn.tables import WORTH_ASKING, best_first, to_table
+from engine.torn.seams import PROBES, claims, pairs
+from engine.torn.tables import WORTH_ASKING, best_first, first_of_each_pair, to_table
 
 CONTESTED = PROBES * 0.4  # probes that a candidate must share with a join to be its rival
 
@@ -25,16 +25,18 @@ def joins_and_links(growth: Growth, candidates: np.ndarray) -> tuple[np.ndarray,
     order = np.r_[:held, held + np.argsort(-seams["score"][held:], kind="stable")]
     seams, tallies = seams[order], tallies[order]
     forest, crossing = crossings(seams)
-    unmade = clusters.apart(candidates) | (
-        drift(outlines, candidates, clusters.relative(candidates)) > SAME_PLACE
-    )
-    rivals = candidates[unmade & (candidates["score"] > WORTH_ASKING) & ~clusters.forbidden(candidates)]
+    rivals = candidates[
+        ~growth.in_place(candidates) & (candidates["score"] > WORTH_ASKING) & ~clusters.forbidden(candidates)
+    ]
     contests = _contests(growth, rivals, seams)
 
     # A cut's odds are against two things: that it is simply false, and that a rival has its edge.
     support = np.where(forest < held, np.inf, log_odds(crossing @ tallies, fray, growth.weights))
     against = np.log1p((crossing.astype(np.float32) @ contests.T > 0) @ np.exp(rivals["score"].astype(float)))
-    odds, stake = weakest(crossing, support - against)
+    # Sheets torn in a stack share their tears, so a long cut is no surer than its seams' leads over rivals.
+    leads = seams["score"] - np.where(contests.T, rivals["score"], -np.inf).max(1, initial=WORTH_ASKING)
+    lead = np.where(crossing @ (seams["score"] > 0), crossing @ (leads * (seams["score"] > 0)), np.inf)
+    odds, stake = weakest(crossing, np.where(forest < held, np.inf, np.minimum(support - against, lead)))
     odds[:held] = np.inf
 
     strength = np.where(contests, weakest(crossing, support)[0], -np.inf).max(1, initial=-np.inf)
@@ -58,9 +60,9 @@ def _links(growth: Growth) -> np.ndarray:
     """The best way, if any is plausible, to join each two clusters."""
     clusters = growth.clusters
     links = best_first(growth.candidates[growth.candidates["score"] > WORTH_ASKING])
-    _, first = np.unique(
-        np.sort(clusters.labels[np.c_[links["a"], links["b"]]], axis=1), axis=0, return_index=True
+    first = first_of_each_pair(
+        pairs(clusters.labels[links["a"]], clusters.labels[links["b"]], links["motion"])
     )
-    trials = tried(clusters, links[np.sort(first)])
+    trials = tried(clusters, links[first])
     stake = np.maximum(np.bincount(trials.closed_by, minlength=len(first)), 1)
     return to_table(trials.proposals, trials.proposals["score"], stake)[~clusters.forbidden(trials.proposals)]

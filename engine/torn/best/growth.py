@@ -3,44 +3,46 @@
 import numpy as np
 
 from engine.torn.best.belief import log_odds
+from engine.torn.best.candidates import scored
 from engine.torn.best.refine import refined
 from engine.torn.best.trials import Trials, tried
 from engine.torn.clusters import Clusters
-from engine.torn.seams import SEAMS, claims
+from engine.torn.seams import SEAMS, claims, drift
+from engine.torn.tables import best_first, first_of_each_pair, ranks
 from engine.torn.weights import Weights
 
 SURE = 5.0  # log odds above which a join is made without looking at its rivals again
 BELIEVABLE = 0.0  # and below which it is left to the operator
+HOPELESS = -14.0  # and below which, as a lone pair, no other seam will redeem it
 MOSTLY_TAKEN = 0.4  # the share of a candidate's seam that other joins must hold to rule it out
-SAME_PLACE = 12  # units within which two alignments are one
+SAME_PLACE = 30  # units within which an alignment is the one that a cluster already has
 TRIALS_AT_ONCE = 64  # candidates judged again together
 
 
 class Growth:
-    """An assembly in progress. `candidates["score"]` holds the log odds as last judged."""
+    """An assembly in progress. `candidates` are those still open, with their log odds as last judged."""
 
     def __init__(self, clusters: Clusters, weights: Weights) -> None:
         self.clusters, self.weights = clusters, weights
-        self.candidates = np.zeros(0, SEAMS)
+        self.candidates, self._sure, self._seams = np.zeros((3, 0), SEAMS)
         self.taken = np.zeros(len(clusters.outlines.points), bool)
         self._stale = np.zeros(0, bool)
-        self._seams = np.zeros(0, SEAMS)
         self._hold(clusters.inner_seams())
         # An accepted join that contradicts the ones before it is listed, but must not bend the page.
-        accepted = clusters.accepted
-        errors = np.abs(clusters.relative(accepted) - accepted["motion"])
-        radii = clusters.outlines.radii[accepted["b"]]
-        self._accepted = accepted[errors[:, 0] * radii + errors[:, 1] < SAME_PLACE * clusters.outlines.unit]
+        self._accepted = clusters.accepted[self.in_place(clusters.accepted)]
 
     def offer(self, candidates: np.ndarray) -> None:
         """Add candidates that were scored as lone pairs."""
+        candidates = candidates[candidates["score"] > HOPELESS]
         self.candidates = np.r_[self.candidates, candidates]
         self._stale = np.r_[self._stale, np.ones(len(candidates), bool)]
+        self._sure = np.r_[self._sure, candidates[candidates["score"] >= SURE]]
 
     def grow(self, threshold: float) -> None:
         """Make joins until no candidate's log odds reach the threshold."""
         while True:
-            self._drop_settled()
+            keep = self.still_open(self.candidates) & np.isfinite(self.candidates["score"])
+            self.candidates, self._stale = self.candidates[keep], self._stale[keep]
             score = self.candidates["score"]
             ranked = np.argsort(-score, kind="stable")
             if (score >= SURE).any():
@@ -54,41 +56,44 @@ class Growth:
 
     def make(self, trials: Trials, row: int) -> None:
         """Make one of the joins tried, and refine the cluster that results."""
-        clusters, seam = self.clusters, trials.proposals[row]
-        clusters.merge(seam)
+        seam = trials.proposals[row]
+        self.clusters.merge(seam)
         self._hold(trials.seams[trials.closed_by == row])
-        pieces = clusters.members(seam["a"])
-        inside = clusters.labels == clusters.labels[seam["a"]]
-        own = (seams[inside[seams["a"]]] for seams in (self._seams, self._accepted))
-        clusters.motions[pieces] = refined(clusters.outlines, clusters.motions, pieces, *own)
-        self._stale |= inside[self.candidates["a"]] | inside[self.candidates["b"]]
+        pieces = self.clusters.members(seam["a"])
+        self._refine(pieces)
+        self._stale |= np.isin(self.candidates["a"], pieces) | np.isin(self.candidates["b"], pieces)
+
+    def close_loops(self) -> None:
+        """Refine every cluster once more, pulling shut the seams that were left ajar as it grew."""
+        clusters = self.clusters
+        refitted = scored(clusters.outlines, clusters.inner_seams(), clusters.fray, self.weights)
+        better = best_first(np.r_[self._sure, refitted[refitted["score"] >= BELIEVABLE]])
+        seams = np.r_[better[self.in_place(better)], self._seams]
+        self._seams = seams[first_of_each_pair(seams)]
+        for pieces in clusters.groups():
+            self._refine(pieces)
 
     def still_open(self, candidates: np.ndarray) -> np.ndarray:
         """Which candidates lie between clusters, along edges that are still free."""
-        return self.clusters.apart(candidates) & (
-            self.taken[candidates["probes"]].mean(2).max(1) < MOSTLY_TAKEN
+        taken = self.taken[candidates["probes"]].mean(2).max(1)
+        return self.clusters.apart(candidates) & (taken < MOSTLY_TAKEN)
+
+    def in_place(self, seams: np.ndarray) -> np.ndarray:
+        """Which seams the clusters already hold."""
+        clusters = self.clusters
+        return ~clusters.apart(seams) & (
+            drift(clusters.outlines, seams, clusters.relative(seams)) < SAME_PLACE
         )
 
-    def _drop_settled(self) -> None:
-        keep = self.still_open(self.candidates)
-        self.candidates, self._stale = self.candidates[keep], self._stale[keep]
-
     def _independent(self, ranked: np.ndarray) -> np.ndarray:
-        """The best candidates that share no cluster, and so can be tried together."""
-        labels = self.clusters.labels
-        used: set[int] = set()
-        chosen = []
-        for index, seam in zip(ranked, self.candidates[ranked], strict=True):
-            ends = {labels[seam["a"]], labels[seam["b"]]}
-            if not ends & used:
-                chosen.append(index)
-            used |= ends
-        return np.array(chosen)
+        """The candidates that are the best for both of their clusters, and so can be tried together."""
+        ends = (self.clusters.labels[self.candidates[end][ranked]] for end in "ab")
+        return ranked[ranks(*ends).max(1) == 0]
 
     def _judge(self, indices: np.ndarray) -> Trials:
         trials = tried(self.clusters, self.candidates[indices])
         odds = log_odds(trials.tallies, self.clusters.fray, self.weights)
-        self.candidates["score"][indices] = np.where(trials.allowed, odds, -np.inf)
+        self.candidates["score"][indices] = np.where(trials.possible, odds, -np.inf)
         self._stale[indices] = False
         return trials
 
@@ -100,3 +105,7 @@ class Growth:
     def _hold(self, seams: np.ndarray) -> None:
         self._seams = np.r_[self._seams, seams]
         self.taken[claims(self.clusters.outlines, seams)] = True
+
+    def _refine(self, pieces: np.ndarray) -> None:
+        own = (seams[np.isin(seams["a"], pieces)] for seams in (self._seams, self._accepted))
+        self.clusters.motions[pieces] = refined(self.clusters.outlines, self.clusters.motions, pieces, *own)

@@ -37,6 +37,7 @@ def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Ev
         growth.offer(found[-1])
         # Doubtful joins wait until the later rounds have had a chance to find better ones.
         growth.grow(SURE if turn < 2 else BELIEVABLE)
+    growth.close_loops()
     return evidence_of(fragments, growth.clusters, _candidates(growth, best_first(np.concatenate(found))))
 
 
@@ -45,6 +46,7 @@ def assemble(pile: Pile, evidence: Evidence, constraints: Constraints, members: 
     growth = Growth(clusters, shipped("belief"))
     growth.offer(candidates)
     growth.grow(BELIEVABLE)
+    growth.close_loops()
     return layout_of(clusters, evidence.extras["upright"], *joins_and_links(growth, candidates))
 
 

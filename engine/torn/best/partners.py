@@ -18,7 +18,7 @@ TARGET_EVERY = 2  # and between those that are looked at
 BLOCK = 16  # neighbouring targets, of which only the best counts
 HITS = 3  # partners kept for each stretch
 SAME_SEAM = 16  # outline points; hits that slide less than this against each other vote together
-TILE = 2_000_000  # comparisons held at once
+CHUNK = 128 * BLOCK  # targets compared at once, so that the products stay in the processor's cache
 
 
 class Hits(NamedTuple):
@@ -76,27 +76,29 @@ def _search(
     owners = outlines.owners[offering]
 
     def compare(tile: np.ndarray) -> Hits:
-        likeness = offered @ asked[tile].T
-        askers = outlines.owners[asking[tile]]
-        for piece in np.unique(askers):
-            likeness[slice(*np.searchsorted(owners, [piece, piece + 1])), askers == piece] = 0
-        blocks = likeness.reshape(-1, BLOCK, len(tile))
-        peaks = blocks.max(1).T
-        best = np.argpartition(-peaks, min(HITS, len(blocks)) - 1, axis=1)[:, :HITS].ravel()
-        columns = np.repeat(np.arange(len(tile)), len(best) // len(tile))
-        alike = peaks[columns, best] > 0
-        best, columns = best[alike], columns[alike]
-        rows = best * BLOCK + blocks[best, :, columns].argmax(1)
-        return Hits(
-            asking[tile][columns], offering[rows], np.full(len(rows), stride), likeness[rows, columns]
+        """Every stretch of one piece against those of all the others."""
+        own = slice(*np.searchsorted(owners, outlines.owners[asking[tile[0]]] + np.arange(2)))
+        others = offered.copy()
+        others[own] = 0
+        wanted = asked[tile]
+        peaks = np.concatenate(
+            [
+                (others[start : start + CHUNK] @ wanted.T).reshape(-1, BLOCK, len(tile)).max(1).T
+                for start in range(0, len(others), CHUNK)
+            ],
+            axis=1,
         )
+        best = np.argpartition(-peaks, min(HITS, peaks.shape[1]) - 1, axis=1)[:, :HITS]
+        likeness = np.einsum("qhbw,qw->qhb", others.reshape(-1, BLOCK, WAVES)[best], wanted)
+        alike = likeness.max(2) > 0
+        partners = offering[best * BLOCK + likeness.argmax(2)][alike]
+        askers = asking[tile][np.nonzero(alike)[0]]
+        return Hits(askers, partners, np.full(len(askers), stride), likeness.max(2)[alike])
 
-    tiles = np.array_split(np.arange(len(asking)), min(len(asking), 1 + len(asking) * len(offering) // TILE))
-    return (
-        [compare(tiles[0])]
-        if len(tiles) == 1
-        else list(in_tiles(compare, tiles, "Finding partners", progress))
-    )
+    tiles = np.split(np.arange(len(asking)), 1 + np.flatnonzero(np.diff(outlines.owners[asking])))
+    if len(tiles) == 1:
+        return [compare(tiles[0])]
+    return list(in_tiles(compare, tiles, "Finding partners", progress))
 
 
 def _stretches(

@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.torn import motions
 from engine.torn.outlines import Outlines
-from engine.torn.seams import PROBES
 
 SLIDE = 0.3  # a seam fixes the position along it less firmly than the position across it
 ACCEPTED_WEIGHT = 1e6  # in outline points: the operator's alignments outweigh every other
@@ -19,9 +18,6 @@ def refined(
     `placed` holds the present motions of the whole pile. One Gauss-Newton step is enough, because a
     cluster is refined after each merge.
     """
-    accepted = accepted.copy()
-    sizes = np.diff(outlines.starts)[accepted["b"], None]
-    accepted["probes"][:, 1] = outlines.starts[accepted["b"], None] + sizes * np.arange(PROBES) // PROBES
     weight = np.sqrt(np.r_[seams["length"], np.full(len(accepted), ACCEPTED_WEIGHT)])
     seams = np.r_[seams, accepted]
     a, b, probes = placed[seams["a"], None], placed[seams["b"], None], seams["probes"][:, 1]

@@ -21,7 +21,7 @@ TALLIES = (
 def tallied(outlines: Outlines, seams: np.ndarray, fray: float) -> tuple[np.ndarray, np.ndarray]:
     """The seams measured, and their (k, len(TALLIES)) tallies."""
     near = contact(outlines, seams, fray, within=NEAR_MISS * slack(fray))
-    seams = measured(seams, near, fray)
+    seams = measured(outlines, seams, near, fray)
     touches = touching(near, fray)
     on_border = outlines.border[near.on_a] | outlines.border[near.on_b]
     missing = (

@@ -70,17 +70,19 @@ class Pieces:
     def operations(self, seam: np.ndarray) -> Operations | None:
         return operations(self.outlines, self.features[seam["a"]], self.features[seam["b"]], seam["motion"])
 
-    def ranked(self, seams: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def ranked(self, seams: np.ndarray, weights: np.ndarray, progress: Progress = silent) -> np.ndarray:
         """The seams that have a sequence, scored by the structural SVM and best first."""
         seams = seams.copy()
-        seams["score"] = [compatibility(self.operations(seam), weights) for seam in seams]
+        for index, seam in enumerate(seams):
+            seam["score"] = compatibility(self.operations(seam), weights)
+            progress("Verifying seams", index + 1, len(seams))
         return best_first(seams[np.isfinite(seams["score"])])
 
 
 def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Evidence:
     pieces, weights = Pieces(fragments), shipped("sequence")["all"]
     priors = pieces.trusted_priors()
-    seams = pieces.ranked(pieces.aligned(pieces.all_pairs(), priors, progress=progress), weights)
+    seams = pieces.ranked(pieces.aligned(pieces.all_pairs(), priors, progress=progress), weights, progress)
     seams = surveyed(pieces.outlines, seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)], FRAY)
     clusters = Clusters(pile, pieces.outlines, FRAY, Constraints(), np.arange(len(pile)))
     span(clusters, _believable(seams))

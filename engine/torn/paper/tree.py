@@ -3,9 +3,7 @@
 import numpy as np
 
 from engine.torn.clusters import Clusters
-from engine.torn.seams import surveyed
-
-MOST_OVERLAP = 1500  # square units between two pieces; the tree's small errors add up to less
+from engine.torn.seams import MOST_OVERLAP, surveyed
 
 
 def span(clusters: Clusters, ranked: np.ndarray) -> None:
