@@ -24,14 +24,15 @@ class Desk:
         self.case, self.look = case, look
         self.pictures = Pictures(case.fragment)
         self.seam = lru_cache(SEAMS_KEPT)(self._seam)
+        self.ink = lru_cache(SEAMS_KEPT)(self._ink)
         self._outline = lru_cache(SEAMS_KEPT)(lambda fragment: trace_outline(case.pile.polygon(fragment)))
 
     def _seam(self, join: Join) -> Seam:
         return find_seam(self._outline(join.a), self.case.fragment(join.b), join.pose)
 
-    def ink(self, join: Join) -> np.ndarray:
+    def _ink(self, join: Join) -> np.ndarray:
         """The ink at each point of the seam."""
-        return ink_along(self.seam(join), self.case.fragment(join.a), self.case.fragment(join.b), join.pose)
+        return ink_along(self.seam(join), self.pictures.ink(join.a), self.pictures.ink(join.b), join.pose)
 
     def landmark(self, fragment: int, join: Join | None) -> np.ndarray:
         """Where to look first, in the fragment's frame: at the ink on the join's seam, or its middle."""

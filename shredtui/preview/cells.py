@@ -14,6 +14,7 @@ from shredtui.preview.tone import stretch
 INKED = 0.45  # where a dot can only be on or off; under a half, as thin strokes share two dots
 TRACE = 0.2  # a cell with a dot this dark holds ink, which no mark may cover
 BACKDROP = np.array([0.62, 0.62, 0.62])  # ink, where there is no paper: unlike both paper and print
+HATCH = np.array([0.85, 0.85, 0.85])
 HATCH_EVERY = 6  # cells; holes are hatched as well as shaded, so that colour alone never tells them
 TWO_TONE_REACH = 0.85  # without greys, letters need more dots
 
@@ -83,9 +84,7 @@ def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:
     hatch = hole & ((columns + 2 * rows) % HATCH_EVERY == 0)
     characters[hole], characters[hatch] = " ", "/"
     if look.colours != "none":
-        foreground[hole], background[hole] = colour_codes(
-            np.array([0.8 * (1 - BACKDROP), 1 - BACKDROP]), look.colours
-        )
+        foreground[hole], background[hole] = colour_codes(1 - np.array([HATCH, BACKDROP]), look.colours)
     return Cells(characters, foreground, background, darkness.max(-1) > TRACE)
 
 

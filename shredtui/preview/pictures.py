@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.model import Fragment
-from shredtui.preview.writing import Writing, measure_writing
+from shredtui.preview.writing import find_ink, measure_writing
 
 FRAGMENTS_KEPT = 512  # two pages of cross-cut shreds
 
@@ -16,7 +16,8 @@ class Pictures:
     def __init__(self, read: Callable[[int], Fragment]) -> None:
         self.fragment = lru_cache(FRAGMENTS_KEPT)(read)
         self.layer = lru_cache(2 * FRAGMENTS_KEPT)(self._layer)
-        self.writing = lru_cache(FRAGMENTS_KEPT)(self._writing)
+        self.ink = lru_cache(FRAGMENTS_KEPT)(lambda index: find_ink(self.fragment(index).grey))
+        self.writing = lru_cache(FRAGMENTS_KEPT)(lambda index: measure_writing(self.ink(index)))
 
     def _layer(self, index: int, shrink: int) -> np.ndarray:
         """uint8, (h, w, 4), `shrink` times smaller: red, green and blue ink, then paper. 0 is none of it."""
@@ -27,6 +28,3 @@ class Pictures:
             for plane in (255 - fragment.picture, fragment.mask * np.uint8(255))
         )
         return cv2.merge([ink] * (3 if ink.ndim == 2 else 1) + [paper])
-
-    def _writing(self, index: int) -> Writing:
-        return measure_writing(self.fragment(index).grey)

@@ -9,6 +9,7 @@ from engine.model import Fragment, Pose
 STEP = 2.0  # pixels between a seam's points
 REACHES = (4, 9, 16)  # pixels to look outwards for the other fragment: a tear loses fibres, a blade dust
 INK_DEPTHS = np.array([1.5, 3, 5, 8, 14, 22])  # where ink is sampled; crowded near the cut, where it tells
+MOSTLY = 0.7  # of a seam's length; no line of print is so solid
 STRIDE = 0.7  # of the view's length, so that a line cut by its edge is whole in the next
 WORTH_A_LOOK = 0.2  # of the inkiest stretch's ink
 HEADING_SPAN = 3  # points either side over which an outline's direction is taken, to smooth out fibres
@@ -54,7 +55,7 @@ def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
     """The part of a's outline that faces the other fragment, which lies at `pose` in a's frame."""
     facing = outline.moved(pose.inverse())
     probes = facing.points + np.multiply.outer(REACHES, facing.normals)
-    touching = np.flatnonzero(_sample(other.mask, probes, False).any(0))
+    touching = np.flatnonzero(_sample(other.mask, probes).any(0))
     if not len(touching):
         touching = np.array([facing.nearest(np.zeros(2))])
     gaps = np.diff(touching, prepend=touching[-1] - len(outline.points))
@@ -64,12 +65,14 @@ def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
     return Seam(outline.points[in_order], outline.normals[in_order])
 
 
-def ink_along(seam: Seam, a: Fragment, b: Fragment, pose: Pose) -> np.ndarray:
-    """(n,): how much ink comes up to each point of the seam, from either side."""
+def ink_along(seam: Seam, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarray:
+    """(n,): how much ink comes up to each point of the seam, given where each fragment is inked."""
     outwards = np.multiply.outer(INK_DEPTHS, seam.normals)
-    near = _sample(a.grey, seam.points - outwards, 255)
-    far = _sample(b.grey, pose.inverse().apply(seam.points + outwards), 255)
-    return _darkness(near) + _darkness(far)
+    ink = np.vstack(
+        [_sample(a, seam.points - outwards), _sample(b, pose.inverse().apply(seam.points + outwards))]
+    )
+    # A shadow or a black bar that runs the whole seam tells nothing; its gaps do.
+    return (ink != (ink.mean(1, keepdims=True) > MOSTLY)).mean(0)
 
 
 def stretches(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarray]:
@@ -99,14 +102,9 @@ def next_stretch(ink: np.ndarray, length: float, start: int, direction: int) -> 
     return int(middles[choices[totals[choices].argmax()]])
 
 
-def _darkness(greys: np.ndarray) -> np.ndarray:
-    """(n,) from (depths, n). A shadow or a black bar that runs the whole seam tells nothing."""
-    return np.abs(greys - np.median(greys, axis=1, keepdims=True)).mean(0)
-
-
-def _sample(image: np.ndarray, points: np.ndarray, outside: int) -> np.ndarray:
-    """The image's values at points (..., 2) in its own centred frame."""
-    size = np.array(image.shape[::-1])
+def _sample(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Whether the mask holds each of the points (..., 2), which are in its own centred frame."""
+    size = np.array(mask.shape[::-1])
     pixels = np.floor(points + size / 2).astype(int)
     x, y = np.moveaxis(np.clip(pixels, 0, size - 1), -1, 0)
-    return np.where(((pixels >= 0) & (pixels < size)).all(-1), image[y, x], outside)
+    return ((pixels >= 0) & (pixels < size)).all(-1) & mask[y, x]

@@ -7,9 +7,10 @@ CONTRASTS = {"normal": 0.4, "strong": 0.1, "off": 1.0}
 """The faintest ink that each setting will stretch to black."""
 DARKEST_PAPER = 0.3  # a view that is darker throughout is of a picture, and keeps its tones
 PAPER_GRAIN = 0.1  # of the faintest ink; dropping it also makes long runs, which are cheap to send
-NOISE_SPREADS = 2.5  # of the paper's own noise, dropped likewise
+NOISE_SPREADS = 3.5  # of the paper's own noise, dropped likewise
 NOISIEST = 0.6  # in one pixel; a dot averages it down, so any more variation than that is small print
 BLACK_PERCENTILE = 98  # strokes thinner than a dot never reach their full darkness
+QUIET = 0.03  # noise below which sharpening brings out letters and not specks
 SHARPENING = 0.5  # reopens the loops of a and e, which shrinking fills in
 
 
@@ -18,9 +19,10 @@ def stretch(dots: np.ndarray, contrast: str, scale: float) -> np.ndarray:
     ink, paper, faintest = dots[..., :3], dots[..., 3] > 0.75, CONTRASTS[contrast]
     if contrast == "off" or not paper.any():
         return ink
-    ink = ink + SHARPENING * (ink - cv2.blur(ink, (3, 3)))
     pale, blank, black = np.percentile(ink[paper].mean(1), (10, 40, BLACK_PERCENTILE))
     # On noisy paper, one standard deviation lies between the first two percentiles.
     white = blank + max(NOISE_SPREADS * (blank - pale), PAPER_GRAIN * faintest)
-    white = np.clip(min(white, max(pale, 0) + NOISIEST / scale), 0, DARKEST_PAPER)
+    white = min(white, pale + NOISIEST / scale, DARKEST_PAPER)
+    if blank - pale < QUIET:
+        ink = ink + SHARPENING * (ink - cv2.blur(ink, (3, 3)))
     return np.clip((ink - white) / max(black - white, faintest), 0, 1)

@@ -7,7 +7,9 @@ import cv2
 import numpy as np
 
 INK_DEPTH = 40  # grey levels below the paper; anything paler is noise or show-through
+NOISE_SPREADS = 5  # generous, since noise that is clipped at white looks smaller from that side
 SMALLEST_LETTER, LARGEST_LETTER = 5, 90  # pixels; outside these lie specks, rules and pictures
+HAIRLINE = 1.2  # pixels; a thinner stroke is a scratch or the edge of the paper
 FEWEST_LETTERS = 4  # a median of fewer is chance
 DOTS_PER_LETTER = 7  # the height at which a, e and s can be told apart in greys
 DOTS_PER_STROKE = 1.1  # thinner strokes fade, and those of dense scripts run together
@@ -22,17 +24,24 @@ class Writing(NamedTuple):
     strokes: np.ndarray
 
 
-def measure_writing(grey: np.ndarray) -> Writing:
-    """Take each blot of ink of a plausible size for a letter."""
+def find_ink(grey: np.ndarray) -> np.ndarray:
+    """bool, (h, w): what is darker than the paper by more than its noise, and larger than a speck."""
     smooth = cv2.GaussianBlur(grey, (3, 3), 0)
     otsu, _ = cv2.threshold(smooth, 0, 255, cv2.THRESH_OTSU)
-    ink = (smooth <= min(otsu, float(np.median(smooth[::3, ::3])) - INK_DEPTH)).astype(np.uint8)
+    paper, brighter = np.percentile(smooth[::3, ::3], (60, 90))  # one standard deviation of noise apart
+    dark = smooth <= min(otsu, paper - max(INK_DEPTH, NOISE_SPREADS * (brighter - paper)))
+    return cv2.medianBlur(dark.astype(np.uint8), 3).astype(bool)
+
+
+def measure_writing(inked: np.ndarray) -> Writing:
+    """Take each blot of ink of a plausible size for a letter."""
+    ink = inked.astype(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     rim = ink > cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (2, 2)))
     # An erosion from one side strips one pixel from each stroke's width.
     strokes = stats[:, cv2.CC_STAT_AREA] / np.maximum(np.bincount(labels[rim], minlength=count), 1)
     heights = stats[:, cv2.CC_STAT_HEIGHT]
-    letters = (heights >= SMALLEST_LETTER) & (heights <= LARGEST_LETTER) & (strokes > 1.2)
+    letters = (heights >= SMALLEST_LETTER) & (heights <= LARGEST_LETTER) & (strokes > HAIRLINE)
     letters[0] = False
     return Writing(heights[letters], strokes[letters])
 

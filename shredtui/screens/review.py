@@ -37,7 +37,7 @@ class ReviewScreen(JoinScreen, inherit_bindings=False):
     def _ask(self) -> None:
         question = self.agenda.current
         self.ballot = Ballot.on(self.case.upright(question.join)[0], self.case) if question else None
-        self.picture.focus_point = None
+        self.picture.look_afresh()
 
     def on_screen_resume(self) -> None:
         """The operator may have settled the open question from another screen."""

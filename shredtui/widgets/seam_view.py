@@ -13,11 +13,15 @@ from shredtui.widgets.picture import Caption, Picture, framed
 from shredtui.wording import shortened
 
 SAME_STRETCH = 20  # pixels; a rival whose seam passes this near is shown at the same spot, for comparison
+BLANK_STEP_BACK = 1.6  # with no ink at the seam, only the lines and margins round it can tell
 GAUGE_WIDTH = 12
+NO_INK = Caption("no ink at this seam", bottom=True, right=True)
 
 
 class SeamView(Picture):
     _question: Question | None = None
+    _scaled_for: Join | None = None
+    """The join whose writing sets the scale. Its rivals keep that scale, so that they can be compared."""
     _captions: list[Caption] | None = None
     focus_point: np.ndarray | None = None
     """The middle of the view, in a's frame. None until the view's size is known, or after a reset."""
@@ -25,13 +29,23 @@ class SeamView(Picture):
     def show(self, question: Question | None) -> None:
         before, self._question = self._question, question
         if not question or (before and not self._same_stretch(before.join, question.join)):
-            self.focus_point = None
+            self.look_afresh()
         self.redraw()
 
+    def look_afresh(self) -> None:
+        self.focus_point = self._scaled_for = None
+
     def show_beside(self, main: "SeamView", rival: Question, caption: Caption) -> None:
-        """Show a rival of the main view's join, at the same spot."""
-        self._question, self.focus_point, self.zoom_steps = main._question, main.focus_point, main.zoom_steps
-        self._captions = [caption]
+        """Show a rival of the main view's join, on the part of the main view that has most ink."""
+        if not self.size.area or not main.size.area or not main.camera() or not main._question:
+            return
+        self._question, self._scaled_for, self.zoom_steps = main._question, main._scaled_for, main.zoom_steps
+        self._captions, join = [caption], main._question.join
+        seam, (ink, length) = self.desk.seam(join), self._ink(join)
+        in_view = np.linalg.norm(seam.points - main.focus_point, axis=1) < main._ink(join)[1] / 2
+        self.focus_point = (
+            seam.points[inkiest(ink * in_view, length)] if ink[in_view].any() else main.focus_point
+        )
         self.show(rival)
 
     def _same_stretch(self, before: Join, join: Join) -> bool:
@@ -42,7 +56,7 @@ class SeamView(Picture):
 
     def reset(self) -> None:
         super().reset()
-        self.focus_point = None
+        self.look_afresh()
 
     def camera(self) -> Camera | None:
         if not self._question:
@@ -70,7 +84,9 @@ class SeamView(Picture):
         return upright(self.desk.case.layout, join)
 
     def _scale(self, join: Join) -> float:
-        return self.zoomed(self.desk.reading_scale(join.a, join.b))
+        self._scaled_for = join = self._scaled_for or join
+        step_back = 1 if self.desk.ink(join).any() else BLANK_STEP_BACK
+        return self.zoomed(self.desk.reading_scale(join.a, join.b) * step_back)
 
     def _ink(self, join: Join) -> tuple[np.ndarray, float]:
         """The ink along the seam, and how many pixels of seam the view holds."""
@@ -91,7 +107,8 @@ class SeamView(Picture):
         cells = self.cells(scene, camera)
         if look.marks:
             stamp_seam(cells, seam, camera, coloured=look.colours != "none")
-        captions = self._captions or [*self._names(join, seam, camera), *_gauge(seam, camera)]
+        gauge = _gauge(seam, camera) if self.desk.ink(join).any() else [NO_INK]
+        captions = self._captions or [*self._names(join, seam, camera), *gauge]
         return framed(cells, captions, *_exits(seam, camera))
 
     def _names(self, join: Join, seam: Seam, camera: Camera) -> list[Caption]:

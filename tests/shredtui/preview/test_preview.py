@@ -13,7 +13,7 @@ from shredtui.preview.pictures import Pictures
 from shredtui.preview.scene import Scene
 from shredtui.preview.seam import find_seam, ink_along, inkiest, next_stretch, trace_outline
 from shredtui.preview.tone import stretch
-from shredtui.preview.writing import measure_writing, reading_scale
+from shredtui.preview.writing import find_ink, measure_writing, reading_scale
 from shredtui.terminal import GLYPHS
 
 BESIDE = Pose(40, 0)
@@ -88,7 +88,7 @@ def test_the_view_opens_on_most_ink_and_moves_on_past_blank_paper():
     picture[700:730, 30:], picture[100:115, 30:] = 0, 0
     pair = piece(picture), piece(paper(1000))
     seam = seam_of(*pair)
-    ink = ink_along(seam, *pair, BESIDE)
+    ink = ink_along(seam, *(find_ink(p.grey) for p in pair), BESIDE)
     first = inkiest(ink, 60)
     assert seam.points[first, 1] + 500 == pytest.approx(715, abs=4)
     assert seam.points[next_stretch(ink, 60, first, -seam.forwards), 1] + 500 == pytest.approx(107, abs=12)
@@ -101,7 +101,7 @@ def test_the_scale_follows_the_size_of_the_writing(noise):
     for size in (1, 2):
         text = np.tile(letter, (3, 4)).repeat(size, 0).repeat(size, 1)
         noisy = np.clip(np.random.default_rng(0).normal(text, noise), 0, 255).astype(np.uint8)
-        scales.append(reading_scale([measure_writing(noisy)]))
+        scales.append(reading_scale([measure_writing(find_ink(noisy))]))
     assert scales == [2, 4]
 
 
@@ -115,3 +115,8 @@ def test_strong_contrast_brings_out_pencil_and_off_changes_nothing():
 def test_red_ink_stays_red_where_the_terminal_can_show_it():
     red = np.array([[1.0, 0.0, 0.0]])
     assert [colour_codes(red, colours)[0] for colours in ("true", "256", "16")] == [RGB + 0xFF0000, 196, 8]
+
+
+def test_noise_on_blank_paper_is_not_taken_for_ink():
+    noisy = np.clip(np.random.default_rng(0).normal(paper(180, 72), 57), 0, 255).astype(np.uint8)
+    assert find_ink(noisy).mean() < 0.001
