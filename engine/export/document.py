@@ -61,6 +61,7 @@ def _fragment_entry(snapshot: Snapshot, index: int) -> dict[str, Any]:
     }
     if page != UNPLACED:
         matrix = snapshot.frames[page].from_source(fragment, snapshot.layout.pose(index))
+        matrix[:, 2] = matrix[:, 2].round(3)  # poses are no finer
         entry |= {"page": page + 1, "matrix": _numbers(matrix[:2], 6)}
     return entry
 

@@ -7,6 +7,7 @@ which files are its own.
 import hashlib
 import os
 import re
+import stat
 import tempfile
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
@@ -26,7 +27,9 @@ def staging(out: Path, *, shared: bool) -> Iterator[Path]:
     """A scratch folder inside `out`, so that a failed export leaves the last one whole."""
     where = printable(path_text(out))
     try:
-        out.mkdir(0o770 if shared else 0o700, parents=True, exist_ok=True)
+        if not out.is_dir():
+            out.mkdir(parents=True)
+            out.chmod(0o770 | out.stat().st_mode & stat.S_ISGID if shared else 0o700)
         scratch = tempfile.TemporaryDirectory(prefix=".export-", dir=out)
     except OSError as error:
         raise InputError(f"{where}: cannot be the export's folder: {error.strerror}") from None

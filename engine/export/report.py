@@ -59,7 +59,7 @@ def report_html(case: Case, snapshot: Snapshot, previews: Sequence[bytes]) -> by
             ],
         ),
         _table("Inputs", ("File", "SHA-256", "Bytes", "Batch"), case.scans),
-        _table("Files left out", ("File", "Why", "Category"), case.skipped),
+        _table("Files left out", ("File", "Why", "Category", "Batch"), case.skipped),
         "</body></html>\n",
     ]
     return "\n".join(parts).encode()

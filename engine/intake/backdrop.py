@@ -20,7 +20,8 @@ SHEET_SHARE = 0.1  # of a crowded sheet that still shows card
 LEAST_CONTRAST = 45  # levels between grey card and paper
 PLAIN_SHARE = 0.75  # of what is taken for card, this much must be close to its local colour
 OTHER_HUE = 0.45  # of the card's chroma: a pixel so far off its hue is print
-LIGHT_SPREAD = 12  # sample pixels over which the card's colour is averaged
+MUCH_CARD = 0.22  # of an edge pixel; JPEG smears hue, so that a shadow's first pixel has little more
+LIGHT_SPREAD = 41  # sample pixels over which the card's colour is averaged
 STROKE = 350  # a bold stroke, 0.85 mm, goes this many times into the length of a sheet
 
 
@@ -41,10 +42,17 @@ class Backdrop:
         rim = np.nonzero(cv2.subtract(mask, core))
         share = cv2.transform(pixels, 255 * self.hue[None])
         # What the paper nearby has of the card's hue is its own colour, and stays.
-        excess = cv2.subtract(share, cv2.erode(share, np.ones((2 * depth + 3,) * 2)))[rim]
-        card = np.minimum(excess / 255, 0.5)[:, None]
+        excess = cv2.subtract(share, cv2.erode(share, np.ones((2 * depth + 3,) * 2)))
+        card = np.minimum(excess[rim] / 255, 0.5)[:, None]
         clean = pixels.copy()
         clean[rim] = np.clip((pixels[rim] - card * self.colour) / (1 - card), 0, 255)
+        # Much card in a dark pixel is ink at the very edge, or shadow. Only ink goes on inwards.
+        mixed = (excess > 255 * MUCH_CARD) & (core == 0)
+        sound = mask * ~mixed
+        total, count = (cv2.blur(a, (2 * depth + 1,) * 2) for a in (cv2.copyTo(clean, sound), sound))
+        doubt = np.nonzero(mixed & (mask > 0))
+        inward = np.minimum(255.0 * (total[doubt] + 1.0) / (count[doubt][:, None] + 1.0), 255)
+        clean[doubt] = np.maximum(clean[doubt], inward)
         return clean
 
 
@@ -115,22 +123,28 @@ def _off_hue(pixels: np.ndarray, local: np.ndarray, hue: np.ndarray, colour: np.
 
 
 def _off_grey(pixels: np.ndarray, local: np.ndarray, contrast: float) -> np.ndarray:
-    red, green, blue = cv2.split(cv2.absdiff(pixels, cv2.resize(local.astype(np.uint8), pixels.shape[1::-1])))
-    mask = cv2.threshold(cv2.max(cv2.max(red, green), blue), contrast / 2, 255, cv2.THRESH_BINARY)[1]
-    mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _pen(mask))
+    card = cv2.resize(local.astype(np.uint8), pixels.shape[1::-1])
+    mask = cv2.morphologyEx(_over(cv2.absdiff(pixels, card), contrast / 2), cv2.MORPH_CLOSE, _pen(pixels))
+    # Broad ink is seldom quite as black as the card; eroding leaves out the blur round each piece.
+    mask = cv2.bitwise_or(mask, cv2.erode(_over(cv2.subtract(pixels, card), SAME_COLOUR), np.ones((5, 5))))
     # The outermost pixel is part card, and would pass for ink.
     return cv2.erode(mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
 
 
-def _pen(mask: np.ndarray) -> np.ndarray:
+def _over(differences: np.ndarray, level: float) -> np.ndarray:
+    """255 where any channel exceeds the level."""
+    return cv2.bitwise_not(cv2.inRange(differences, np.zeros(3), np.full(3, level, float)))
+
+
+def _pen(scan: np.ndarray) -> np.ndarray:
     """A square as broad as a bold stroke."""
-    return np.ones((max(5, max(mask.shape) // STROKE) | 1,) * 2, np.uint8)
+    return np.ones((max(5, max(scan.shape) // STROKE) | 1,) * 2, np.uint8)
 
 
 def _local_colour(sample: np.ndarray, card: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """The card's colour at each place of the sample, and `usual` where no card is near."""
     weight = card.astype(np.float32)
-    total, count = (cv2.GaussianBlur(a, (0, 0), LIGHT_SPREAD) for a in (sample * weight[..., None], weight))
+    total, count = (cv2.blur(a, (LIGHT_SPREAD,) * 2) for a in (sample * weight[..., None], weight))
     return (total + 0.01 * usual) / (count[..., None] + 0.01)
 
 
@@ -143,7 +157,7 @@ def _commonest(colours: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def _sparse(image: np.ndarray) -> np.ndarray:
-    step = max(1, max(image.shape) // SAMPLE_SIDE)
+    step = max(3, max(image.shape) // SAMPLE_SIDE)
     return image[step // 2 :: step, step // 2 :: step] if min(image.shape[:2]) > step else image
 
 

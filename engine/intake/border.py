@@ -8,6 +8,7 @@ LEAST_CARD = 0.002  # of the scan: a smaller patch of the card's colour is print
 ALONG_A_SIDE = 0.8  # a border runs at least this share of the scan's width or height
 BESIDE_CARD = 0.25  # and this share of its inner edge meets bare card, where a piece's would meet paper
 LETTERS, LETTER_AREA = 8, 10  # a band with so many dark marks of this size is a strip along the edge
+LIGHT = 0.8  # of the band's usual tone
 RIM = 0.006  # of the scan's length, about 2 mm
 
 
@@ -37,7 +38,7 @@ def without_border(paper: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 def _lettered(pixels: np.ndarray, band: np.ndarray) -> bool:
     grey = pixels if pixels.ndim == 2 else pixels[..., 1]
     usual = np.median(grey[band > 0])
-    light = (grey > usual / 2) * band
+    light = (grey > LIGHT * usual) * band
     contours, nesting = cv2.findContours(light, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     marks = [c for index, c in enumerate(contours) if nesting[0, index, 3] >= 0]
     return sum(cv2.contourArea(mark) >= LETTER_AREA for mark in marks) >= LETTERS

@@ -1,14 +1,16 @@
 """From a file's bytes to plain 8-bit pixels, whatever the scanner wrote."""
 
 import struct
+import threading
 import warnings
 from collections.abc import Container, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from io import BytesIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from engine.intake.limits import check_fragments, check_pixels
 from engine.model import Source
@@ -22,6 +24,9 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 FORMATS = ("BMP", "PNG", "JPEG", "TIFF", "WEBP", "GIF", "PPM", "JPEG2000", "DIB", "AVIF")
 DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, IndexError, struct.error)
 LEAST_DPI = 100  # 1, 72 and 96 are what programs write when they do not know
+HUGE_PIXELS = 50_000_000  # decoding takes 7 bytes a pixel, so finer scans than 600 dpi take turns
+BAND_ROWS = 256
+_ONE_AT_A_TIME = threading.Lock()
 THUMBNAIL = 1  # the bit of TIFF's NewSubfileType that marks a reduced copy of another page
 
 
@@ -60,7 +65,11 @@ def decode(source: Source, frames: Container[int] | None = None) -> Iterator[Sca
         else:
             pages = _image_pages(source, frames)
         for frame, image in pages:
-            yield _plain(frame, image)
+            with _ONE_AT_A_TIME if image.width * image.height > HUGE_PIXELS else nullcontext():
+                scan = _plain(frame, image)
+                if getattr(image, "n_frames", 1) == 1:
+                    image.close()
+            yield scan
     except UnidentifiedImageError:
         raise Unreadable("not an image, or damaged at its start") from None
     except DAMAGE as error:
@@ -69,27 +78,27 @@ def decode(source: Source, frames: Container[int] | None = None) -> Iterator[Sca
 
 def _image_pages(source: Source, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
     name = printable(source.path)
-    with Image.open(BytesIO(source.data), formats=FORMATS) as file:
+    with Image.open(BytesIO(source.data), formats=FORMATS) as image:
         # The further pictures in a camera's JPEG are previews of the first.
-        for frame, image in enumerate([file] if file.format == "MPO" else ImageSequence.Iterator(file)):
-            check_fragments(name, frame + 1)
-            check_pixels(name, *image.size)
-            if frames is not None and frame not in frames:
-                continue
-            if frame and image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL:
-                continue
-            ImageOps.exif_transpose(image, in_place=True)
-            yield frame, image
+        count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        check_fragments(name, count)
+        for frame in range(count):
+            if frames is None or frame in frames:
+                image.seek(frame)
+                check_pixels(name, *image.size)
+                if not (frame and image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL):
+                    yield frame, image
 
 
 def _plain(frame: int, image: Image.Image) -> Scan:
+    ImageOps.exif_transpose(image, in_place=True)
     across, down = (float(value) for value in image.info.get("dpi", (0, 0)))
     dpi = round(across) if min(across, down) >= LEAST_DPI - 0.5 else None
     if image.mode.startswith(("I", "F")):
         return Scan(frame, _eight_bits(np.asarray(image)), None, dpi)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     mode += "A" if image.has_transparency_data else ""
-    pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+    pixels = _as_array(image, mode)
     opaque = None
     if mode.endswith("A"):
         alpha = cv2.extractChannel(pixels, len(mode) - 1)
@@ -97,6 +106,17 @@ def _plain(frame: int, image: Image.Image) -> Scan:
             opaque = cv2.threshold(alpha, 127, 255, cv2.THRESH_BINARY)[1]
         pixels = cv2.extractChannel(pixels, 0) if mode == "LA" else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
     return Scan(frame, _grey_if_colourless(pixels), opaque, dpi)
+
+
+def _as_array(image: Image.Image, mode: str) -> np.ndarray:
+    """Pillow makes two passing copies of what it hands over, so a huge picture goes in bands."""
+    if image.width * image.height <= HUGE_PIXELS:
+        return np.asarray(image if image.mode == mode else image.convert(mode))
+    pixels = np.empty((image.height, image.width, len(mode)), np.uint8).squeeze()
+    for top in range(0, image.height, BAND_ROWS):
+        band = image.crop((0, top, image.width, min(top + BAND_ROWS, image.height)))
+        pixels[top : top + BAND_ROWS] = np.asarray(band.convert(mode))
+    return pixels
 
 
 def _eight_bits(deep: np.ndarray) -> np.ndarray:

@@ -13,27 +13,29 @@ NO_BACKDROP = (
     " and scan in colour (if each file is one whole rectangular piece, pass --kind grid)"
 )
 SIZE_SLACK = 2  # pixels by which the rectangles of one digital cut may differ
-SHARED_SIZE = 0.6  # of a pile of rectangles have a side in common with several others
-LEAST_CROSSINGS = 6  # light-dark changes round the edge of a piece that was cut through print
-PLAIN_RIM_SHARE = 0.7  # of a pile of sheets are bare all round; most pieces of a page are not
+SHARED_SIZE = 0.6  # of a pile of rectangles are of one size
+FEW = 4  # no grid has fewer pieces
+INK_BELOW = 190
+FRAME_CROSSINGS = 5  # light-dark changes that a scanner's frame may make round the edge of a sheet
+BARE_SHARE = 0.75  # if so many of the inked scans are bare all round, their edges are not the paper's
 
 
-def false_backdrops(cuts: Sequence[Cut]) -> list[Cut]:
+def false_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
     """Rectangles that merely look like a piece on a backdrop, as a cloud in a blue sky does.
 
     They give themselves away by having the very size of many others that show no backdrop.
+    With `rectangles`, the operator has said that this is a grid.
     """
     whole = Counter(cut.measured.size for cut in cuts if cut.ground == "none")
     backed = Counter(cut.measured.size for cut in cuts if cut.ground == "backdrop")
-    return [
-        cut
-        for cut in cuts
-        if cut.ground == "backdrop"
-        and whole[cut.measured.size] >= max(3, backed[cut.measured.size] / 2)
-        and (
-            not is_sheet_sized(cut.measured.size) or whole[cut.measured.size] > 3 * backed[cut.measured.size]
-        )
-    ]
+
+    def outvoted(size: tuple[int, int]) -> bool:
+        if rectangles:
+            return whole[size] > 0
+        # Sheets share a size as well, and one good sheet among white ones is not an illusion.
+        return whole[size] >= max(3, backed[size] * (3 if is_sheet_sized(size) else 0.5))
+
+    return [cut for cut in cuts if cut.ground == "backdrop" and outvoted(cut.measured.size)]
 
 
 def missed_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
@@ -48,22 +50,19 @@ def missed_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
     outlined = sum(len(cut.fragments) for cut in cuts if cut.ground != "none")
     if outlined >= len(whole) or len(whole) == 1:
         return large
-    plain = [cut for cut in large if _crossings(cut.fragments[0].grey) < LEAST_CROSSINGS]
-    if len(large) == len(whole) and (len(large) < 4 or len(plain) >= PLAIN_RIM_SHARE * len(large)):
-        return large
+    if len(whole) < FEW:
+        return large if len(large) == len(whole) else []
     sizes = np.array([cut.measured.size for cut in whole])
-    return whole if len(whole) > 3 and max(map(_shared_share, sizes.T)) < SHARED_SIZE else []
+    alike = (np.abs(sizes - np.median(sizes, axis=0)) <= SIZE_SLACK).all(1).mean()
+    if alike >= SHARED_SIZE and len(large) < len(whole):
+        return []
+    pictures = [cut.fragments[0].grey for cut in whole]
+    allowed = FRAME_CROSSINGS if len(large) == len(whole) else 0
+    bare = [_has_bare_rim(grey, allowed) for grey in pictures if grey.min() < INK_BELOW]
+    return whole if bare and np.mean(bare) >= BARE_SHARE else []
 
 
-def _shared_share(lengths: np.ndarray) -> float:
-    ordered = np.sort(lengths)
-    alike = np.searchsorted(ordered, ordered + SIZE_SLACK, "right") - np.searchsorted(
-        ordered, ordered - SIZE_SLACK
-    )
-    return float(np.mean(alike >= max(3, len(lengths) / 10)))
-
-
-def _crossings(grey: np.ndarray) -> int:
-    """How often the rim passes between light and dark; a picture's rim counts as busy."""
+def _has_bare_rim(grey: np.ndarray, allowed: int) -> bool:
+    """A cut through a page passes in and out of ink more than `allowed` times."""
     rim = np.concatenate([grey[0], grey[:, -1], grey[-1, ::-1], grey[::-1, 0]])
-    return int(np.count_nonzero(np.diff(rim < 128))) if np.median(rim) > 200 else LEAST_CROSSINGS
+    return bool(np.median(rim) > INK_BELOW and np.count_nonzero(np.diff(rim < INK_BELOW)) <= allowed)

@@ -11,7 +11,7 @@ from engine.model import Fragment
 
 WHITE = 252  # paper lands just short of 255, so that its lighter grain is not clipped away
 DARKEST_PAPER = 110  # a commonest tone below this is a picture or a black page, not paper
-PAPER_SPREAD, PAPER_SHARE = 14, 0.3  # paper is a peak: this share of pixels within so many levels
+PAPER_SPREAD, PAPER_SHARE = 14, 0.45  # paper is a peak: this share of pixels within so many levels
 INK_BELOW, INK_SHARE = 0.6, 0.004  # ink is this much darker than paper, and measurable from this share
 INK_CORE = 0.2  # the quantile of the ink that stands for the middle of a stroke
 COLOURFUL, COLOUR_SHARE = 48, 0.001  # a pile is kept in colour if this share of pixels has such chroma

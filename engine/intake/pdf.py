@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Container, Iterator
+from contextlib import closing
 
 import pypdfium2 as pdfium
 from PIL import Image
@@ -12,7 +13,7 @@ from engine.model import Source
 from engine.text import printable
 
 POINTS_PER_INCH = 72
-_PDFIUM = threading.RLock()  # the library is not thread-safe, even across documents
+_PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 
 
 def pdf_pages(source: Source, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
@@ -20,10 +21,14 @@ def pdf_pages(source: Source, frames: Container[int] | None) -> Iterator[tuple[i
     name = printable(source.path)
     try:
         with _PDFIUM, pdfium.PdfDocument(source.data) as document:
-            check_fragments(name, len(document))
-            for frame in range(len(document)):
-                if frames is None or frame in frames:
-                    yield frame, _render(document[frame], name, frame)
+            count = len(document)
+        check_fragments(name, count)
+        for frame in range(count):
+            if frames is None or frame in frames:
+                # Opened afresh, so that the lock is never held while the caller works on a page.
+                with _PDFIUM, pdfium.PdfDocument(source.data) as document:
+                    image = _render(document[frame], name, frame)
+                yield frame, image
     except pdfium.PdfiumError as error:
         raise ValueError(str(error)) from None
 
@@ -45,6 +50,7 @@ def _render(page: pdfium.PdfPage, name: str, frame: int) -> Image.Image:
     check_pixels(name, width, height)
     # pdfium rounds the size up, and one pixel too many would resample the whole scan.
     exact = min(width / page.get_width(), height / page.get_height()) * (1 - 1e-7)
-    image = page.render(scale=exact, draw_annots=False, no_smoothimage=True).to_pil().convert("RGB")
+    with closing(page.render(scale=exact, draw_annots=False, no_smoothimage=True)) as bitmap:
+        image = bitmap.to_pil().convert("RGB")
     image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
     return image

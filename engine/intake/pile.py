@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from engine.intake.blank import is_blank
+from engine.intake.blank import is_blank, noise_of
 from engine.intake.cutting import Cut
 from engine.intake.even import evened
 from engine.intake.files import Skipped
@@ -38,8 +38,11 @@ def finish(kind: str, cuts: Sequence[Cut]) -> None:
         batches.append(singles)
     pictures = evened([[fragment for cut in batch for fragment in cut.fragments] for batch in batches])
     for batch, fragments in zip(batches, pictures, strict=True):
+        noise = noise_of((f.grey, f.mask) for f in fragments)
         # A torn piece without ink still has an outline to be placed by, so it is never set aside.
-        marked = (replace(f, blank=kind != "torn" and is_blank(f.grey, f.mask)) for f in fragments)
+        marked = (
+            replace(f, blank=kind != "torn" and is_blank(f.grey, f.mask, noise=noise)) for f in fragments
+        )
         for cut in batch:
             cut.fragments[:] = [next(marked) for _ in cut.fragments]
 

@@ -61,8 +61,9 @@ def read_scans(
         for file, other in zip(files, other_faces([file.source.path for file in files]), strict=True):
             file.back = files[other]
     _cut(files, {}, skips, "Reading scans", progress)
-    _cut_again(files, {cut: Plan(split=False, shrink=1) for cut in false_backdrops(_cuts(files))}, progress)
-    _drop(files, missed_backdrops(_cuts(files), rectangles=kind == "grid"), skips)
+    whole = false_backdrops(_cuts(files), rectangles=kind == "grid")
+    _cut_again(files, dict.fromkeys(whole, Plan(split=False, shrink=1)), progress)
+    _drop(files[len(stored) :], missed_backdrops(_cuts(files), rectangles=kind == "grid"), skips)
     files = _readable(files, skips)
     if all(file.stored for file in files):
         where = printable(", ".join(map(path_text, inputs)))

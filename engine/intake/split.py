@@ -12,6 +12,7 @@ import numpy as np
 from engine.intake.backdrop import backdrops
 from engine.intake.border import without_border
 from engine.intake.decode import Scan, Unreadable
+from engine.intake.limits import MAX_FRAGMENTS
 from engine.intake.piece import SHEET_PIECES, Piece, typical
 from engine.intake.touching import parted
 
@@ -19,6 +20,7 @@ Ground = Literal["none", "alpha", "backdrop"]
 """What surrounds the paper on a scan."""
 
 SHEET_SIDE = 500  # pixels: a scan with a shorter side cannot hold a scanner's whole bed
+SHEET_ASPECT = 2.5  # nor is any bed slimmer than this
 SPLIT_PIXELS = 40_000_000  # outlines are found at 600 dpi or less; finer would only cost memory
 LEAST_THICKNESS = 5  # pixels of area for each pixel of length round: letters are thinner, paper is thicker
 PAPER_SHARE = 0.6  # of all that is not backdrop, pieces must make up this much
@@ -50,7 +52,7 @@ def split(scan: Scan) -> Split:
 
 
 def is_sheet_sized(size: Sequence[int]) -> bool:
-    return min(size) >= SHEET_SIDE
+    return min(size) >= SHEET_SIDE and max(size) <= SHEET_ASPECT * min(size)
 
 
 def _on_backdrop(pixels: np.ndarray) -> Split | None:
@@ -81,13 +83,21 @@ def _outlines(mask: np.ndarray) -> Sequence[np.ndarray]:
 def _pieces(contours: Sequence[np.ndarray], pixels: np.ndarray, paper: np.ndarray) -> tuple[list[Piece], int]:
     """The pieces among the contours, and the number of crumbs."""
     areas = np.array([cv2.contourArea(contour) for contour in contours])
-    pieces = [Piece.inside(c, pixels) for c in compress(contours, areas >= CRUMB_SHARE * areas.max())]
+    pieces = _larger_than(CRUMB_SHARE * areas.max(), contours, areas, pixels)
     if len(pieces) >= SHEET_PIECES:
         usual = typical([piece.shape for piece in pieces])
         least = min(CRUMB_WIDTH * usual.width, CRUMB_SIDE * max(*pixels.shape, 3 * usual.length)) ** 2
-        pieces = [Piece.inside(c, pixels) for c in compress(contours, areas >= min(least, areas.max()))]
+        pieces = _larger_than(min(least, areas.max()), contours, areas, pixels)
     crumbs = len(contours) - len(pieces)
     return _in_reading_order(parted(pieces, pixels, paper) if len(pieces) >= SHEET_PIECES else pieces), crumbs
+
+
+def _larger_than(
+    least: float, contours: Sequence[np.ndarray], areas: np.ndarray, pixels: np.ndarray
+) -> list[Piece]:
+    if np.count_nonzero(areas >= least) > MAX_FRAGMENTS:
+        raise Unreadable(f"over the limit of {MAX_FRAGMENTS:,} fragments in a case")
+    return [Piece.inside(contour, pixels) for contour in compress(contours, areas >= least)]
 
 
 def _in_reading_order(pieces: list[Piece]) -> list[Piece]:

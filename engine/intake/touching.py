@@ -16,7 +16,9 @@ TANGLED = "may be several pieces that touch or overlap"
 TOO_LARGE, TOO_LONG, TOO_WIDE = 1.45, 1.2, 1.4  # times the usual shred's area, length and width
 NECK = 0.55  # shred widths: paper narrower than this is where two pieces meet
 CORE = 0.2  # shred widths either side of the centre line that surely belong to one shred
-TORN_NECK = 0.07  # of a torn piece's width: the radius that a contact between two cannot hold
+TORN_NECK = (
+    0.07  # of a torn piece's width: the radius that a contact cannot hold; twice that in a large clump
+)
 TORN_SOLIDITY = 0.8  # of its convex hull; one torn piece fills more
 LEAST_PART = 0.15  # of the usual torn piece's area
 
@@ -70,7 +72,8 @@ def _lean_near(lean: float, upright: np.bool_) -> float:
 
 def _torn_seeds(piece: Piece, usual: Shape) -> np.ndarray:
     depth = cv2.distanceTransform(np.pad(piece.paper, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    radius = TORN_NECK * min(usual.width, piece.shape.width)
+    large = piece.shape.width * piece.shape.length > TOO_LARGE * usual.width * usual.length
+    radius = TORN_NECK * min(usual.width, piece.shape.width) * (2 if large else 1)
     return _sizeable((depth > radius).view(np.uint8), LEAST_PART * usual.width * usual.length / 2)
 
 

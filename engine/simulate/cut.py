@@ -11,7 +11,7 @@ from engine.simulate.options import Shredding
 LEAST_STUB = 0.1  # of a piece's length: the chopper misses a shorter end, and a shorter contact is no seam
 INK_BELOW = 128
 INK_PIXELS = 15  # fewer dark pixels than this are specks
-PALE_PICTURE = 10  # grey levels of spread, which bare paper never has
+PALE_RANGE = 25  # grey levels between the 5th and 95th percentile; bare paper has fewer
 SEAM_DEPTH = 2  # pixels either side of a cut in which ink counts as reaching it
 
 
@@ -55,7 +55,8 @@ def neighbours(pieces: list[Box], grey: np.ndarray) -> Iterator[tuple[int, int, 
 
 
 def has_ink(grey: np.ndarray) -> bool:
-    return int(np.count_nonzero(grey < INK_BELOW)) >= INK_PIXELS or bool(grey.std() > PALE_PICTURE)
+    pale_picture = np.subtract(*np.percentile(grey, [95, 5])) > PALE_RANGE
+    return bool(np.count_nonzero(grey < INK_BELOW) >= INK_PIXELS or pale_picture)
 
 
 def _inked(rows: np.ndarray, cut: int) -> bool:

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+import samples
+from engine.case import Case
+from engine.intake import read_scans
+from engine.model import UNPLACED, Evidence, Join, Layout, Pose, Settings, Side, join_table
+from tests.handmade import write_case
+
+
+@pytest.fixture(scope="session")
+def page():
+    return np.asarray(Image.open(samples.PAGES["picture"]))
+
+
+@pytest.fixture
+def laid_out(tmp_path):
+    """`laid_out(images, places)` is an open case whose layout no solver had a say in.
+
+    `images` go by name. `places` gives a name's page and pose; each is joined to the one before it.
+    """
+    cases = []
+
+    def make(images, places):
+        folder = tmp_path / f"scans-{len(cases)}"
+        folder.mkdir()
+        for name, image in images.items():
+            Image.fromarray(image).save(folder / f"{name}.png")
+        intake = read_scans([folder])
+        index = {fragment.name: number for number, fragment in enumerate(intake.fragments)}
+        pages, poses = np.full(len(index), UNPLACED), np.zeros((len(index), 3), np.float32)
+        rows, last = [], None
+        for name, (number, pose) in places.items():
+            here = index[name]
+            pages[here], poses[here] = number, pose
+            if last is not None and pages[last] == number and poses[last, 1] == pose.y:
+                join = Join(last, here, Side.RIGHT, Pose(*poses[last].tolist()).inverse() @ pose)
+                rows.append((join, 0.0, 0.75, 1.0))
+            last = here
+        joins = join_table(rows)
+        path = write_case(
+            folder.with_suffix(".case"),
+            intake.fragments,
+            Evidence(joins, {}),
+            Settings(intake.kind),
+            layout=Layout(pages, poses, joins, joins[:0]),
+            sources=intake.sources,
+        )
+        cases.append(Case.open(path))
+        return cases[-1]
+
+    yield make
+    for case in cases:
+        case.close()
+
+
+@pytest.fixture
+def grid_case(page, laid_out):
+    """`grid_case()` is the page, cut 6 x 10 and laid out truly, with fragments named `row-column`."""
+
+    def make(picture=page, *, without=(), page_of=lambda row: 0):
+        bands = np.split(picture, 6)
+        images = {f"{r}-{c}": t for r, b in enumerate(bands) for c, t in enumerate(np.split(b, 10, axis=1))}
+        places = {
+            name: (page_of(int(name[0])), Pose(72 * int(name[2]) - 11.3, 170 * int(name[0]) + 0.5))
+            for name in images
+            if name not in without
+        }
+        return laid_out(images, places)
+
+    return make

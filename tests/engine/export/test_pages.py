@@ -1,0 +1,98 @@
+import json
+import math
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+
+from engine.export import export_case, frame, layout_document
+from engine.export.compose import HOLE
+from engine.model import Pose
+from engine.simulate.wear import worn
+
+
+def exported(case, out, name="page-001.png"):
+    export_case(case, out)
+    return np.asarray(Image.open(out / name))
+
+
+@pytest.mark.parametrize("scan", ["grey", "dim", "colour"])
+def test_a_grid_page_is_the_original_to_the_pixel(scan, page, grid_case, tmp_path):
+    original = {"grey": page, "dim": page // 2 + 70, "colour": np.dstack([page, page, page | 64])}[scan]
+    assert np.array_equal(exported(grid_case(original), tmp_path / "out"), original)
+
+
+def test_a_fine_scan_is_exported_at_its_own_resolution(page, laid_out, tmp_path):
+    original = cv2.resize(page[:, :180], (3 * 151, 3601))
+    images = {str(column): strip for column, strip in enumerate(np.split(original, 3, axis=1))}
+    case = laid_out(images, {name: (0, Pose(76 * int(name))) for name in images})
+    assert case.fragment(0).size == (76, 1800)
+    assert np.array_equal(exported(case, tmp_path / "out"), original)
+
+
+def test_a_hole_is_flat_grey_and_its_fragment_is_unplaced(page, grid_case, tmp_path):
+    expected = page.copy()
+    expected[340:510, 216:288] = HOLE
+    assert np.array_equal(exported(grid_case(without={"2-3"}), tmp_path / "out"), expected)
+    entry = json.loads((tmp_path / "out/layout.json").read_text())["fragments"][23]
+    assert (entry["id"], entry["page"], entry["matrix"]) == ("2-3", None, None)
+
+
+def test_layout_json_has_the_agreed_form(grid_case):
+    case = grid_case()
+    document = layout_document(case)
+    entry = document["fragments"][22]
+    assert document["format"] == 1
+    assert entry["source"].endswith("2-2.png")
+    assert entry["sha256"] == case.fragment(case.index("2-2")).sha256
+    assert json.dumps([entry["id"], entry["outline"], entry["page"], entry["matrix"]]) == (
+        '["2-2", [[0, 0], [72, 0], [72, 170], [0, 170]], 1, [[1, 0, 144], [0, 1, 340]]]'
+    )
+    first = {"a": "0-0", "b": "0-1", "side": "right", "confidence": 0.75, "status": "proposed"}
+    assert document["joins"][0] == first
+
+
+def test_bent_and_turned_strips_are_unbent_from_their_own_pixels(page, laid_out, tmp_path):
+    rng = np.random.default_rng(0)
+    original = cv2.resize(page[:, 300:450], (300, 3400)) & 0xF8 | 1
+    strips = [worn(strip, rng, damage=0, bend=8) for strip in np.split(original, 3, axis=1)]
+    strips = [strip & np.uint8([0xF8, 0xFF]) | np.uint8([1, 0]) for strip in strips]
+    images = {"0": strips[0], "1": strips[1][::-1, ::-1], "2": strips[2]}
+    case = laid_out(images, {name: (0, Pose(50 * int(name), 0, math.pi * int(name))) for name in images})
+    result = exported(case, tmp_path / "out")
+    assert ((result & 7 == 1) | (result == HOLE)).all()
+    assert cv2.matchTemplate(result, original[20:-20, 10:-10], cv2.TM_CCOEFF_NORMED).max() > 0.9
+
+
+def test_the_matrix_maps_a_torn_pieces_pixels_to_the_page(page, laid_out, tmp_path):
+    disc = cv2.circle(np.zeros((300, 300), np.uint8), (150, 150), 140, 255, cv2.FILLED)
+    images = {"a": np.dstack([page[:300, :300], disc]), "b": np.dstack([page[400:700, 200:500], disc])}
+    case = laid_out(images, {"a": (0, Pose(0, 0, 0.7)), "b": (0, Pose(290, 1, -2))})
+    result = exported(case, tmp_path / "out")
+    for entry in layout_document(case)["fragments"]:
+        source = cv2.GaussianBlur(images[entry["id"]][..., 0], (0, 0), 1.5)
+        back = cv2.warpAffine(result, np.array(entry["matrix"]), (300, 300), flags=cv2.WARP_INVERSE_MAP)
+        difference = cv2.absdiff(cv2.GaussianBlur(back, (0, 0), 1.5), source)
+        assert difference[70:230, 70:230].mean() < 12
+
+
+def test_overlapping_paper_never_hides_ink(page, laid_out, tmp_path):
+    images = {"ink": page[100:270, :72], "bare": np.full((170, 72), 255, np.uint8)}
+    case = laid_out(images, {"ink": (0, Pose()), "bare": (0, Pose(40))})
+    assert np.array_equal(exported(case, tmp_path / "out")[:, :72], images["ink"])
+
+
+def test_a_page_past_the_pixel_limit_is_reduced(grid_case, tmp_path, monkeypatch):
+    monkeypatch.setattr(frame, "MAX_PIXELS", 360 * 510)
+    assert exported(grid_case(), tmp_path / "out").shape == (510, 360)
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_the_pdf_holds_every_page_without_loss(colour, page, grid_case, tmp_path):
+    original = np.dstack([page, page, page | 64]) if colour else page
+    export_case(grid_case(original, page_of=lambda row: row // 3), tmp_path)
+    with pdfium.PdfDocument(tmp_path / "pages.pdf") as document:
+        halves = [np.array(next(sheet.get_objects()).get_bitmap().to_pil()) for sheet in document]
+    assert np.array_equal(np.concatenate(halves), original)

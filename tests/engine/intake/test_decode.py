@@ -1,0 +1,141 @@
+import struct
+import zlib
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine.errors import InputError
+from engine.export.pdf import write_pdf
+from engine.intake import decode, read_scans
+
+
+def pictures(folder, **options):
+    return {f.name: f.picture for f in read_scans([folder], **options).fragments}
+
+
+def encoded(image, form, **settings):
+    buffer = BytesIO()
+    image.save(buffer, form, **settings)
+    return buffer.getvalue()
+
+
+def turned_by_exif(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return {"exif": exif}
+
+
+pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF data")
+
+FORMS = {
+    "bmp": (".bmp", lambda image: image, {}),
+    "upper case": (".PNG", lambda image: image, {}),
+    "webp": (".webp", lambda image: image, {"lossless": True}),
+    "rgb": (".png", lambda image: image.convert("RGB"), {}),
+    "palette": (".png", lambda image: image.convert("P"), {}),
+    "opaque alpha": (".png", lambda image: image.convert("RGBA"), {}),
+    "grey and opaque alpha": (".tif", lambda image: image.convert("LA"), {}),
+    "cmyk": (".tiff", lambda image: image.convert("CMYK"), {"compression": "tiff_lzw"}),
+    "16-bit png": (".png", lambda image: np.asarray(image).astype("<u2") * 257, {}),
+    "16-bit big-endian": (".tif", lambda image: (np.asarray(image) * np.uint16(257)).astype(">u2"), {}),
+    "float": (".tif", lambda image: np.asarray(image, np.float32) / 255, {}),
+    "exif png": (".png", lambda image: image.rotate(90, expand=True), turned_by_exif(6)),
+    "exif tiff": (".tif", lambda image: image.rotate(-90, expand=True), turned_by_exif(8)),
+    "wrong dpi": (".png", lambda image: image, {"dpi": (1200, 1200)}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_lossless_form_gives_the_clean_pictures(form, tiles, saved):
+    ending, convert, settings = FORMS[form]
+    files = {name[0] + ending: convert(Image.fromarray(tile)) for name, tile in tiles.items()}
+    found = pictures(saved(files, **settings))
+    assert list(found) == list(pictures(saved(tiles)))
+    assert all(np.array_equal(found[name[0]], tile) for name, tile in tiles.items())
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+def test_jpeg_is_read_upright(mode, tiles, saved):
+    files = {f"{n[0]}.JPG": Image.fromarray(t).convert(mode).rotate(180) for n, t in tiles.items()}
+    found = pictures(saved(files, quality=95, **turned_by_exif(3)))
+    assert np.abs(found["2"].astype(int) - tiles["2.png"]).mean() < 2
+
+
+def test_fax_tiff_gives_a_fragment_for_each_page(tiles, saved):
+    first, *rest = (Image.fromarray(tile > 127) for tile in tiles.values())
+    folder = saved({"fax.tif": first}, save_all=True, append_images=rest, compression="group4")
+    fragments = {f.name: f for f in read_scans([folder]).fragments}
+    assert sorted(fragments) == [f"fax-p{number}" for number in range(1, 7)]
+    assert fragments["fax-p3"].frame == 2
+    assert np.array_equal(fragments["fax-p3"].picture, (tiles["2.png"] > 127) * 255)
+
+
+@pytest.mark.parametrize("dpi", [72, 150, 203.7, 600])
+def test_pdf_pages_keep_their_own_pixels(dpi, tiles, tmp_path):
+    with (tmp_path / "scan.pdf").open("wb") as file:
+        write_pdf(file, [(encoded(Image.fromarray(tile), "PNG"), dpi) for tile in tiles.values()])
+    assert np.array_equal(pictures(tmp_path)["scan-p4"], tiles["3.png"])
+
+
+def test_a_scanners_pdf_of_sheets_is_split(shredded, saved):
+    first, *rest = map(Image.open, sorted(shredded(rows=1, columns=24, backdrop="orange").iterdir()))
+    intake = read_scans([saved({"bag.pdf": first}, save_all=True, append_images=rest, resolution=150)])
+    assert (intake.kind, len(intake.fragments)) == ("strips", 24)
+    assert "bag-p2-01" in {fragment.name for fragment in intake.fragments}
+
+
+def test_a_huge_picture_is_copied_in_bands(tiles, saved, monkeypatch):
+    monkeypatch.setattr(decode, "HUGE_PIXELS", 100)
+    monkeypatch.setattr(decode, "BAND_ROWS", 50)
+    assert np.array_equal(pictures(saved(tiles))["1"], tiles["1.png"])
+
+
+@pytest.mark.parametrize(
+    ("ending", "settings"),
+    [
+        ("png", {}),
+        ("jpeg", {}),
+        ("bmp", {}),
+        ("webp", {}),
+        ("pdf", {}),
+        ("tiff", {}),
+        ("tiff", {"compression": "tiff_lzw"}),
+    ],
+)
+@pytest.mark.parametrize("kept", [0, 0.01, 0.6])
+def test_a_truncated_file_stops_the_run_by_name(ending, settings, kept, tiles, saved, capfd):
+    folder = saved(tiles)
+    data = encoded(Image.fromarray(tiles["1.png"]), ending, **settings)
+    (folder / f"cut.{ending}").write_bytes(data[: int(kept * len(data))])
+    with pytest.raises(InputError, match=rf"^[^\n]*cut\.{ending}: [^\n]*$"):
+        read_scans([folder])
+    intake = read_scans([folder], skip_unreadable=True)
+    assert [(s.path, s.category) for s in intake.skipped] == [(str(folder / f"cut.{ending}"), "unreadable")]
+    assert len(intake.fragments) == 6
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+def test_a_tiff_that_lost_its_last_pages_is_not_taken_as_whole(compression, tiles, tmp_path):
+    first, *rest = map(Image.fromarray, tiles.values())
+    data = encoded(first, "TIFF", save_all=True, append_images=rest, compression=compression)
+    for end in range(len(data) // 3, len(data) - 300, 1499):
+        (tmp_path / "box.tif").write_bytes(data[:end])
+        with pytest.raises(InputError, match=r"box\.tif"):
+            read_scans([tmp_path])
+
+
+def test_too_many_pixels_are_refused_from_the_header(tiles, tmp_path):
+    data = bytearray(encoded(Image.fromarray(tiles["1.png"]), "PNG"))
+    data[16:24] = struct.pack(">II", 20_000, 20_000)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    (tmp_path / "vast.png").write_bytes(data)
+    with pytest.raises(InputError, match=r"vast\.png: 20000 x 20000 pixels is over the limit of 200"):
+        read_scans([tmp_path])
+
+
+def test_a_transparent_picture_is_named(saved):
+    with pytest.raises(InputError, match=r"ghost\.png: the picture is wholly transparent"):
+        read_scans([saved({"ghost.png": np.zeros((50, 50, 4), np.uint8)})])

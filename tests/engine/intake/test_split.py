@@ -1,0 +1,164 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine.errors import InputError
+from engine.intake import read_scans
+from engine.intake.contact import fragment_sheets, outlined_scans
+from engine.intake.touching import PARTED, TANGLED
+
+CARD = (240, 190, 60)
+PAPER = (240, 240, 240)
+
+
+def card(boxes, colour=CARD, size=(900, 700)):
+    """A sheet with a piece of paper at each (left, top, width, height)."""
+    sheet = np.full((size[1], size[0], 3), colour, np.uint8)
+    for x, y, width, height in boxes:
+        sheet[y : y + height, x : x + width] = PAPER
+    return sheet
+
+
+def row_of_shreds(count=6, top=40, height=240):
+    return [(60 + 70 * index, top, 40, height) for index in range(count)]
+
+
+def holders(intake, piece):
+    return [
+        fragment.name
+        for fragment in intake.fragments
+        if fragment.sha256 == piece["sha256"]
+        and cv2.pointPolygonTest(fragment.outline, piece["at"], False) > 0
+    ]
+
+
+def assert_each_piece_is_one_fragment(intake, pieces):
+    assert sorted(name for piece in pieces for name in holders(intake, piece)) == sorted(
+        fragment.name for fragment in intake.fragments
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rows": 1, "columns": 24, "backdrop": "orange"},
+        {"rows": 1, "columns": 16, "damage": 1, "bend": 4, "backdrop": "#b0d0f0"},
+        {"rows": 1, "columns": 16, "backdrop": "black"},
+        {"rows": 4, "columns": 16, "stagger": 0.5, "backdrop": "#e0187c"},
+        {"tear": 8, "backdrop": "green"},
+    ],
+    ids=lambda options: options["backdrop"],
+)
+def test_sheets_split_into_their_pieces(options, shredded, truth):
+    assert_each_piece_is_one_fragment(read_scans([shredded(**options)]), truth(shredded(**options)))
+
+
+@pytest.mark.parametrize("colour", [CARD, (20, 60, 160), (10, 10, 10)])
+def test_ink_at_the_edge_stays_and_nothing_else_is_dark(colour, saved):
+    sheet = card(row_of_shreds(), colour)
+    sheet[100:104, 60:100] = 15
+    sheet[40:280, 100:103] = np.multiply(colour, 0.65)  # a shadow
+    intake = read_scans([saved({"s.jpg": cv2.GaussianBlur(sheet, (0, 0), 0.7)}, quality=92)])
+    assert len(intake.fragments) == 6
+    ruled = next(fragment for fragment in intake.fragments if fragment.name == "s-01")
+    dark = ruled.grey < 170
+    assert 37 <= ruled.size[0] <= 42
+    assert dark[58:66].any(0).sum() >= 36
+    assert not dark[:56].any()
+    assert not dark[68:].any()
+
+
+def test_the_lid_the_frame_and_dust_are_not_pieces(saved):
+    sheet = card(row_of_shreds(9, 0, 700))
+    sheet[:, 830:], sheet[:, 890:], sheet[:2] = (235, 242, 245), 90, 200
+    sheet[300:304, 750:754], sheet[500:503, 780:783] = 20, 255
+    intake = read_scans([saved({"s.png": sheet})])
+    assert (intake.kind, intake.notes) == ("strips", [])
+    assert [fragment.size for fragment in intake.fragments] == [(40, pytest.approx(700, abs=4))] * 9
+
+
+def test_a_lettered_strip_along_the_scans_edge_is_not_the_lid(page, saved):
+    sheet = card(row_of_shreds(9, 0, 700))
+    sheet[:, :40] = page[100:800, 300:340, None]
+    assert len(read_scans([saved({"s.png": sheet})]).fragments) == 10
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [(100, 330, 40, 240), (140, 330, 40, 240)],
+        [(100, 330, 40, 240), (138, 420, 40, 240)],
+        [(600, 40, 40, 240), (600, 280, 40, 240)],
+        [(600, 40, 40, 240), (635, 275, 40, 240)],
+    ],
+    ids=["side by side", "out of step", "end to end", "corner to corner"],
+)
+def test_shreds_that_touch_are_parted_and_flagged(pair, saved):
+    intake = read_scans([saved({"s.png": card(row_of_shreds() + pair)})])
+    assert sorted(fragment.warning for fragment in intake.fragments) == [""] * 6 + [PARTED] * 2
+    assert all(f.size == (pytest.approx(40, abs=5), pytest.approx(240, abs=25)) for f in intake.fragments)
+    assert intake.notes == [f"check 2 marked on the contact sheet: {PARTED}"]
+
+
+def test_shreds_that_overlap_too_far_to_part_are_flagged(saved):
+    intake = read_scans([saved({"s.png": card([*row_of_shreds(), (100, 330, 60, 240)])})])
+    assert [fragment.warning for fragment in intake.fragments if fragment.warning] == [TANGLED]
+
+
+def test_torn_pieces_that_touch_are_parted(saved):
+    sheet = card([])
+    for centre in (150, 150), (450, 150), (750, 150), (200, 500), (399, 500), (700, 500):
+        cv2.circle(sheet, centre, 100, PAPER, cv2.FILLED)
+    sheet[497:503, 290:310] = PAPER
+    intake = read_scans([saved({"s.png": sheet})])
+    assert (intake.kind, sorted(f.warning for f in intake.fragments)) == ("torn", [""] * 4 + [PARTED] * 2)
+
+
+def test_one_piece_to_a_file_on_a_backdrop_is_as_good_as_alpha(shredded, saved):
+    flattened = {}
+    for path in shredded(tear=8).iterdir():
+        piece = Image.open(path)
+        flattened[path.name] = Image.alpha_composite(Image.new("RGBA", piece.size, "magenta"), piece)
+    with_alpha = {fragment.name: fragment for fragment in read_scans([shredded(tear=8)]).fragments}
+    for fragment in read_scans([saved(flattened)]).fragments:
+        assert fragment.mask.sum() == pytest.approx(with_alpha[fragment.name].mask.sum(), rel=0.002)
+
+
+def test_white_on_white_says_how_to_rescan(shredded, saved):
+    white = shredded(rows=1, columns=24, backdrop="white")
+    good = shredded(rows=1, columns=24, backdrop="orange")
+    lids = {}
+    for path in shredded(rows=1, columns=16, damage=1, bend=5).iterdir():
+        piece = Image.open(path).convert("RGBA")
+        lids[path.name] = Image.new("RGB", (piece.width + 10, piece.height + 10), "white")
+        lids[path.name].paste(piece, (5, 5), piece)
+    singles = saved(lids)
+    for inputs in [white], [white / "sheet-1.jpg"], [good, white], [singles]:
+        with pytest.raises(InputError, match=r"white lid; lay them on coloured card"):
+            read_scans(inputs)
+    assert len(read_scans([good, white], skip_unreadable=True).fragments) == 24
+
+
+def test_contact_sheets_show_every_scan_and_every_fragment(shredded):
+    intake = read_scans([shredded(rows=1, columns=24, backdrop="orange")])
+    scans = list(outlined_scans({source.sha256: source for source in intake.sources}.get, intake.fragments))
+    assert len(scans) == 2
+    for fragment in intake.fragments:
+        x, y = fragment.outline[0].astype(int)
+        assert tuple(scans[int(fragment.name[6]) - 1][y, x]) == (0, 60, 220)
+    (sheet,) = fragment_sheets(intake.fragments)
+    assert (sheet.max(2) < 40).sum() == sum((fragment.picture < 40).sum() for fragment in intake.fragments)
+
+
+@pytest.mark.parametrize("name", ["page-05", "page-09"])
+def test_real_sheets(name, shared, truth):
+    folder = shared / "data/sheets" / name / "input"
+    assert_each_piece_is_one_fragment(read_scans([folder]), truth(folder))
+
+
+def test_real_cross_cut_shreds_come_out_single_and_straight(shared):
+    intake = read_scans([shared / "data/crosscut-real/handwritten/input"])
+    widths, heights = np.array([fragment.size for fragment in intake.fragments]).T
+    assert (intake.kind, len(widths)) == ("staggered", pytest.approx(193, abs=2))
+    assert np.mean((widths < 1.3 * np.median(widths)) & (heights < 1.1 * np.median(heights))) > 0.98
