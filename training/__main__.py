@@ -49,7 +49,7 @@ def _write(path: Path, weights: shipped.Weights) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--pages", type=int, default=63, help="how many to tear")
+    parser.add_argument("--pages", type=int, default=54, help="how many to tear")
     parser.add_argument("--out", type=Path, default=Path(shipped.__file__).parent, help="a folder")
     options = parser.parse_args()
     with threadpool_limits(1):

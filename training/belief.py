@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from engine.evaluate.ranking import TrueLayout
 from engine.model import Constraints, Pile
 from engine.torn.best.belief import features
 from engine.torn.best.candidates import estimate_fray
@@ -16,7 +15,7 @@ from engine.torn.best.partners import likely_seams
 from engine.torn.best.trials import tried
 from engine.torn.clusters import Clusters
 from engine.torn.outlines import Outlines
-from engine.torn.seams import SHORTEST, drift, surveyed
+from engine.torn.seams import SHORTEST, surveyed
 from engine.torn.weights import Weights
 from training.piles import TornPile
 
@@ -49,7 +48,7 @@ def examples(pile: TornPile, rng: np.random.Generator) -> Iterator[Examples]:
             outlines, fitted(outlines, likely_seams(outlines, free, free, per_piece=PARTNERS), fray), fray
         )
         trials = tried(clusters, seams[(seams["length"] >= SHORTEST) & growth.still_open(seams)])
-        error = _errors(outlines, trials.proposals, pile.truth)
+        error = pile.truth.errors(outlines, trials.proposals)
         true = np.r_[true, trials.proposals[error < RIGHT]]
         clear = trials.possible & ((error < RIGHT) | (error > WRONG))
         yield Examples(features(trials.tallies, fray)[clear], error[clear] < RIGHT)
@@ -69,7 +68,3 @@ def train(found: Sequence[Examples], seed: int) -> Weights:
         "output": network.coefs_[1][:, 0],
         "output_bias": network.intercepts_[1],
     }
-
-
-def _errors(outlines: Outlines, seams: np.ndarray, truth: TrueLayout) -> np.ndarray:
-    return np.where(truth.together(seams), drift(outlines, seams, truth.restored(seams)["motion"]), np.inf)

@@ -12,6 +12,7 @@ from engine.simulate.pages import form_page, illustrated_page, picture_page, tex
 from engine.simulate.tear import OFFICE_PAPER, Tearing, TornPiece, tear_page
 
 A4 = 1240, 1754  # pixels at 150 dpi
+GRAINS = 0, 3, 8  # grey levels of scanner noise; without it, blank paper would be too easy to tell
 MARGINS = 0.04, 0.3  # of the page's size; wide margins give the blank pieces that real letters have
 
 
@@ -30,7 +31,8 @@ def any_page(rng: np.random.Generator, size: tuple[int, int] = A4) -> np.ndarray
     page = np.full((size[1], size[0], 3), 255, np.uint8)
     left, top = (size[0] - width) // 2, (size[1] - height) // 3
     page[top : top + height, left : left + width] = np.atleast_3d(content)
-    return page
+    grain = rng.choice(GRAINS) * np.abs(rng.standard_normal((*page.shape[:2], 1), np.float32))
+    return page - np.minimum(page, grain.astype(np.uint8))
 
 
 def any_tearing(rng: np.random.Generator) -> Tearing:

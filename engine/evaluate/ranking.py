@@ -9,7 +9,7 @@ from engine.model import Evidence, Layout, Pose
 from engine.torn import motions
 from engine.torn.cuts import crossings
 from engine.torn.outlines import Outlines
-from engine.torn.seams import contact, pairs, touching
+from engine.torn.seams import contact, drift, pairs, surveyed, touching
 from engine.torn.tables import best_first, first_of_each_pair, from_table, pair_keys
 
 ADJACENT_FRAY = 2.0  # edges count as adjacent as if they frayed by this, which covers any true seam
@@ -25,8 +25,21 @@ class TrueLayout(NamedTuple):
     poses: np.ndarray
     """(n, 3): each fragment's `Pose` on that page, in working pixels."""
 
+    @classmethod
+    def of(cls, places: Mapping[int, tuple[int, Pose]], count: int) -> "TrueLayout":
+        """From the page and pose of those of `count` fragments that the truth knows."""
+        pages, poses = zip(*(places.get(index, (-1, Pose())) for index in range(count)), strict=True)
+        return cls(np.array(pages), np.array(poses))
+
     def together(self, seams: np.ndarray) -> np.ndarray:
         return (self.pages[seams["a"]] == self.pages[seams["b"]]) & (self.pages[seams["a"]] >= 0)
+
+    def errors(self, outlines: Outlines, seams: np.ndarray) -> np.ndarray:
+        """How many units each seam lies from its true place; infinite between pages."""
+        measured = surveyed(outlines, seams, ADJACENT_FRAY)
+        return np.where(
+            self.together(seams), drift(outlines, measured, self.restored(seams)["motion"]), np.inf
+        )
 
     def restored(self, seams: np.ndarray) -> np.ndarray:
         """The same pairs, as they really lay."""
@@ -49,8 +62,7 @@ class Ranking(NamedTuple):
 
 def rank_case(evidence: Evidence, layout: Layout, places: Mapping[int, tuple[int, Pose]]) -> Ranking:
     """For a torn case. `places` has the true page and pose of each fragment that the truth knows."""
-    pages, poses = zip(*(places.get(index, (-1, Pose())) for index in range(len(layout.pages))), strict=True)
-    truth = TrueLayout(np.array(pages), np.array(poses))
+    truth = TrueLayout.of(places, len(layout.pages))
     return rank(
         Outlines.stored(evidence.extras), from_table(evidence.candidates), from_table(layout.joins), truth
     )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.errors import InputError
 from engine.model import Constraints, Evidence, Fragment, Join, Layout, Pile, Pose, Settings, Side
 from engine.torn.best import method as best
 from engine.torn.best.candidates import alignments_of
@@ -23,6 +24,8 @@ TRIES_BY_HAND = 60  # rough alignments that they are chosen from
 
 
 def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
+    if settings.duplex:
+        raise InputError("--duplex is for cut paper; without it, each face of a torn page becomes a page")
     return METHODS[settings.method].propose(fragments, pile, progress)
 
 

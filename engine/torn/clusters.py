@@ -35,10 +35,12 @@ class Clusters:
         )
         self.made = np.zeros(0, SEAMS)
         accepted = [join for join in constraints.accepted if self.active[[join.a, join.b]].all()]
-        self.accepted = surveyed(outlines, as_seams(accepted), fray)
+        self.accepted = as_seams(accepted)
         for seam in self.accepted:
             if self.apart(seam):
                 self.merge(seam)
+        self.bodies = self.labels.copy()
+        """The clusters that the accepted joins make by themselves, which stay rigid."""
 
     def apart(self, seams: np.ndarray) -> np.ndarray:
         return self.labels[seams["a"]] != self.labels[seams["b"]]

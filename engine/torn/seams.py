@@ -87,7 +87,7 @@ def measured(outlines: Outlines, seams: np.ndarray, near: Contact, fray: float) 
     met = lengths > 0
     spread = (np.arange(PROBES) + 0.5) / PROBES
     chosen = ((np.cumsum(lengths) - lengths)[met, None] + lengths[met, None] * spread).astype(int)
-    # Pieces that do not touch, as a join by hand may leave them, are probed all round.
+    # Pieces that do not touch are probed all round, so that their drift still means something.
     ends = np.c_[seams["a"], seams["b"]][..., None]
     seams["probes"] = outlines.starts[ends] + np.diff(outlines.starts)[ends] * spread
     seams["probes"][met] = np.stack([touch.on_a[chosen], touch.on_b[chosen]], 1)

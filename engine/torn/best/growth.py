@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.torn.best.belief import log_odds
 from engine.torn.best.candidates import scored
-from engine.torn.best.refine import refined
+from engine.torn.best.refine import refine
 from engine.torn.best.trials import Trials, tried
 from engine.torn.clusters import Clusters
 from engine.torn.seams import SEAMS, claims, drift
@@ -28,8 +28,6 @@ class Growth:
         self.taken = np.zeros(len(clusters.outlines.points), bool)
         self._stale = np.zeros(0, bool)
         self._hold(clusters.inner_seams())
-        # An accepted join that contradicts the ones before it is listed, but must not bend the page.
-        self._accepted = clusters.accepted[self.in_place(clusters.accepted)]
 
     def offer(self, candidates: np.ndarray) -> None:
         """Add candidates that were scored as lone pairs."""
@@ -60,7 +58,7 @@ class Growth:
         self.clusters.merge(seam)
         self._hold(trials.seams[trials.closed_by == row])
         pieces = self.clusters.members(seam["a"])
-        self._refine(pieces)
+        refine(self.clusters, pieces, self._seams)
         self._stale |= np.isin(self.candidates["a"], pieces) | np.isin(self.candidates["b"], pieces)
 
     def close_loops(self) -> None:
@@ -71,7 +69,7 @@ class Growth:
         seams = np.r_[better[self.in_place(better)], self._seams]
         self._seams = seams[first_of_each_pair(seams)]
         for pieces in clusters.groups():
-            self._refine(pieces)
+            refine(clusters, pieces, self._seams)
 
     def still_open(self, candidates: np.ndarray) -> np.ndarray:
         """Which candidates lie between clusters, along edges that are still free."""
@@ -105,7 +103,3 @@ class Growth:
     def _hold(self, seams: np.ndarray) -> None:
         self._seams = np.r_[self._seams, seams]
         self.taken[claims(self.clusters.outlines, seams)] = True
-
-    def _refine(self, pieces: np.ndarray) -> None:
-        own = (seams[np.isin(seams["a"], pieces)] for seams in (self._seams, self._accepted))
-        self.clusters.motions[pieces] = refined(self.clusters.outlines, self.clusters.motions, pieces, *own)
