@@ -65,7 +65,8 @@ def _cut_again(
     fragment: Fragment, scan: Scan, to_patch: np.ndarray, size: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The fragment's source pixels as they lie on the page, and where they are paper (255)."""
-    layers = [scan.pixels] if scan.opaque is None else [scan.pixels, scan.opaque]
+    whole = fragment.mask.all()
+    layers = [scan.on_white()] if whole or scan.opaque is None else [scan.pixels, scan.opaque]
     to_picture = np.vstack([fragment.to_picture, [0, 0, 1]])
     if len(fragment.bend):
         zoom = 1 / float(np.linalg.norm(to_picture[0, :2]))
@@ -79,9 +80,11 @@ def _cut_again(
     patch, *alpha = (
         cv2.warpAffine(layer, move, size, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE) for layer in layers
     )
-    cover = cv2.warpAffine(fragment.mask * np.uint8(255), by_index(to_patch), size)
+    # An enlarged mask is smoothed; one at the scan's own size is sampled as the pixels are, to fit them.
+    smoothing = cv2.INTER_LINEAR if np.linalg.det(to_patch) > 1.01 else cv2.INTER_NEAREST
+    cover = cv2.warpAffine(fragment.mask * np.uint8(255), by_index(to_patch), size, None, smoothing)
     # At a rectangle's very corner, an enlarged mask falls to a quarter.
-    paper = cv2.threshold(cover, 63 if fragment.mask.all() else 127, 255, cv2.THRESH_BINARY)[1]
+    paper = cv2.threshold(cover, 63 if whole else 127, 255, cv2.THRESH_BINARY)[1]
     return patch, cv2.bitwise_and(paper, alpha[0]) if alpha else paper
 
 

@@ -15,10 +15,9 @@ from pathlib import Path
 
 from engine.case import StorageError
 from engine.errors import InputError
-from engine.intake.files import path_text
+from engine.intake.files import MANIFEST, path_text
 from engine.text import printable
 
-MANIFEST = "manifest.sha256"
 MANIFEST_LINE = re.compile(r"([0-9a-f]{64})  ([a-z0-9-]+\.[a-z]+)")
 
 

@@ -50,7 +50,7 @@ def take_snapshot(case: Case, progress: Progress = silent) -> Snapshot:
             log = [(entry, case.in_force(entry)) for entry in case.log]
             aside, status = case.constraints.aside, case.status()
             break
-    fragments = [_without_pixels(fragment) for fragment in case.fragments()]
+    fragments = [_without_pixels(case.fragment(index)) for index in range(len(case.names))]
     frames = frames_of(layout, case.pile, np.array([fragment.to_picture[:, :2] for fragment in fragments]))
     return Snapshot(layout, fragments, frames, seams, log, aside, status)
 

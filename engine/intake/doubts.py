@@ -27,7 +27,7 @@ def false_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
     With `rectangles`, the operator has said that this is a grid.
     """
     whole = Counter(cut.measured.size for cut in cuts if cut.ground == "none")
-    backed = Counter(cut.measured.size for cut in cuts if cut.ground == "backdrop")
+    backed = Counter(cut.measured.size for cut in cuts if cut.ground != "none")
 
     def outvoted(size: tuple[int, int]) -> bool:
         if rectangles:
@@ -35,7 +35,7 @@ def false_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
         # Sheets share a size as well, and one good sheet among white ones is not an illusion.
         return whole[size] >= max(3, backed[size] * (3 if is_sheet_sized(size) else 0.5))
 
-    return [cut for cut in cuts if cut.ground == "backdrop" and outvoted(cut.measured.size)]
+    return [cut for cut in cuts if cut.ground != "none" and outvoted(cut.measured.size)]
 
 
 def missed_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:

@@ -18,6 +18,7 @@ SCAN_ENDINGS = {
 }
 # Pictures that cannot be read. They may be evidence, so they must not pass as clutter.
 FOREIGN_ENDINGS = {".heic", ".heif", ".jxl", ".psd", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+MANIFEST = "manifest.sha256"  # in which an export lists its files
 HOUSEKEEPING_FOLDERS = {"__MACOSX", "@eaDir", ".AppleDouble", ".thumbnails", ".git"}
 
 
@@ -82,8 +83,12 @@ def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Ite
                 skips.files.append(Skipped(text, "this folder has been read already", "duplicate"))
                 return
             seen.add((status.st_dev, status.st_ino))
+            exported = _exported_into(path)
             for child in sorted(path.iterdir()):
-                yield from _scans_under(child, seen, skips)
+                if child.name in exported:
+                    skips.files.append(Skipped(path_text(child), "written by an earlier export", "clutter"))
+                else:
+                    yield from _scans_under(child, seen, skips)
         elif ending in FOREIGN_ENDINGS:
             skips.unreadable(text, f"{ending} pictures are not supported; save it as PNG or TIFF")
         elif ending not in SCAN_ENDINGS:
@@ -96,3 +101,10 @@ def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Ite
             skips.unreadable(text, "not an ordinary file")
     except OSError as error:
         skips.unreadable(text, f"cannot be read: {error.strerror}")
+
+
+def _exported_into(folder: Path) -> set[str]:
+    """Reconstructed pages must not come back as fragments when the export lies among the scans."""
+    manifest = folder / MANIFEST
+    words = set(manifest.read_text("ascii", "replace").split()) if manifest.is_file() else set()
+    return words if {"layout.json", "report.html"} <= words else set()

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 SHEET_PIECES = 3  # from here on, a scan's pieces are a fair sample of the pile
-OUTLINE_TOLERANCE = 0.012  # of the piece's width, and at least a pixel: the outline is for people to see
+OUTLINE_TOLERANCE = (0.03, 0.002)  # of the width and of the length: enough to draw a strip by, and no more
 
 
 class Shape(NamedTuple):
@@ -70,7 +70,8 @@ class Piece:
             across, along, degrees = along, across, degrees + 90
         area = cv2.countNonZero(mask)
         shape = Shape(area / (along + 1), along + 1, area / ((across + 1) * (along + 1)))
-        corners = cv2.approxPolyDP(contour, max(1.0, OUTLINE_TOLERANCE * shape.width), closed=True)
+        tolerance = max(1.0, np.multiply(OUTLINE_TOLERANCE, shape[:2]).min())
+        corners = cv2.approxPolyDP(contour, tolerance, closed=True)
         outline = corners[:, 0].astype(np.float32) + 0.5
         lean = math.radians((degrees + 90) % 180 - 90)
         return cls(pixels[y : y + height, x : x + width], mask, (x, y), outline, shape, lean, warning)

@@ -55,7 +55,7 @@ def without_repeats(files: Sequence[File]) -> tuple[list[File], list[Skipped]]:
         faces = [file, file.back] if file.back else [file]
         content = tuple(face.source.sha256 for face in faces)
         blank = all(fragment.blank for face in faces for fragment in face.fragments)
-        name = PurePath(file.source.path).name
+        name = PurePath(file.source.path).stem.lower()
         keys = [(content, file.source.path), (content, name, "stored")] if blank else [content]
         earlier = next((first[key] for key in keys if key in first), None)
         if earlier is None or earlier is file.back or file.stored:

@@ -39,16 +39,17 @@ class Split(NamedTuple):
 
 
 def unsplit(scan: Scan) -> Split:
-    return Split("none", [Piece.whole(scan.pixels)])
+    return Split("none", [Piece.whole(scan.on_white())])
 
 
 def split(scan: Scan) -> Split:
-    if scan.opaque is not None:
-        contours = _outlines(scan.opaque)
-        if not contours:
-            raise Unreadable("the picture is wholly transparent")
-        return Split("alpha", *_pieces(contours, scan.pixels, scan.opaque))
-    return _on_backdrop(scan.pixels) or unsplit(scan)
+    if scan.opaque is None:
+        return _on_backdrop(scan.pixels) or unsplit(scan)
+    if not scan.opaque.any():
+        raise Unreadable("the picture is wholly transparent")
+    # Without outlines, what is opaque is print, and it is the paper that is transparent.
+    contours = _outlines(scan.opaque)
+    return Split("alpha", *_pieces(contours, scan.pixels, scan.opaque)) if contours else unsplit(scan)
 
 
 def is_sheet_sized(size: Sequence[int]) -> bool:
@@ -63,21 +64,22 @@ def _on_backdrop(pixels: np.ndarray) -> Split | None:
         paper = without_border(backdrop.paper, small) if sheet else backdrop.paper
         if step > 1:
             paper = cv2.resize(paper, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        contours = _outlines(paper)
-        thick = [c for c in contours if 2 * cv2.contourArea(c) > LEAST_THICKNESS * cv2.arcLength(c, True) > 0]
-        area, found = sum(map(cv2.contourArea, thick)), cv2.countNonZero(paper)
-        # Far more area than was found means a frame round card, or a loop of print round paper.
-        if not thick or not PAPER_SHARE * found <= area <= found / PAPER_SHARE:
+        if not (contours := _outlines(paper)):
             continue
-        pieces, crumbs = _pieces(thick, pixels, paper)
+        pieces, crumbs = _pieces(contours, pixels, paper)
         depth = max(2, round(max(pixels.shape) / FRINGE_SIDE))
         clean = [replace(p, pixels=backdrop.unmixed(p.pixels, p.paper, depth=depth)) for p in pieces]
         return Split("backdrop", clean, crumbs)
     return None
 
 
-def _outlines(mask: np.ndarray) -> Sequence[np.ndarray]:
-    return cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+def _outlines(mask: np.ndarray) -> list[np.ndarray]:
+    """The contours of the pieces in a mask; none if its shapes are not those of paper."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    thick = [c for c in contours if 2 * cv2.contourArea(c) > LEAST_THICKNESS * cv2.arcLength(c, True) > 0]
+    area, found = sum(map(cv2.contourArea, thick)), cv2.countNonZero(mask)
+    # Far more area than was found means a frame round card, or a loop of print round paper.
+    return thick if PAPER_SHARE * found <= area <= found / PAPER_SHARE else []
 
 
 def _pieces(contours: Sequence[np.ndarray], pixels: np.ndarray, paper: np.ndarray) -> tuple[list[Piece], int]:

@@ -14,6 +14,7 @@ import engine
 from engine.case import Case, StorageError
 from engine.errors import InputError
 from engine.export import export_case, marks
+from engine.intake import read_scans
 from engine.model import Pose, join_at
 
 
@@ -154,3 +155,11 @@ def test_the_export_is_as_private_as_the_case(case_mode, folder_mode, grid_case,
     case.path.chmod(case_mode)
     assert {path.stat().st_mode & 0o777 for path in export_case(case, tmp_path / "out")} == {case_mode}
     assert (tmp_path / "out").stat().st_mode & 0o777 == folder_mode
+
+
+def test_an_export_among_the_scans_is_not_read_back(grid_case, tmp_path):
+    case = grid_case()
+    scans = Path(case.scans[0].path).parent
+    files = export_case(case, scans)
+    intake = read_scans([scans])
+    assert (len(intake.fragments), len(intake.skipped)) == (60, len(files))

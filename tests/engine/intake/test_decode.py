@@ -139,3 +139,22 @@ def test_too_many_pixels_are_refused_from_the_header(tiles, tmp_path):
 def test_a_transparent_picture_is_named(saved):
     with pytest.raises(InputError, match=r"ghost\.png: the picture is wholly transparent"):
         read_scans([saved({"ghost.png": np.zeros((50, 50, 4), np.uint8)})])
+
+
+def test_print_on_transparent_paper_is_a_whole_piece(tiles, saved):
+    files = {
+        name: np.dstack([tile * (tile < 255), (tile < 255) * np.uint8(255)]) for name, tile in tiles.items()
+    }
+    assert np.array_equal(pictures(saved(files))["3"], tiles["3.png"])
+
+
+@pytest.mark.parametrize("kind", ["auto", "grid", "strips", "staggered", "torn"])
+@pytest.mark.parametrize("channels", [(), (2,), (3,)])
+def test_degenerate_pictures_give_fragments(kind, channels, saved):
+    rng = np.random.default_rng(0)
+    shapes = [(1, 1), (1, 4000), (4000, 1), (2, 2), (3, 40), (40, 40)]
+    files = {f"{h}x{w}.png": rng.integers(128, 256, (h, w, *channels), np.uint8) for h, w in shapes}
+    files["dark.png"] = np.pad(files["40x40.png"], [(9, 9), (9, 9)] + [(0, 0)] * len(channels))
+    folder = saved(files)
+    for inputs in [folder], *([path] for path in folder.iterdir()):
+        assert all(fragment.mask.any() for fragment in read_scans(inputs, kind=kind).fragments)
