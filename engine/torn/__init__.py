@@ -44,12 +44,12 @@ def assemble(
 
 
 def align(pile: Pile, evidence: Evidence, settings: Settings, a: int, b: int, side: Side) -> list[Join]:
-    """Pieces whose edges have nothing in common are laid side by side, for the operator to move."""
+    """The pair's candidates, then a deeper search. Pieces with no edge in common are laid side by side."""
     outlines, known = Outlines.stored(evidence.extras), evidence.candidates
-    known = known[np.isin(known["a"], (a, b)) & np.isin(known["b"], (a, b)) & (known["confidence"] > 0.5)]
-    found = alignments_of(
-        outlines, np.array([[a, b]]), evidence.extras["fray"].item(), shipped("belief"), tries=TRIES_BY_HAND
-    )
-    seams = np.r_[from_table(known), found]
+    known = from_table(known[np.isin(known["a"], (a, b)) & np.isin(known["b"], (a, b))])
+    fray = evidence.extras["fray"].item()
+    seams = np.r_[
+        known, alignments_of(outlines, np.array([[a, b]]), fray, shipped("belief"), tries=TRIES_BY_HAND)
+    ]
     joins = [join.seen_from(a) for join in as_joins(seams[distinct(seams, pile, per_pair=BY_HAND)])]
     return joins or [Join(a, b, Side.TEAR, Pose(float(pile.sizes[[a, b], 0].mean())))]

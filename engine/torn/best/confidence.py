@@ -30,19 +30,26 @@ def joins_and_links(growth: Growth, candidates: np.ndarray) -> tuple[np.ndarray,
     ]
     contests = _contests(growth, rivals, seams)
 
-    # A cut's odds are against two things: that it is simply false, and that a rival has its edge.
     support = np.where(forest < held, np.inf, log_odds(crossing @ tallies, fray, growth.weights))
-    against = np.log1p((crossing.astype(np.float32) @ contests.T > 0) @ np.exp(rivals["score"].astype(float)))
-    # Sheets torn in a stack share their tears, so a long cut is no surer than its seams' leads over rivals.
-    leads = seams["score"] - np.where(contests.T, rivals["score"], -np.inf).max(1, initial=WORTH_ASKING)
-    lead = np.where(crossing @ (seams["score"] > 0), crossing @ (leads * (seams["score"] > 0)), np.inf)
-    odds, stake = weakest(crossing, np.where(forest < held, np.inf, np.minimum(support - against, lead)))
+    odds, stake = weakest(crossing, _against_rivals(support, crossing, seams, rivals, contests))
     odds[:held] = np.inf
 
     strength = np.where(contests, weakest(crossing, support)[0], -np.inf).max(1, initial=-np.inf)
     rival_odds = np.minimum(rivals["score"] - np.logaddexp(0, strength), 0)
     asked = contests.any(1) & (rival_odds > WORTH_ASKING)
     return to_table(seams, odds, stake), np.r_[_links(growth), to_table(rivals[asked], rival_odds[asked])]
+
+
+def _against_rivals(
+    support: np.ndarray, crossing: np.ndarray, seams: np.ndarray, rivals: np.ndarray, contests: np.ndarray
+) -> np.ndarray:
+    """Each cut's log odds, allowing both that it is simply false and that a rival has its edge."""
+    contested = crossing.astype(np.float32) @ contests.T > 0
+    odds = support - np.log1p(contested @ np.exp(rivals["score"].astype(float)))
+    # Sheets torn in a stack share their tears, so a long cut is no surer than its seams' leads over rivals.
+    leads = seams["score"] - np.where(contests.T, rivals["score"], -np.inf).max(1, initial=WORTH_ASKING)
+    telling = crossing & (seams["score"] > 0)
+    return np.where(telling.any(1) & np.isfinite(support), np.minimum(odds, telling @ leads), odds)
 
 
 def _contests(growth: Growth, rivals: np.ndarray, seams: np.ndarray) -> np.ndarray:

@@ -17,26 +17,28 @@ from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, fro
 from engine.torn.weights import shipped
 from engine.work import Progress
 
-PARTNERS_PER_PIECE = 12, 24, 40, 40  # fully aligned in each round; later rounds have fewer edges to search
+ROUNDS = (12, SURE), (24, SURE), (40, BELIEVABLE), (40, BELIEVABLE)
+"""Partners aligned per piece, and the log odds that make a join. Later rounds have fewer edges to search,
+so they can look deeper, and doubtful joins wait until better ones have had their chance."""
+OTHER_WAYS = 3  # rough alignments tried again for each pair joined, so that a rejection leaves one
 
 
 def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Evidence:
     outlines, weights = Outlines.of(fragments), shipped("belief")
     torn = ~outlines.border
-    rough = likely_seams(outlines, torn, torn, per_piece=PARTNERS_PER_PIECE[0], progress=progress)
+    rough = likely_seams(outlines, torn, torn, per_piece=ROUNDS[0][0], progress=progress)
     fray = estimate_fray(outlines, rough)
     growth = Growth(Clusters(pile, outlines, fray, Constraints(), np.arange(len(pile))), weights)
-    found = []
-    for turn, per_piece in enumerate(PARTNERS_PER_PIECE):
-        if turn:
+    found: list[np.ndarray] = []
+    for per_piece, threshold in ROUNDS:
+        if found:
             free = torn & ~growth.taken
             rough = likely_seams(outlines, free, free, per_piece=per_piece, progress=progress)
             rough = rough[growth.clusters.apart(rough)]
         seams = scored(outlines, rough, fray, weights, progress)
         found.append(seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)])
         growth.offer(found[-1])
-        # Doubtful joins wait until the later rounds have had a chance to find better ones.
-        growth.grow(SURE if turn < 2 else BELIEVABLE)
+        growth.grow(threshold)
     growth.close_loops()
     return evidence_of(fragments, growth.clusters, _candidates(growth, best_first(np.concatenate(found))))
 
@@ -56,11 +58,8 @@ def _candidates(growth: Growth, found: np.ndarray) -> np.ndarray:
     joins, links = joins_and_links(growth, found)
     left_open = found[growth.still_open(found)]
     others = [seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)] for seams in (found, left_open)]
-    others.append(
-        alignments_of(
-            clusters.outlines, np.c_[joins["a"], joins["b"]], clusters.fray, growth.weights, tries=3
-        )
-    )
+    joined = np.c_[joins["a"], joins["b"]]
+    others.append(alignments_of(clusters.outlines, joined, clusters.fray, growth.weights, tries=OTHER_WAYS))
     rest = best_first(np.concatenate(others))
     # What the assembly neither made nor left as a link has lost to something better.
     table = np.r_[joins, links, to_table(rest, np.minimum(rest["score"], WORTH_ASKING))]

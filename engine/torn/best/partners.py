@@ -1,5 +1,6 @@
 """The cheap search for likely partners: short stretches of tear, compared in one matrix product."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,17 @@ QUERY_EVERY = 5  # outline points between the stretches that look for a partner
 TARGET_EVERY = 2  # and between those that are looked at
 BLOCK = 16  # neighbouring targets, of which only the best counts
 HITS = 3  # partners kept for each stretch
+MOSTLY_USABLE = 0.8  # of a stretch; its ends may run into a seam already made, or a border
 SAME_SEAM = 16  # outline points; hits that slide less than this against each other vote together
 CHUNK = 128 * BLOCK  # targets compared at once, so that the products stay in the processor's cache
+
+
+class Stretches(NamedTuple):
+    middles: np.ndarray
+    """Indices of outline points, in order."""
+    descriptors: np.ndarray
+    """(k, WAVES), of unit length."""
+    stride: int
 
 
 class Hits(NamedTuple):
@@ -40,12 +50,28 @@ def likely_seams(
     progress: Progress = silent,
 ) -> np.ndarray:
     """Rough `SEAMS` between the outline points in two (m,) masks, scored by votes and best first."""
-    found = [hits for stride in strides for hits in _search(outlines, queries, targets, stride, progress)]
-    if not found:
-        return np.zeros(0, seams.SEAMS)
-    hits = Hits(*map(np.concatenate, zip(*found, strict=True)))
+    scales = [
+        (
+            _stretches(outlines, queries, stride, QUERY_EVERY),
+            _stretches(outlines, targets, -stride, TARGET_EVERY),
+        )
+        for stride in strides
+    ]
+
+    def search(piece: int) -> list[Hits]:
+        return [_hits(outlines, asking, offered, piece) for asking, offered in scales]
+
+    pieces = np.unique(outlines.owners[queries]).tolist() or [0]
+    found = in_tiles(search, pieces, "Finding partners", progress) if pieces[1:] else map(search, pieces)
+    hits = Hits(*map(np.concatenate, zip(*chain.from_iterable(found), strict=True)))
+    return _voted(outlines, hits, per_piece)
+
+
+def _voted(outlines: Outlines, hits: Hits, per_piece: int) -> np.ndarray:
+    """One seam for each group of hits that agree, laid by the group's best hit."""
     hits = Hits(np.minimum(hits.on_a, hits.on_b), np.maximum(hits.on_a, hits.on_b), *hits[2:])
     a, b = outlines.owners[hits.on_a], outlines.owners[hits.on_b]
+    # A close likeness is far rarer by chance than a fair one, and the more so the longer the stretch.
     weight = hits.stride * np.log1p(-(np.minimum(hits.likeness, 0.99) ** 2)) ** 2
     # Two edges of a seam run opposite ways, so the sum of the indices is the same all along it.
     keys = (a * len(outlines) + b) * len(outlines.points) + (hits.on_a + hits.on_b) // SAME_SEAM
@@ -64,51 +90,32 @@ def likely_seams(
     return rough
 
 
-def _search(
-    outlines: Outlines, queries: np.ndarray, targets: np.ndarray, stride: int, progress: Progress
-) -> list[Hits]:
-    asking, asked = _stretches(outlines, queries, stride, QUERY_EVERY)
-    offering, offered = _stretches(outlines, targets, -stride, TARGET_EVERY)
-    if not len(asking) or not len(offering):
-        return []
-    padding = -len(offering) % BLOCK
-    offering, offered = np.pad(offering, (0, padding), "edge"), np.pad(offered, ((0, padding), (0, 0)))
-    owners = outlines.owners[offering]
-
-    def compare(tile: np.ndarray) -> Hits:
-        """Every stretch of one piece against those of all the others."""
-        own = slice(*np.searchsorted(owners, outlines.owners[asking[tile[0]]] + np.arange(2)))
-        others = offered.copy()
-        others[own] = 0
-        wanted = asked[tile]
-        peaks = np.concatenate(
-            [
-                (others[start : start + CHUNK] @ wanted.T).reshape(-1, BLOCK, len(tile)).max(1).T
-                for start in range(0, len(others), CHUNK)
-            ],
-            axis=1,
-        )
-        best = np.argpartition(-peaks, min(HITS, peaks.shape[1]) - 1, axis=1)[:, :HITS]
-        likeness = np.einsum("qhbw,qw->qhb", others.reshape(-1, BLOCK, WAVES)[best], wanted)
-        alike = likeness.max(2) > 0
-        partners = offering[best * BLOCK + likeness.argmax(2)][alike]
-        askers = asking[tile][np.nonzero(alike)[0]]
-        return Hits(askers, partners, np.full(len(askers), stride), likeness.max(2)[alike])
-
-    tiles = np.split(np.arange(len(asking)), 1 + np.flatnonzero(np.diff(outlines.owners[asking])))
-    if len(tiles) == 1:
-        return [compare(tiles[0])]
-    return list(in_tiles(compare, tiles, "Finding partners", progress))
+def _hits(outlines: Outlines, asking: Stretches, offered: Stretches, piece: int) -> Hits:
+    """The best partners, on all the other pieces, for each stretch of one piece."""
+    bounds = outlines.starts[piece : piece + 2]
+    own = slice(*np.searchsorted(asking.middles, bounds))
+    wanted, blocks = asking.descriptors[own], -(-len(offered.middles) // BLOCK)
+    if not len(wanted) or not blocks:
+        return Hits(*np.zeros((4, 0), int))
+    others = np.pad(offered.descriptors, ((0, blocks * BLOCK - len(offered.middles)), (0, 0)))
+    others[slice(*np.searchsorted(offered.middles, bounds))] = 0
+    products = (others[start : start + CHUNK] @ wanted.T for start in range(0, len(others), CHUNK))
+    peaks = np.hstack([product.reshape(-1, BLOCK, len(wanted)).max(1).T for product in products])
+    best = np.argpartition(-peaks, min(HITS, blocks) - 1, axis=1)[:, :HITS]
+    likeness = np.einsum("qhbw,qw->qhb", others.reshape(blocks, BLOCK, WAVES)[best], wanted)
+    alike = likeness.max(2) > 0
+    on_a = asking.middles[own][np.nonzero(alike)[0]]
+    on_b = offered.middles[(best * BLOCK + likeness.argmax(2))[alike]]
+    return Hits(on_a, on_b, np.full(len(on_a), asking.stride), likeness.max(2)[alike])
 
 
-def _stretches(
-    outlines: Outlines, usable: np.ndarray, stride: int, every: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The middle points of the stretches that are mostly usable, and their (k, WAVES) unit descriptors."""
+def _stretches(outlines: Outlines, usable: np.ndarray, stride: int, every: int) -> Stretches:
+    """Those that lie mostly on usable points. A negative stride reads them as the partner would."""
     middles = np.flatnonzero(usable)[::every]
     samples = outlines.along(middles[:, None], stride * (np.arange(SAMPLES) - SAMPLES // 2))
-    whole = usable[samples].mean(1) > 0.8
+    whole = usable[samples].mean(1) > MOSTLY_USABLE
     frequencies = np.arange(2, 2 + WAVES)
     waves = np.cos(np.pi * np.outer(np.arange(SAMPLES) + 0.5, frequencies) / SAMPLES) * frequencies**WHITENING
     described = lateral_profiles(outlines.points[samples[whole]]) @ waves.astype(np.float32)
-    return middles[whole], described / (np.linalg.norm(described, axis=1, keepdims=True) + 1e-6)
+    lengths = np.linalg.norm(described, axis=1, keepdims=True) + 1e-6
+    return Stretches(middles[whole], described / lengths, stride)

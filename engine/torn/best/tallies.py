@@ -9,6 +9,7 @@ LONGEST_BREAK = 6  # outline points; a seam carries on across a smaller hole
 BANDS = 0, 2, 6, 18, 1000  # half-widths in outline points, between which the relief is compared
 RELIEF_FLOOR = 0.0004  # square radians per point that the pixel grid alone causes
 NEAR_MISS = 4  # slacks; true neighbours touch or part, and do not run side by side within this
+PARALLEL = 0.9  # the cosine from which two edges run side by side
 BLUNT = 0.45  # radians; a true seam ends where another tear arrives, which leaves a sharper corner
 TALLIES = (
     *("seams", "runs", "length", "misfit", "near miss", "overlap", "on a border"),
@@ -24,11 +25,11 @@ def tallied(outlines: Outlines, seams: np.ndarray, fray: float) -> tuple[np.ndar
     seams = measured(outlines, seams, near, fray)
     touches = touching(near, fray)
     on_border = outlines.border[near.on_a] | outlines.border[near.on_b]
-    missing = (
-        (np.abs(near.gap) > slack(fray)) & (np.abs(near.gap) < NEAR_MISS * slack(fray)) & (near.opposed > 0.9)
-    )
+    distance = np.abs(near.gap) / slack(fray)
+    missing = (distance > 1) & (distance < NEAR_MISS) & (near.opposed > PARALLEL)
     torn = near.where(touches & ~on_border)
-    torn = torn.where(np.subtract(*_runs(torn)[::-1]) >= SHORTEST // 2)
+    first, last = _runs(torn)
+    torn = torn.where(last - first >= SHORTEST // 2)
     first, last = _runs(torn)
 
     def per_seam(values: np.ndarray | None) -> np.ndarray:
@@ -44,13 +45,10 @@ def tallied(outlines: Outlines, seams: np.ndarray, fray: float) -> tuple[np.ndar
         seams["overlap"],
         np.bincount(near.rows, touches & on_border, len(seams)),
     ]
-    facing_a, facing_b = (
-        -outlines.normals[torn.on_a],
-        seams["motion"][torn.rows, 0] * outlines.normals[torn.on_b],
-    )
-    for shared, unshared in zip(
-        *(_bands(part / 2, first, last) for part in (facing_a + facing_b, facing_a - facing_b)), strict=True
-    ):
+    # Relief that both edges have shows in the mean of their normals, and damage in the difference.
+    of_a, of_b = -outlines.normals[torn.on_a], seams["motion"][torn.rows, 0] * outlines.normals[torn.on_b]
+    means, differences = _bands((of_a + of_b) / 2, first, last), _bands((of_a - of_b) / 2, first, last)
+    for shared, unshared in zip(means, differences, strict=True):
         signal, noise = (per_seam(np.abs(part) ** 2) for part in (shared, unshared))
         floor = RELIEF_FLOOR * (length + 1)
         columns += [signal, length * np.log((signal + floor) / (noise + floor))]
@@ -74,6 +72,7 @@ def _bands(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarra
 
 
 def _ends(outlines: Outlines, torn: Contact, first: np.ndarray, last: np.ndarray) -> list[np.ndarray]:
+    """Per point, and zero but at the ends of runs: the corners there, and the page borders just beyond."""
     position = np.arange(len(first))
     outward = (position == last).astype(int) - (position == first)
     ends = np.flatnonzero(outward)
@@ -92,6 +91,7 @@ def _ends(outlines: Outlines, torn: Contact, first: np.ndarray, last: np.ndarray
 
 
 def _ink(outlines: Outlines, torn: Contact, first: np.ndarray, last: np.ndarray) -> list[np.ndarray]:
+    """Per point: how well the colours agree across the seam, and whether they vary together along it."""
     ink = 1 - outlines.colours[np.stack([torn.on_a, torn.on_b])] / 255
     grey = ink.mean(2)
     one, other = (_bands(side, first, last)[1:].sum(0) for side in grey)
