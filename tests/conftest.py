@@ -17,6 +17,7 @@ PILES = {
     "grid": (["text"], Shredding(4, 6), {}),
     "noisy": (["text"], Shredding(6, 10, noise=0.2), {}),
     "paper": (["text"], Shredding(4, 6), {"method": "paper"}),
+    "two pages": (["text", "picture"], Shredding(4, 6), {}),
     "duplex": (["text", "form"], Shredding(3, 5, duplex=True), {"duplex": True}),
     "strips": (["text"], Shredding(1, 12, damage=1, bend=2, turn=True), {}),
     "staggered": (["text"], Shredding(4, 10, stagger=0.5, damage=0.5), {}),

@@ -8,10 +8,12 @@ import pytest
 from PIL import Image
 
 import engine
+import samples
 from engine import cut, solving
 from engine.case import Case, Outdated, StorageError
 from engine.case.draft import Draft
 from engine.model import join_at
+from engine.simulate import Shredding, shred_pictures
 
 
 def joins_by_content(case):
@@ -122,6 +124,22 @@ def test_add_keeps_every_decision_and_doubles_nothing(pile, tmp_path):
         assert case.undo().detail == {"target": 2}
     assert engine.verify(path)[:3] == (None, 4, 24)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_decisions_outlive_a_change_of_working_scale(tmp_path):
+    page, path = Image.open(samples.PAGES["text"]), tmp_path / "c"
+    fine = shred_pictures([np.array(page.resize((1440, 2040)))], tmp_path / "fine", Shredding(1, 6))
+    coarse = shred_pictures(
+        [np.array(Image.open(samples.PAGES["form"]))], tmp_path / "coarse", Shredding(1, 6)
+    )
+    with solve_quickly(fine, path) as case:
+        case.accept_page(0)
+        before = case.constraints.accepted
+    engine.add(path, coarse)
+    with Case.open(path) as case:
+        assert {abs(join.pose.x) for join in before} == {240}
+        assert {abs(join.pose.x) for join in case.constraints.accepted} == {120}
+        assert case.accepted_rows(case.layout.joins).sum() == len(before)
 
 
 def test_a_failed_add_leaves_the_case_as_it_was(fresh_case, tmp_path):

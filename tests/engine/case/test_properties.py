@@ -69,9 +69,10 @@ def same(one, other):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("kind", ["noisy", "paper", "duplex", "strips", "staggered", "torn"])
-def test_any_sequence_of_decisions_keeps_the_rules(fresh_case, tmp_path, kind, seed):
-    path, rng = fresh_case(kind), random.Random(seed)
+@pytest.mark.parametrize("kind", ["noisy", "paper", "duplex", "strips", "staggered", "torn", "zones"])
+def test_any_sequence_of_decisions_keeps_the_rules(request, fresh_case, tmp_path, kind, seed):
+    path = request.getfixturevalue("two_zones") if kind == "zones" else fresh_case(kind)
+    rng = random.Random(seed)
     with Case.open(path, operator="first") as first, Case.open(path, operator="second") as second:
         start = first.layout
         for _ in range(STEPS):

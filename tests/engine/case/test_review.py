@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from engine import cut
-from engine.case import Case, zones
+from engine.case import Case
 from engine.errors import InputError
-from engine.model import UNPLACED, Constraints, Settings, Side
-from tests.handmade import write_case
+from engine.model import UNPLACED, Constraints, Side
 
 
 def test_the_queue_is_ordered_by_expected_gain(fresh_case):
@@ -117,23 +116,8 @@ def test_a_strip_turned_by_hand_is_a_doubtful_join_until_it_is_accepted(fresh_ca
         assert math.cos(layout.pose(b).turn - layout.pose(a).turn - pose.turn) == pytest.approx(1)
 
 
-@pytest.fixture
-def two_zones(fresh_case, tmp_path, monkeypatch):
-    """Fronts and backs taken as two one-sided pages, each a zone."""
-    monkeypatch.setattr(zones, "ONE_ZONE_UP_TO", 20)
-    monkeypatch.setattr(zones, "ZONE_SIZE", 20)
-    with Case.open(fresh_case("duplex")) as solved:
-        settings = Settings("grid")
-        path = write_case(
-            tmp_path / "z.case", list(solved.fragments()), solved.evidence, settings, layout=solved.layout
-        )
-    with Case.open(path) as case:
-        assert case.layout.page_count == 2
-        yield case
-
-
 def test_only_the_zone_that_a_decision_touches_is_reassembled(two_zones, monkeypatch):
-    case, calls, assemble = two_zones, [], cut.assemble
+    case, calls, assemble = Case.open(two_zones), [], cut.assemble
     monkeypatch.setattr(cut, "assemble", lambda *given: calls.append(given[3:5]) or assemble(*given))
     before, (one, other) = case.layout, map(case.layout.members, (0, 1))
     case.set_aside(int(one[0]))
@@ -152,7 +136,7 @@ def test_only_the_zone_that_a_decision_touches_is_reassembled(two_zones, monkeyp
 
 
 def test_an_accepted_join_merges_two_zones(two_zones):
-    case = two_zones
+    case = Case.open(two_zones)
     a, b = (int(case.layout.members(page)[0]) for page in (0, 1))
     case.decide("accept", case.names[a], case.names[b], "right")
     assert case.settle().pages[a] == case.layout.pages[b] != UNPLACED
