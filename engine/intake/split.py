@@ -21,6 +21,7 @@ Ground = Literal["none", "alpha", "backdrop"]
 
 SHEET_SIDE = 500  # pixels: a scan with a shorter side cannot hold a scanner's whole bed
 SHEET_ASPECT = 2.5  # nor is any bed slimmer than this
+BED_SIDE = 1200  # pixels, A4 at 150 dpi: on a scan this large, a lone piece may be a whole clump
 SPLIT_PIXELS = 40_000_000  # outlines are found at 600 dpi or less; finer would only cost memory
 LEAST_THICKNESS = 5  # pixels of area for each pixel of length round: letters are thinner, paper is thicker
 PAPER_SHARE = 0.6  # of all that is not backdrop, pieces must make up this much
@@ -91,7 +92,9 @@ def _pieces(contours: Sequence[np.ndarray], pixels: np.ndarray, paper: np.ndarra
         least = min(CRUMB_WIDTH * usual.width, CRUMB_SIDE * max(*pixels.shape, 3 * usual.length)) ** 2
         pieces = _larger_than(min(least, areas.max()), contours, areas, pixels)
     crumbs = len(contours) - len(pieces)
-    return _in_reading_order(parted(pieces, pixels, paper) if len(pieces) >= SHEET_PIECES else pieces), crumbs
+    if len(pieces) >= SHEET_PIECES or min(paper.shape) >= BED_SIDE:
+        pieces = parted(pieces, pixels, paper)
+    return _in_reading_order(pieces), crumbs
 
 
 def _larger_than(

@@ -14,19 +14,24 @@ PARTED = "touched another piece, and was parted from it"
 TANGLED = "may be several pieces that touch or overlap"
 
 TOO_LARGE, TOO_LONG, TOO_WIDE = 1.45, 1.2, 1.4  # times the usual shred's area, length and width
+MOSTLY_CLUMPS = 1.15  # if the usual piece is so much wider than the usual run of paper, it is a clump
+RUN_STEP = 16  # pixels between the lines on which runs are measured
+WIDEST = 0.05  # of a sheet's length, 15 mm: a longer run goes along a shred, not across it
 NECK = 0.55  # shred widths: paper narrower than this is where two pieces meet
 CORE = 0.2  # shred widths either side of the centre line that surely belong to one shred
-TORN_NECK = (
-    0.07  # of a torn piece's width: the radius that a contact cannot hold; twice that in a large clump
-)
+TORN_NECKS = (0.05, 0.11, 0.18)  # half-widths of a contact, in usual widths; one piece has no such waist
 TORN_SOLIDITY = 0.8  # of its convex hull; one torn piece fills more
-LEAST_PART = 0.15  # of the usual torn piece's area
+LEAST_LOBE = 0.2  # of the usual width: less beyond a waist is a spur of one piece, not a second
 
 
 def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> list[Piece]:
     """The same pieces, with each clump replaced by its parts. `paper` is the whole scan's mask."""
     shapes = [piece.shape for piece in pieces]
     usual, kind = typical(shapes), kind_of_shreds(shapes)
+    width = _run_width(paper)
+    if width and usual.width > MOSTLY_CLUMPS * width:
+        usual = Shape(width, usual.length, 1.0)
+        kind = kind_of_shreds([usual])
     upright = np.mean([abs(piece.lean) < math.pi / 4 for piece in pieces]) >= 0.5
     result = []
     for piece in pieces:
@@ -38,11 +43,21 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
             seeds = _shred_seeds(clump, usual, piece.lean if slim else _lean_near(piece.lean, upright))
         else:
             seeds = np.zeros((1, 1), np.uint8)
-        several = cv2.connectedComponents(seeds)[0] > 2  # the background is one
-        for part in _grown(clump, seeds, pixels) if several else [piece]:
+        for part in _grown(clump, seeds, pixels) if _several(seeds) else [piece]:
             tangled = _is_ragged(part, usual) if kind == "torn" else _too_big(part.shape, usual)
             result.append(replace(part, warning=TANGLED) if tangled else part)
     return result
+
+
+def _run_width(paper: np.ndarray) -> float | None:
+    """The width of machine-cut shreds, which shows in runs of paper even when most of them touch."""
+    for lines in paper[::RUN_STEP], paper[:, ::RUN_STEP].T:
+        changes = np.flatnonzero(np.diff(lines > 0, prepend=False, append=False))
+        runs = changes[1::2] - changes[::2]
+        width = float(np.median(runs)) if len(runs) else 0.0
+        if width and np.mean(np.abs(runs - width) < CORE * width) > 0.5 and width < WIDEST * max(paper.shape):
+            return width
+    return None
 
 
 def _with_gaps(piece: Piece, paper: np.ndarray, usual: Shape) -> Piece:
@@ -72,9 +87,15 @@ def _lean_near(lean: float, upright: np.bool_) -> float:
 
 def _torn_seeds(piece: Piece, usual: Shape) -> np.ndarray:
     depth = cv2.distanceTransform(np.pad(piece.paper, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    large = piece.shape.width * piece.shape.length > TOO_LARGE * usual.width * usual.length
-    radius = TORN_NECK * min(usual.width, piece.shape.width) * (2 if large else 1)
-    return _sizeable((depth > radius).view(np.uint8), LEAST_PART * usual.width * usual.length / 2)
+    for neck in TORN_NECKS:
+        seeds = _sizeable((depth > neck * usual.width).view(np.uint8), (LEAST_LOBE * usual.width) ** 2)
+        if _several(seeds):
+            break
+    return seeds
+
+
+def _several(seeds: np.ndarray) -> bool:
+    return cv2.connectedComponents(seeds)[0] > 2  # the background is one
 
 
 def _shred_seeds(piece: Piece, usual: Shape, lean: float) -> np.ndarray:

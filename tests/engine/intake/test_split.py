@@ -162,3 +162,13 @@ def test_real_cross_cut_shreds_come_out_single_and_straight(shared):
     widths, heights = np.array([fragment.size for fragment in intake.fragments]).T
     assert (intake.kind, len(widths)) == ("staggered", pytest.approx(193, abs=2))
     assert np.mean((widths < 1.3 * np.median(widths)) & (heights < 1.1 * np.median(heights))) > 0.98
+
+
+@pytest.mark.parametrize("touching", [2, 1], ids=["in pairs", "all"])
+def test_strips_are_parted_even_when_most_of_them_touch(touching, saved):
+    sheet = card([(60 + 50 * index, 30, 40, 1300) for index in range(12)], size=(1200, 1400))
+    for index in range(0, 11, touching):
+        for top in 100 + 70 * (index % 3), 700 + 70 * (index % 3):
+            sheet[top : top + 60, 100 + 50 * index : 110 + 50 * index] = PAPER
+    intake = read_scans([saved({"s.png": sheet})])
+    assert (intake.kind, [fragment.warning for fragment in intake.fragments]) == ("strips", [PARTED] * 12)
