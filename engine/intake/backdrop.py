@@ -6,10 +6,12 @@ On black or grey only lightness is left, and ink at an edge is won back by closi
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+
+from engine.intake.piece import Piece
 
 SAMPLE_SIDE = 300  # pixels along the sparse copy on which colours are estimated
 SAME_COLOUR = 28  # levels in each channel: the card's grain and the lamp's unevenness
@@ -34,26 +36,22 @@ class Backdrop:
     paper: np.ndarray
     """uint8, (h, w): 255 where the scan shows anything but card."""
 
-    def unmixed(self, pixels: np.ndarray, mask: np.ndarray, *, depth: int) -> np.ndarray:
-        """A piece's pixels, with the card's colour taken out of the `depth` pixels along its edge."""
+    def unmixed(self, piece: Piece, *, depth: int) -> Piece:
+        """The piece with the card's colour taken out of the `depth` pixels along its edge."""
         if self.hue is None:
-            return pixels
+            return piece
+        mask = piece.paper
         core = cv2.erode(mask, np.ones((2 * depth + 1,) * 2), None, (-1, -1), 1, cv2.BORDER_CONSTANT, 0)
         rim = np.nonzero(cv2.subtract(mask, core))
-        share = cv2.transform(pixels, 255 * self.hue[None])
+        share = cv2.transform(piece.pixels, 255 * self.hue[None])
         # What the paper nearby has of the card's hue is its own colour, and stays.
-        excess = cv2.subtract(share, cv2.erode(share, np.ones((2 * depth + 3,) * 2)))
-        card = np.minimum(excess[rim] / 255, 0.5)[:, None]
-        clean = pixels.copy()
-        clean[rim] = np.clip((pixels[rim] - card * self.colour) / (1 - card), 0, 255)
-        # Much card in a dark pixel is ink at the very edge, or shadow. Only ink goes on inwards.
-        mixed = (excess > 255 * MUCH_CARD) & (core == 0)
-        sound = mask * ~mixed
-        total, count = (cv2.blur(a, (2 * depth + 1,) * 2) for a in (cv2.copyTo(clean, sound), sound))
-        doubt = np.nonzero(mixed & (mask > 0))
-        inward = np.minimum(255.0 * (total[doubt] + 1.0) / (count[doubt][:, None] + 1.0), 255)
-        clean[doubt] = np.maximum(clean[doubt], inward)
-        return clean
+        card = cv2.subtract(share, cv2.erode(share, np.ones((2 * depth + 3,) * 2)))[rim] / 255
+        pixels, mask = piece.pixels.copy(), mask.copy()
+        mixed = np.minimum(card, MUCH_CARD)[:, None]
+        pixels[rim] = np.clip((pixels[rim] - mixed * self.colour) / (1 - mixed), 0, 255)
+        # With much card in it, a dark pixel may as well be shadow as ink.
+        mask[rim] = 255 * (card <= MUCH_CARD)
+        return replace(piece, pixels=pixels, mask=mask)
 
 
 def backdrops(pixels: np.ndarray, *, sheet: bool) -> Iterator[Backdrop]:

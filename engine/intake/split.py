@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import Literal, NamedTuple
 
@@ -69,8 +68,7 @@ def _on_backdrop(pixels: np.ndarray) -> Split | None:
             continue
         pieces, crumbs = _pieces(contours, pixels, paper)
         depth = max(2, round(max(pixels.shape) / FRINGE_SIDE))
-        clean = [replace(p, pixels=backdrop.unmixed(p.pixels, p.paper, depth=depth)) for p in pieces]
-        return Split("backdrop", clean, crumbs)
+        return Split("backdrop", [backdrop.unmixed(piece, depth=depth) for piece in pieces], crumbs)
     return None
 
 
