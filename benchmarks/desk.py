@@ -7,8 +7,8 @@ import argparse
 import shutil
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,15 +21,8 @@ from engine.simulate.shred import shred_pictures
 NOISE = 0.01  # leaves doubtful joins, and makes pictures dearer to send
 ROUNDS = 40
 OPENINGS = 5
+THINKING_SECONDS = 0.4
 IDLE_SECONDS = 5
-
-
-class Sitting(NamedTuple):
-    moves: list[float]
-    decisions: list[float]
-    sent: list[int]
-    """Bytes for each decision, the repaint after reassembly included."""
-    idle: int
 
 
 def solved(pages, folder):
@@ -54,25 +47,41 @@ def first_question(case):
         return time.perf_counter() - start
 
 
-def sit(case, size):
-    """Move down the queue and answer, by turns, siding with the engine's figure."""
-    copy = shutil.copy(case, case.with_name("sitting.case"))
-    moves, decisions, sent = [], [], []
-    with opened(copy, size) as terminal:
+@contextmanager
+def sitting(case, size):
+    with opened(shutil.copy(case, case.with_name("sitting.case")), size) as terminal:
         terminal.until(lambda: terminal.receipts)
         terminal.look()
+        yield terminal
+
+
+def answer(terminal):
+    """Side with the layout."""
+    return terminal.ask("x" if "not on the page" in terminal.lines[1] else "a")
+
+
+def key_to_repaint(case):
+    """The 95th percentiles of a cursor move and of a decision. This operator never waits for reassembly."""
+    seconds = []
+    with sitting(case, (120, 40)) as terminal:
         for _ in range(ROUNDS):
-            moves.append(terminal.ask("j"))
+            move = terminal.ask("j")
+            terminal.pause(THINKING_SECONDS)
+            seconds.append((move, answer(terminal)))
+            terminal.pause(THINKING_SECONDS)
+    return np.percentile(seconds, 95, axis=0)
+
+
+def traffic(case):
+    """The bytes sent for each decision, with the repaint after reassembly; and those sent while idle."""
+    with sitting(case, (80, 24)) as terminal:
+        totals = [len(terminal.received)]
+        for _ in range(ROUNDS // 2):
+            answer(terminal)
             terminal.look()
-            before = len(terminal.received)
-            decisions.append(terminal.ask("x" if "not on the page" in terminal.lines[1] else "a"))
-            terminal.look()
-            sent.append(len(terminal.received) - before)
-        while terminal.listen(1):
-            pass
-        before = len(terminal.received)
-        terminal.listen(IDLE_SECONDS)
-        return Sitting(moves, decisions, sent, len(terminal.received) - before)
+            totals.append(len(terminal.received))
+        terminal.pause(IDLE_SECONDS)
+        return np.diff(totals), len(terminal.received) - totals[-1]
 
 
 def compare(measure, figure, baseline, target):
@@ -83,17 +92,15 @@ def compare(measure, figure, baseline, target):
 def report(pages, folder):
     page, bag = solved(1, folder), solved(pages, folder)
     openings = np.median([(first_question(bag), first_question(page)) for _ in range(OPENINGS)], axis=0)
-    one, many, small = sit(page, (120, 40)), sit(bag, (120, 40)), sit(page, (80, 24))
-    move, decision, in_bag = (
-        np.percentile(times, 95) for times in (one.moves, one.decisions, many.decisions)
-    )
+    (move, decision), (_, in_bag) = key_to_repaint(page), key_to_repaint(bag)
+    sent, idle = traffic(page)
     print("| Measure | Time | Baseline | Ratio | At most |\n| --- | --- | --- | --- | --- |")
     compare("Decision against cursor move, p95", decision, move, 3)
     compare(f"First question, {pages} pages against one", *openings, 2)
     compare(f"Decision, {pages} pages against one, p95", in_bag, decision, 2)
-    print(f"\nA decision at 80x24 sends {np.median(small.sent) / 1000:.0f} kB, ", end="")
-    print(f"and at most {max(small.sent) / 1000:.0f} kB (limit 40).")
-    print(f"An idle screen sends {one.idle + many.idle + small.idle} bytes in {IDLE_SECONDS} s.")
+    print(f"\nA decision at 80x24 sends {np.median(sent) / 1000:.0f} kB, ", end="")
+    print(f"and at most {max(sent) / 1000:.0f} kB (limit 40).")
+    print(f"An idle screen sends {idle} bytes in {IDLE_SECONDS} s.")
 
 
 def main():

@@ -31,6 +31,7 @@ class PseudoTerminal:
         self._screen = pyte.Screen(*size)
         self._stream, self._shown = pyte.ByteStream(self._screen), 0
         self.received = bytearray()
+        self._answered = 0
         self.receipts = 0
         """How many times the app has painted something new to decide on."""
 
@@ -48,10 +49,15 @@ class PseudoTerminal:
             self._master = None
 
     @property
-    def lines(self):
+    def screen(self):
+        """Brought up to date only when looked at, so that emulating it is never timed."""
         self._stream.feed(bytes(self.received[self._shown :]))
         self._shown = len(self.received)
-        return self._screen.display
+        return self._screen
+
+    @property
+    def lines(self):
+        return self.screen.display
 
     def send(self, keys):
         os.write(self._master, keys if isinstance(keys, bytes) else keys.encode())
@@ -64,8 +70,8 @@ class PseudoTerminal:
             self.received += os.read(self._master, 1 << 16)
         except OSError:
             return False
-        while self.receipts < self.received.count(ASK_FOR_RECEIPT.encode()):
-            self.receipts += 1
+        while (found := self.received.find(ASK_FOR_RECEIPT.encode(), self._answered)) >= 0:
+            self.receipts, self._answered = self.receipts + 1, found + 1
             self.send("\x1b[1;1R")
         return True
 
@@ -79,10 +85,14 @@ class PseudoTerminal:
     def sees(self, text):
         self.until(lambda: any(text in line for line in self.lines))
 
+    def pause(self, seconds):
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self.listen(left)
+
     def look(self):
         """Wait until the screen is at rest, and for as long as the app expects a person to need."""
-        while self.listen(2 * GLANCE) or "reassembling" in self.lines[0]:
-            pass
+        self.until(lambda: not self.listen(2 * GLANCE) and "reassembling" not in self.lines[0])
 
     def ask(self, key):
         """Press a key that brings a new question, and return the seconds until that is painted."""

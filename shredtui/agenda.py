@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.case import Case, Question
 from engine.model import Join
 
-LOOK_AHEAD = 36  # questions listed beyond the cursor; each costs a check against the decisions
+LOOK_AHEAD = 4  # questions listed beyond the cursor, at least; each costs a check against the decisions
 
 
 @dataclass(eq=False)
@@ -45,6 +45,8 @@ class Agenda:
         self._skipped: set[frozenset[int]] = set()
         self.questions: list[Question] = []
         self.cursor = 0
+        self.room = 0
+        """How many questions the screen can list."""
         self.lapsed = False
         """Whether the open question is no longer near the head of the queue, or no longer in it."""
 
@@ -100,4 +102,4 @@ class Agenda:
             self.questions.insert(0, self._case.rate(question.join))
 
     def _head(self, passed: int) -> list[Question]:
-        return self._case.questions(passed + len(self._skipped) + LOOK_AHEAD)
+        return self._case.questions(max(passed + len(self._skipped) + LOOK_AHEAD, self.room))

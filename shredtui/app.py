@@ -1,5 +1,6 @@
 """The review desk: opening a case, keeping up with it, and moving between its screens."""
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -123,8 +124,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         for entry in news:
             if entry.operator != case.operator:
                 style = WARNING if entry.action == "dispute" else PLAIN
-                self.message = f"{entry.operator}: {self.desk.recount(entry)}", style
-        if changed or news:
+                self.message, changed = (f"{entry.operator}: {self.desk.recount(entry)}", style), True
+        if changed:
             self._follow()
         self.reassemble()
 
@@ -224,6 +225,7 @@ def review(
             glyphs=glyphs or recall_glyphs(),
         )
         sys.setswitchinterval(SWITCH_SECONDS)
+        gc.freeze()  # or every full collection walks all the imported modules, in the middle of a repaint
         app.run(mouse=False)
     if isinstance(app.failure, Stopped):
         raise KeyboardInterrupt

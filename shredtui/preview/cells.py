@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 from rich.segment import Segment
-from textual.strip import Strip
 
 from shredtui.preview.glyphs import GLYPH_SETS, Glyphs
 from shredtui.preview.palette import DEFAULT, colour_codes, style_of
@@ -50,20 +49,19 @@ class Cells:
     background: np.ndarray
     inked: np.ndarray
 
-    def strips(self) -> list[Strip]:
-        """One for each row, with cells of the same colours merged into runs."""
+    def runs(self) -> list[list[Segment]]:
+        """Each row, with cells of the same colours merged into runs."""
         width = self.characters.shape[1]
         changes = (np.diff(self.foreground) != 0) | (np.diff(self.background) != 0)
-        strips = []
-        for characters, fore, back, change in zip(
-            self.characters.tolist(), self.foreground.tolist(), self.background.tolist(), changes, strict=True
-        ):
-            text, cuts = "".join(characters), [0, *(np.flatnonzero(change) + 1).tolist(), width]
-            runs = [
-                Segment(text[start:end], style_of(fore[start], back[start])) for start, end in pairwise(cuts)
+        texts = self.characters.view(f"U{width}")[:, 0].tolist()
+        rows = zip(texts, self.foreground.tolist(), self.background.tolist(), changes, strict=True)
+        return [
+            [
+                Segment(text[start:end], style_of(fore[start], back[start]))
+                for start, end in pairwise([0, *(change.nonzero()[0] + 1).tolist(), width])
             ]
-            strips.append(Strip(runs, width))
-        return strips
+            for text, fore, back, change in rows
+        ]
 
 
 def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.model import UNPLACED, Join, Layout, Pile, Pose
+from shredtui.preview.camera import Camera
 from shredtui.preview.seam import Seam
 
 Placed = tuple[int, Pose]
@@ -14,10 +15,6 @@ class Scene(NamedTuple):
     subject: tuple[Placed, ...] = ()
     surroundings: tuple[Placed, ...] = ()
     """Drawn only where the subject is not."""
-
-    def corners(self, pile: Pile) -> np.ndarray:
-        """(n, 2): the subject's outlines, end to end."""
-        return np.concatenate([pose.apply(pile.polygon(fragment)) for fragment, pose in self.subject])
 
 
 def page_scene(layout: Layout, page: int) -> Scene:
@@ -38,29 +35,21 @@ def pair_scene(join: Join, frame: Pose) -> Scene:
     return Scene(((join.a, frame), (join.b, frame @ join.pose)))
 
 
-def surrounded(pair: Scene, seam: Seam, layout: Layout, *, made: bool) -> Scene:
-    """The pair among its neighbours, so that whole words can be read across the seam.
+def surrounded(pair: Scene, seam: Seam, layout: Layout, pile: Pile, camera: Camera, *, made: bool) -> Scene:
+    """The pair among those of its neighbours that may be in view, so that whole words can be read.
 
     If the layout has not `made` this join, each fragment brings only the neighbours on its own side.
     """
     (a, at_a), (b, at_b) = pair.subject
-    if made:
-        neighbours = _page_around(layout, a, at_a)
-    else:
-        middle, across = seam.middle, seam.normals.mean(0)
-        neighbours = [
-            (neighbour, pose)
-            for fragment, at, side in ((a, at_a, -1), (b, at_b, 1))
-            for neighbour, pose in _page_around(layout, fragment, at)
-            if side * ((pose.x - middle[0]) * across[0] + (pose.y - middle[1]) * across[1]) > 0
-        ]
-    return Scene(pair.subject, tuple(placed for placed in neighbours if placed[0] not in (a, b)))
-
-
-def _page_around(layout: Layout, fragment: int, at: Pose) -> list[Placed]:
-    """The fragment's whole page, moved so that the fragment lies `at`."""
-    page = int(layout.pages[fragment])
-    if page == UNPLACED:
-        return []
-    move = at @ layout.pose(fragment).inverse()
-    return [(member, move @ pose) for member, pose in page_scene(layout, page).subject]
+    neighbours: list[Placed] = []
+    for fragment, at, side in [(a, at_a, 0)] if made else [(a, at_a, -1), (b, at_b, 1)]:
+        if layout.pages[fragment] == UNPLACED:
+            continue
+        members, move = layout.members(layout.pages[fragment]), at @ layout.pose(fragment).inverse()
+        centres = move.apply(layout.poses[members, :2])
+        reach = (camera.span + np.linalg.norm(pile.sizes[members], axis=1, keepdims=True)) / 2
+        near = (np.abs(centres - camera.centre) < reach).all(1)
+        own_side = side * (centres - seam.middle) @ seam.normals.mean(0) >= 0
+        wanted = members[near & own_side & (members != a) & (members != b)]
+        neighbours += [(member, move @ layout.pose(member)) for member in wanted.tolist()]
+    return Scene(pair.subject, tuple(neighbours))

@@ -5,7 +5,6 @@ from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.events import Resize
 
 from engine.case import Entry
 from engine.model import Join
@@ -44,8 +43,9 @@ class JoinScreen(ActingScreen, inherit_bindings=False):
         with Vertical(id="side"):
             yield from self.lists()
 
-    def on_resize(self, event: Resize) -> None:
-        self.call_after_refresh(self.update)
+    def on_resize(self) -> None:
+        """The rivals and the queue depend on sizes that are known only once the screen is laid out."""
+        self.call_after_refresh(self.follow)
 
     @property
     def subject(self) -> object:

@@ -51,6 +51,7 @@ class ReviewScreen(JoinScreen, inherit_bindings=False):
         return bool(answer and answer.operator == self.case.operator)
 
     def catch_up(self) -> None:
+        self.agenda.room = self._queue.screenful
         self.agenda.refresh()
         if self.ballot:
             super().catch_up()

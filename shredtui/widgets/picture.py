@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
+from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
@@ -81,26 +82,24 @@ class Picture(Lines):
 def framed(
     cells: Cells, captions: Iterable[Caption] = (), columns: Iterable[int] = (), rows: Iterable[int] = ()
 ) -> list[Strip]:
-    """A plain border, with arrows at the given `columns` (top, then bottom) and `rows` (left, then right).
-
-    An arrow at -1 is left out.
-    """
+    """A plain border, with arrows at the given `columns` (top, bottom) and `rows` (left, right)."""
     height, width = cells.characters.shape
     edges = [line("─" * width), line("─" * width)]
     for side, column in enumerate(columns):
-        if column >= 0:
-            edges[side] = _overlaid(edges[side], line("v^"[side], style=TICK), column)
+        edges[side] = _overlaid(edges[side], line("v^"[side], style=TICK), column)
     for caption in captions:
         text = line(f" {caption.text} ", style=caption.style).crop(0, width)
         start = width - text.cell_length if caption.right else 0
         edges[caption.bottom] = _overlaid(edges[caption.bottom], text, start)
-    sides = [[line("│")] * height, [line("│")] * height]
+    sides = [[Segment("│", PLAIN)] * height for _ in range(2)]
     for side, row in enumerate(rows):
-        if row >= 0:
-            sides[side][row] = line("><"[side], style=TICK)
+        sides[side][row] = Segment("><"[side], TICK)
     return [
         Strip.join([line("┌"), edges[0], line("┐")]),
-        *map(Strip.join, zip(sides[0], cells.strips(), sides[1], strict=True)),
+        *(
+            Strip([left, *runs, right], width + 2)
+            for left, right, runs in zip(*sides, cells.runs(), strict=True)
+        ),
         Strip.join([line("└"), edges[1], line("┘")]),
     ]
 

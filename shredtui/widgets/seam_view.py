@@ -4,7 +4,7 @@ import numpy as np
 from textual.strip import Strip
 
 from engine.case import Question
-from engine.model import Join, Pose
+from engine.model import Join, Pose, Side
 from shredtui.preview.camera import CELL, Camera
 from shredtui.preview.marks import stamp_seam, trace
 from shredtui.preview.scene import pair_scene, surrounded, upright
@@ -39,8 +39,10 @@ class SeamView(Picture):
         """Show a rival of the main view's join, on the part of the main view that has most ink."""
         if not self.size.area or not main.size.area or not main.camera() or not main._question:
             return
-        self._question, self._scaled_for, self.zoom_steps = main._question, main._scaled_for, main.zoom_steps
-        self._captions, join = [caption], main._question.join
+        self._question, self._scaled_for, self._captions = main._question, main._scaled_for, [caption]
+        join = main._question.join
+        # A low picture must step back to hold the lines both above and below a seam.
+        self.zoom_steps = main.zoom_steps - (self.desk.side(join) in (Side.BELOW, Side.ABOVE))
         seam, (ink, length) = self.desk.seam(join), self._ink(join)
         in_view = np.linalg.norm(seam.points - main.focus_point, axis=1) < main._ink(join)[1] / 2
         self.focus_point = (
@@ -96,14 +98,14 @@ class SeamView(Picture):
         return self.desk.ink(join), float(length)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        camera, look = self.camera(), self.desk.look
+        camera, look, case = self.camera(), self.desk.look, self.desk.case
         if not camera or not self._question:
             return []
         join = self._question.join
         frame = self._frame(join)
         scene, seam = pair_scene(join, frame), self.desk.seam(join).moved(frame)
         if look.surroundings:
-            scene = surrounded(scene, seam, self.desk.case.layout, made=self._question.made)
+            scene = surrounded(scene, seam, case.layout, case.pile, camera, made=self._question.made)
         cells = self.cells(scene, camera)
         if look.marks:
             stamp_seam(cells, seam, camera, coloured=look.colours != "none")

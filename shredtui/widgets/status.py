@@ -22,14 +22,14 @@ class StatusLine(Lines):
         self._parts = [
             *(["READ-ONLY"] if case.read_only else []),
             *([f"{status.disputes} DISPUTED"] if status.disputes else []),
-            f"{status.placed}/{status.fragments} placed",
+            "reassembling.." if case.stale else f"{status.placed}/{status.fragments} placed",
             f"{status.accepted} accepted, {status.rejected} rejected",
             *([f"with {', '.join(case.colleagues)}"] if case.colleagues else []),
             counted(status.pages, "page"),
             shortened(case.path.name, CASE_NAME_WIDTH),
             case.operator,
         ]
-        self._errors = "reassembling" if case.stale else errors_left(status)
+        self._errors = errors_left(status)
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
