@@ -1,9 +1,8 @@
 """From scans to a case: read, score, assemble. An interrupted run resumes after its last finished stage."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import count
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +10,11 @@ import numpy as np
 
 from engine.case import Case, Omission
 from engine.case.draft import ASSEMBLED, READ, SCORED, Draft
-from engine.case.log import seal
 from engine.errors import InputError
-from engine.intake import Intake, read_scans
-from engine.intake.files import SCAN_ENDINGS
+from engine.intake import read_scans
 from engine.kinds import METHODS, MODULES, kind_of_paper
 from engine.model import Constraints, Fragment, Pile, Settings
-from engine.version import VERSION
+from engine.recipe import recipe
 from engine.work import Progress, silent
 
 Inputs = str | Path | Sequence[str | Path]
@@ -50,23 +47,11 @@ def solve(
     if kind not in ("auto", *MODULES) or method not in METHODS or seed < 0:
         raise InputError(f"cannot solve with kind {kind}, method {method} and seed {seed}")
     _check_free(case, paths, force=force)
-    with Draft(case, _recipe(paths, kind, method, duplex, seed, skip_unreadable), shared=shared) as draft:
-        fragments = None
-        if draft.stage < READ:
-            intake = read_scans(
-                paths, kind=kind, duplex=duplex, skip_unreadable=skip_unreadable, progress=progress
-            )
-            fragments, pile = intake.fragments, Pile.of(intake.fragments, intake.backs)
-            settings = Settings(intake.kind, method, duplex, seed)
-            draft.put_intake(
-                settings,
-                intake.sources,
-                fragments,
-                pile,
-                skipped=_omitted(intake, draft, 0),
-                notes=intake.notes,
-            )
-            del intake  # the scans' bytes are as large as everything else together
+    settings = Settings(kind, method, duplex, seed)
+    with Draft(case, recipe(paths, settings, skip_unreadable), shared=shared) as draft:
+        fragments = (
+            _read(draft, paths, settings, skip_unreadable, progress)[0] if draft.stage < READ else None
+        )
         _reconstruct(draft, fragments, progress)
         _check_free(case, paths, force=force)
         draft.publish()
@@ -85,58 +70,59 @@ def add(
     paths = _paths(inputs)
     with Case.open(case, operator=operator) as old:
         old.check_writable()
-        edition, settings, held = old.store.fact("edition"), old.settings, old.scans
-        recipe = _recipe(paths, old.store.fact("anchor"), edition, skip_unreadable)
-        with Draft(old.path, recipe, shared=old.shared) as draft:
+        edition = old.store.fact("edition")
+        with Draft(
+            old.path, recipe(paths, old.store.fact("anchor"), edition, skip_unreadable), shared=old.shared
+        ) as draft:
             fragments = None
             if draft.stage < READ:
-                intake = read_scans(
-                    paths,
-                    kind=settings.kind,
-                    duplex=settings.duplex,
-                    skip_unreadable=skip_unreadable,
-                    stored=list(old.sources()),
-                    progress=progress,
-                )
-                skipped = _omitted(intake, draft, edition)
-                if len(intake.sources) == len(held):
+                fragments, skipped = _read(draft, paths, old.settings, skip_unreadable, progress, old)
+                if not fragments:
                     return Added(0, 0, skipped)
-                fragments = intake.fragments
-                draft.put_intake(
-                    settings,
-                    intake.sources,
-                    fragments,
-                    Pile.of(fragments, intake.backs),
-                    skipped=[*old.skipped, *skipped],
-                    notes=intake.notes,
-                    held=held,
-                    scale=old.scale * _enlargement(old, fragments),
-                )
-                del intake
             _reconstruct(draft, fragments, progress)
             new = draft.contents()
             added = Added(
-                len(new.scans) - len(held), len(new.names) - len(old.names), new.skipped[len(old.skipped) :]
+                len(new.scans) - len(old.scans),
+                len(new.names) - len(old.names),
+                new.skipped[len(old.skipped) :],
             )
             draft.merge(old.operator, edition)
     return added
 
 
-def case_for(inputs: Sequence[Path], case: Path | None, *options: object) -> tuple[Path, bool]:
-    """Where `review` keeps the case of these inputs, and whether it has solved them already.
-
-    `options` are kind, method, duplex, seed and skip_unreadable. Without a `case`, it is the first of
-    NAME.case, NAME-2.case, ... that is free or was made from the same files in the same way.
-    """
-    stem = inputs[0].resolve().stem or "scans"
-    for number in count(1):
-        path = case or Path(f"{stem}{f'-{number}' if number > 1 else ''}.case")
-        with suppress(InputError), Case.open(path) as there:
-            if there.store.fact("recipe") == _recipe(inputs, *options):
-                return path, True
-        if case or not os.path.lexists(path):
-            break
-    return path, False
+def _read(
+    draft: Draft,
+    paths: list[Path],
+    settings: Settings,
+    skip_unreadable: bool,
+    progress: Progress,
+    old: Case | None = None,
+) -> tuple[list[Fragment], list[Omission]]:
+    """Read the scans, after those of an `old` case, into the draft. No fragments means nothing was new."""
+    held, batch = (old.scans, old.store.fact("edition")) if old else ([], 0)
+    intake = read_scans(
+        paths,
+        kind=settings.kind,
+        duplex=settings.duplex,
+        skip_unreadable=skip_unreadable,
+        stored=list(old.sources()) if old else (),
+        progress=progress,
+    )
+    # Our own side file is no omission, though it lies among the scans if the case does.
+    skipped = [Omission(*file, batch) for file in intake.skipped if draft.path.name not in file.path]
+    if len(intake.sources) == len(held):
+        return [], skipped
+    draft.put_intake(
+        replace(settings, kind=intake.kind),
+        intake.sources,
+        intake.fragments,
+        Pile.of(intake.fragments, intake.backs),
+        skipped=[*old.skipped, *skipped] if old else skipped,
+        notes=intake.notes,
+        held=held,
+        scale=old.scale * _enlargement(old, intake.fragments) if old else 1.0,
+    )
+    return intake.fragments, skipped
 
 
 def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: Progress) -> None:
@@ -152,11 +138,6 @@ def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: P
     if draft.stage < ASSEMBLED:
         layout = kind.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), progress)
         draft.put_layout(layout, pile, evidence)
-
-
-def _omitted(intake: Intake, draft: Draft, batch: int) -> list[Omission]:
-    """The skipped files, less our own side file and its journal, if the case is kept among the scans."""
-    return [Omission(*file, batch) for file in intake.skipped if draft.path.name not in file.path]
 
 
 def _enlargement(old: Case, fragments: Sequence[Fragment]) -> float:
@@ -189,22 +170,3 @@ def _check_free(case: Path, inputs: Sequence[Path], *, force: bool) -> None:
             Case.open(case).close()
         except InputError as error:
             raise InputError(f"{case}: is among the input files, which are never written to") from error
-
-
-def _recipe(inputs: Sequence[Path], *options: object) -> str:
-    """Differs whenever the options or any input file do."""
-    return seal(VERSION, options, list(map(str, inputs)), sorted(_stamps(inputs)))
-
-
-def _stamps(inputs: Iterable[Path]) -> Iterator[tuple[str, int, int]]:
-    entered = set()
-    for given in inputs:
-        files = [str(given)]
-        for folder, folders, names in os.walk(given, followlinks=True):
-            if (real := os.path.realpath(folder)) in entered:
-                folders.clear()
-            entered.add(real)
-            files += [f"{folder}/{name}" for name in names if Path(name).suffix.lower() in SCAN_ENDINGS]
-        for file in filter(os.path.isfile, files):
-            status = Path(file).stat()
-            yield file, status.st_size, status.st_mtime_ns

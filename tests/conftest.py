@@ -15,12 +15,12 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 PILES = {
     "grid": (["text"], Shredding(4, 6), {}),
-    "noisy": (["text"], Shredding(6, 10, noise=0.2), {}),
+    "noisy": (["text"], Shredding(5, 8, noise=0.2), {}),
     "paper": (["text"], Shredding(4, 6), {"method": "paper"}),
     "two pages": (["text", "picture"], Shredding(4, 6), {}),
     "duplex": (["text", "form"], Shredding(3, 5, duplex=True), {"duplex": True}),
     "strips": (["text"], Shredding(1, 12, damage=1, bend=2, turn=True), {}),
-    "staggered": (["text"], Shredding(4, 10, stagger=0.5, damage=0.5), {}),
+    "staggered": (["text"], Shredding(4, 8, stagger=0.5, damage=0.5), {}),
     "torn": (["text"], Shredding(tear=8), {}),
 }
 

@@ -13,6 +13,7 @@ import samples
 from engine.case.case import operator_name
 from engine.case.store import is_database
 from engine.errors import InputError
+from engine.model import Settings
 from engine.work import Progress
 from shredtui.cli import options
 from shredtui.cli.console import say
@@ -55,10 +56,10 @@ def review(
         ).close()  # a bad case is the better complaint if there is no terminal either
         _open_app(paths[0], None, operator, read_only, glyphs, colours, out)
         return
-    from engine.solving import case_for
+    from engine.recipe import case_for
 
     _need_terminal()
-    target, solved = case_for(paths, case, kind, method, duplex, seed, skip_unreadable)
+    target, solved = case_for(paths, case, Settings(kind, method, duplex, seed), skip_unreadable)
 
     def solve(progress: Progress) -> None:
         engine.solve(

@@ -1,9 +1,12 @@
 """Several operators on one case."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
+from engine import cut
 from engine.case import Case, Contradiction, claims
 from engine.errors import InputError
 
@@ -15,6 +18,23 @@ def test_each_sees_the_others_decisions(case, colleague):
     assert colleague.refresh()
     assert colleague.log == [entry]
     assert question not in colleague.questions()
+
+
+def test_reassembly_holds_nobody_up_and_misses_nothing(case, colleague, monkeypatch):
+    first, second, third = (question.join for question in case.questions(3))
+    started, go_on, assemble = Event(), Event(), cut.assemble
+    monkeypatch.setattr(cut, "assemble", lambda *given: (started.set(), go_on.wait(60), assemble(*given))[-1])
+    colleague.settle()
+    case.reject(first)
+    with ThreadPoolExecutor() as worker:
+        settling = worker.submit(case.settle)
+        started.wait(60)
+        colleague.reject(second), case.reject(third)
+        assert not settling.done()
+        go_on.set()
+        settling.result()
+    assert case.stale
+    assert len(case.constraints.rejected) == 3
 
 
 def test_undo_takes_back_only_ones_own(case, colleague):

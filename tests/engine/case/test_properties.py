@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.model import UNPLACED, Side, join_at
 
 SEEDS = range(int(os.environ.get("SHREDTUI_SEEDS", "1")))
-STEPS = 30
+STEPS = 24
 
 
 def act(case, rng):

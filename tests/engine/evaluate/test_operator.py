@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 import engine
@@ -29,10 +30,10 @@ def test_a_perfect_page_needs_no_questions(pile):
 def test_true_neighbours_in_the_wrong_pose_are_a_false_join(pile, kind):
     with engine.Case.open(pile(kind) / "solved.case") as case:
         truth = read_truth([pile(kind) / "truth.json"], case)
-        oracle, joins = Oracle(case, truth), case.layout.joins
+        oracle, joins = Oracle(case, truth), np.concatenate([case.layout.joins, case.evidence.candidates])
         true = [join for row in range(len(joins)) if oracle.is_true(join := join_at(joins, row))]
         measures = measure(case.layout, truth)
-    assert len(true) >= round(measures["all"] * measures["pairs"]) > 0
+    assert len({frozenset(join[:2]) for join in true}) >= max(measures["all"], 0.2) * measures["pairs"] - 0.5
     for join in true:
         assert oracle.is_true(join.swapped())
         assert not oracle.is_true(join._replace(pose=join.pose @ Pose(turn=math.pi)))

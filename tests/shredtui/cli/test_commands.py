@@ -9,6 +9,7 @@ import pytest
 
 import engine
 import samples
+from engine.work import silent
 from shredtui.cli import console, main
 
 
@@ -148,6 +149,27 @@ def test_a_damaged_image_is_named_when_it_is_skipped(pile, tmp_path, capsys):
     messages = capsys.readouterr().err
     assert "broken.png" in messages
     assert "skipped 2 files" in messages
+
+
+def test_review_solves_scans_once_and_then_reopens_their_case(run, pile, tmp_path, monkeypatch):
+    opened = []
+
+    def review(case, *, solve, **_):
+        opened.append((str(case), bool(solve)))
+        return solve and solve(silent)
+
+    monkeypatch.setattr("shredtui.app.review", review)
+    monkeypatch.setattr("shredtui.cli.review._need_terminal", lambda: None)
+    monkeypatch.chdir(tmp_path)
+    for scans in ("grid", "grid", "noisy"):
+        run("review", pile(scans) / "input", "--method", "paper")
+    run("review", "input.case")
+    assert opened == [
+        ("input.case", True),
+        ("input.case", False),
+        ("input-2.case", True),
+        ("input.case", False),
+    ]
 
 
 def test_verify_fails_on_an_altered_case(run, fresh_case):
