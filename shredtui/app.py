@@ -147,7 +147,9 @@ class ReviewApp(App[None], inherit_bindings=False):
     def _follow(self) -> None:
         for screen in self.screen_stack[-1:]:  # there is none once the app is closing
             if isinstance(screen, CaseScreen) and screen.is_mounted and self.is_running:
+                before = screen.subject
                 screen.follow()
+                self.sight.unprompted |= screen.subject != before
 
     def inspect(self, ballot: Ballot, spot: np.ndarray | None = None) -> None:
         """Look at a join outside the queue, at `spot` in its first fragment's frame."""

@@ -16,6 +16,7 @@ from shredtui.wording import PLACES, shortened
 
 SEAMS_KEPT = 2048  # those of a few pages
 LANDMARK_LENGTH = 60  # pixels: two lines of print
+NOTE_LENGTH = 120  # characters shown under a picture; the history has the rest
 NAME_WIDTH = 20  # two names and their sentence fit in 80 columns
 
 
@@ -70,6 +71,15 @@ class Desk:
             else "unplaced"
             for n, (page, blank) in enumerate(zip(pages, blanks, strict=True))
         ]
+
+    def remarks(self, fragments: list[int]) -> str:
+        """The latest note on these fragments, or else what intake wants checked about one."""
+        names = {self.case.names[fragment] for fragment in fragments}
+        for note in reversed(self.case.standing("note")):
+            if set() < set(note.detail["fragments"]) <= names:
+                return f"Note by {note.operator}: {note.detail['text'][:NOTE_LENGTH]}"
+        pieces = map(self.case.fragment, fragments)
+        return next((f"{piece.name}: {piece.warning}" for piece in pieces if piece.warning), "")
 
     def decision_of(self, entry: Entry) -> Entry:
         """The entry itself, or the decision that it undoes, restores or disputes."""

@@ -47,6 +47,7 @@ CANDIDATES = [
     key("right,tab", "step(1)", "Next candidate (Left: previous)", shown="Right"),
     key("left,shift+tab", "step(-1)"),
     key("f", "flip", "Candidates for the other piece"),
+    key("o", "other_face", "Other face of two-sided paper"),
 ]
 ALONG = [
     key("greater_than_sign,full_stop,pagedown", "slide(1)", "Along the seam (or , and .)", shown="< >"),

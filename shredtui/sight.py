@@ -11,6 +11,7 @@ from time import monotonic
 
 ASK_FOR_RECEIPT = "\x1b[6n"
 GLANCE = 0.1  # seconds; nobody reads and answers faster, but a bouncing or held key does
+DOUBLE_TAKE = 0.8  # seconds to notice a change that one did not ask for, and hold back a key
 KEY_REPEAT = 0.06  # seconds; a key that follows a refused one this closely is being held down
 RECEIPT_LOST = 5.0  # seconds
 
@@ -19,6 +20,8 @@ class Sight:
     def __init__(self) -> None:
         self.key_at = 0.0
         """When the key now being handled arrived."""
+        self.unprompted = False
+        """Whether reassembly or a colleague brought the subject, and not the operator's own key."""
         self._subject: object = None
         self._seen_at = math.inf
         self._refused_at = -math.inf
@@ -29,7 +32,7 @@ class Sight:
         """Say what a decision would now be about. True if that is new, and has yet to be painted."""
         if subject == self._subject:
             return False
-        self._subject, self._seen_at = subject, math.inf
+        self._subject, self._seen_at, self.unprompted = subject, math.inf, False
         return True
 
     def painted(self, subject: object) -> None:
@@ -52,7 +55,8 @@ class Sight:
 
     def saw(self, subject: object) -> bool:
         """Whether the key now being handled was pressed with this subject on the operator's screen."""
-        in_time = self.key_at >= max(self._seen_at + GLANCE, self._refused_at + KEY_REPEAT)
+        look = DOUBLE_TAKE if self.unprompted else GLANCE
+        in_time = self.key_at >= max(self._seen_at + look, self._refused_at + KEY_REPEAT)
         if subject == self._subject and in_time and not self.awaiting_receipt:
             return True
         self._refused_at = self.key_at

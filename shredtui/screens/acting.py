@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from engine.case import Entry
+from engine.case import Entry, Status
 from engine.model import UNPLACED, Join, Side
 from engine.work import Progress
 from shredtui.agenda import Ballot
@@ -29,6 +29,9 @@ class ActingScreen(CaseScreen):
     @property
     def fragments_in_view(self) -> list[int]:
         return list(self.join_in_view[:2]) if self.join_in_view else []
+
+    def advice(self, status: Status) -> str:
+        return self.desk.remarks(self.fragments_in_view)
 
     def undone(self, entry: Entry) -> None:
         """React to the operator's own undo."""

@@ -61,16 +61,17 @@ class Picker(ModalScreen[int]):
     def __init__(self, title: str, options: Sequence[Row]) -> None:
         super().__init__()
         self._title, self._options = title, options
+        self._rows = Rows()
         self._typed: str | None = None
         self._matches: list[int] = []
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield Rows()
+            yield self._rows
             yield TextBox()
 
     def on_mount(self) -> None:
-        self.query_one(Rows).styles.height = min(len(self._options), MOST_ROWS) + 1
+        self._rows.styles.height = min(len(self._options), MOST_ROWS) + 1
         self._narrow("")
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -85,13 +86,12 @@ class Picker(ModalScreen[int]):
         found = [n for n, text in enumerate(texts) if all(word in text for word in words)]
         self._matches = sorted(found, key=lambda n: texts[n].split() != words)
         title = self._title, "type to narrow, Enter, Esc" if found else "no match"
-        self.query_one(Rows).show(title, len(found), lambda n, _: self._options[self._matches[n]], cursor=0)
+        self._rows.show(title, len(found), lambda n, _: self._options[self._matches[n]], cursor=0)
 
     def action_move(self, step: int) -> None:
-        rows = self.query_one(Rows)
-        rows.move_to(rows.cursor + step)
+        self._rows.move_to(self._rows.cursor + step)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._narrow(event.value)
         if self._matches and self.is_active:
-            self.dismiss(self._matches[self.query_one(Rows).cursor])
+            self.dismiss(self._matches[self._rows.cursor])

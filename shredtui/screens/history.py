@@ -75,7 +75,7 @@ class HistoryScreen(ListScreen, inherit_bindings=False):
         )
 
     def _standing(self, entry: Entry) -> str:
-        if entry in self.case.disputes:
+        if entry.action == "dispute" and entry in self.case.disputes:
             return "DISPUTE"
         return "" if entry.action in SWITCHES or self.case.in_force(entry) else "undone"
 

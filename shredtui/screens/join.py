@@ -105,6 +105,13 @@ class JoinScreen(ActingScreen, inherit_bindings=False):
             self.ballot = Ballot.on(self.ballot.choice.join.swapped(), self.case)
             self.update()
 
+    def action_other_face(self) -> None:
+        if back := self.join_in_view and self.join_in_view.on_the_back(self.case.pile):
+            self.ballot = Ballot.on(back, self.case)
+            self.update()
+        else:
+            self.say("Only one face of this paper was scanned.")
+
     def action_slide(self, direction: int) -> None:
         self.picture.slide(direction)
         self.update()

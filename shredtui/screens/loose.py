@@ -54,8 +54,7 @@ class LooseScreen(ListScreen, inherit_bindings=False):
         if fragment is None:
             self.head("Every piece is on a page.")
         else:
-            piece = self.case.fragment(fragment)
-            self.head(f"{self.desk.name(fragment)}: {piece.warning or 'from ' + shortened(piece.path, 50)}")
+            self.head(f"{self.desk.name(fragment)}: from {shortened(self.case.fragment(fragment).path, 50)}")
 
     def _row(self, index: int, width: int) -> Row:
         fragment = self._loose[index]

@@ -71,9 +71,8 @@ class ReviewScreen(JoinScreen, inherit_bindings=False):
             )
 
     def advice(self, status: Status) -> str:
-        return advice(status) or (
-            "This question matters less now; Space moves on." if self.agenda.lapsed else ""
-        )
+        lapsed = "This question matters less now; Space moves on." if self.agenda.lapsed else ""
+        return super().advice(status) or advice(status) or lapsed
 
     def _question(self, index: int, width: int) -> Row:
         question = self.agenda.questions[index]

@@ -85,8 +85,8 @@ def lay(tmp_path, monkeypatch):
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     """`async with desk(path) as operator`. This operator reads instantly."""
-    monkeypatch.setattr(sight, "GLANCE", 0)
-    monkeypatch.setattr(sight, "KEY_REPEAT", 0)
+    for wait in ("GLANCE", "DOUBLE_TAKE", "KEY_REPEAT"):
+        monkeypatch.setattr(sight, wait, 0)
 
     @asynccontextmanager
     async def sit(path, name="first", *, size=(80, 24), read_only=False, glyphs="half", **terminal):

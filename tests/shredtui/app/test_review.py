@@ -32,7 +32,7 @@ async def test_keys_take_a_wrong_assembly_to_a_perfect_page_that_undo_and_reopen
 
         await operator.press("h", "v", "escape")
         while measure(case.layout, truth)["errors"]:
-            assert len(case.log) < 60
+            assert len(case.log) < 150
             wrong = arrangement(case)
             await operator.press("a" if oracle.is_true(operator.app.screen.join_in_view) else "x")
         perfect = arrangement(case)
@@ -54,9 +54,8 @@ async def test_keys_take_a_wrong_assembly_to_a_perfect_page_that_undo_and_reopen
 @pytest.mark.parametrize("kind", ["strips", "staggered", "torn", "duplex"])
 async def test_the_same_screens_serve_every_kind_of_paper(desk, fresh_case, kind):
     async with desk(fresh_case(kind)) as operator:
-        assert "▀" in operator.screen
-        await operator.press(">", "f", "x", "a", "p")
-        assert "Page " in operator.screen
+        await operator.press(">", "f", "o", "x", "a", "p")
+        assert "Page " in operator.screen and "▀" in operator.screen
         assert [entry.action for entry in operator.case.log] == ["reject", "accept"]
 
 

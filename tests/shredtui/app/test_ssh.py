@@ -76,10 +76,14 @@ def test_decisions_outlive_a_cut_connection_and_no_process_does(ssh, fresh_case,
     command = shlex.join(
         ["env", "LANG=C.UTF-8", f"XDG_CONFIG_HOME={tmp_path}", SHREDTUI, "review", str(case)]
     )
+    with Case.open(case) as solved:
+        first = solved.words(solved.questions(1)[0].join)
     shown = []
     with PseudoTerminal([*ssh, command]) as terminal:
-        terminal.sees("Candidates")
-        assert any("▀" in line for line in terminal.lines) and processes_on(case)
+        terminal.sees("q quit")
+        terminal.look()
+        terminal.sees(f"Does {first.b} go")
+        assert first.a in terminal.lines[1] and processes_on(case)
         for number, key in enumerate("xaa", 1):
             terminal.look()
             terminal.send(key)

@@ -1,5 +1,8 @@
 """Several operators on one case."""
 
+from engine.case import Case
+from tests.shredtui.app import handlaid
+
 
 async def test_two_operators_get_different_questions_and_see_each_others_answers(desk, lay):
     path = lay()
@@ -32,3 +35,20 @@ async def test_a_supervisor_watches_and_changes_nothing(desk, lay):
         async with desk(path, "first") as first:
             await first.press("a")
             await supervisor.sees("first: accept 02 09 right")
+
+
+async def test_a_seam_that_a_colleague_changes_under_the_cursor_cannot_be_answered_at_once(
+    desk, lay, monkeypatch
+):
+    path = lay()
+    async with desk(path) as operator:
+        monkeypatch.setattr("shredtui.sight.DOUBLE_TAKE", 3600)
+        await operator.press("p")
+        with Case.open(path, operator="second") as colleague:
+            colleague.note("the stamp looks wrong", 1)
+            colleague.accept(handlaid.join(1, 2))
+        await operator.sees("03 right of 02")
+        await operator.press("x")
+        assert "Not done: that key came before" in operator.screen and len(operator.log) == 2
+        await operator.press("left")
+        assert "Note by second: the stamp looks wrong" in operator.screen
