@@ -85,7 +85,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             return
         self.desk, self.entries_told = Desk(case, self._look), len(case.log)
         if case.intake_notes and not case.log:
-            self.message = " ".join(case.intake_notes), PLAIN
+            self.message = "; ".join(case.intake_notes), PLAIN
         self.push_screen(ReviewScreen(self.desk))
         self.set_interval(POLL_SECONDS, self._poll)
 

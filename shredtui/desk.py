@@ -17,7 +17,8 @@ from shredtui.wording import PLACES, shortened
 SEAMS_KEPT = 2048  # those of a few pages
 LANDMARK_LENGTH = 60  # pixels: two lines of print
 NOTE_LENGTH = 120  # characters shown under a picture; the history has the rest
-NAME_WIDTH = 20  # two names and their sentence fit in 80 columns
+FEWEST_CELLS = 10  # across a shred, however large the writing that it was cut from
+NAME_WIDTH = 15  # two names, their question and its confidence fit in 80 columns
 
 
 class Desk:
@@ -44,7 +45,11 @@ class Desk:
 
     def reading_scale(self, *fragments: int) -> float:
         """Working pixels to a cell, at which the writing on these fragments can be read."""
-        return reading_scale(map(self.pictures.writing, fragments)) * self.look.reach
+        narrowest = float(self.case.pile.sizes[list(fragments)].min(1).max())
+        return (
+            min(reading_scale(map(self.pictures.writing, fragments)), narrowest / FEWEST_CELLS)
+            * self.look.reach
+        )
 
     def name(self, fragment: int) -> str:
         return shortened(self.case.names[fragment], NAME_WIDTH)

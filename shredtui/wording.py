@@ -33,12 +33,14 @@ def errors_left(status: Status) -> str:
     return f"{figure} errors left"
 
 
-def advice(status: Status) -> str:
+def advice(status: Status, *, brief: bool) -> str:
     """What to do next, once more questions are unlikely to change anything."""
     if status.disputes:
         return f"{counted(status.disputes, 'answer')} disputed: see the history (h)."
     if status.expected_errors >= ENOUGH:
         return ""
+    if brief:
+        return "Probably no wrong joins."
     loose = f" see {status.unplaced} unplaced (l)," if status.unplaced else ""
     return f"Probably no wrong joins: read the page (p),{loose} export (e)."
 

@@ -19,10 +19,13 @@ def stretch(dots: np.ndarray, contrast: str, scale: float) -> np.ndarray:
     ink, paper, faintest = dots[..., :3], dots[..., 3] > 0.75, CONTRASTS[contrast]
     if contrast == "off" or not paper.any():
         return ink
-    pale, blank, black = np.percentile(ink[paper].mean(1), (10, 40, BLACK_PERCENTILE))
+    grey = ink.mean(2)
+    tint = ink - grey[..., None]  # kept as it is: stretched, a scanner's fringes would look like coloured ink
+    pale, blank, black = np.percentile(grey[paper], (10, 40, BLACK_PERCENTILE))
     # On noisy paper, one standard deviation lies between the first two percentiles.
     white = blank + max(NOISE_SPREADS * (blank - pale), PAPER_GRAIN * faintest)
     white = min(white, pale + NOISIEST / scale, DARKEST_PAPER)
     if blank - pale < QUIET:
-        ink = ink + SHARPENING * (ink - cv2.blur(ink, (3, 3)))
-    return np.clip((ink - white) / max(black - white, faintest), 0, 1)
+        grey = grey + SHARPENING * (grey - cv2.blur(grey, (3, 3)))
+    grey = np.clip((grey - white) / max(black - white, faintest), 0, 1)[..., None]
+    return np.clip(grey + tint * (grey > 0), 0, 1)

@@ -131,7 +131,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         """False, with a warning, if the key was pressed before the operator could see its subject."""
         if self.app.sight.saw(self.subject):
             return True
-        self.warn("Not done: that key came before this was on your screen. Look, then press it again.")
+        self.warn("Not done: that key came before this was on your screen. Look, and try again.")
         return False
 
     def pick(

@@ -72,7 +72,7 @@ class ReviewScreen(JoinScreen, inherit_bindings=False):
 
     def advice(self, status: Status) -> str:
         lapsed = "This question matters less now; Space moves on." if self.agenda.lapsed else ""
-        return super().advice(status) or advice(status) or lapsed
+        return super().advice(status) or advice(status, brief=bool(self.app.message)) or lapsed
 
     def _question(self, index: int, width: int) -> Row:
         question = self.agenda.questions[index]
