@@ -9,7 +9,7 @@ from engine.model import Evidence, Layout, Pose
 from engine.torn import motions
 from engine.torn.cuts import crossings
 from engine.torn.outlines import Outlines
-from engine.torn.seams import contact, drift, pairs, surveyed, touching
+from engine.torn.seams import contact, drift, pairs, reversed_pairs, surveyed, touching
 from engine.torn.tables import best_first, first_of_each_pair, from_table, pair_keys
 
 ADJACENT_FRAY = 2.0  # edges count as adjacent as if they frayed by this, which covers any true seam
@@ -117,7 +117,7 @@ def min_overlaps(outlines: Outlines, seams: np.ndarray, truth: TrueLayout) -> np
 def _adjacent(outlines: Outlines, seams: np.ndarray) -> list[np.ndarray]:
     """For a and for b: the outline points that touch the other piece, numbered apart for each seam."""
     stretches = []
-    for side in (pairs(seams["b"], seams["a"], motions.inverse(seams["motion"])), seams):
+    for side in (reversed_pairs(seams), seams):
         near = contact(outlines, side, ADJACENT_FRAY, within=10 * ADJACENT_FRAY)
         stretches.append((near.rows * len(outlines.points) + near.on_b)[touching(near, ADJACENT_FRAY)])
     return stretches

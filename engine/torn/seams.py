@@ -11,6 +11,7 @@ PROBES = 8  # points along a seam that stand for it
 SHORTEST = 10  # points; pieces that share fewer only meet at a corner
 OPPOSED = 0.6  # the cosine within which two edges face each other
 MOST_OVERLAP = 1000  # square units between two pieces; the small errors of true joins add up to less
+COARSELY = 4  # outline points between those that are enough to measure a real overlap
 CLEARANCE = 1.5  # frays between two edges, which keeps nearly all of their fibres apart
 
 SEAMS = np.dtype(
@@ -81,7 +82,7 @@ def touching(near: Contact, fray: float) -> np.ndarray:
 def measured(outlines: Outlines, seams: np.ndarray, near: Contact, fray: float) -> np.ndarray:
     """The seams with their length, probes and overlap filled in."""
     seams = seams.copy()
-    seams["overlap"] = STEP * np.bincount(near.rows, np.maximum(-near.gap - slack(fray), 0), len(seams))
+    seams["overlap"] = _overlap(near, fray, len(seams))
     touch = near.where(touching(near, fray))
     seams["length"] = lengths = np.bincount(touch.rows, minlength=len(seams))
     met = lengths > 0
@@ -97,6 +98,21 @@ def measured(outlines: Outlines, seams: np.ndarray, near: Contact, fray: float) 
 def surveyed(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
     """The seams measured as they lie."""
     return measured(outlines, seams, contact(outlines, seams, fray, within=2 * slack(fray)), fray)
+
+
+def reversed_pairs(seams: np.ndarray) -> np.ndarray:
+    """The same placements, seen from b."""
+    return pairs(seams["b"], seams["a"], motions.inverse(seams["motion"]))
+
+
+def overlapping(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
+    """Which measured seams lay paper on paper. A small a may lie wholly inside b, so this looks both ways."""
+    near = contact(outlines, reversed_pairs(seams), fray, within=0, every=COARSELY)
+    return np.maximum(seams["overlap"], COARSELY * _overlap(near, fray, len(seams))) > MOST_OVERLAP
+
+
+def _overlap(near: Contact, fray: float, count: int) -> np.ndarray:
+    return STEP * np.bincount(near.rows, np.maximum(-near.gap - slack(fray), 0), count)
 
 
 def drift(outlines: Outlines, seams: np.ndarray, motion: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.torn.best.fit import FINE, fitted
 from engine.torn.best.tallies import TALLIES, tallied
 from engine.torn.clusters import Clusters
-from engine.torn.seams import MOST_OVERLAP, SHORTEST, contact
+from engine.torn.seams import SHORTEST, contact, overlapping
 
 GLANCE = 16  # outline points between those that the first look for a clash tests
 CLASH = 40  # units inside another piece, from where no fitting brings a point back
@@ -42,8 +42,7 @@ def tried(clusters: Clusters, proposals: np.ndarray) -> Trials:
     seams, tallies = tallied(outlines, fitted(outlines, met, fray, schedule=FINE), fray)
     totals = np.zeros((len(proposals), len(TALLIES)))
     np.add.at(totals, rows, tallies)
-    possible[rows[(seams["overlap"] > MOST_OVERLAP) | (clusters.forbidden(met) & (seams["length"] > 0))]] = (
-        False
-    )
+    ruled_out = clusters.forbidden(met) & (seams["length"] > 0)
+    possible[rows[ruled_out | overlapping(outlines, seams, fray)]] = False
     closed = seams["length"] >= SHORTEST
     return Trials(proposals, totals, possible, seams[closed], rows[closed])

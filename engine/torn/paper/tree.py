@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.torn.clusters import Clusters
-from engine.torn.seams import MOST_OVERLAP, surveyed
+from engine.torn.seams import overlapping, surveyed
 
 
 def span(clusters: Clusters, ranked: np.ndarray) -> None:
@@ -12,5 +12,6 @@ def span(clusters: Clusters, ranked: np.ndarray) -> None:
         seam = ranked[index : index + 1]
         if clusters.apart(seam).all():
             met = surveyed(clusters.outlines, clusters.meetings(seam).seams, clusters.fray)
-            if met["overlap"].max() < MOST_OVERLAP and not clusters.forbidden(met[met["length"] > 0]).any():
+            ruled_out = clusters.forbidden(met) & (met["length"] > 0)
+            if not (ruled_out | overlapping(clusters.outlines, met, clusters.fray)).any():
                 clusters.merge(seam[0])
