@@ -1,4 +1,4 @@
-"""The review desk: opening a case, keeping up with it, and moving between its screens."""
+"""The review desk: opening a case, and keeping the screens up with it."""
 
 import gc
 import sys
@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import numpy as np
 from rich.color import ColorSystem
 from rich.style import Style
 from textual import events, work
@@ -16,28 +15,20 @@ from textual.message import Message
 from textual.worker import WorkerFailed
 
 from engine.case import Case, StorageError
-from engine.model import UNPLACED, Join
 from engine.work import Progress
-from shredtui.agenda import Ballot
 from shredtui.desk import Desk
 from shredtui.link import AsciiOnly, SturdyDriver
 from shredtui.preferences import recall_glyphs
 from shredtui.preview.cells import Look
-from shredtui.screens.adjust import AdjustScreen
 from shredtui.screens.base import CaseScreen
-from shredtui.screens.history import HistoryScreen
 from shredtui.screens.job import JobScreen, Stopped, stop_if_cancelled
-from shredtui.screens.join import JoinScreen
-from shredtui.screens.loose import LooseScreen
-from shredtui.screens.page import PageScreen
-from shredtui.screens.review import ReviewScreen
+from shredtui.screens.navigation import Navigator
 from shredtui.sight import ASK_FOR_RECEIPT, Sight
 from shredtui.terminal import Terminal
 from shredtui.widgets.lines import PLAIN, WARNING
 
 POLL_SECONDS = 0.5  # for colleagues' decisions, which must show within two seconds
 SWITCH_SECONDS = 0.0003  # Python's 5 ms would be paid after every NumPy call while reassembly runs
-PLACES = {"page": PageScreen, "loose": LooseScreen, "history": HistoryScreen}
 
 
 class Reassembled(Message):
@@ -50,6 +41,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]  # noqa: RUF012
     desk: Desk
+    go: Navigator
 
     def __init__(
         self, opening: Callable[[Progress], Case], *, title: str, out: Path, terminal: Terminal, glyphs: str
@@ -65,9 +57,9 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.failure: BaseException | None = None
         self._opening = JobScreen(title, opening)
         self._look = Look(glyphs if terminal.unicode else "ascii", terminal.colours)
-        self._line_filters = [NoColor()] * (terminal.colours == "none") + [AsciiOnly()] * (
-            not terminal.unicode
-        )
+        self._line_filters: list[LineFilter] = [] if terminal.unicode else [AsciiOnly()]
+        if terminal.colours == "none":
+            self._line_filters.append(NoColor())
         self.entries_told = 0
         """How much of the log is no longer news."""
         self.reassembling = False
@@ -86,7 +78,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.desk, self.entries_told = Desk(case, self._look), len(case.log)
         if case.intake_notes and not case.log:
             self.message = "; ".join(case.intake_notes), PLAIN
-        self.push_screen(ReviewScreen(self.desk))
+        self.go = Navigator(self, self.desk)
+        self.go.start()
         self.set_interval(POLL_SECONDS, self._poll)
 
     async def on_event(self, event: events.Event) -> None:
@@ -94,7 +87,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.sight.receipt(event.time)
         elif isinstance(event, events.Key) and not event.is_forwarded:
             self.sight.key_at = event.time
-            if isinstance(self.screen, CaseScreen):
+            if self._case_screen:
                 self.message = None
         await super().on_event(event)
 
@@ -103,9 +96,10 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.screen.call_after_refresh(self._painted, subject)
 
     def _painted(self, subject: object) -> None:
-        if self._driver:
+        """A dialog that opened meanwhile has hidden it. Its screen asks again when it comes back."""
+        if self._driver and self._case_screen:
             self._driver.write(ASK_FOR_RECEIPT)
-        self.sight.painted(subject)
+            self.sight.painted(subject)
 
     async def action_quit(self) -> None:
         """A receipt that came after we had gone would be typed into the operator's shell."""
@@ -145,47 +139,16 @@ class ReviewApp(App[None], inherit_bindings=False):
         self._follow()
 
     def _follow(self) -> None:
-        for screen in self.screen_stack[-1:]:  # there is none once the app is closing
-            if isinstance(screen, CaseScreen) and screen.is_mounted and self.is_running:
-                before = screen.subject
-                screen.follow()
-                self.sight.unprompted |= screen.subject != before
+        if screen := self._case_screen:
+            before = screen.subject
+            screen.follow()
+            self.sight.unprompted |= screen.subject != before
 
-    def inspect(self, ballot: Ballot, spot: np.ndarray | None = None) -> None:
-        """Look at a join outside the queue, at `spot` in its first fragment's frame."""
-        screen = JoinScreen(self.desk, ballot)
-        screen.picture.focus_point = spot
-        self.push_screen(screen)
-
-    def adjust(self, fragment: int, join: Join | None) -> None:
-        self.push_screen(AdjustScreen(self.desk, fragment, self.desk.landmark(fragment, join)))
-
-    def find(self, fragment: int) -> None:
-        if self.desk.case.layout.pages[fragment] == UNPLACED:
-            self._go(LooseScreen(self.desk, fragment))
-        else:
-            self._go(PageScreen(self.desk, fragment, np.zeros(2)))
-
-    def visit(self, place: str, join: Join | None) -> None:
-        """Go to the page of `join`, the loose pieces or the history; from there, back to the queue."""
-        pages = self.desk.case.layout.pages
-        if isinstance(self.screen, PLACES[place]):
-            self._go(None)
-        elif place != "page":
-            self._go(LooseScreen(self.desk) if place == "loose" else HistoryScreen(self.desk))
-        elif placed := [f for f in (join[:2] if join else ()) if pages[f] != UNPLACED]:
-            self._go(PageScreen(self.desk, placed[0], self.desk.landmark(placed[0], join)))
-        elif (pages == 0).any():
-            self.find(int((pages == 0).argmax()))
-        else:
-            self.message = "! No two pieces are joined yet, so there is no page.", WARNING
-            self._follow()
-
-    def _go(self, screen: CaseScreen | None) -> None:
-        while not isinstance(self.screen, ReviewScreen):
-            self.pop_screen()
-        if screen:
-            self.push_screen(screen)
+    @property
+    def _case_screen(self) -> CaseScreen | None:
+        """None under a dialog, and while the app is opening or closing."""
+        screen = self.screen if self.is_running and self.screen_stack else None
+        return screen if isinstance(screen, CaseScreen) and screen.is_mounted else None
 
     def _fatal_error(self) -> None:
         """Textual would print every local variable, and those hold evidence."""

@@ -86,10 +86,10 @@ HELP_AND_QUIT = [
 ]
 ANYWHERE = [
     key("r", "redo", "Redo"),
-    key("p", "visit('page')", "Page view", brief="page"),
-    key("l", "visit('loose')", "List the unplaced pieces"),
+    key("p", "page", "Page view", brief="page"),
+    key("l", "loose", "List the unplaced pieces"),
     key("slash", "find", "Find a piece by name", shown="/"),
-    key("h", "visit('history')", "History of decisions", brief="history"),
+    key("h", "history", "History of decisions", brief="history"),
     key("e", "export", "Export", brief="export"),
     key("E", "export_elsewhere", "Export to another folder"),
     key("colon,ctrl+p", "palette", "Command palette (or Ctrl+P)", shown=":"),

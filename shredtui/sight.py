@@ -29,11 +29,10 @@ class Sight:
         self._replies = False
 
     def showing(self, subject: object) -> bool:
-        """Say what a decision would now be about. True if that is new, and has yet to be painted."""
-        if subject == self._subject:
-            return False
-        self._subject, self._seen_at, self.unprompted = subject, math.inf, False
-        return True
+        """Say what a decision would now be about. True if it has yet to be painted."""
+        if subject != self._subject:
+            self._subject, self._seen_at, self.unprompted = subject, math.inf, False
+        return self._seen_at == math.inf
 
     def painted(self, subject: object) -> None:
         """The subject has gone out to the terminal, followed by `ASK_FOR_RECEIPT`."""

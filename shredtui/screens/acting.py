@@ -101,7 +101,7 @@ class ActingScreen(CaseScreen):
             if self.case.layout.pages[fragment] == UNPLACED:
                 self.warn(f"{self.desk.name(fragment)} is on no page yet. Join it first (w).")
             else:
-                self.app.adjust(fragment, self.join_in_view)
+                self.app.go.adjust(fragment, self.join_in_view)
 
         self._with_fragment("Turn or nudge", adjust)
 
@@ -121,15 +121,24 @@ class ActingScreen(CaseScreen):
         def align(a: int, b: int, side: Side) -> None:
             with self.refusals():
                 ways = self.case.ways(a, b, side)[:MOST_WAYS]
-                self.app.inspect(Ballot(ways[0].join, ways))
+                self.app.go.inspect(Ballot(ways[0].join, ways))
 
         self._with_fragment("Join by hand", first)
 
     def action_find(self) -> None:
-        self.pick("Find a piece", self._everything(), self.app.find)
+        self.pick("Find a piece", self._everything(), self.app.go.find)
 
-    def action_visit(self, place: str) -> None:
-        self.app.visit(place, self.join_in_view)
+    def action_page(self) -> None:
+        if self.case.layout.page_count:
+            self.app.go.page(self.join_in_view)
+        else:
+            self.warn("No two pieces are joined yet, so there is no page.")
+
+    def action_loose(self) -> None:
+        self.app.go.loose()
+
+    def action_history(self) -> None:
+        self.app.go.history()
 
     def action_palette(self) -> None:
         keys = [binding for group in self.KEYMAP.values() for binding in group if binding.tooltip]

@@ -85,4 +85,4 @@ class HistoryScreen(ListScreen, inherit_bindings=False):
 
     def action_inspect(self) -> None:
         if join := self.join_in_view:
-            self.app.inspect(Ballot.on(join, self.case))
+            self.app.go.inspect(Ballot.on(join, self.case))

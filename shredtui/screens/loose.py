@@ -64,6 +64,6 @@ class LooseScreen(ListScreen, inherit_bindings=False):
     def action_inspect(self) -> None:
         for fragment in self.fragments_in_view:
             if candidates := self.case.candidates(fragment):
-                self.app.inspect(Ballot(candidates[0].join, candidates))
+                self.app.go.inspect(Ballot(candidates[0].join, candidates))
             else:
                 self.warn("The engine has no place for this piece. Join it by hand (w).")

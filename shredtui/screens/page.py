@@ -101,7 +101,7 @@ class PageScreen(ActingScreen, inherit_bindings=False):
         if join := self.join_in_view:
             seam = self.desk.seam(join)
             spot = seam.points[seam.nearest(view.sheet.layout.pose(join.a).inverse().apply(view.cursor))]
-            self.app.inspect(Ballot.on(join, self.case), None if view.shows_whole_page else spot)
+            self.app.go.inspect(Ballot.on(join, self.case), None if view.shows_whole_page else spot)
 
     def action_accept(self) -> None:
         self._answer(self.case.accept)

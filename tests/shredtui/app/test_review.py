@@ -173,3 +173,13 @@ def test_a_held_key_stays_refused(monkeypatch):
     for repeat in range(30):
         eyes.key_at = 10 + repeat / 30
         assert not eyes.saw("question")
+
+
+async def test_a_question_that_came_up_under_the_help_can_be_answered_once_seen(desk, lay):
+    async with desk(lay()) as operator:
+        for key in ("j", "question_mark", "escape", "a"):
+            operator.app.post_message(Key(key, None))
+        await operator.sees("before this was on your screen")
+        await operator.rest()
+        await operator.press("a")
+        assert operator.log == ["accept 02 03 right"]
