@@ -53,6 +53,10 @@ class Clusters:
         a, step = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
         return np.stack([step, a, self.neighbours[a, step]], axis=1)
 
+    def holds(self, seams: np.ndarray) -> np.ndarray:
+        """Which of seams (n, 3) are made."""
+        return self.neighbours[seams[:, 1], seams[:, 0]] == seams[:, 2]
+
 
 class Builder:
     """An arrangement that is being merged, one seam at a time."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.cut.clusters import Builder, Clusters
-from engine.cut.lattice import Lattice
+from engine.cut.lattice import Lattice, Seam
 from engine.cut.seams import Seams
 from engine.model import Constraints, Pile
 
@@ -26,8 +26,21 @@ def under_decisions(
         borders += [(fragment + len(pile), (side + 2) % 4) for fragment, side in borders]
     nodes = np.flatnonzero(np.resize(taking_part, lattice.nodes))
     rejected = [seam for join in constraints.rejected for seam in lattice.seams_of(join)]
+    accepted = [seam for join in constraints.accepted for seam in lattice.seams_of(join)]
+    if "shortfall" in extras:
+        extras = {**extras, "shortfall": _reaching(lattice, extras["shortfall"], accepted)}
     seams = Seams(lattice, extras, nodes, rejected, borders)
-    return seams, seams.locally(seam for join in constraints.accepted for seam in lattice.seams_of(join))
+    return seams, seams.locally(accepted)
+
+
+def _reaching(lattice: Lattice, shortfall: np.ndarray, accepted: list[Seam]) -> np.ndarray:
+    """A short shred lies at that end of its cell where the operator has joined it."""
+    shortfall = shortfall.copy()
+    for step, *nodes in accepted:
+        for node, end in zip(nodes, lattice.ends(step), strict=True):
+            if shortfall[node, end]:
+                shortfall[node] = np.roll(shortfall[node], 2)
+    return shortfall
 
 
 def joined(seams: Seams, made: np.ndarray) -> Clusters:

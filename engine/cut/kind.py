@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.cut.assembly import pipeline as best_assembly
 from engine.cut.candidates import candidate_sets
+from engine.cut.confidence import LEAST_LINK, judged
 from engine.cut.decided import under_decisions
 from engine.cut.lattice import Lattice
 from engine.cut.pages import Judged, join_rows, layout_of
@@ -28,12 +29,14 @@ from engine.model import (
 )
 from engine.work import Progress
 
+SCORERS = {"best": score_pile, "paper": elm.score_pile}
+ARRANGERS = {"best": best_assembly.arrange, "paper": rows.arrange}
+
 
 def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
-    score = elm.score_pile if settings.method == "paper" else score_pile
-    extras = score(fragments, pile, settings, progress)
+    extras = SCORERS[settings.method](fragments, pile, settings, progress)
     seams, _ = under_decisions(pile, extras, Constraints(), np.arange(len(pile)))
     return Evidence(candidate_sets(seams, progress), extras)
 
@@ -49,15 +52,17 @@ def assemble(
     seams, accepted = under_decisions(pile, evidence.extras, constraints, members)
     if not len(seams):
         return Layout(np.full(len(pile), UNPLACED), np.zeros((len(pile), 3)), *np.zeros((2, 0), JOINS))
-    arrange = rows.arrange if settings.method == "paper" else best_assembly.arrange
-    clusters, made, unmade = arrange(seams, accepted, progress)
-    return layout_of(clusters, seams, evidence.extras, made, unmade)
+    clusters, made, unmade = ARRANGERS[settings.method](seams, accepted, progress)
+    links = judged(unmade, seams)
+    return layout_of(clusters, seams, judged(made, seams), links.where(links.confidence >= LEAST_LINK))
 
 
 def align(pile: Pile, evidence: Evidence, settings: Settings, a: int, b: int, side: Side) -> list[Join]:
     lattice = Lattice.stored(pile, evidence.extras)
     nodes = np.flatnonzero(np.isin(np.arange(lattice.nodes) % len(pile), (a, b)))
-    seams = Seams(lattice, evidence.extras, nodes)
+    seams = Seams(
+        lattice, {name: evidence.extras[name] for name in evidence.extras if name != "shortfall"}, nodes
+    )
     ways = seams.locally(
         (step, a, other) if side in (Side.RIGHT, Side.BELOW) else (step, other, a)
         for step in range(len(lattice.steps))

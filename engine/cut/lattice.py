@@ -65,6 +65,11 @@ class Lattice:
     def side(self, step: int) -> Side:
         return Side.RIGHT if self.steps[step, 0] else Side.BELOW
 
+    def ends(self, step: int) -> tuple[Side, Side]:
+        """The ends of a seam's first and second node from which it is measured."""
+        down = self.steps[step, 1]
+        return Side.BELOW if down > 0 else Side.ABOVE, Side.BELOW if down < 0 else Side.ABOVE
+
     def twin_step(self, step: int) -> tuple[int, bool]:
         """The step between the twins of a seam's nodes, and whether it runs from b's twin to a's."""
         mirrored = self.steps[step] * self.mirror
@@ -86,7 +91,7 @@ class Lattice:
         if not across:
             middles = (first[:, 0] + first[:, 2] - second[:, 0] - second[:, 2]) / 2
             return np.stack([middles + slide, first[:, 1] - second[:, 3]], axis=1)
-        own_end, other_end = {1: (1, 3), 0: (3, 3), -1: (3, 1)}[down]
+        own_end, other_end = self.ends(step)
         drop = first[:, own_end] - second[:, other_end] - down * self.overlap[step] + slide
         return np.stack([first[:, 0] - second[:, 2], drop], axis=1)
 

@@ -1,6 +1,5 @@
 """Turns clusters on the lattice into upright pages with poses and joins."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +20,14 @@ class Judged(NamedTuple):
     confidence: np.ndarray
     stake: np.ndarray
 
+    def where(self, chosen: np.ndarray) -> "Judged":
+        return Judged(*(column[chosen] for column in self))
 
-def layout_of(
-    clusters: Clusters, seams: Seams, extras: Mapping[str, np.ndarray], made: Judged, unmade: Judged
-) -> Layout:
+
+def layout_of(clusters: Clusters, seams: Seams, made: Judged, unmade: Judged) -> Layout:
     """`made` are the clusters' own seams."""
     lattice = seams.lattice
-    shown = _shown(clusters, seams, extras)
+    shown = _shown(clusters, seams)
     paged = shown & (clusters.sizes > 1)
     by_size = np.argsort(-clusters.sizes * paged, kind="stable")
     numbers = np.where(paged, np.argsort(by_size), UNPLACED)
@@ -37,7 +37,8 @@ def layout_of(
     pages[fragments] = numbers[clusters.labels[nodes]]
     poses[fragments, :2] = _centres(seams, made.seams)[nodes]
     poses[fragments, 2] = np.pi * (seams.nodes[nodes] >= lattice.fragments)
-    on_page = Judged(*(column[shown[clusters.labels[made.seams[:, 1]]]] for column in made))
+    on_page = made.where(shown[clusters.labels[made.seams[:, 1]]] & seams.touching(made.seams))
+    unmade = unmade.where(seams.touching(unmade.seams))
     return Layout(pages, poses, join_rows(seams, on_page), join_rows(seams, once_each(seams, unmade)))
 
 
@@ -51,7 +52,7 @@ def once_each(seams: Seams, judged: Judged) -> Judged:
     )
     rows[repeats, 1:] = seams.twins[rows[repeats, :0:-1]]
     chosen = np.sort(np.unique(rows, axis=0, return_index=True)[1])
-    return Judged(*(column[chosen] for column in judged))
+    return judged.where(chosen)
 
 
 def join_rows(seams: Seams, judged: Judged) -> np.ndarray:
@@ -68,12 +69,12 @@ def join_rows(seams: Seams, judged: Judged) -> np.ndarray:
     return rows
 
 
-def _shown(clusters: Clusters, seams: Seams, extras: Mapping[str, np.ndarray]) -> np.ndarray:
+def _shown(clusters: Clusters, seams: Seams) -> np.ndarray:
     """Of each cluster and its upside-down twin, the upright one."""
     if not seams.lattice.turning:
         return np.ones(len(clusters), bool)
-    turned, fragments = np.divmod(seams.nodes, seams.lattice.fragments)
-    votes = np.bincount(clusters.labels, (1 - 2 * turned) * (extras["upright"][fragments] + AS_SCANNED))
+    turned = seams.nodes >= seams.lattice.fragments
+    votes = np.bincount(clusters.labels, seams.upright + np.where(turned, -AS_SCANNED, AS_SCANNED))
     twins = clusters.labels[seams.twins[clusters.order[clusters.starts]]]
     return (votes > votes[twins]) | ((votes == votes[twins]) & (np.arange(len(clusters)) < twins))
 

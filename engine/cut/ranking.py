@@ -29,6 +29,18 @@ def best_of_tiles(
     return pairs[np.unique(pair_keys(pairs["a"], pairs["b"]), return_index=True)[1]]
 
 
+def leads(pairs: np.ndarray, scores: np.ndarray, unrivalled: float) -> np.ndarray:
+    """How far each `SCORED` pair is ahead of its nearest rival on either edge. Best buddies are positive."""
+    by_edge = []
+    for ends in (pairs["a"], pairs["b"]):
+        order = np.lexsort((-scores, ends))
+        first = np.searchsorted(ends[order], ends)
+        rival = np.where(order[first] == np.arange(len(pairs)), first + 1, first)
+        exists = np.append(ends[order], -1)[rival] == ends
+        by_edge.append(scores - np.where(exists, np.append(scores[order], 0)[rival], unrivalled))
+    return np.minimum(*by_edge)
+
+
 def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """One sortable number for each pair."""
     return a.astype(np.int64) << 32 | b

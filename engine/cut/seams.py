@@ -1,16 +1,20 @@
 """The weight of evidence for any seam, under the operator's decisions."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 import numpy as np
 
 from engine.cut.lattice import Lattice, Seam
 from engine.cut.ranking import best_of_tiles, find, pair_keys
+from engine.cut.scoring.margins import INKED_EDGE
+from engine.model import Side
 from engine.work import Progress, in_tiles, silent
 
-TILE = 1024  # nodes; a pile this small is one tile, which is then kept
+TILE = 1500  # nodes; a pile this small is one tile, which is then kept
 SOFTENING = 12.0  # nats; scores far beyond this come from much ink, not from more certainty
 WORST = -9.0  # nats; a true seam can look this bad where a blot or a fold spoils it
+LEAST_TOUCH = 0.15  # of the usual overlap
 BARRED = -np.inf
 
 
@@ -35,15 +39,25 @@ class Seams:
         self._second = [extras[f"second{step}"][nodes].astype(np.float32) for step in steps]
         self._slid = [self._among_nodes(extras[f"slid{step}"]) for step in steps]
         self._slid_keys = [pair_keys(slid["a"], slid["b"]) for slid in self._slid]
-        self._mixing = float(extras["mixing"]) if lattice.turning else 0.0
+        self._mixing = float(extras.get("mixing", 0))
+        self._levels = (
+            extras["levels"][..., nodes]
+            if "levels" in extras
+            else np.zeros((len(steps), 2, len(nodes)), np.float32)
+        )
+        self._shortfall = extras["shortfall"][nodes] if "shortfall" in extras else np.zeros((len(nodes), 4))
         self._turned = nodes >= lattice.fragments
+        upright = extras["upright"][nodes % lattice.fragments] if lattice.turning else np.zeros(len(nodes))
+        self.upright = np.where(self._turned, -upright, upright)
         self.margins = extras["margins"][nodes]
+        self.profiles = extras["profiles"][nodes].astype(np.float32) if "profiles" in extras else None
         self.closed = np.zeros((len(nodes) + 1, 4), bool)
         for node, side in borders:
             self.closed[self.local[node], side] = True
         barred = self.locally(rejected)
         self._barred = [np.unique(pair_keys(*barred[barred[:, 0] == step, 1:].T)) for step in steps]
         everyone = np.arange(len(nodes))
+        self._memory: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self._tile: list[np.ndarray] = []
         if 0 < len(nodes) <= TILE:
             self._tile = [self.block(step, everyone, everyone) for step in steps]
@@ -66,9 +80,29 @@ class Seams:
             if self._tile:
                 weights[chosen] = self._tile[step][a, b]
             else:
-                keys, which = np.unique(pair_keys(a, b), return_inverse=True)
-                weights[chosen] = self._weights(step, keys >> 32, keys & 0xFFFFFFFF)[which]
+                weights[chosen] = self._remembered(step, pair_keys(a, b))
         return weights
+
+    def _remembered(self, step: int, keys: np.ndarray) -> np.ndarray:
+        """Each round of growth asks about much the same seams as the last."""
+        known, weights = self._memory.get(step, (np.zeros(0, int), np.zeros(0, np.float32)))
+        keys, which = np.unique(keys, return_inverse=True)
+        new = keys[~find(known, keys)[0]]
+        places = np.searchsorted(known, new)
+        weights = np.insert(weights, places, self._weights(step, new >> 32, new & 0xFFFFFFFF))
+        known = np.insert(known, places, new)
+        self._memory[step] = known, weights
+        return weights[np.searchsorted(known, keys)][which]
+
+    def blank(self, seams: np.ndarray) -> np.ndarray:
+        """Which of seams (n, 3) have no ink near either edge."""
+        return self.margins_of(seams).min(0) > INKED_EDGE
+
+    def margins_of(self, seams: np.ndarray) -> np.ndarray:
+        """(2, n): the log odds that each edge of each seam is a page's border."""
+        step, a, b = seams.T
+        side = (self.lattice.steps[step, 0] == 0).astype(int)
+        return np.stack([self.margins[a, side], self.margins[b, side + 2]])
 
     def twin(self, seam: Seam) -> Seam | None:
         step, a, b = seam
@@ -95,6 +129,12 @@ class Seams:
             keep,
         )
 
+    @cached_property
+    def favourites(self) -> list[np.ndarray]:
+        """For each step, `SCORED`: the best two seams of every edge."""
+        everyone = np.arange(len(self))
+        return [self.best(step, everyone, everyone, 2) for step in range(len(self.lattice.steps))]
+
     def offsets(self, seams: np.ndarray) -> np.ndarray:
         """(n, 2): from centre to centre, at each seam's best slide, or at none for a poor match."""
         offsets = np.zeros((len(seams), 2))
@@ -105,21 +145,42 @@ class Seams:
             found, where = find(self._slid_keys[step], pair_keys(a, b))
             slides[found] = self._slid[step]["slide"][where]
             offsets[chosen] = self.lattice.offsets(step, self.nodes[a], self.nodes[b], slides)
+            offsets[chosen, 1] += np.sign(self.lattice.steps[step, 1]) * self._lacking(step, a, b)
         return offsets
 
-    def _weights(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    def touching(self, seams: np.ndarray) -> np.ndarray:
+        """Which seams have paper on both sides: a short shred does not reach all its cell's neighbours."""
+        touching = np.ones(len(seams), bool)
+        for step, overlap in enumerate(self.lattice.overlap):
+            chosen = seams[:, 0] == step
+            touching[chosen] = self._lacking(step, *seams[chosen, 1:].T) <= (1 - LEAST_TOUCH) * overlap
+        return touching
+
+    def _lacking(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        own_end, other_end = self.lattice.ends(step)
+        return self._shortfall[a, own_end] + self._shortfall[b, other_end]
+
+    def scores(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """The scorer's own figures, of both faces, for paired lists of nodes or a column and a row."""
         scores = self._scores(step, a, b)
         if (self.twins >= 0).any():
             twin_step, backward = self.lattice.twin_step(step)
             twin_a, twin_b = self.twins[a], self.twins[b]
             pair = (twin_b, twin_a) if backward else (twin_a, twin_b)
             scores += np.where((twin_a >= 0) & (twin_b >= 0), self._scores(twin_step, *pair), 0)
-        if self.lattice.turning:  # the twin is then the same evidence again, not a second face
-            scores = scores / 2 + np.float32(self._mixing) * (self._turned[a] != self._turned[b])
+        return scores / 2 if self.lattice.turning else scores  # a turned twin is the same evidence again
+
+    def _weights(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        scores = self.scores(step, a, b) - self._levels[step, 0][a] - self._levels[step, 1][b]
+        if self._mixing:
+            scores += self._mixing * (self._turned[a] != self._turned[b])
         weights = SOFTENING * np.arcsinh(scores / SOFTENING)
         weights = np.where(weights > 0, weights, WORST * np.tanh(weights / WORST))
         side = self.lattice.side(step)
         barred = (a == b) | (self.twins[a] == b) | self.closed[a, side] | self.closed[b, side + 2]
+        if self._shortfall.any():
+            unseen = self._lacking(step, a, b) > 0
+            weights[unseen] = 0 if side is Side.RIGHT else BARRED
         if len(self._barred[step]):
             barred |= find(self._barred[step], pair_keys(a, b))[0]
         weights[barred] = BARRED

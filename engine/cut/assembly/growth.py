@@ -1,45 +1,68 @@
 """Greedy assembly: in rounds, make the merges that are surest, and weigh the rest again."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cut.assembly.merges import Merges, weigh
+from engine.cut.assembly.merges import SURE, Merges, weigh
+from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
+from engine.work import Progress, silent
 from engine.cut.clusters import EMPTY, Builder, Clusters
 
-SURE = 9.0  # nats; merges this certain are all made in one round
 PATIENCE = 0.6  # below that, a round makes those within this share of the best odds
-LEAST_ODDS = -1.5  # nats; a worse guess than about one in five is left for the operator
+LEAST_ODDS = -0.5  # nats; a guess much worse than even is left for the operator
+TIED = 0.3  # nats; or within this of them
 PROPOSALS = 1500  # per step and round, if that gives each open edge between the two numbers below
 FEWEST, MOST = 5, 24
 STALE = 0.75  # proposals are drawn afresh once the open edges have shrunk to this share
 
 
+ROUND_EFFORT = 1000  # a round's fixed cost, in proposals weighed
+
+CLOSING = np.dtype([("odds", "f4"), ("firmness", "f4"), ("contacts", "f4")])
+"""Of the merge that closed a seam (see `Merges`)."""
+
+
 @dataclass(frozen=True)
 class Growth:
     clusters: Clusters
-    odds: np.ndarray
-    """(nodes, steps): the log odds of the merge that closed each node's seams."""
+    closings: np.ndarray
+    """`CLOSING` (nodes, steps): for each node's seams to the right and below."""
     unmade: Merges
     """The merges that were too doubtful."""
+    effort: int
+
+    def closing(self) -> np.ndarray:
+        """`CLOSING` for each of `clusters.seams`."""
+        step, a, _ = self.clusters.seams.T
+        return self.closings[a, step]
 
 
-def grow(clusters: Clusters, seams: Seams, odds: np.ndarray) -> Growth:
-    """Merge until nothing believable is left. `odds` are those of the seams that are closed already."""
+def grow(
+    clusters: Clusters,
+    seams: Seams,
+    closings: np.ndarray,
+    banned: Set[Seam] = frozenset(),
+    progress: Progress = silent,
+) -> Growth:
+    """Merge until nothing believable is left. `closings` describe the seams that are closed already."""
     builder = Builder(clusters.steps, clusters.labels, clusters.cells)
-    odds, steps = odds.copy(), len(clusters.steps)
-    proposed, drawn_at = np.zeros((0, 3), int), np.inf
+    closings, steps = closings.copy(), len(clusters.steps)
+    proposed, drawn_at, effort = np.zeros((0, 3), int), np.inf, 0
     while True:
+        progress("Assembling", len(seams) - len(clusters), len(seams))
         is_open = clusters.neighbours == EMPTY
         if is_open.sum() < STALE * drawn_at:
             proposed, drawn_at = propose(clusters, seams), is_open.sum()
         step, a, b = proposed.T
         proposed = proposed[is_open[a, step] & is_open[b, step + steps]]
-        merges = weigh(clusters, seams, proposed)
-        if not _make_surest(builder, seams, merges, odds):
+        merges = weigh(clusters, seams, proposed, banned)
+        effort += ROUND_EFFORT + len(proposed)
+        if not _make_surest(builder, seams, merges, closings):
             if drawn_at == is_open.sum():
-                return Growth(clusters, odds, merges)
+                return Growth(clusters, closings, merges, effort)
             drawn_at = np.inf
         clusters = builder.built()
 
@@ -55,12 +78,12 @@ def propose(clusters: Clusters, seams: Seams) -> np.ndarray:
     return np.concatenate(rows)[np.argsort(-np.concatenate(weights), kind="stable")]
 
 
-def _make_surest(builder: Builder, seams: Seams, merges: Merges, odds: np.ndarray) -> bool:
-    best = merges.odds.max(initial=-np.inf)
-    enough = max(LEAST_ODDS, min(SURE, PATIENCE * best, best - 0.3))
-    chosen = np.flatnonzero((merges.odds >= enough) & (merges.gains > 0))
+def _make_surest(builder: Builder, seams: Seams, merges: Merges, closings: np.ndarray) -> bool:
+    best = merges.firmness.max(initial=-np.inf)
+    enough = max(LEAST_ODDS, min(SURE, PATIENCE * best, best - TIED))
+    chosen = np.flatnonzero((merges.firmness >= enough) & (merges.gains > 0))
     made = False
-    for index in chosen[np.argsort(-merges.odds[chosen], kind="stable")].tolist():
+    for index in chosen[np.argsort(-merges.firmness[chosen], kind="stable")].tolist():
         seam = tuple(merges.seams[index].tolist())
         twin = seams.twin(seam)
         closed = builder.closes(seam)
@@ -74,5 +97,5 @@ def _make_surest(builder: Builder, seams: Seams, merges: Merges, odds: np.ndarra
             closed += builder.closes(twin) or []
             builder.make(twin)
         for step, a, _ in closed:
-            odds[a, step] = merges.odds[index]
+            closings[a, step] = merges.odds[index], merges.firmness[index], merges.contacts[index]
     return made

@@ -1,15 +1,18 @@
 """Weighs each way of merging two clusters by every seam it closes, and against its rivals."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.cut.assembly.evidence import for_merges
+from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
 from engine.cut.clusters import EMPTY, Clusters
 
-LONELY = 0.05  # the share of edges whose partner is missing or blank
-BORDER = 3.0  # nats of margin-like edges at which a page border is as likely as a missing partner
+SURE = 9.0  # nats; merges this certain are all made in one round
 HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival
+LOOSE = 1.5  # nats of firmness that blank cuts alone can give
 CELL_BITS = 14
 
 
@@ -23,31 +26,40 @@ class Merges:
     """(n,): its log odds against leaving the clusters apart."""
     odds: np.ndarray
     """(n,): its log odds against that and every merge that wants the same edges."""
+    firmness: np.ndarray
+    """(n,): the odds, held back where they rest on blank cuts, so that such merges wait for the rest."""
 
 
-def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray) -> Merges:
+def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Seam]) -> Merges:
     """The merges that `proposed` seams (n, 3), strongest first, would make."""
     proposed, mover, host, shift = _distinct(clusters, seams, proposed)
     merge, edge, other_edge = _contacts(clusters, mover, host, shift)
     count, edges = len(mover), len(clusters.directions)
-    weights = _contact_weights(seams, edge, other_edge)
-    sides = [seams.lattice.side(step) for step in range(edges // 2)]
-    margins = seams.margins[:, [*sides, *(side + 2 for side in sides)]].ravel()
-    border = np.bincount(merge, margins[edge] + margins[other_edge], count)
-    apart = np.log(LONELY * len(clusters)) + np.logaddexp(0, border - BORDER)
-    gains = np.bincount(merge, weights, count) - apart
+    gains, firm, snug = for_merges(
+        clusters, seams, (mover, host, shift), merge, _seams_between(edge, other_edge, edges)
+    )
+    contacts = np.bincount(merge, minlength=count)
 
     alive = gains > HOPELESS
+    for step, a, b in banned:
+        pair = a * edges + step, b * edges + step + edges // 2
+        alive[
+            merge[(edge == pair[0]) & (other_edge == pair[1]) | (edge == pair[1]) & (other_edge == pair[0])]
+        ] = False
     alive[alive] = ~_overlap(clusters, mover[alive], host[alive], shift[alive])
     kept = alive[merge]
     claimants = np.concatenate([merge[kept], merge[kept], np.flatnonzero(alive)])
-    pair = np.unique((mover * len(clusters) + host)[alive], return_inverse=True)[1]
-    claims = np.concatenate([edge[kept], other_edge[kept], len(margins) + pair])
-    rivals = np.zeros(count)
-    np.maximum.at(rivals, claimants, np.logaddexp(0, _others(claims, gains[claimants])))
-    return Merges(
-        proposed[alive], np.bincount(merge, minlength=count)[alive], gains[alive], (gains - rivals)[alive]
-    )
+    couple = np.unique((mover * len(clusters) + host)[alive], return_inverse=True)[1]
+    claims = np.concatenate([edge[kept], other_edge[kept], len(seams) * edges + couple])
+
+    def odds_by(gain: np.ndarray, appeal: np.ndarray) -> np.ndarray:
+        rivals = np.full(count, -np.inf)
+        np.maximum.at(rivals, claimants, _others(claims, appeal[claimants]))
+        return -np.logaddexp(-gain[alive], rivals[alive] - appeal[alive])
+
+    odds = odds_by(gains, gains + snug)
+    firmness = np.minimum(odds, np.maximum(odds_by(firm, firm), 0) + LOOSE * np.tanh(odds / SURE))
+    return Merges(proposed[alive], contacts[alive], gains[alive], odds, firmness)
 
 
 def _distinct(
@@ -92,12 +104,12 @@ def _contacts(
     return merge[met], node[index] * edges + direction[index], other[met] * edges + facing
 
 
-def _contact_weights(seams: Seams, edge: np.ndarray, other_edge: np.ndarray) -> np.ndarray:
-    steps = len(seams.lattice.steps)
-    (node, direction), other = np.divmod(edge, 2 * steps), other_edge // (2 * steps)
-    forward = direction < steps
-    a, b = np.where(forward, node, other), np.where(forward, other, node)
-    return seams.of(np.stack([direction % steps, a, b], axis=1))
+def _seams_between(edge: np.ndarray, other_edge: np.ndarray, edges: int) -> np.ndarray:
+    (node, direction), other = np.divmod(edge, edges), other_edge // edges
+    forward = direction < edges // 2
+    return np.stack(
+        [direction % (edges // 2), np.where(forward, node, other), np.where(forward, other, node)], axis=1
+    )
 
 
 def _overlap(clusters: Clusters, mover: np.ndarray, host: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -3,33 +3,45 @@
 import numpy as np
 
 from engine.cut.clusters import EMPTY, Builder, Clusters
+from engine.cut.confidence import Arrangement, Clues, best_pairs, support
 from engine.cut.decided import joined
 from engine.cut.lattice import BELOW, Seam
-from engine.cut.pages import Judged
+from engine.cut.paper.buddies import partners
 from engine.cut.seams import Seams
-from engine.model import Side
 from engine.work import Progress
 
 RIGHT = 0
-KEPT = 24  # candidates per edge
+KEPT = 60  # candidates per edge
 MARGIN = 1.5  # nats of `Seams.margins` from which an edge may be the page's border
-RIVALS_ASKED = 2
+LINKS = 2  # offered per open edge
+USUAL_SAMPLE = 200  # edges that show what error is usual for another
+ERROR_FLOOR = 0.02  # errors below this differ by rounding alone
 
 
-def arrange(seams: Seams, accepted: np.ndarray, progress: Progress) -> tuple[Clusters, Judged, Judged]:
-    """The clusters, their seams, and the seams worth asking about that were not made."""
+def arrange(seams: Seams, accepted: np.ndarray, progress: Progress) -> Arrangement:
     locked = joined(seams, accepted)
     builder = Builder(locked.steps, locked.labels, locked.cells)
     progress("Chaining rows", 0, 2)
-    _chain(builder, seams, longest=None)
+    _chain_inked(builder, seams)
     rows = builder.built()
-    _chain(builder, seams, longest=len(seams) if len(rows.steps) == 1 else _row_length(rows))
+    stacked = len(rows.steps) > BELOW
+    _chain_rest(builder, seams, _row_length(rows) if stacked else len(seams))
     progress("Chaining rows", 1, 2)
-    if len(rows.steps) > BELOW:
+    if stacked:
         _stack(builder, seams)
     clusters = builder.built()
-    unmade = _open_candidates(clusters, seams)
-    return clusters, _judged(seams, clusters.seams), _judged(seams, unmade)
+    links = np.concatenate(
+        [_table(step, _candidates(clusters, seams, step, LINKS)) for step in range(len(rows.steps))]
+    )
+    return Arrangement(
+        clusters,
+        _made(clusters, seams),
+        Clues("paper unmade", links, _clues(clusters, seams, links), np.ones(len(links))),
+    )
+
+
+def _table(step: int, pairs: np.ndarray) -> np.ndarray:
+    return np.stack([np.full(len(pairs), step), pairs["a"], pairs["b"]], axis=1)
 
 
 def _make(builder: Builder, seams: Seams, seam: Seam) -> bool:
@@ -42,43 +54,34 @@ def _make(builder: Builder, seams: Seams, seam: Seam) -> bool:
 
 
 def _candidates(clusters: Clusters, seams: Seams, step: int, keep: int) -> np.ndarray:
+    """The candidate sets of the open edges."""
     edges = (step, step + len(clusters.steps))
     best = seams.best(step, *(np.flatnonzero(clusters.neighbours[:, edge] == EMPTY) for edge in edges), keep)
     return best[clusters.labels[best["a"]] != clusters.labels[best["b"]]]
 
 
-def _leads(best: np.ndarray) -> np.ndarray:
-    """How many times smaller each candidate's error is than its nearest rival's on either edge, as a log."""
-    errors, leads = np.log(1e-3 - np.minimum(best["score"], 0)), []
-    for ends in (best["a"], best["b"]):
-        order = np.lexsort((errors, ends))
-        first = np.searchsorted(ends[order], ends)
-        rival = np.where(order[first] == np.arange(len(best)), first + 1, first)
-        exists = np.append(ends[order], -1)[rival] == ends
-        leads.append(np.where(exists, np.append(errors[order], 0)[rival], np.log(2)) - errors)
-    return np.stack(leads)
+def _chain_inked(builder: Builder, seams: Seams) -> None:
+    """Two margins match perfectly, so those wait until it is known how long a row is."""
+    best = _candidates(builder.built(), seams, RIGHT, KEPT)
+    chosen = _table(RIGHT, partners(best) if len(best) else best)
+    for step, a, b in chosen[seams.margins_of(chosen).min(0) < MARGIN].tolist():
+        _make(builder, seams, (step, a, b))
 
 
-def _chain(builder: Builder, seams: Seams, longest: int | None) -> None:
-    """Join best buddies, and again among the edges that are left, until the rows stop changing.
-
-    Two margins match perfectly, so they are joined only once the `longest` row is known.
-    """
-    changed = True
-    while changed:
+def _chain_rest(builder: Builder, seams: Seams, longest: int) -> None:
+    """Join what is left, least error first, as long as no row grows past the `longest`."""
+    while True:
         clusters = builder.built()
         best = _candidates(clusters, seams, RIGHT, KEPT)
-        a, b = best["a"], best["b"]
-        widths = clusters.extents[clusters.labels, 0]
-        if longest is None:
-            best = best[(seams.margins[a, Side.RIGHT] < MARGIN) & (seams.margins[b, Side.LEFT] < MARGIN)]
-        else:
-            best = best[clusters.cells[a, 0] + 1 + widths[b] - clusters.cells[b, 0] <= longest]
-        leads = _leads(best)
-        lead = np.where(leads.min(0) >= 0, leads.sum(0), -1)
-        chosen = np.flatnonzero(lead >= max(lead.max(initial=0) / 2, 0))
-        chosen = chosen[np.argsort(-lead[chosen], kind="stable")][: 1 if longest else None]
-        changed = any([_make(builder, seams, (RIGHT, int(row["a"]), int(row["b"]))) for row in best[chosen]])
+        a, b, x = best["a"], best["b"], clusters.cells[:, 0]
+        best = best[x[a] + 1 + clusters.extents[clusters.labels[b], 0] - x[b] <= longest]
+        grown: set[int] = set()
+        for step, a, b in _table(RIGHT, best[np.argsort(-best["score"], kind="stable")]).tolist():
+            ends = {int(clusters.labels[a]), int(clusters.labels[b])}
+            if not ends & grown and _make(builder, seams, (step, a, b)):
+                grown |= ends
+        if not grown:
+            return
 
 
 def _row_length(rows: Clusters) -> int:
@@ -87,29 +90,53 @@ def _row_length(rows: Clusters) -> int:
 
 
 def _stack(builder: Builder, seams: Seams) -> None:
-    """Order the rows as if they were strips: the pair whose long edges agree best goes first."""
-    clusters = builder.built()
+    """Order the rows as if they were strips: the pair whose long edges agree best goes first.
+
+    Blank edges agree with each other and prove nothing, so each edge's usual error is taken off.
+    """
+    clusters, everyone = builder.built(), np.arange(len(seams))
+    sample = everyone[:USUAL_SAMPLE]
+    usual = (
+        np.quantile(np.maximum(seams.block(BELOW, everyone, sample), -4), 0.9, axis=1),
+        np.quantile(np.maximum(seams.block(BELOW, sample, everyone), -4), 0.9, axis=0),
+    )
     best = _candidates(clusters, seams, BELOW, KEPT)
-    a, b = best["a"], best["b"]
-    flush = clusters.cells[a, 0] == clusters.cells[b, 0]
-    pairs = np.unique(clusters.labels[np.stack([a, b], 1)[flush]], axis=0, return_index=True)[1]
+    flush = _table(BELOW, best[clusters.cells[best["a"], 0] == clusters.cells[best["b"], 0]])
     ranked = []
-    for upper, lower in zip(a[flush][pairs].tolist(), b[flush][pairs].tolist(), strict=True):
-        if closed := builder.closes((BELOW, upper, lower)):
+    for step, upper, lower in flush[
+        np.unique(clusters.labels[flush[:, 1:]], axis=0, return_index=True)[1]
+    ].tolist():
+        if closed := builder.closes((step, upper, lower)):
             table = np.array(closed)
-            inked = seams.margins[table[:, 1], Side.BELOW] < 0
-            ranked.append((-seams.of(table).mean() - 0.0 * inked.mean(), upper, lower))
+            gain = seams.of(table) - (usual[0][table[:, 1]] + usual[1][table[:, 2]]) / 2
+            ranked.append((-gain.sum(), upper, lower))
     for _, upper, lower in sorted(ranked):
         _make(builder, seams, (BELOW, upper, lower))
 
 
-def _open_candidates(clusters: Clusters, seams: Seams) -> np.ndarray:
-    tables = []
-    for step in range(len(clusters.steps)):
-        best = _candidates(clusters, seams, step, RIVALS_ASKED)
-        tables.append(np.stack([np.full(len(best), step), best["a"], best["b"]], axis=1))
-    return np.concatenate(tables)
+def _clues(clusters: Clusters, seams: Seams, table: np.ndarray) -> dict[str, np.ndarray]:
+    lead, _ = best_pairs(seams, clusters, table)
+    blank, down = seams.blank(table), table[:, 0] == BELOW
+    return {
+        "error": np.log(ERROR_FLOOR - np.clip(seams.of(table), -4, 0)) * ~blank,
+        "lead": np.tanh(lead / 0.2),
+        "blank": blank.astype(float),
+        "down": down.astype(float),
+    }
 
 
-def _judged(seams: Seams, table: np.ndarray) -> Judged:
-    return Judged(table, np.clip(1 + seams.of(table), 0.05, 0.95), np.ones(len(table)))
+def _made(clusters: Clusters, seams: Seams) -> Clues:
+    made = clusters.seams
+    values = _clues(clusters, seams, made)
+    step, a, _ = made.T
+    # The seams between two rows stand or fall together.
+    cut = np.unique(
+        np.where(step == BELOW, clusters.labels[a] * len(seams) + clusters.cells[a, 1], -1),
+        return_inverse=True,
+    )[1]
+    stake = np.where(step == BELOW, np.bincount(cut)[cut], 1)
+    values["row"] = (
+        values["down"] * np.bincount(cut, np.maximum(values["lead"], 0))[cut] / np.bincount(cut)[cut]
+    )
+    values["loop"] = np.maximum(support(clusters, values["lead"]), 0)
+    return Clues("paper made", made, values, stake)

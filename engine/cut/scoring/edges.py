@@ -9,6 +9,11 @@ import numpy as np
 from engine.model import Fragment, Side
 
 SMOOTHING_ROWS = 9  # a median over this many rows follows the cut but not its burrs
+FAINTEST = 4
+SHADING = 30
+WG = 1.0
+GRAINS = 8
+GAMMA = 0.5
 COLOURED = 24  # levels between channels that scanner fringes do not reach
 COLOURED_SHARE = 0.01  # of the pixels; less colour than this is not worth three channels
 
@@ -21,6 +26,8 @@ class Edges:
     colour: bool
     trim: int
     """Pixels dropped from a long edge, where the blade and the backdrop spoil them."""
+    to_ink: np.ndarray
+    """uint8, (256,): the ink of each level of brightness."""
 
     @classmethod
     def of(cls, fragments: Sequence[Fragment], trim: int) -> "Edges":
@@ -28,13 +35,18 @@ class Edges:
         shares = [
             (np.ptp(pixels, axis=2) > COLOURED).mean() if pixels.ndim == 3 else 0.0 for pixels in sample
         ]
-        return cls(fragments, bool(np.mean(shares) > COLOURED_SHARE), trim)
+        return cls(
+            fragments,
+            bool(np.mean(shares) > COLOURED_SHARE),
+            trim,
+            _worn_curve(sample) if trim else _ink_curve(sample),
+        )
 
     def band(self, node: int, side: Side) -> np.ndarray:
         """uint8 ink, (along, across, channels): rows run down or rightwards, and column 0 is at `side`."""
         fragment = self.fragments[node % len(self.fragments)]
         picture = fragment.picture if self.colour else fragment.grey
-        ink, mask = np.atleast_3d(255 - picture), fragment.mask
+        ink, mask = np.atleast_3d(cv2.LUT(picture, self.to_ink)), fragment.mask
         if self.colour:
             ink = np.broadcast_to(ink, (*mask.shape, 3))
         if node >= len(self.fragments):
@@ -46,6 +58,23 @@ class Edges:
         if mask.all():
             return ink
         return _follow(ink, mask, self.trim if side in (Side.RIGHT, Side.LEFT) else 0)
+
+
+def _ink_curve(sample: list[np.ndarray]) -> np.ndarray:
+    """A root curve, which brings out the faint tip of a stroke, as far as the paper's own grain allows."""
+    levels = np.concatenate([pixels.ravel() for pixels in sample])
+    toe = FAINTEST + GRAINS * (np.quantile(levels, 0.9) - np.quantile(levels, 0.35))
+    curve = (np.arange(255, -1, -1) + toe) ** GAMMA - toe**GAMMA
+    return np.rint(255 * curve / curve[0]).astype(np.uint8)
+
+
+def _worn_curve(sample: list[np.ndarray]) -> np.ndarray:
+    """Paper's shading counts for nothing, since a real cut darkens and frays it; full ink is the pile's."""
+    ink = 255 - np.concatenate([pixels.ravel() for pixels in sample])
+    full = np.quantile(ink[ink > SHADING], 0.9) if (ink > SHADING).any() else 255
+    return np.rint(
+        255 * np.clip((np.arange(255, -1, -1) - SHADING) / max(full - SHADING, 1), 0, 1) ** WG
+    ).astype(np.uint8)
 
 
 def paper_box(fragment: Fragment) -> tuple[float, float, float, float]:

@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
 from engine.cut.scoring.edges import Edges, paper_box
-from engine.cut.scoring.margins import margin_odds
+from engine.cut.scoring.margins import margin_odds, row_profiles, strip_margin_odds
 from engine.cut.scoring.matching import match
 from engine.cut.scoring.scorer import Facing, Scorer
 from engine.cut.scoring.stagger import SHORTEST_OVERLAP, stagger, trial_slides
 from engine.cut.scoring.training import train
+from engine.cut.scoring.priors import with_priors
 from engine.model import Fragment, Pile, Settings, Side
 from engine.upright import upright_evidence
 from engine.work import Progress, in_tiles
@@ -44,14 +45,17 @@ def score_pile(
     sides = {side for side in scorers} | {side.turned(np.pi) for side in scorers}
     extras["margins"] = np.zeros((lattice.nodes, 4), np.float32)
     for side in sides:
-        extras["margins"][:, side] = margin_odds(edges, nodes, lattice.nodes, side)
+        extras["margins"][:, side] = (strip_margin_odds if settings.kind == "strips" else margin_odds)(
+            edges, nodes, lattice.nodes, side
+        )
+    if settings.kind == "grid":
+        extras["profiles"] = row_profiles(fragments, int(np.median(pile.sizes[:, 1])))
     if turning:
         votes = in_tiles(
             lambda fragment: upright_evidence(fragment.grey), fragments, "Finding the top", progress
         )
         extras["upright"] = np.array(list(votes), np.float32)
-        extras["mixing"] = np.array(0.0)
-    return extras
+    return with_priors(lattice, extras, nodes, np.random.default_rng(settings.seed))
 
 
 def _ends(lattice: Lattice, edges: Edges, axis: int) -> tuple[np.ndarray, np.ndarray]:
@@ -91,7 +95,10 @@ def _with_stagger(
     facing = _facing(lattice, 0, edges, scorers, nodes, slides=False)
     ink = np.array([255 - fragment.grey.mean() for fragment in edges.fragments])
     inkiest = nodes[np.argsort(-ink[nodes % len(ink)], kind="stable")]
-    drop = stagger(replace(facing, slides=trial_slides(facing.length)), inkiest, PLAY)
+    # Strokes alone: the coarser views also match the shreds two strips away, which are in step.
+    drop = stagger(
+        replace(facing, scorers=facing.scorers[:1], slides=trial_slides(facing.length)), inkiest, PLAY
+    )
     if min(drop, facing.length - drop) < SHORTEST_OVERLAP * facing.length / 2:
         return lattice
     overlap = np.insert([facing.length - drop, drop], BELOW, 0)

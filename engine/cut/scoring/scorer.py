@@ -26,7 +26,7 @@ class Scorer:
         cls, tape: Tape, widths: np.ndarray, view: View, lost: tuple[int, int], rng: np.random.Generator
     ) -> "Scorer":
         cuts = imagined_cuts(tape, widths, view, lost, view.steps * SAMPLES_PER_STEP, rng)
-        return cls(view, *seam_elm.fit(*cuts, rng, hidden=view.hidden, steps=view.steps))
+        return cls(view, *seam_elm.fit(*cuts, rng, hidden=view.hidden, code=view.code, steps=view.steps))
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,6 @@ class Facing:
 def _codes(machine: seam_elm.Machine, view: View, tape: Tape, middles: np.ndarray) -> np.ndarray:
     """(bands, windows, code); zero, which is no evidence, where a window is off the paper."""
     on_paper = (middles >= 0) & (middles < tape.lengths[:, None])
-    codes = np.zeros((*middles.shape, seam_elm.CODE + 1), np.float32)
+    codes = np.zeros((*middles.shape, view.code + 1), np.float32)
     codes[on_paper] = machine(tape.at_edge(view, np.nonzero(on_paper)[0], middles[on_paper]))
     return codes

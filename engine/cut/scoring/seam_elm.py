@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 BATCH = 256
-CODE = 16
 LEARNING_RATE = 0.02
 MOMENTUM, SMOOTHING = 0.9, 0.99  # Adam's two decay rates
-WHITENING_RIDGE = 0.1  # hidden units are decorrelated so that few steps suffice, but not down to their noise
+WHITENING_RIDGE = 0.05  # hidden units are decorrelated so that few steps suffice, but not down to their noise
 SAMPLE = 2048  # windows enough to measure the hidden units' spread
 RAREST_MATCH = 7.0  # nats; a chance pair that scores higher is a true one, and is left out of the level
 
@@ -28,20 +27,20 @@ class Machine:
     offset: np.ndarray
 
     def __call__(self, windows: np.ndarray) -> np.ndarray:
-        """Codes (n, CODE + 1) for windows (n, rows, columns, channels)."""
+        """Codes (n, code + 1) for windows (n, rows, columns, channels)."""
         return _hidden(windows, self.weights, self.bias) @ self.readout + self.offset
 
 
 def fit(
-    before: np.ndarray, after: np.ndarray, rng: np.random.Generator, *, hidden: int, steps: int
+    before: np.ndarray, after: np.ndarray, rng: np.random.Generator, *, hidden: int, code: int, steps: int
 ) -> tuple[Machine, Machine]:
-    """Fit both sides to the windows before and after the same cuts, which come in random order."""
+    """Fit both sides to the windows before and after the same cuts, where any run of them makes a batch."""
     windows = before, after
     layers = [_random_layer(side[:SAMPLE], hidden, rng) for side in windows]
     whitenings = [
         _whitening(_hidden(side[:SAMPLE], *layer)) for side, layer in zip(windows, layers, strict=True)
     ]
-    readouts = rng.normal(0, 0.3 / np.sqrt(hidden), (2, hidden + 1, CODE)).astype(np.float32)
+    readouts = rng.normal(0, 0.3 / np.sqrt(hidden), (2, hidden + 1, code)).astype(np.float32)
     mean, square, gradient = (np.zeros_like(readouts) for _ in range(3))
 
     def folded(side: int) -> tuple[np.ndarray, np.ndarray]:
@@ -50,8 +49,8 @@ def fit(
         return readout, readouts[side, -1] - centre @ readout
 
     for step in range(1, steps + 1):
-        batch = rng.integers(len(before), size=BATCH)
-        units = [_hidden(windows[side][batch], *layers[side]) for side in (0, 1)]
+        start = rng.integers(max(len(before) - BATCH, 1))
+        units = [_hidden(windows[side][start : start + BATCH], *layers[side]) for side in (0, 1)]
         codes = [units[side] @ readout + offset for side, (readout, offset) in enumerate(map(folded, (0, 1)))]
         pull = _contrast_gradient(codes[0] @ codes[1].T)
         for side, by_code in enumerate((pull @ codes[1], pull.T @ codes[0])):
@@ -100,9 +99,10 @@ def _whitening(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _contrast_gradient(scores: np.ndarray) -> np.ndarray:
     """Of softmax cross-entropy along both rows and columns, with the true pairs on the diagonal."""
-    scores -= scores.max()
-    odds = np.exp(np.maximum(scores, -50, out=scores), out=scores)
-    odds *= 1 / odds.sum(1, keepdims=True) + 1 / odds.sum(0)
+    odds = np.zeros_like(scores)
+    for axis in (0, 1):
+        shares = np.exp(np.maximum(scores - scores.max(axis, keepdims=True), -30))
+        odds += shares * (1 / shares.sum(axis, keepdims=True))
     odds.flat[:: len(odds) + 1] -= 2
     return odds
 

@@ -31,6 +31,7 @@ def stagger(facing: Facing, inkiest: np.ndarray, play: int) -> float:
             for half in (slides < 0, slides >= 0):
                 near = np.abs(slides[half, None] - slides) <= play
                 lead = best[half] - np.maximum(np.where(near, runner_up, 0).max(1), 0)
+                lead /= np.sqrt(length - np.abs(slides[half]))  # chance leads grow with the overlap
                 votes[slides[half][lead.argmax()] % length] += max(lead.max(), 0)
     distance = (np.arange(length)[:, None] - np.arange(length) + length // 2) % length - length // 2
     return float(np.argmax(np.exp(-2 * (distance / play) ** 2) @ votes))

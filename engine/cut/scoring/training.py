@@ -11,20 +11,25 @@ from engine.cut.scoring.views import Tape, View
 from engine.model import Side
 from engine.work import Progress, in_tiles
 
-TRAINING_PIXELS = 6_000_000  # about two pages: more costs memory and teaches nothing new
-BLADE_LOSS = (1, 4)  # pixels that a real cut and the trimming of its edges take away
-CHOP_LOSS = (0, 1)  # the ends of a shred are not trimmed
+TRAINING_PIXELS = 16_000_000  # about six pages: more costs memory and teaches nothing new
+BLADE_LOSS = (2, 3)  # pixels that a real cut and the trimming of its edges take away
+LAYOUT_LENGTH = 300  # pixels
+WORN_LAYOUT = 0.7  # of the coarse views' weight, where a blade has widened the gaps
+CHOP_LOSS = (2, 3)
 
 # Whether strokes run on across the cut; whether letters and word gaps do; whether text lines do.
-STROKES = View(rows=8, cell=1, columns=(1, 1, 1, 2), stride=3, weight=0.11, hidden=192, steps=200)
-LETTERS = View(rows=10, cell=3, columns=(2, 2, 3, 4, 5, 6), stride=6, weight=0.06, hidden=192, steps=150)
-LINES = View(rows=24, cell=2, columns=(32,), stride=12, weight=0.07, hidden=96, steps=100, thinned=False)
+STROKES = View(rows=8, cell=1, columns=(1, 1, 1, 2), stride=3, weight=0.14, hidden=192, steps=200)
+LETTERS = View(rows=10, cell=3, columns=(2, 2, 3, 4, 5, 6), stride=6, weight=0.08, hidden=192, steps=150)
+LINES = View(rows=24, cell=2, columns=(32,), stride=12, weight=0.1, hidden=96, steps=100, detailed=False)
+GAPS = View(rows=2, cell=24, columns=(2,) * 14, stride=12, weight=0.25, hidden=128, steps=130)
 # Below a fragment, the lines' pitch says where the next line must come.
 PITCH = View(
-    rows=1, cell=0, columns=(2,) * 16 + (3,) * 10, stride=0, weight=0.4, hidden=192, steps=120, thinned=False
+    rows=1, cell=0, columns=(2,) * 16 + (3,) * 10, stride=0, weight=0.4, hidden=192, steps=120, detailed=False
 )
 # A blade spoils the finest detail, so strokes are followed from further back.
-WORN_STROKES = View(rows=14, cell=1, columns=(1, 1, 1, 2, 3), stride=6, weight=0.15, hidden=256, steps=400)
+WORN_STROKES = View(
+    rows=14, cell=1, columns=(1, 1, 1, 2, 3), stride=5, weight=0.22, hidden=384, steps=800, code=32
+)
 
 
 def train(
@@ -55,5 +60,8 @@ def train(
 
 def _views(side: Side, length: int, *, worn: bool) -> list[View]:
     if side is Side.RIGHT:
-        return [WORN_STROKES if worn else STROKES, LETTERS, LINES]
+        # Down a long seam the coarse views keep repeating the page's layout, which all its strips share.
+        share = min(1, LAYOUT_LENGTH / length) * (WORN_LAYOUT if worn else 1)
+        layout = [replace(view, weight=view.weight * share) for view in (LETTERS, GAPS, LINES)]
+        return [WORN_STROKES if worn else STROKES, *layout]
     return [replace(STROKES, weight=0.3), LETTERS, replace(PITCH, cell=length, stride=length)]

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 BLANK_KEPT = 0.15  # blank windows teach little, so most are dropped from training
-INK_ABOVE_PAPER = 0.04
+INK_ABOVE_PAPER = 0.02
+ALIKE = 4  # cuts through the same rows of one fragment: the hardest to tell apart, as on a real page
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class View:
     """How far to believe this view, given that its windows overlap each other and the other views."""
     hidden: int
     steps: int
-    thinned: bool = True
+    code: int = 16
+    detailed: bool = True
+    """Whether the view is to tell apart cuts through the same lines of text."""
 
     @property
     def height(self) -> int:
@@ -79,17 +82,17 @@ def imagined_cuts(
 
     Each cut loses between `lost` pixels and, if it loses any, slips by a pixel, as a blade makes it.
     """
-    tries = 3 * count if view.thinned else count
+    alike = ALIKE if view.detailed else 1
+    tries = 3 * count // alike if view.detailed else count
     band = rng.choice(len(widths), tries, p=tape.lengths / tape.lengths.sum())
     middle = rng.integers(tape.lengths[band]) if view.rows > 1 else tape.lengths[band] // 2
-    gap = rng.integers(lost[0], lost[1] + 1, tries)
-    depth = sum(view.columns)
-    cut = depth + rng.integers(np.maximum(widths[band] - 2 * depth - gap, 0) + 1)
-    if view.thinned:
-        reach = sum(view.columns[:2])
-        across_cut = replace(view, rows=1, cell=view.height, columns=(2 * reach + lost[1],))
-        ink = tape.inside(across_cut, band, middle, cut - reach, 1).mean((1, 2, 3))
-        kept = (ink > np.quantile(ink, 0.1) + INK_ABOVE_PAPER / 2) | (rng.random(tries) < BLANK_KEPT)
-        band, middle, gap, cut = (values[kept][:count] for values in (band, middle, gap, cut))
+    if view.detailed:
+        whole_row = replace(view, rows=1, cell=view.height, columns=(max(int(np.median(widths)), 1),))
+        ink = tape.inside(whole_row, band, middle, np.zeros(tries, int), 1).mean((1, 2, 3))
+        kept = (ink > np.quantile(ink, 0.1) + INK_ABOVE_PAPER) | (rng.random(tries) < BLANK_KEPT)
+        band, middle = (values[kept][: count // alike].repeat(alike) for values in (band, middle))
+    gap, depth = rng.integers(lost[0], lost[1] + 1, len(band)), sum(view.columns)
+    share = (np.arange(len(band)) % alike + rng.random(len(band))) / alike
+    cut = depth + (share * (np.maximum(widths[band] - 2 * depth - gap, 0) + 1)).astype(int)
     slip = rng.integers(-1, 2, len(band)) if lost[1] else 0
     return tape.inside(view, band, middle, cut, -1), tape.inside(view, band, middle + slip, cut + gap, 1)
