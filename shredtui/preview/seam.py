@@ -80,7 +80,7 @@ def stretches(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarray]:
     width = int(np.clip(length / STEP, 1, len(ink)))
     # Tapered, so that the ink ends up in the middle of the view and not cut by its edges.
     totals = np.convolve(ink, np.hanning(width + 2)[1:-1] ** 0.5, mode="valid")
-    return np.arange(len(totals)) + width // 2, totals
+    return np.arange(len(totals)) + width // 2, totals.round(6)  # so that ties fall alike on every machine
 
 
 def inkiest(ink: np.ndarray, length: float) -> int:
