@@ -76,7 +76,7 @@ def simulated_pages() -> None:
 
 
 def speed() -> None:
-    """Both sides start from fragments in memory, and both may use every core."""
+    """Our whole solve from fragments in memory, against the baseline's alignment alone, on every core."""
     heading("Pile", "`best`", "Assembling again", "All pairs, no prior", "Ratio")
     for name, pile in {"outside, 32 pieces": outside(32), "simulated, 32 pieces": simulated(32, 1)}.items():
         for fragments, _ in islice(pile, 1):

@@ -35,7 +35,7 @@ def examples(pile: TornPile, rng: np.random.Generator) -> Iterator[Examples]:
     """Search as the method does, label what it finds, make some of the true joins, and search again."""
     outlines, count = Outlines.of(pile.fragments), len(pile.fragments)
     torn = ~outlines.border
-    fray = estimate_fray(outlines, likely_seams(outlines, torn, torn, per_piece=1))
+    fray = estimate_fray(outlines, likely_seams(outlines, torn, per_piece=1))
     growth = Growth(Clusters(Pile.of(pile.fragments), outlines, fray, Constraints(), np.arange(count)), {})
     clusters = growth.clusters
     true = np.zeros(0, growth.candidates.dtype)
@@ -45,7 +45,7 @@ def examples(pile: TornPile, rng: np.random.Generator) -> Iterator[Examples]:
                 growth.make(tried(clusters, true[index : index + 1]), 0)
         free = torn & ~growth.taken
         seams = surveyed(
-            outlines, fitted(outlines, likely_seams(outlines, free, free, per_piece=PARTNERS), fray), fray
+            outlines, fitted(outlines, likely_seams(outlines, free, per_piece=PARTNERS), fray), fray
         )
         trials = tried(clusters, seams[(seams["length"] >= SHORTEST) & growth.still_open(seams)])
         error = pile.truth.errors(outlines, trials.proposals)

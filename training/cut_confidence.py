@@ -50,13 +50,16 @@ def examples(number: int, seed: int) -> Iterator[tuple[Clues, np.ndarray]]:
     index = {fragment.sha256: number for number, fragment in enumerate(intake.fragments)}
     pieces = {name: index[piece["sha256"]] for name, piece in truth["pieces"].items()}
     true = {(pieces[pair["a"]], pieces[pair["b"]], Side[pair["side"].upper()]) for pair in truth["pairs"]}
+    inked = [pieces[name] for name, piece in truth["pieces"].items() if not piece.get("blank")]
     pile, settings = Pile.of(intake.fragments), Settings(intake.kind, seed=seed)
     for method in ("best", "paper") if intake.kind == "grid" else ("best",):
         extras = SCORERS[method](intake.fragments, pile, replace(settings, method=method), silent)
         seams, accepted = under_decisions(pile, extras, Constraints(), np.arange(len(pile)))
         _, *both = ARRANGERS[method](seams, accepted, silent)
         for clues in both:
-            yield clues, _are_true(clues.seams, seams, true)
+            scored = np.isin(seams.nodes[clues.seams[:, 1:]] % len(pile), inked).all(1)
+            values = {name: clue[scored] for name, clue in clues.values.items()}
+            yield clues._replace(values=values), _are_true(clues.seams[scored], seams, true)
 
 
 def _with_margins(page: np.ndarray) -> np.ndarray:
@@ -69,7 +72,9 @@ def _are_true(table: np.ndarray, seams: Seams, true: set[tuple[int, int, Side]])
     sides = [seams.lattice.side(step) for step in table[:, 0]]
     pairs = zip((seams.nodes[table[:, 1:]] % seams.lattice.fragments).tolist(), sides, strict=True)
     either = seams.lattice.turning
-    return np.array([(a, b, side) in true or (either and (b, a, side) in true) for (a, b), side in pairs], bool)
+    return np.array(
+        [(a, b, side) in true or (either and (b, a, side) in true) for (a, b), side in pairs], bool
+    )
 
 
 def train(out: Path, *, piles: int, seed: int) -> None:

@@ -8,12 +8,13 @@ import numpy as np
 from engine.model import Fragment
 from engine.torn.clusters import Clusters
 from engine.torn.orientation import orientation_of
-from engine.upright import upright_evidence
+from engine.upright import INK_BELOW, upright_evidence
 
 ENOUGH_BORDER = 60  # outline points that agree, to square a page by its borders and not by its text
 BORDER_SPREAD = np.radians(4)  # from the commonest direction; further off is a straight stretch of tear
 PAPER = 235  # the grey level above which a pixel is bare paper
 PHOTOGRAPH = 0.3  # a page with a smaller share of bare paper is a picture, lit from above
+PIECES_READ = 20  # of a cluster, those with the most ink; the rest add time and few votes
 STROKE = 7  # pixels; anything dark and wider is a rule or a picture
 WORDS = 91  # pixels; smeared over this, lines of text survive along their length and fade across it
 
@@ -56,11 +57,12 @@ def _quarter_turn(fragments: Sequence[Fragment], placed: np.ndarray) -> complex:
         light = np.array([paper.mean() for paper in papers])
         brighter = (light - light.mean()) @ placed[:, 1]
         return 1j ** round(np.angle(-1j * np.conj(brighter)) / (np.pi / 2))
-    pictures = [_turned(fragment.grey, turn) for fragment, turn in zip(fragments, placed[:, 0], strict=True)]
+    inkiest = np.argsort([-np.count_nonzero(paper < INK_BELOW) for paper in papers])[:PIECES_READ].tolist()
+    pictures = [_turned(fragments[piece].grey, placed[piece, 0]) for piece in inkiest]
     clockwise = [cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE) for picture in pictures]
     turn = 1j if sum(map(_lines, clockwise)) > sum(map(_lines, pictures)) else 1
     votes = sum(map(upright_evidence, pictures if turn == 1 else clockwise))
-    return turn * (votes + 0.5)
+    return turn * (votes + 0.5)  # never nothing, so that even a blank page is squared
 
 
 def _lines(grey: np.ndarray) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.torn.best.belief import log_odds
 from engine.torn.best.fit import fitted
-from engine.torn.best.partners import likely_seams
+from engine.torn.best.partners import likely_alignments
 from engine.torn.best.tallies import tallied
 from engine.torn.outlines import Outlines
 from engine.torn.seams import SEAMS, SHORTEST, contact, touching
@@ -47,8 +47,4 @@ def alignments_of(
     outlines: Outlines, pairs: np.ndarray, fray: float, weights: Weights, *, tries: int
 ) -> np.ndarray:
     """The likeliest ways to lay each of (k, 2) pairs of pieces against each other, scored and best first."""
-    rough = [
-        likely_seams(outlines, outlines.owners == a, outlines.owners == b, per_piece=tries, strides=(2,))
-        for a, b in pairs
-    ]
-    return scored(outlines, np.concatenate([np.zeros(0, SEAMS), *rough]), fray, weights)
+    return scored(outlines, likely_alignments(outlines, pairs, per_pair=tries), fray, weights)

@@ -26,14 +26,14 @@ OTHER_WAYS = 3  # rough alignments tried again for each pair joined, so that a r
 def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Evidence:
     outlines, weights = Outlines.of(fragments), shipped("belief")
     torn = ~outlines.border
-    rough = likely_seams(outlines, torn, torn, per_piece=ROUNDS[0][0], progress=progress)
+    rough = likely_seams(outlines, torn, per_piece=ROUNDS[0][0], progress=progress)
     fray = estimate_fray(outlines, rough)
     growth = Growth(Clusters(pile, outlines, fray, Constraints(), np.arange(len(pile))), weights)
     found: list[np.ndarray] = []
     for per_piece, threshold in ROUNDS:
         if found:
             free = torn & ~growth.taken
-            rough = likely_seams(outlines, free, free, per_piece=per_piece, progress=progress)
+            rough = likely_seams(outlines, free, per_piece=per_piece, progress=progress)
             rough = rough[growth.clusters.apart(rough)]
         seams = scored(outlines, rough, fray, weights, progress)
         found.append(seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)])

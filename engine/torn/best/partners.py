@@ -1,5 +1,6 @@
 """The cheap search for likely partners: short stretches of tear, compared in one matrix product."""
 
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from engine.torn import motions, seams
 from engine.torn.outlines import Outlines, lateral_profiles
-from engine.torn.tables import best_few
+from engine.torn.tables import best_few, ranks
 from engine.work import Progress, in_tiles, silent
 
 SAMPLES = 24  # points that describe a stretch
@@ -30,6 +31,13 @@ class Stretches(NamedTuple):
     """(k, WAVES), of unit length."""
     stride: int
 
+    def span(self, outlines: Outlines, piece: int) -> slice:
+        return slice(*np.searchsorted(self.middles, outlines.starts[piece : piece + 2]))
+
+    def on(self, outlines: Outlines, piece: int) -> "Stretches":
+        span = self.span(outlines, piece)
+        return Stretches(self.middles[span], self.descriptors[span], self.stride)
+
 
 class Hits(NamedTuple):
     """Stretches that look alike, by the indices of their middle points."""
@@ -40,35 +48,38 @@ class Hits(NamedTuple):
     likeness: np.ndarray
 
 
+NO_HITS = Hits(*np.zeros((4, 0), int))
+
+
 def likely_seams(
-    outlines: Outlines,
-    queries: np.ndarray,
-    targets: np.ndarray,
-    *,
-    per_piece: int,
-    strides: tuple[int, ...] = STRIDES,
-    progress: Progress = silent,
+    outlines: Outlines, usable: np.ndarray, *, per_piece: int, progress: Progress = silent
 ) -> np.ndarray:
-    """Rough `SEAMS` between the outline points in two (m,) masks, scored by votes and best first."""
-    scales = [
-        (
-            _stretches(outlines, queries, stride, QUERY_EVERY),
-            _stretches(outlines, targets, -stride, TARGET_EVERY),
-        )
-        for stride in strides
-    ]
+    """Rough `SEAMS` between the outline points in an (m,) mask, scored by votes and best first."""
+    scales = [_both_ways(outlines, usable, stride) for stride in STRIDES]
 
     def search(piece: int) -> list[Hits]:
         return [_hits(outlines, asking, offered, piece) for asking, offered in scales]
 
-    pieces = np.unique(outlines.owners[queries]).tolist() or [0]
-    found = in_tiles(search, pieces, "Finding partners", progress) if pieces[1:] else map(search, pieces)
-    hits = Hits(*map(np.concatenate, zip(*chain.from_iterable(found), strict=True)))
-    return _voted(outlines, hits, per_piece)
+    found = chain.from_iterable(in_tiles(search, range(len(outlines)), "Finding partners", progress))
+    return _voted(outlines, found, lambda a, b: best_few(a, b, per_piece))
 
 
-def _voted(outlines: Outlines, hits: Hits, per_piece: int) -> np.ndarray:
-    """One seam for each group of hits that agree, laid by the group's best hit."""
+def likely_alignments(outlines: Outlines, pairs: np.ndarray, *, per_pair: int) -> np.ndarray:
+    """The same for given (k, 2) pairs of pieces, along any of their edges."""
+    asking, offered = _both_ways(outlines, np.isin(outlines.owners, pairs), STRIDES[1])
+    found = [_hits(outlines, asking, offered.on(outlines, b), a) for a, b in pairs]
+
+    def first_few(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return ranks(a * len(outlines) + b, -np.ones_like(a))[:, 0] < per_pair
+
+    return _voted(outlines, found, first_few)
+
+
+def _voted(
+    outlines: Outlines, found: Iterable[Hits], choose: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """One seam for each group of hits that agree, laid by its best hit. `choose` thins the ranked pairs."""
+    hits = Hits(*map(np.concatenate, zip(NO_HITS, *found, strict=True)))
     hits = Hits(np.minimum(hits.on_a, hits.on_b), np.maximum(hits.on_a, hits.on_b), *hits[2:])
     a, b = outlines.owners[hits.on_a], outlines.owners[hits.on_b]
     # A close likeness is far rarer by chance than a fair one, and the more so the longer the stretch.
@@ -80,7 +91,7 @@ def _voted(outlines: Outlines, hits: Hits, per_piece: int) -> np.ndarray:
     votes = np.bincount(group, weight[order])
     ranked = np.argsort(-votes, kind="stable")
     leaders = order[first][ranked]
-    keep = best_few(a[leaders], b[leaders], per_piece)
+    keep = choose(a[leaders], b[leaders])
     leaders = leaders[keep]
     steps = hits.stride[leaders, None] * (np.arange(SAMPLES) - SAMPLES // 2)
     fixed = outlines.points[outlines.along(hits.on_a[leaders, None], steps)]
@@ -92,25 +103,30 @@ def _voted(outlines: Outlines, hits: Hits, per_piece: int) -> np.ndarray:
 
 def _hits(outlines: Outlines, asking: Stretches, offered: Stretches, piece: int) -> Hits:
     """The best partners, on all the other pieces, for each stretch of one piece."""
-    bounds = outlines.starts[piece : piece + 2]
-    own = slice(*np.searchsorted(asking.middles, bounds))
-    wanted, blocks = asking.descriptors[own], -(-len(offered.middles) // BLOCK)
+    asking = asking.on(outlines, piece)
+    wanted, blocks = asking.descriptors, -(-len(offered.middles) // BLOCK)
     if not len(wanted) or not blocks:
-        return Hits(*np.zeros((4, 0), int))
+        return NO_HITS
     others = np.pad(offered.descriptors, ((0, blocks * BLOCK - len(offered.middles)), (0, 0)))
-    others[slice(*np.searchsorted(offered.middles, bounds))] = 0
+    others[offered.span(outlines, piece)] = 0
     products = (others[start : start + CHUNK] @ wanted.T for start in range(0, len(others), CHUNK))
     peaks = np.hstack([product.reshape(-1, BLOCK, len(wanted)).max(1).T for product in products])
     best = np.argpartition(-peaks, min(HITS, blocks) - 1, axis=1)[:, :HITS]
     likeness = np.einsum("qhbw,qw->qhb", others.reshape(blocks, BLOCK, WAVES)[best], wanted)
     alike = likeness.max(2) > 0
-    on_a = asking.middles[own][np.nonzero(alike)[0]]
+    on_a = asking.middles[np.nonzero(alike)[0]]
     on_b = offered.middles[(best * BLOCK + likeness.argmax(2))[alike]]
     return Hits(on_a, on_b, np.full(len(on_a), asking.stride), likeness.max(2)[alike])
 
 
+def _both_ways(outlines: Outlines, usable: np.ndarray, stride: int) -> tuple[Stretches, Stretches]:
+    """The stretches that look for a partner, and those looked at, which are read backwards."""
+    asking = _stretches(outlines, usable, stride, QUERY_EVERY)
+    return asking, _stretches(outlines, usable, -stride, TARGET_EVERY)
+
+
 def _stretches(outlines: Outlines, usable: np.ndarray, stride: int, every: int) -> Stretches:
-    """Those that lie mostly on usable points. A negative stride reads them as the partner would."""
+    """Those that lie mostly on usable points."""
     middles = np.flatnonzero(usable)[::every]
     samples = outlines.along(middles[:, None], stride * (np.arange(SAMPLES) - SAMPLES // 2))
     whole = usable[samples].mean(1) > MOSTLY_USABLE

@@ -1,12 +1,14 @@
 import json
 
 import numpy as np
+import pytest
 
 from engine.torn.weights import shipped
 from training import __main__ as command
 from training import belief, piles, sequence
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # scikit-learn finds two pages too few
 def test_training_writes_models_shaped_like_the_shipped_ones(tmp_path, monkeypatch):
     monkeypatch.setattr(command, "any_page", lambda rng: piles.any_page(rng, (640, 800)))
     monkeypatch.setattr(command, "PIECES", (16,))
