@@ -34,8 +34,9 @@ PHRASES = {
     "under the stairs|in room {count}|near the railway bridge|at the depot|beside the main gate",
     "why": "so that work can begin|or the offer will lapse|unless you hear otherwise|as we agreed|"
     "to avoid a further charge|while the office is quiet|even if {fact}",
-    "fact": "the roof leaks again|prices rose by {few} per cent|the figures do not add up|the road was closed|"
-    "{what} arrived late|{who} is away until {day}|the cellar is dry|demand has fallen sharply|"
+    "fact": "the roof leaks again|prices rose by {few} per cent|the figures do not add up|"
+    "the road was closed|{what} arrived late|{who} is away until {day}|the cellar is dry|"
+    "demand has fallen sharply|"
     "no reply has come|{what} is out of date|the engine runs quietly|{count} {things} remain",
     "heading": "Notes on {what}|Report for {month}|Minutes of {few} {month}|Concerning {what}|"
     "Summary of {quality} {things}",
