@@ -53,6 +53,11 @@ class Clusters:
         a, step = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
         return np.stack([step, a, self.neighbours[a, step]], axis=1)
 
+    def open_ends(self, step: int) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes that could still be the first of a seam with this step, and the second."""
+        first, second = (self.neighbours[:, edge] == EMPTY for edge in (step, step + len(self.steps)))
+        return np.flatnonzero(first), np.flatnonzero(second)
+
     def holds(self, seams: np.ndarray) -> np.ndarray:
         """Which of seams (n, 3) are made."""
         return self.neighbours[seams[:, 1], seams[:, 0]] == seams[:, 2]

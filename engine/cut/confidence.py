@@ -43,7 +43,7 @@ def judged(clues: Clues, seams: Seams) -> Judged:
 
 
 def best_pairs(seams: Seams, clusters: Clusters, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each seam's lead over the best other seam on its two edges, and the weight that holds those edges now."""
+    """Each seam's lead over the best other on its two edges, and the weight that holds those edges now."""
     lead, held = np.zeros((2, len(asked)))
     holding = np.zeros(clusters.neighbours.shape)
     step, a, b = clusters.seams.T
@@ -60,7 +60,7 @@ def best_pairs(seams: Seams, clusters: Clusters, asked: np.ndarray) -> tuple[np.
 
 
 def support(clusters: Clusters, values: np.ndarray) -> np.ndarray:
-    """For each made seam: the best way round it, where a way is as good as the least of its seams' `values`."""
+    """The best way round each made seam, where a way is as good as the least of its seams' `values`."""
     step, a, b = clusters.seams.T
     steps, directions = len(clusters.steps), clusters.directions.tolist()
     across = np.full((len(clusters.labels) + 1, 2 * steps), -np.inf)

@@ -43,7 +43,7 @@ def for_merges(
     merge: np.ndarray,
     closed: np.ndarray,
 ) -> Evidence:
-    """For merges (mover, host, shift), which close the seams `closed` (n, 3); `merge` says which closes each."""
+    """For merges (mover, host, shift); `merge` says which of them closes each seam of `closed` (n, 3)."""
     mover, host, shift = moves
     gain, firm, snug = _for_groups(clusters, seams, closed, merge, len(mover))
     if seams.profiles is not None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.cut.assembly.merges import SURE, Merges, weigh
+from engine.cut.clusters import EMPTY, Builder, Clusters
 from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
 from engine.work import Progress, silent
-from engine.cut.clusters import EMPTY, Builder, Clusters
 
 PATIENCE = 0.6  # below that, a round makes those within this share of the best odds
 LEAST_ODDS = -0.5  # nats; a guess much worse than even is left for the operator
@@ -71,7 +71,7 @@ def propose(clusters: Clusters, seams: Seams) -> np.ndarray:
     """(n, 3): the best few seams of every open edge, strongest first."""
     steps, rows, weights = len(clusters.steps), [], []
     for step in range(steps):
-        a, b = (np.flatnonzero(clusters.neighbours[:, edge] == EMPTY) for edge in (step, step + steps))
+        a, b = clusters.open_ends(step)
         best = seams.best(step, a, b, int(np.clip(PROPOSALS // len(a), FEWEST, MOST)))
         rows.append(np.stack([np.full(len(best), step), best["a"], best["b"]], axis=1))
         weights.append(best["score"])

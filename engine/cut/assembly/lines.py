@@ -70,7 +70,7 @@ def _gap_odds(owner: np.ndarray, row: np.ndarray, y: np.ndarray, owners: int, he
         np.add.at(
             counts, (owner[apart:][same], np.rint((y[apart:] - y[:-apart])[same] * BINS).astype(int)), 1
         )
-    counts = cv2.GaussianBlur(counts, (0, 1), WOBBLE * BINS)
+    cv2.GaussianBlur(counts, (0, 1), WOBBLE * BINS, counts)
     counts += PILE_WEIGHT * counts.sum(0) / max(counts.sum(), 1)
     density = counts / np.maximum(counts.sum(1, keepdims=True), 1e-6) * height * BINS
     return np.log(IRREGULAR + (1 - IRREGULAR) * density)

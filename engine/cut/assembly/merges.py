@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.cut.assembly.evidence import for_merges
+from engine.cut.clusters import EMPTY, Clusters
 from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
-from engine.cut.clusters import EMPTY, Clusters
 
 SURE = 9.0  # nats; merges this certain are all made in one round
 HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival

@@ -30,7 +30,7 @@ def _made(trials: list[Trial], seams: Seams) -> Clues:
     best, *others = trials
     clusters, closing = best.growth.clusters, best.growth.closing()
     made, weights = clusters.seams, seams.of(clusters.seams)
-    # What the best arrangement without a seam falls short by. A merge that was tried without has no other rival.
+    # What the best arrangement without a seam falls short by. A merge tried without has no other rival.
     margin, tried = np.full(len(made), PLAIN), np.zeros(len(made), bool)
     for trial in others:
         lost = ~trial.growth.clusters.holds(made)

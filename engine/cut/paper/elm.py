@@ -1,6 +1,7 @@
 """The paper's pairwise compatibility model (its section 2.3): an ELM that predicts an edge's pixels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +33,8 @@ def score_pile(
         raise InputError("--method paper handles equal rectangles and strips, not staggered shreds")
     boxes = np.array([paper_box(fragment) for fragment in fragments])
     lattice = Lattice.of(pile, STRIPS if settings.kind == "strips" else GRID, boxes)
-    edges, nodes = Edges.of(fragments, trim=1), np.arange(len(pile))
+    edges = replace(Edges.of(fragments, trim=1), to_ink=np.arange(255, -1, -1).astype(np.uint8))
+    nodes = np.arange(len(pile))
     extras = lattice.extras() | {
         "margins": np.stack([margin_odds(edges, nodes, len(pile), Side(side)) for side in range(4)], 1)
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.cut.clusters import EMPTY, Builder, Clusters
+from engine.cut.clusters import Builder, Clusters
 from engine.cut.confidence import Arrangement, Clues, best_pairs, support
 from engine.cut.decided import joined
 from engine.cut.lattice import BELOW, Seam
@@ -55,8 +55,7 @@ def _make(builder: Builder, seams: Seams, seam: Seam) -> bool:
 
 def _candidates(clusters: Clusters, seams: Seams, step: int, keep: int) -> np.ndarray:
     """The candidate sets of the open edges."""
-    edges = (step, step + len(clusters.steps))
-    best = seams.best(step, *(np.flatnonzero(clusters.neighbours[:, edge] == EMPTY) for edge in edges), keep)
+    best = seams.best(step, *clusters.open_ends(step), keep)
     return best[clusters.labels[best["a"]] != clusters.labels[best["b"]]]
 
 

@@ -98,4 +98,4 @@ def _follow(ink: np.ndarray, mask: np.ndarray, trim: int) -> np.ndarray:
     where = np.empty((rows, columns, 2), np.int16)
     where[..., 0] = start[:, None] + np.arange(trim, columns + trim)
     where[..., 1] = np.arange(rows)[:, None]
-    return np.atleast_3d(cv2.remap(np.ascontiguousarray(ink), where, None, cv2.INTER_NEAREST))  # type: ignore[call-overload]
+    return np.atleast_3d(cv2.remap(np.ascontiguousarray(ink), where, None, cv2.INTER_NEAREST))

@@ -9,10 +9,10 @@ from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
 from engine.cut.scoring.edges import Edges, paper_box
 from engine.cut.scoring.margins import margin_odds, row_profiles, strip_margin_odds
 from engine.cut.scoring.matching import match
+from engine.cut.scoring.priors import with_priors
 from engine.cut.scoring.scorer import Facing, Scorer
 from engine.cut.scoring.stagger import SHORTEST_OVERLAP, stagger, trial_slides
 from engine.cut.scoring.training import train
-from engine.cut.scoring.priors import with_priors
 from engine.model import Fragment, Pile, Settings, Side
 from engine.upright import upright_evidence
 from engine.work import Progress, in_tiles
@@ -42,7 +42,7 @@ def score_pile(
         extras |= {
             f"{name}{step}": array for name, array in match(facing, nodes, lattice.nodes, progress).items()
         }
-    sides = {side for side in scorers} | {side.turned(np.pi) for side in scorers}
+    sides = set(scorers) | {side.turned(np.pi) for side in scorers}
     extras["margins"] = np.zeros((lattice.nodes, 4), np.float32)
     for side in sides:
         extras["margins"][:, side] = (strip_margin_odds if settings.kind == "strips" else margin_odds)(
