@@ -9,7 +9,9 @@ import subprocess
 import sys
 import termios
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Self
 
 import pyte
 
@@ -20,8 +22,11 @@ PATIENCE = 120  # seconds
 
 
 class PseudoTerminal:
-    def __init__(self, command, size=(80, 24), **environment):
+    def __init__(
+        self, command: Iterable[object], size: tuple[int, int] = (80, 24), **environment: str
+    ) -> None:
         self._master, slave = pty.openpty()
+        self._connected = True
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
         usual = {"PATH": os.environ["PATH"], "TERM": "xterm-256color", "LANG": "C.UTF-8"}
         self.process = subprocess.Popen(
@@ -35,34 +40,34 @@ class PseudoTerminal:
         self.receipts = 0
         """How many times the app has painted something new to decide on."""
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
         self.hang_up()
 
-    def hang_up(self):
-        if self._master is not None:
+    def hang_up(self) -> None:
+        if self._connected:
             os.close(self._master)
-            self._master = None
+            self._connected = False
 
     @property
-    def screen(self):
+    def screen(self) -> pyte.Screen:
         """Brought up to date only when looked at, so that emulating it is never timed."""
         self._stream.feed(bytes(self.received[self._shown :]))
         self._shown = len(self.received)
         return self._screen
 
     @property
-    def lines(self):
+    def lines(self) -> list[str]:
         return self.screen.display
 
-    def send(self, keys):
+    def send(self, keys: str | bytes) -> None:
         os.write(self._master, keys if isinstance(keys, bytes) else keys.encode())
 
-    def listen(self, seconds):
+    def listen(self, seconds: float) -> bool:
         """Take in output, answering as a terminal does. False if there was none for that long."""
         if not select.select([self._master], [], [], seconds)[0]:
             return False
@@ -75,26 +80,26 @@ class PseudoTerminal:
             self.send("\x1b[1;1R")
         return True
 
-    def until(self, condition):
+    def until(self, condition: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE
         while not condition():
             gone = not self.listen(0.05) and self.process.poll() is not None
             if (gone or time.monotonic() > deadline) and not condition():
                 raise TimeoutError("\n".join(self.lines))
 
-    def sees(self, text):
+    def sees(self, text: str) -> None:
         self.until(lambda: any(text in line for line in self.lines))
 
-    def pause(self, seconds):
+    def pause(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             self.listen(left)
 
-    def look(self):
+    def look(self) -> None:
         """Wait until the screen is at rest, and for as long as the app expects a person to need."""
         self.until(lambda: not self.listen(2 * GLANCE) and "reassembling" not in self.lines[0])
 
-    def ask(self, key):
+    def ask(self, key: str) -> float:
         """Press a key that brings a new question, and return the seconds until that is painted."""
         before, start = self.receipts, time.perf_counter()
         self.send(key)

@@ -5,6 +5,7 @@ python -m benchmarks.screenshot
 
 from pathlib import Path
 
+import pyte
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
@@ -16,7 +17,7 @@ NAMED = {"cyan": "4ec9d8", "green": "5fd38d", "brown": "e5c07b", "magenta": "c04
 INK, BACKDROP = "d8d8d8", "16181d"
 
 
-def draw(screen):
+def draw(screen: pyte.Screen) -> Image.Image:
     fonts = Path(get_data_path()) / "fonts" / "ttf"
     plain, bold = (ImageFont.truetype(fonts / f"DejaVuSansMono{style}.ttf", 15) for style in ("", "-Bold"))
     image = Image.new("RGB", (screen.columns * WIDTH, screen.lines * HEIGHT))
@@ -38,7 +39,7 @@ def draw(screen):
     return image
 
 
-def main():
+def main() -> None:
     with PseudoTerminal([SHREDTUI, "demo", "--glyphs", "half"], SIZE, LOGNAME="examiner") as terminal:
         terminal.sees("Candidates")
         terminal.look()

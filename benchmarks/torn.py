@@ -64,7 +64,7 @@ def simulated_pages() -> None:
         for pile in simulated(32, PAGES, tearing=tearing, missing=2):
             share, offered, correct = _judged(pile)
             shares.append(share)
-            false += np.count_nonzero(~correct[0])
+            false += int(np.count_nonzero(~correct[0]))
             confidence.append(offered)
             right.extend(correct)
         row(name, np.mean(shares), min(shares), false)

@@ -49,7 +49,9 @@ def paper_ranking(pile: TornPile, pieces: Pieces, aligned: np.ndarray, features:
 
 
 def main() -> None:
-    overlaps, rankings, ablation = defaultdict(list), defaultdict(list), defaultdict(list)
+    overlaps: defaultdict[str, list[float]] = defaultdict(list)
+    rankings: defaultdict[tuple[int, str], list[Ranking]] = defaultdict(list)
+    ablation: defaultdict[str, list[float]] = defaultdict(list)
     for size in SIZES:
         for pile in (*simulated(size, PAGES), *outside(size)):
             pieces = Pieces(pile.fragments)

@@ -1,0 +1,1 @@
+"""Scripts that regenerate the measured figures in docs/. Run each as `python -m benchmarks.NAME`."""
