@@ -62,6 +62,12 @@ class Lattice:
         """Multiplies a cell to give its twin's cell."""
         return np.array([-1, -1 if self.turning else 1])
 
+    @cached_property
+    def cell(self) -> np.ndarray:
+        """The width and height in pixels of one unit of `steps`."""
+        sizes = np.median(self.boxes[:, :2] - self.boxes[:, 2:], axis=0)
+        return sizes / np.maximum(self.steps.max(0), 1)
+
     def side(self, step: int) -> Side:
         return Side.RIGHT if self.steps[step, 0] else Side.BELOW
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.cut.lattice import Lattice, Seam
+from engine.cut.margin_model import MarginModel
 from engine.cut.ranking import best_of_tiles, find, pair_keys
 from engine.cut.scoring.margins import INKED_EDGE
 from engine.model import Side
@@ -50,6 +51,9 @@ class Seams:
         upright = extras["upright"][nodes % lattice.fragments] if lattice.turning else np.zeros(len(nodes))
         self.upright = np.where(self._turned, -upright, upright)
         self.margins = extras["margins"][nodes]
+        depths = extras.get("depths")
+        self.depths = np.zeros((len(nodes), 4), int) if depths is None else depths[nodes]
+        self.margin_model = None if depths is None else MarginModel(depths[extras["margins"].any(1)])
         self.profiles = extras["profiles"][nodes].astype(np.float32) if "profiles" in extras else None
         self.closed = np.zeros((len(nodes) + 1, 4), bool)
         for node, side in borders:

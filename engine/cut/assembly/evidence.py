@@ -5,23 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.cut.assembly.lines import Lines
+from engine.cut.assembly.outline import Outlines
 from engine.cut.clusters import Clusters
 from engine.cut.scoring.margins import INKED_EDGE
 from engine.cut.seams import Seams
 from engine.model import Side
 
 LONELY = 0.05  # the share of edges whose partner is missing or blank
-BORDER = 3.0  # nats of margin-like edges at which a page border is as likely as a missing partner
-ROW_MARGIN = 3.0  # a row's top or bottom margin is one fact, worth this many edges
-MARGIN = 1.5  # mean nats from which a cluster's outer column is a page's margin
-FLUSH = 3.0  # nats for each margin that two clusters share
-BEYOND = 3.0  # nats against writing that would lie outside a margin
-SHARED_ACROSS, SHARED_DOWN = 8.0, 3.0  # nats of a blank seam that only say that the lines of text agree
+BORDER = 2.0  # nats of margin-like edges at which a page border is as likely as a missing partner
+FEWEST_CLUSTERS = 10
+ROW_GAP = 2.0
+ROW_MARGIN = 8.0  # a row's top or bottom margin is one fact, worth this many edges
+SHARED_ACROSS, SHARED_DOWN = 14.0, 3.0  # nats of a blank seam that only say that the lines of text agree
 VOTE = 0.1  # nats for each vote on which way up the writing is that a merge overrules
 TOPSY_TURVY = 10.0  # nats at most, since some pages do hold writing upside down
-SNUG = 0.2  # of what an open edge costs; the rest is not the merge's doing, as another may close it
+SNUG = 0.4  # of what an open edge costs; the rest is not the merge's doing, as another may close it
 SNUG_DOWN = 0.5  # nats for each blank seam between rows, so that rows sit square on each other
-SPRAWL = 2.0  # nats for each row and column that a page spreads over
 BLANK_POWER = 0.5  # n blank seams along one cut count as n to this power
 
 
@@ -44,11 +43,14 @@ def for_merges(
     closed: np.ndarray,
 ) -> Evidence:
     """For merges (mover, host, shift); `merge` says which of them closes each seam of `closed` (n, 3)."""
-    mover, host, shift = moves
+    mover, host, _ = moves
     gain, firm, snug = _for_groups(clusters, seams, closed, merge, len(mover))
-    if seams.profiles is not None:
-        gain += _flush(clusters, seams, mover, host, shift[:, 0])
-    chance = np.full(len(mover), np.log(LONELY * len(clusters)))
+    chance = np.full(len(mover), np.log(LONELY * (len(clusters) + FEWEST_CLUSTERS)))
+    if seams.margin_model:
+        across = np.bincount(merge, clusters.steps[closed[:, 0], 0], len(mover))
+        flush, against = Outlines(clusters, seams, seams.margin_model).change(moves, across)
+        gain += flush
+        chance += against
     if seams.lattice.turning:
         votes = np.bincount(clusters.labels, seams.upright)
         chance += np.minimum(
@@ -66,8 +68,8 @@ def worth(clusters: Clusters, seams: Seams) -> float:
         (clusters.labels[a] * 2 + down) * 2 * len(seams) + clusters.cells[a, down], return_inverse=True
     )[1]
     evidence = _for_groups(clusters, seams, clusters.seams, cuts, cuts.max(initial=0) + 1)
-    sprawl = (clusters.extents - 1).sum() if seams.profiles is not None else 0
-    return float(evidence.gain.sum() + evidence.snug.sum() - SPRAWL * sprawl)
+    outlines = Outlines(clusters, seams, seams.margin_model).worth() if seams.margin_model else 0
+    return float(evidence.gain.sum() + evidence.snug.sum() + outlines)
 
 
 def _for_groups(
@@ -90,14 +92,13 @@ def _for_groups(
     between_lines = blank & down
     firm = total(weights - shared) + total(shared, blank & ~down, BLANK_POWER)
     spacing = total(shared, between_lines, BLANK_POWER)
-    border = total(margins.sum(0), ~down)
+    border = total(margins.sum(0), ~down) if seams.margin_model is None else np.zeros(count)
     if seams.profiles is None:
         border += total(margins.sum(0), down, 0.5)
     else:
         rows = np.unique(clusters.labels * len(seams) + clusters.cells[:, 1], return_inverse=True)[1]
-        narrowest = np.full((len(seams), 4), np.inf, np.float32)
-        np.minimum.at(narrowest, rows, seams.margins)
-        row_margins = narrowest[rows[a], Side.BELOW] + narrowest[rows[b], Side.ABOVE]
+        under, over = (_low_quantile(seams.margins[:, side], rows) for side in (Side.BELOW, Side.ABOVE))
+        row_margins = under[rows[a]] + over[rows[b]] - ROW_GAP
         border += np.minimum(total(row_margins, down), ROW_MARGIN * total(row_margins, down, 1))
         lines, pitch = Lines(clusters, rows, seams.profiles), np.zeros(len(a))
         pitch[between_lines] = lines.odds(a[between_lines], b[between_lines])
@@ -109,20 +110,7 @@ def _for_groups(
     return Evidence(firm + spacing, firm, total(np.where(between_lines, SNUG_DOWN, SNUG * open_cost)))
 
 
-def _flush(
-    clusters: Clusters, seams: Seams, mover: np.ndarray, host: np.ndarray, shift: np.ndarray
-) -> np.ndarray:
-    """Margins that line up count for a merge, and writing that would lie beyond a margin against it."""
-    x, widths = clusters.cells[:, 0], clusters.extents[:, 0]
-    evidence = np.zeros(len(mover))
-    for side, outer, beyond in (
-        (Side.LEFT, x == 0, -shift),
-        (Side.RIGHT, x == widths[clusters.labels] - 1, shift + widths[mover] - widths[host]),
-    ):
-        labels = clusters.labels[outer]
-        pieces = np.bincount(labels)
-        is_margin = (np.bincount(labels, seams.margins[outer, side]) > MARGIN * pieces) & (clusters.sizes > 1)
-        evidence += FLUSH * ((beyond == 0) & is_margin[mover] & is_margin[host])
-        tall = is_margin & (pieces >= 3)
-        evidence -= BEYOND * ((beyond > 0) & tall[host] | (beyond < 0) & tall[mover])
-    return evidence
+def _low_quantile(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Nearly the least of each group's values, which one descender or speck does not decide."""
+    counts = np.bincount(groups)
+    return values[np.lexsort((values, groups))][np.cumsum(counts) - counts + (0.15 * counts).astype(int)]

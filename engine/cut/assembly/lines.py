@@ -14,7 +14,8 @@ CLEAR_DROP = 0.35  # of the row's steepest drop; descenders and crossbars fall b
 NEAREST_LINES = 10  # pixels
 BINS = 2  # per pixel
 WOBBLE = 0.7  # pixels by which a measured pitch varies
-IRREGULAR = 0.12  # the share of gaps that follow no pitch
+IRREGULAR = 0.02  # the share of gaps that follow no pitch
+FEW_GAPS = 0.5  # and this many more, which matters while few have been seen
 PILE_WEIGHT = 2.0  # a cluster's own gaps are pooled with this many of the pile's
 
 
@@ -73,4 +74,5 @@ def _gap_odds(owner: np.ndarray, row: np.ndarray, y: np.ndarray, owners: int, he
     cv2.GaussianBlur(counts, (0, 1), WOBBLE * BINS, counts)
     counts += PILE_WEIGHT * counts.sum(0) / max(counts.sum(), 1)
     density = counts / np.maximum(counts.sum(1, keepdims=True), 1e-6) * height * BINS
-    return np.log(IRREGULAR + (1 - IRREGULAR) * density)
+    irregular = np.minimum(IRREGULAR + FEW_GAPS / np.maximum(counts.sum(1, keepdims=True), 1e-6), 1)
+    return np.log(irregular + (1 - irregular) * density)

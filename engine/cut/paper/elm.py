@@ -9,9 +9,9 @@ from engine.cut.lattice import GRID, STRIPS, Lattice
 from engine.cut.paper.features import consensus, edge_pixels, z_score
 from engine.cut.ranking import SCORED
 from engine.cut.scoring.edges import Edges, paper_box
-from engine.cut.scoring.margins import margin_odds
+from engine.cut.scoring.margins import blank_depths, margin_odds
 from engine.errors import InputError
-from engine.model import Fragment, Pile, Settings, Side
+from engine.model import Fragment, Pile, Settings
 from engine.work import Progress, in_tiles
 
 HIDDEN = 4000
@@ -35,9 +35,7 @@ def score_pile(
     lattice = Lattice.of(pile, STRIPS if settings.kind == "strips" else GRID, boxes)
     edges = replace(Edges.of(fragments, trim=1), to_ink=np.arange(255, -1, -1).astype(np.uint8))
     nodes = np.arange(len(pile))
-    extras = lattice.extras() | {
-        "margins": np.stack([margin_odds(edges, nodes, len(pile), Side(side)) for side in range(4)], 1)
-    }
+    extras = lattice.extras() | {"margins": margin_odds(blank_depths(edges, nodes, len(pile)), nodes)}
     for step in range(len(lattice.steps)):
         side = lattice.side(step)
         length = int(np.median(pile.sizes[:, 1 - side]))

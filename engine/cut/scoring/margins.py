@@ -10,41 +10,45 @@ from engine.model import Fragment, Side
 
 STROKE = 5  # pixels along the edge that ink must fill, which noise does not
 INKED = 165  # the brightness under which paper is inked
-FEWEST_ALIKE = 5
-ALIKE_SHARE = 0.015
-ODD_DEPTH = 1.0
-SHALLOW = -1.0
-STRIP_MARGIN = 8
-SPARSE = 0.15
-SPARSE_ODDS = 5.0
 NARROWEST_MARGIN = 4  # pixels
 INKED_EDGE, WIDEST_MARGIN = -4.0, 3.0  # nats: an inked border is rare, and no blank edge is proof
+FEWEST_ALIKE, ALIKE_SHARE = 5, 0.008  # so many edges with one depth of blank are a side margin
+ODD_DEPTH, SHALLOW = 1.0, -1.0  # nats off for a blank deeper than that, and nats for one less deep
+STRIP_MARGIN = 8  # pixels from a strip's edge in which ink is counted
+SPARSE = 0.15  # of the usual ink, at which a strip's edge is as likely a margin as not
+SPARSE_ODDS = 5.0  # nats for each factor of e from there
 
 
-def margin_odds(edges: Edges, nodes: np.ndarray, count: int, side: Side) -> np.ndarray:
-    """(count,): log odds that this side is a border, from how rare so deep a blank is in the pile."""
-    depths = np.array([_blank_depth(edges.band(node, side), edges) for node in nodes.tolist()])
-    ordered = np.sort(depths)
-    as_deep = len(depths) - np.searchsorted(ordered, depths - 1)
-    rarity = np.minimum(np.log(len(depths) / as_deep), WIDEST_MARGIN)
-    if side in (Side.LEFT, Side.RIGHT):  # the pieces down a margin all have the same depth; word gaps vary
-        alike = np.searchsorted(ordered, depths + 1, side="right") - np.searchsorted(ordered, depths - 1)
-        usual = (alike >= max(FEWEST_ALIKE, ALIKE_SHARE * len(depths))) & (depths > NARROWEST_MARGIN + 1)
-        if usual.any():
-            rarity = np.where(
-                usual, rarity, np.where(depths > depths[usual].min(), rarity - ODD_DEPTH, SHALLOW)
-            )
-    odds = np.zeros(count, np.float32)
-    odds[nodes] = np.where(depths < NARROWEST_MARGIN, INKED_EDGE, rarity)
+def blank_depths(edges: Edges, nodes: np.ndarray, count: int) -> np.ndarray:
+    """(count, 4): how many pixels of blank paper lie along each side of the `nodes`."""
+    depths = np.zeros((count, 4), np.int16)
+    for node in nodes.tolist():
+        depths[node] = [_blank_depth(edges.band(node, Side(side)), edges) for side in range(4)]
+    return depths
+
+
+def margin_odds(depths: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """(count, 4): log odds that each side is a border, from how rare so deep a blank is among `nodes`."""
+    odds = np.zeros(depths.shape, np.float32)
+    for side, own in enumerate(depths[nodes].T):
+        ordered = np.sort(own)
+        as_deep = len(own) - np.searchsorted(ordered, own - 1)
+        rarity = np.minimum(np.log(len(own) / as_deep), WIDEST_MARGIN)
+        alike = np.searchsorted(ordered, own + 1, side="right") - np.searchsorted(ordered, own - 1)
+        usual = (alike >= max(FEWEST_ALIKE, ALIKE_SHARE * len(own))) & (own > NARROWEST_MARGIN + 1)
+        if side in (Side.LEFT, Side.RIGHT) and usual.any():  # a margin has one depth; word gaps vary
+            rarity = np.where(usual, rarity, np.where(own > own[usual].min(), rarity - ODD_DEPTH, SHALLOW))
+        odds[nodes, side] = np.where(own < NARROWEST_MARGIN, INKED_EDGE, rarity)
     return odds
 
 
-def strip_margin_odds(edges: Edges, nodes: np.ndarray, count: int, side: Side) -> np.ndarray:
+def strip_margin_odds(edges: Edges, nodes: np.ndarray, count: int) -> np.ndarray:
     """The same for strips, whose margins always hold some speck or rule: from how little ink they have."""
-    near = (edges.band(node, side)[:, :STRIP_MARGIN, 0] for node in nodes.tolist())
-    inked = 1 + np.array([(ink.max(1) > edges.to_ink[INKED]).sum() for ink in near])
-    odds = np.zeros(count, np.float32)
-    odds[nodes] = np.maximum(SPARSE_ODDS * np.log(SPARSE * np.median(inked) / inked), INKED_EDGE)
+    odds = np.zeros((count, 4), np.float32)
+    for side in Side.RIGHT, Side.LEFT:
+        near = (edges.band(node, side)[:, :STRIP_MARGIN, 0] for node in nodes.tolist())
+        inked = 1 + np.array([(ink.max(1) > edges.to_ink[INKED]).sum() for ink in near])
+        odds[nodes, side] = np.maximum(SPARSE_ODDS * np.log(SPARSE * np.median(inked) / inked), INKED_EDGE)
     return odds
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
 from engine.cut.scoring.edges import Edges, paper_box
-from engine.cut.scoring.margins import margin_odds, row_profiles, strip_margin_odds
+from engine.cut.scoring.margins import blank_depths, margin_odds, row_profiles, strip_margin_odds
 from engine.cut.scoring.matching import match
 from engine.cut.scoring.priors import with_priors
 from engine.cut.scoring.scorer import Facing, Scorer
@@ -42,12 +42,11 @@ def score_pile(
         extras |= {
             f"{name}{step}": array for name, array in match(facing, nodes, lattice.nodes, progress).items()
         }
-    sides = set(scorers) | {side.turned(np.pi) for side in scorers}
-    extras["margins"] = np.zeros((lattice.nodes, 4), np.float32)
-    for side in sides:
-        extras["margins"][:, side] = (strip_margin_odds if settings.kind == "strips" else margin_odds)(
-            edges, nodes, lattice.nodes, side
-        )
+    if settings.kind == "strips":
+        extras["margins"] = strip_margin_odds(edges, nodes, lattice.nodes)
+    else:
+        extras["depths"] = blank_depths(edges, nodes, lattice.nodes)
+        extras["margins"] = margin_odds(extras["depths"], nodes)
     if settings.kind == "grid":
         extras["profiles"] = row_profiles(fragments, int(np.median(pile.sizes[:, 1])))
     if turning:
