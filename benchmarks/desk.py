@@ -1,57 +1,46 @@
-"""How the app answers keys, measured from the far side of a pseudo-terminal.
+"""How the app answers keys, measured from the far side of a pseudo-terminal."""
 
-python -m benchmarks.desk [--pages N] [--keep DIR]
-"""
-
-import argparse
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-import engine
+from benchmarks import piles
+from benchmarks.bench import Bench
+from benchmarks.command import run
 from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
-from engine.simulate import Shredding
-from engine.simulate.pages import mixed_page
-from engine.simulate.shred import shred_pictures
+from benchmarks.tables import heading, met, row
 
 NOISE = 0.01  # leaves doubtful joins, and makes pictures dearer to send
 ROUNDS = 40
 OPENINGS = 5
 THINKING_SECONDS = 0.4
 IDLE_SECONDS = 5
+MOST_KILOBYTES = 40
 
 
-def solved(pages: int, folder: Path) -> Path:
-    """A case of that many simulated pages, each cut 11 by 19."""
-    case, pile = folder / f"{pages}.case", folder / f"pile-{pages}"
-    if not case.exists():
-        shred_pictures([mixed_page(number) for number in range(pages)], pile, Shredding(noise=NOISE))
-        engine.solve(pile / "input", case).close()
-        shutil.rmtree(pile)
-    return case
-
-
-def opened(case: Path, size: tuple[int, int]) -> PseudoTerminal:
-    return PseudoTerminal([SHREDTUI, "review", case, "--glyphs", "half"], size)
+@contextmanager
+def opened(case: Path, size: tuple[int, int]) -> Iterator[tuple[PseudoTerminal, float]]:
+    """The app on a copy of the case, and the seconds from its start until its first question is painted."""
+    with TemporaryDirectory() as scratch:
+        copy, start = shutil.copy(case, Path(scratch, "sitting.case")), time.perf_counter()
+        with PseudoTerminal([SHREDTUI, "review", copy, "--glyphs", "half"], size) as terminal:
+            terminal.until(lambda: terminal.receipts)
+            yield terminal, time.perf_counter() - start
 
 
 def first_question(case: Path) -> float:
-    """Seconds from starting the program until its first question is painted."""
-    start = time.perf_counter()
-    with opened(case, (120, 40)) as terminal:
-        terminal.until(lambda: terminal.receipts)
-        return time.perf_counter() - start
+    with opened(case, (120, 40)) as (_, seconds):
+        return seconds
 
 
 @contextmanager
 def sitting(case: Path, size: tuple[int, int]) -> Iterator[PseudoTerminal]:
-    with opened(Path(shutil.copy(case, case.with_name("sitting.case"))), size) as terminal:
-        terminal.until(lambda: terminal.receipts)
+    with opened(case, size) as (terminal, _):
         terminal.look()
         yield terminal
 
@@ -85,35 +74,38 @@ def traffic(case: Path) -> tuple[np.ndarray, int]:
         return np.diff(totals), len(terminal.received) - totals[-1]
 
 
-def compare(measure: str, figure: float, baseline: float, target: int) -> None:
-    times = f"{1000 * figure:.0f} ms | {1000 * baseline:.0f} ms"
-    print(f"| {measure} | {times} | {figure / baseline:.2f} | {target} |")
+def compare(measure: str, figure: float, baseline: float, most: int) -> None:
+    times, ratio = (f"{1000 * seconds:.0f} ms" for seconds in (figure, baseline)), figure / baseline
+    row(measure, *times, f"{ratio:.2f}", f"<= {most}", met(ratio <= most))
 
 
-def report(pages: int, folder: Path) -> None:
-    page, bag = solved(1, folder), solved(pages, folder)
-    openings = np.median([(first_question(bag), first_question(page)) for _ in range(OPENINGS)], axis=0)
-    (move, decision), (_, in_bag) = key_to_repaint(page), key_to_repaint(bag)
-    sent, idle = traffic(page)
-    print("| Measure | Time | Baseline | Ratio | At most |\n| --- | --- | --- | --- | --- |")
+def page(bench: Bench) -> None:
+    case = bench.solved(piles.bag(bench.folder, 1, noise=NOISE))
+    move, decision = key_to_repaint(case)
+    sent, idle = traffic(case)
+    heading("One page", "Time", "Baseline", "Ratio", "Target", "Met")
     compare("Decision against cursor move, p95", decision, move, 3)
-    compare(f"First question, {pages} pages against one", openings[0], openings[1], 2)
-    compare(f"Decision, {pages} pages against one, p95", in_bag, decision, 2)
-    print(f"\nA decision at 80x24 sends {np.median(sent) / 1000:.0f} kB, ", end="")
-    print(f"and at most {max(sent) / 1000:.0f} kB (limit 40).")
-    print(f"An idle screen sends {idle} bytes in {IDLE_SECONDS} s.")
+    usual, most = np.median(sent) / 1000, max(sent) / 1000
+    heading("Sent at 80x24", "Measured", "Target", "Met")
+    row(
+        "A decision",
+        f"{usual:.0f} kB, at most {most:.0f}",
+        f"<= {MOST_KILOBYTES}",
+        met(most <= MOST_KILOBYTES),
+    )
+    row(f"{IDLE_SECONDS} s of idling", f"{idle} bytes", "= 0", met(idle == 0))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=50)
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the solved cases for next time")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        report(options.pages, folder)
+def bag(bench: Bench) -> None:
+    """The case of `benchmarks.scale`, which --keep saves solving again."""
+    pages = bench.sizes["pages"]
+    cases = [bench.solved(piles.bag(bench.folder, count)) for count in (pages, 1)]
+    many, one = np.median([[first_question(case) for case in cases] for _ in range(OPENINGS)], axis=0)
+    heading(f"{pages} pages against one", "Time", "Baseline", "Ratio", "Target", "Met")
+    compare("First question", many, one, 2)
+    many, one = (key_to_repaint(case)[1] for case in cases)
+    compare("Decision, p95", many, one, 2)
 
 
 if __name__ == "__main__":
-    main()
+    run("desk", __doc__, [page, bag], pages=50)

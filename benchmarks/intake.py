@@ -10,11 +10,13 @@ from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.outside import DATA
+from benchmarks.piles import bag, bag_of_strips
+from benchmarks.tables import heading, row
 from engine.intake import read_scans
 from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import mixed_page
 
-DATA = Path(__file__).parents[2] / "shared/data"
 REAL = {
     "contest page": "grid/contest-en/input",
     "ten pages of strips": "strips/*/input",
@@ -22,7 +24,7 @@ REAL = {
 }
 
 
-def measure(folders: list[Path]) -> str:
+def measure(folders: list[Path]) -> tuple[object, ...]:
     """The rest of a row of the table. Run it in a process of its own, since peak memory never falls."""
     start = time.process_time()
     fragments = len(read_scans(folders).fragments)
@@ -32,14 +34,10 @@ def measure(folders: list[Path]) -> str:
     for path in (path for folder in folders for path in folder.iterdir()):
         Image.open(path).load()
     floor = time.process_time() - start
-    return f"{fragments} | {floor:.2f} | {intake:.2f} | {intake / floor:.1f} | {peak:.0f}"
+    return fragments, f"{floor:.2f}", f"{intake:.2f}", f"{intake / floor:.1f}", f"{peak:.0f}"
 
 
 def make_large(folder: Path) -> dict[str, list[Path]]:
-    shred_pictures([mixed_page(number) for number in range(50)], folder / "grid", Shredding())
-    for number in range(40):
-        page = mixed_page(number, size=(2480, 3508))
-        shred_pictures([page], folder / f"strips-{number}", Shredding(1, 25, damage=2, bend=10))
     card = Shredding(1, 12, damage=1, bend=4, backdrop="orange")
     (sheet,) = shred_pictures([mixed_page(0, size=(1184, 1698))[:, :600]], folder / "sheet", card)[:1]
     (folder / "fine").mkdir()
@@ -48,8 +46,8 @@ def make_large(folder: Path) -> dict[str, list[Path]]:
         fine.paste(coarse.resize((coarse.width * 8, coarse.height * 8)))
     fine.save(folder / "fine/sheet.jpg", quality=90)
     return {
-        "50 grid pages, simulated": [folder / "grid/input"],
-        "1,000 strips at 300 dpi, simulated": sorted(folder.glob("strips-*/input")),
+        "50 grid pages, simulated": bag(folder, 50).inputs,
+        "1,000 strips at 300 dpi, simulated": bag_of_strips(folder, 1000).inputs,
         "A4 sheet at 1200 dpi, simulated": [folder / "fine"],
     }
 
@@ -62,11 +60,10 @@ def main() -> None:
         piles = {name: sorted(DATA.glob(pattern)) for name, pattern in REAL.items()}
         if "--large" in sys.argv:
             piles |= pool.submit(make_large, Path(scratch)).result()
-        print("| Input | Fragments | Decoding, CPU s | Intake, CPU s | Ratio | Peak MB |")
-        print("| --- " * 6 + "|")
+        heading("Input", "Fragments", "Decoding, CPU s", "Intake, CPU s", "Ratio", "Peak MB")
         for name, folders in piles.items():
             if folders:
-                print(f"| {name} | {pool.submit(measure, folders).result()} |", flush=True)
+                row(name, *pool.submit(measure, folders).result())
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ import numpy as np
 import shapely
 
 import engine
-from benchmarks.torn_piles import OUTSIDE, heading, outside, row, simulated, solved
+from benchmarks.tables import heading, row
+from benchmarks.torn_piles import OUTSIDE, outside, simulated, solved
 from engine import torn
 from engine.evaluate import measure, read_truth
 from engine.evaluate.ranking import connected_pairs

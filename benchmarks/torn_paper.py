@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.torn_piles import heading, outside, row, simulated, solved
+from benchmarks.tables import heading, row
+from benchmarks.torn_piles import outside, simulated, solved
 from engine.evaluate.ranking import Ranking, connected_pairs, min_overlaps, rank
 from engine.model import Constraints, Pile
 from engine.torn.clusters import Clusters

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import engine
+from benchmarks.outside import DATA
 from engine import torn
 from engine.evaluate import read_truth
 from engine.evaluate.ranking import TrueLayout
@@ -15,7 +16,7 @@ from engine.simulate.tear import OFFICE_PAPER, Tearing
 from engine.work import silent
 from training.piles import TornPile, any_page, torn_pile
 
-OUTSIDE = Path(__file__).parents[2] / "shared" / "data" / "torn"
+OUTSIDE = DATA / "torn"
 SEED = 1000  # training uses 0, so these pages and tears are new to the models
 
 
@@ -39,14 +40,3 @@ def solved(fragments: Sequence[Fragment], method: str = "best") -> tuple[Evidenc
     pile, settings = Pile.of(fragments), Settings("torn", method)
     evidence = torn.propose(fragments, pile, settings, silent)
     return evidence, torn.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), silent)
-
-
-def heading(*titles: str) -> None:
-    """Start a Markdown table."""
-    print()
-    row(*titles)
-    row(*["---"] * len(titles))
-
-
-def row(*cells: object) -> None:
-    print("|", *(f"{cell:.3f} |" if isinstance(cell, float) else f"{cell} |" for cell in cells), flush=True)

@@ -1,0 +1,30 @@
+"""The outside test data and its judge, which lie beside the repository and are no part of it."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+DATA = SHARED / "data"
+JUDGE = SHARED / "tools" / "judge.py"
+CONTEST = "contest-zh", "contest-en", "contest-side-1", "contest-side-2"
+
+
+class Absent(Exception):
+    """A table needs outside data that is not there."""
+
+
+def find(pattern: str) -> list[Path]:
+    """The outside files or folders that match: at least one."""
+    if not (found := sorted(DATA.glob(pattern))):
+        raise Absent(f"{DATA / pattern} is absent")
+    return found
+
+
+def judge(layout: Path, truths: Sequence[Path]) -> dict[str, float]:
+    """The outside judge's figures for a layout.json."""
+    if not JUDGE.is_file():
+        raise Absent(f"{JUDGE} is absent")
+    return json.loads(subprocess.check_output([sys.executable, JUDGE, layout, *truths]))

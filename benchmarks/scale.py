@@ -1,0 +1,82 @@
+"""What `shredtui solve` costs as a whole process: against the floor, and as the pile grows."""
+
+import sys
+from pathlib import Path
+from statistics import median
+
+from benchmarks.bench import Bench
+from benchmarks.command import run
+from benchmarks.piles import Trial, bag, bag_of_strips, given
+from benchmarks.pseudo_terminal import SHREDTUI
+from benchmarks.stopwatch import Cost, cost_of
+from benchmarks.tables import heading, met, row
+from engine.case.draft import side_file
+
+FLOOR = Path(__file__).with_name("floor.py")
+RUNS = 3  # of each side in turn, so that a busy spell slows both
+GROWTH = 10  # the large pile's pages against the small one's
+MOST_SLOWDOWN = 20
+MOST_MEGABYTES = 2000
+LEAST_RIGHT = 0.95
+
+
+def floor(bench: Bench) -> None:
+    piles = ("contest-en", given("grid/contest-en"), 6), ("Ten pages of strips", given("strips/*"), 5)
+    heading("Pile", "`solve`", "Floor", "Ratio", "Target", "Met")
+    for name, trial, most in piles:
+        runs = [
+            (_solve(bench, trial), cost_of(sys.executable, "-P", FLOOR, *trial.inputs)) for _ in range(RUNS)
+        ]
+        ours, least = (median(cost.seconds for cost in side) for side in zip(*runs, strict=True))
+        row(
+            name,
+            f"{ours:.2f} s",
+            f"{least:.2f} s",
+            f"{ours / least:.1f}",
+            f"<= {most}",
+            met(ours <= most * least),
+        )
+
+
+def pages(bench: Bench) -> None:
+    many = bench.sizes["pages"]
+    few = max(1, many // GROWTH)
+    heading("Simulated pages", "Fragments", "Time", "Peak memory", "`right`", "Pages laid out")
+    small, _ = _pile_row(bench, bag(bench.folder, few), few)
+    large, right = _pile_row(bench, bag(bench.folder, many), many)
+    slowdown = large.seconds / small.seconds
+    heading(f"At {many} pages", "Measured", "Target", "Met")
+    row(f"Time against {few}", f"{slowdown:.1f}", f"<= {MOST_SLOWDOWN}", met(slowdown <= MOST_SLOWDOWN))
+    row(
+        "Peak memory, MB",
+        round(large.megabytes),
+        f"< {MOST_MEGABYTES}",
+        met(large.megabytes < MOST_MEGABYTES),
+    )
+    row("`right`", right, f">= {LEAST_RIGHT}", met(right >= LEAST_RIGHT))
+
+
+def strips(bench: Bench) -> None:
+    trial = bag_of_strips(bench.folder, bench.sizes["strips"])
+    heading("Simulated pile", "Fragments", "Time", "Peak memory", "`right`", "Pages laid out")
+    _pile_row(bench, trial, "Strips at 300 dpi")
+
+
+def _solve(bench: Bench, trial: Trial) -> Cost:
+    """Always afresh. The case stays, for the other benchmarks."""
+    case = bench.path(trial)
+    for old in case, side_file(case):
+        old.unlink(missing_ok=True)
+    return cost_of(SHREDTUI, "solve", *trial.inputs, "--case", case)
+
+
+def _pile_row(bench: Bench, trial: Trial, name: object) -> tuple[Cost, float]:
+    cost, right = _solve(bench, trial), bench.measured(trial)["right"]
+    with bench.open(trial) as case:
+        costs = f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB"
+        row(name, f"{len(case.pile):,}", *costs, right, case.layout.page_count)
+    return cost, right
+
+
+if __name__ == "__main__":
+    run("scale", __doc__, [floor, pages, strips], pages=50, strips=1000)
