@@ -46,5 +46,5 @@ def into_slot(name: str) -> Iterator[None]:
         raise SystemExit(f"{PAGE}: has no slot named {name}")
     with redirect_stdout(_Echo()) as printed:
         yield
-    text = slot.sub(lambda _: f"\n{printed.getvalue().strip()}\n\n", PAGE.read_text(encoding="utf-8"))
-    PAGE.write_text(text, encoding="utf-8")
+    before, after = slot.split(PAGE.read_text(encoding="utf-8"), maxsplit=1)
+    PAGE.write_text(f"{before}\n{printed.getvalue().strip()}\n\n{after}", encoding="utf-8")

@@ -13,7 +13,7 @@ from benchmarks.stopwatch import cost_of
 from engine.simulate import Shredding
 from engine.simulate.pages import mixed_page
 
-SLOTS = "before\n<!-- toy one -->\nold\n<!-- end -->\n<!-- toy two -->\nkept\n<!-- end -->\n"
+SLOTS = "before\n<!-- toy one -->\n<!-- end -->\n<!-- toy two -->\nkept\n<!-- end -->\n"
 
 
 def small(folder, noise=0.0):
@@ -38,8 +38,9 @@ def test_write_fills_a_slot_and_leaves_one_whose_data_is_absent(page, monkeypatc
         outside.find("no-such-case")
 
     monkeypatch.setattr(sys, "argv", ["toy", "--write"])
-    command.run("toy", None, [one, two])
-    assert page.read_text() == SLOTS.replace("old\n", "\n| A |\n| --- |\n| 0.500 |\n\n")
+    for _ in "empty", "filled":
+        command.run("toy", None, [one, two])
+        assert page.read_text() == SLOTS.replace("one -->\n", "one -->\n\n| A |\n| --- |\n| 0.500 |\n\n")
     assert "skipped two" in capsys.readouterr().err
 
 
