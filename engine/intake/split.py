@@ -24,6 +24,7 @@ BED_SIDE = 1200  # pixels, A4 at 150 dpi: on a scan this large, a lone piece may
 SPLIT_PIXELS = 40_000_000  # outlines are found at 600 dpi or less; finer would only cost memory
 LEAST_THICKNESS = 5  # pixels of area for each pixel of length round: letters are thinner, paper is thicker
 PAPER_SHARE = 0.6  # of all that is not backdrop, pieces must make up this much
+CROWDED = 0.97  # of a sheet: a piece that covers more is the scan itself, whose print passed for card
 CRUMB_WIDTH = 0.45  # of the usual piece's width
 CRUMB_SIDE = 0.01  # of a sheet's length, about 3 mm: nothing larger is dust, however wide the pieces
 CRUMB_SHARE = 0.02  # of a piece that has a file to itself
@@ -64,7 +65,8 @@ def _on_backdrop(pixels: np.ndarray) -> Split | None:
         paper = without_border(backdrop.paper, small) if sheet else backdrop.paper
         if step > 1:
             paper = cv2.resize(paper, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        if not (contours := _outlines(paper)):
+        contours = _outlines(paper)
+        if not contours or (sheet and max(map(cv2.contourArea, contours)) > CROWDED * paper.size):
             continue
         pieces, crumbs = _pieces(contours, pixels, paper)
         depth = max(2, round(max(pixels.shape) / FRINGE_SIDE))

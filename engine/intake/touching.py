@@ -21,6 +21,8 @@ NECK = 0.55  # shred widths: paper narrower than this is where two pieces meet
 CORE = 0.2  # shred widths either side of the centre line that surely belong to one shred
 TORN_NECKS = (0.05, 0.11, 0.18)  # half-widths of a contact, in usual widths; one piece has no such waist
 TORN_SOLIDITY = 0.8  # of its convex hull; one torn piece fills more
+TORN_GRAIN = 0.025  # of the usual width: smaller wiggles belong to the tear, not to the piece's shape
+SHARPEST_NOTCH = math.radians(65)  # a tear bends gently, so a sharper inward corner is where two pieces meet
 LEAST_LOBE = 0.2  # of the usual width: less beyond a waist is a spur of one piece, not a second
 
 
@@ -77,7 +79,16 @@ def _too_big(shape: Shape, usual: Shape) -> bool:
 def _is_ragged(piece: Piece, usual: Shape) -> bool:
     area = piece.shape.width * piece.shape.length
     hull = cv2.contourArea(cv2.convexHull(piece.outline))
-    return area > TOO_LARGE * usual.width * usual.length and area < TORN_SOLIDITY * hull
+    sprawling = area > TOO_LARGE * usual.width * usual.length and area < TORN_SOLIDITY * hull
+    return sprawling or _sharpest_notch(piece.outline, TORN_GRAIN * usual.width) > SHARPEST_NOTCH
+
+
+def _sharpest_notch(outline: np.ndarray, grain: float) -> float:
+    """Radians by which the outline turns at its sharpest inward corner."""
+    corners = cv2.approxPolyDP(outline, grain, closed=True)[:, 0]
+    edges = (np.roll(corners, -1, axis=0) - corners) @ [1, 1j]
+    turns = np.angle(edges * np.roll(edges, 1).conj())
+    return float(np.max(-turns * np.sign(turns.sum())))
 
 
 def _lean_near(lean: float, upright: np.bool_) -> float:

@@ -51,7 +51,9 @@ def assert_each_piece_is_one_fragment(intake, pieces):
     ids=lambda options: options["backdrop"],
 )
 def test_sheets_split_into_their_pieces(options, shredded, truth):
-    assert_each_piece_is_one_fragment(read_scans([shredded(**options)]), truth(shredded(**options)))
+    intake = read_scans([shredded(**options)])
+    assert_each_piece_is_one_fragment(intake, truth(shredded(**options)))
+    assert not any(fragment.warning for fragment in intake.fragments)
 
 
 @pytest.mark.parametrize("colour", [CARD, (20, 60, 160), (10, 10, 10)])
@@ -113,6 +115,23 @@ def test_torn_pieces_that_touch_are_parted(saved):
     sheet[497:503, 290:310] = PAPER
     intake = read_scans([saved({"s.png": sheet})])
     assert (intake.kind, sorted(f.warning for f in intake.fragments)) == ("torn", [""] * 4 + [PARTED] * 2)
+
+
+def test_torn_pieces_that_lie_along_each_other_are_flagged(saved):
+    sheet = card([(100, 380, 170, 200), (270, 450, 170, 200)])
+    for centre in (150, 150), (450, 150), (750, 150), (700, 500):
+        cv2.circle(sheet, centre, 110, PAPER, cv2.FILLED)
+    intake = read_scans([saved({"s.png": sheet})])
+    assert (intake.kind, sorted(f.warning for f in intake.fragments)) == ("torn", [""] * 4 + [TANGLED])
+
+
+def test_dense_print_is_not_taken_for_black_card(page, saved):
+    dense = np.tile(page[100:700, 100:620], (2, 2))
+    quarters = {f"{x}{y}.png": dense[y : y + 590, x : x + 510] for x in (0, 510) for y in (0, 590)}
+    intake = read_scans([saved(quarters)])
+    assert (intake.kind, [fragment.mask.all() for fragment in intake.fragments]) == ("grid", [True] * 4)
+    with pytest.raises(InputError, match="white lid"):
+        read_scans([saved({"lid.png": np.pad(dense, 30, constant_values=255)})])
 
 
 def test_one_piece_to_a_file_on_a_backdrop_is_as_good_as_alpha(shredded, saved):
