@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.case import Case
 from engine.export.compose import compose
+from engine.export.contact import fragment_sheets, outlined_scans
 from engine.export.document import document_of, joins_csv
 from engine.export.folder import publish, staging
 from engine.export.frame import Frame
@@ -16,7 +17,6 @@ from engine.export.marks import marked
 from engine.export.pdf import write_pdf
 from engine.export.report import report_html
 from engine.export.snapshot import Snapshot, take_snapshot
-from engine.intake.contact import fragment_sheets, outlined_scans
 from engine.work import Progress, cores, in_tiles, silent
 
 WORKING_DPI = 150  # only roughly so; it sets the paper size in the PDF and nothing else

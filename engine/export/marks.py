@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.case import DOUBTFUL_BELOW
 from engine.export.compose import Canvas
+from engine.export.drawing import Colour, draw_label, draw_outline, flat
 from engine.export.snapshot import Seam, Snapshot
-from engine.intake.drawing import Colour, draw_label, draw_outline, flat
 from engine.model import Pile
 
 SEAM: Colour = (30, 100, 220)

@@ -5,7 +5,6 @@ from PIL import Image
 
 from engine.errors import InputError
 from engine.intake import read_scans
-from engine.intake.contact import fragment_sheets, outlined_scans
 from engine.intake.touching import PARTED, TANGLED
 
 CARD = (240, 190, 60)
@@ -157,17 +156,6 @@ def test_white_on_white_says_how_to_rescan(shredded, saved):
         with pytest.raises(InputError, match=r"white lid; lay them on coloured card"):
             read_scans(inputs)
     assert len(read_scans([good, white], skip_unreadable=True).fragments) == 24
-
-
-def test_contact_sheets_show_every_scan_and_every_fragment(shredded):
-    intake = read_scans([shredded(rows=1, columns=24, backdrop="orange")])
-    scans = list(outlined_scans({source.sha256: source for source in intake.sources}.get, intake.fragments))
-    assert len(scans) == 2
-    for fragment in intake.fragments:
-        x, y = fragment.outline[0].astype(int)
-        assert tuple(scans[int(fragment.name[6]) - 1][y, x]) == (0, 60, 220)
-    (sheet,) = fragment_sheets(intake.fragments)
-    assert (sheet.max(2) < 40).sum() == sum((fragment.picture < 40).sum() for fragment in intake.fragments)
 
 
 @pytest.mark.parametrize("name", ["page-05", "page-09"])

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import cv2
 import numpy as np
 
+from engine.export.drawing import LABEL_HEIGHT, Colour, draw_label, draw_outline, flat, label
 from engine.intake.decode import decode
-from engine.intake.drawing import LABEL_HEIGHT, Colour, draw_label, draw_outline, flat, label
 from engine.model import Fragment, Source
 
 SHEET_SIDE = 2400  # pixels
