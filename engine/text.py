@@ -1,4 +1,4 @@
-"""Users' text, made safe to show."""
+"""Text for people: users' own made safe to show, and figures put into words."""
 
 
 def printable(text: str) -> str:
@@ -6,3 +6,12 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clock(seconds: float) -> str:
+    """Minutes and seconds, as `1:30`."""
+    return "{}:{:02}".format(*divmod(round(seconds), 60))

@@ -5,11 +5,11 @@ import numpy as np
 
 from engine.case import DOUBTFUL_BELOW, Question
 from engine.model import Layout
+from engine.text import counted
 from shredtui.desk import Desk
 from shredtui.preview.camera import Camera
 from shredtui.preview.scene import page_scene
 from shredtui.preview.seam import Seam
-from shredtui.wording import counted
 
 WRITING_SAMPLE = 6  # fragments, from across the page, whose writing sets its reading size
 

@@ -4,15 +4,17 @@ import codecs
 import os
 import sys
 from dataclasses import dataclass
+from typing import Literal, get_args
 
-GLYPHS = ("half", "quadrant", "braille", "ascii")
-COLOURS = ("true", "256", "16", "none")
+Glyphs = Literal["half", "quadrant", "braille", "ascii"]
+Colours = Literal["true", "256", "16", "none"]
+GLYPHS = get_args(Glyphs)
 
 
 @dataclass(frozen=True)
 class Terminal:
     colours: str = "256"
-    """One of `COLOURS`."""
+    """One of `Colours`."""
     unicode: bool = True
 
     @classmethod

@@ -4,10 +4,9 @@ from rich.cells import cell_len
 
 from engine.case import Entry, Status
 from engine.model import Side
-from engine.text import printable
+from engine.text import counted, printable
 
 ENOUGH = 0.5  # expected errors below which the reconstruction is more likely than not to have none
-EDGES = {Side.RIGHT: "right", Side.BELOW: "bottom", Side.LEFT: "left", Side.ABOVE: "top"}
 PLACES = {
     Side.RIGHT: "right of",
     Side.BELOW: "below",
@@ -21,10 +20,6 @@ def percent(confidence: float) -> str:
     """Never 100% or 0%: the engine's figure is a guess, however good."""
     rounded = round(100 * confidence)
     return ">99%" if rounded > 99 else "<1%" if rounded < 1 else f"{rounded}%"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def errors_left(status: Status) -> str:

@@ -5,7 +5,7 @@ layout and queue), `Choices` (naming joins and their alternatives), `Recorder` (
 and `Case` (the decisions that an operator can make).
 """
 
-from engine.case.case import Case
+from engine.case.case import EDGES, Case
 from engine.case.choices import Words
 from engine.case.contents import Omission, Scan
 from engine.case.log import Entry
@@ -17,6 +17,7 @@ from engine.case.view import Status
 
 __all__ = [
     "DOUBTFUL_BELOW",
+    "EDGES",
     "Case",
     "Contradiction",
     "Entry",

@@ -22,7 +22,7 @@ from engine.model.pose import wrap
 LONGEST_NAME = 64
 LONGEST_NOTE = 10_000
 ANCHORS = 5  # a page turn holds for as long as any one of these fragments is on a page
-EDGE_NAMES = ("right", "bottom", "left", "top")
+EDGES = {Side.RIGHT: "right", Side.BELOW: "bottom", Side.LEFT: "left", Side.ABOVE: "top"}
 
 
 def operator_name(given: str | None = None) -> str:
@@ -135,7 +135,7 @@ class Case(Recorder):
         turn = 0.0 if self.layout.pages[fragment] == UNPLACED else self.layout.pose(fragment).turn
         bearing = wrap(edge * math.pi / 2 - turn)
         return self._decide(
-            "border", {"fragment": self.names[fragment], "edge": EDGE_NAMES[edge], "bearing": bearing}
+            "border", {"fragment": self.names[fragment], "edge": EDGES[edge], "bearing": bearing}
         )
 
     def set_aside(self, fragment: int) -> Entry:

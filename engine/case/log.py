@@ -24,7 +24,7 @@ WORDING = {
     "redo": "redo decision {target}",
     "revert": "revert decision {target}",
     "restore": "restore decision {target}",
-    "add": "add {files} scans",
+    "add": "add scans ({files})",
 }
 SWITCHES = ("undo", "redo", "revert", "restore")
 """Actions that put their `target` out of force, or back in force."""

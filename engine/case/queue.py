@@ -8,6 +8,7 @@ import numpy as np
 from engine.case.decisions import on_both_faces
 from engine.case.rules import Rules
 from engine.model import Constraints, Join, Layout, Pile, join_at
+from engine.model.join import unordered_keys
 
 DOUBTFUL_BELOW = 0.99  # joins at least this sure are calibrated to be false once in a hundred at most
 SECOND_ASKING = 0.2  # confidence that another alignment needs, once the pair was rejected on that side
@@ -29,11 +30,6 @@ class Question(NamedTuple):
         return cls(join_at(table, row), next(measures), next(measures), next(measures), made)
 
 
-def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """One number for each unordered pair of fragments."""
-    return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)
-
-
 def ruled_out(join: Join, rules: Rules) -> bool:
     return rules.conflict(Constraints(accepted=on_both_faces([join], rules.pile))) is not None
 
@@ -50,7 +46,7 @@ class Queue:
         rows = rows[np.lexsort((table["score"][rows], -errors[rows] * table["stake"][rows].clip(1)))]
         self._table, self._made, self._errors = table[rows], made[rows], errors[rows]
         self._a, self._b = self._table["a"].astype(np.intp), self._table["b"].astype(np.intp)
-        self._keys = pair_keys(self._a, self._b)
+        self._keys = unordered_keys(self._a, self._b)
 
     def open_rows(self, rules: Rules) -> np.ndarray:
         """The rows that no decision has answered, in order."""
@@ -76,7 +72,7 @@ class Queue:
                 yield question
 
     def about(self, rows: np.ndarray, a: int, b: int) -> np.ndarray:
-        return rows[self._keys[rows] == pair_keys(np.array(a), np.array(b))]
+        return rows[self._keys[rows] == unordered_keys(np.array(a), np.array(b))]
 
     def expected_errors(self, rows: np.ndarray) -> float:
         """False joins made plus true joins missed, among the open rows."""
@@ -91,5 +87,5 @@ def _one_face(table: np.ndarray, rows: np.ndarray, pile: Pile) -> np.ndarray:
     a, b = table["a"][rows], table["b"][rows]
     if pile.backs.max() < 0:
         return rows
-    front, back = pair_keys(a, b), pair_keys(pile.backs[a], pile.backs[b])
+    front, back = unordered_keys(a, b), unordered_keys(pile.backs[a], pile.backs[b])
     return rows[(front <= back) | ~np.isin(back, front)]

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,7 +62,7 @@ class Outdated(InputError):
 
 def is_database(path: Path) -> bool:
     """Whether the file starts as a case does. Not for a file that this process has open: see `Store`."""
-    if not path.is_file() or not os.access(path, os.R_OK):
+    if not path.is_file():
         return False
     with path.open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
@@ -92,8 +93,13 @@ class Store:
     @classmethod
     def open(cls, path: Path) -> "Store":
         """Open a finished case."""
-        if not path.is_file():
-            raise InputError(f"{path}: {'not a case file' if path.exists() else 'no such case file'}")
+        try:
+            ordinary = stat.S_ISREG(path.stat().st_mode)
+        except OSError as error:
+            cause = "no such case file" if isinstance(error, FileNotFoundError) else error.strerror
+            raise InputError(f"{path}: {cause}") from error
+        if not ordinary:
+            raise InputError(f"{path}: not a case file")
         if not os.access(path, os.R_OK):
             raise InputError(f"{path}: no permission to read it; a case for a group is solved with --shared")
         store = cls(path)

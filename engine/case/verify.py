@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +11,10 @@ from typing import NamedTuple
 from engine.case.contents import Omission, Scan
 from engine.case.log import seal
 from engine.case.store import Damaged, Store
+from engine.errors import InputError
 from engine.work import Progress, silent
+
+HASH = re.compile("[0-9a-fA-F]{64}")
 
 
 class Verdict(NamedTuple):
@@ -38,6 +42,8 @@ def working_hash(store: Store) -> str:
 
 def verify(path: str | Path, *, head: str | None = None, progress: Progress = silent) -> Verdict:
     """Check the scans, the chain and the working data. `head` is a hash that the chain must pass through."""
+    if head is not None and not HASH.fullmatch(head):
+        raise InputError(f"a head is all 64 hexadecimal digits that verify printed, not '{head}'")
     try:
         with closing(Store.open(Path(path))) as store:
             for check in (_scans(store, progress), _chain(store, head), _working_data(store, progress)):

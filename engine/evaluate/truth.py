@@ -16,7 +16,7 @@ from engine.errors import InputError
 from engine.model import Pose
 
 MISSING = -1
-TEAR_TURN = math.radians(4)  # the outside judge's allowance
+TEAR_TURN = math.radians(4)  # a torn pair that is twisted further is wrongly aligned
 
 
 class Spot(NamedTuple):

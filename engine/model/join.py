@@ -96,3 +96,8 @@ def join_at(table: np.ndarray, index: int) -> Join:
     """One row of a `JOINS` array."""
     row = table[index]
     return Join(int(row["a"]), int(row["b"]), Side(int(row["side"])), Pose(*row["pose"].tolist()))
+
+
+def unordered_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """One number for each pair of fragments, whichever comes first."""
+    return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)

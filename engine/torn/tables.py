@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.model import JOINS, Join, Pile, Pose, Side
+from engine.model.join import unordered_keys
 from engine.torn import motions
 from engine.torn.seams import pairs
 
@@ -59,7 +60,7 @@ def distinct(seams: np.ndarray, pile: Pile, *, per_pair: int) -> np.ndarray:
 
 def pair_keys(seams: np.ndarray) -> np.ndarray:
     """A number for each seam's two pieces, whichever comes first."""
-    return np.minimum(seams["a"], seams["b"]).astype(np.int64) << 32 | np.maximum(seams["a"], seams["b"])
+    return unordered_keys(seams["a"], seams["b"])
 
 
 def first_of_each_pair(seams: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import sys
 from time import monotonic
 from typing import Self, TextIO
 
-from engine.text import printable
+from engine.text import clock, printable
 
 FIRST_SHOWN = {True: 0.3, False: 2.0}  # seconds before progress appears, on a terminal and in a log
 REPEATED = {True: 0.2, False: 5.0}  # seconds between updates; faster ones flood a slow link
@@ -29,10 +29,6 @@ def say(message: str) -> None:
     _write(message, sys.stderr)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class Meter:
     """A `Progress` callback for stderr: one line that is redrawn on a terminal, and a few lines in a log."""
 
@@ -49,9 +45,8 @@ class Meter:
             return
         self._due = now + REPEATED[self._terminal]
         line = f"{step}: {100 * done // max(total, 1)}%"
-        if done > self._from:
-            minutes, seconds = divmod(round((now - self._since) * (total - done) / (done - self._from)), 60)
-            line += f", {minutes}:{seconds:02} remaining"
+        if self._from < done < total:
+            line += f", {clock((now - self._since) * (total - done) / (done - self._from))} remaining"
         if self._terminal:
             self._redraw(line[: shutil.get_terminal_size().columns - 1])
         else:

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 CaseFile = Annotated[Path, Argument(metavar="CASE", help="The case file.", readable=False)]
-Inputs = Annotated[list[Path], Argument(metavar="INPUT", help="Scans, or folders of them.", readable=False)]
+Inputs = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Scans, or folders of them.", readable=False)
+]
 Kind = Annotated[Literal["auto", "grid", "strips", "staggered", "torn"], Option(help="The kind of paper.")]
 Method = Annotated[Literal["best", "paper"], Option(help="Ours, or the published baseline.")]
 Duplex = Annotated[bool, Option("--duplex", help="Two-sided paper: NNNa and NNNb are one piece's faces.")]

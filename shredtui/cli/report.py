@@ -9,8 +9,9 @@ from typer import Exit, Option
 import engine
 from engine.case import Case
 from engine.errors import InputError
+from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, counted, result, result_json
+from shredtui.cli.console import Meter, result, result_json
 
 
 def export(

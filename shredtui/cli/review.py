@@ -1,5 +1,6 @@
 """Commands that open the app: review and demo."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -15,21 +16,21 @@ from engine.case.store import is_database
 from engine.errors import InputError
 from engine.model import Settings
 from engine.work import Progress
+from shredtui import terminal
 from shredtui.cli import options
 from shredtui.cli.console import say
+from shredtui.cli.report import check_folder
 
 DEMO_NOISE = 0.03  # enough that the sample has doubtful joins to review, and still reads well
 
-Glyphs = Annotated[
-    Literal["half", "quadrant", "braille", "ascii"] | None, Option(help="How pictures are drawn.")
-]
-Colours = Annotated[Literal["true", "256", "16", "none"] | None, Option(help="What the terminal can show.")]
+Glyphs = Annotated[terminal.Glyphs | None, Option(help="How pictures are drawn.")]
+Colours = Annotated[terminal.Colours | None, Option(help="What the terminal can show.")]
 
 
 def review(
     paths: Annotated[
         list[Path],
-        Argument(metavar="CASE|INPUT", help="A case, or scans to solve first.", readable=False),
+        Argument(metavar="CASE|INPUT...", help="A case, or scans to solve first.", readable=False),
     ],
     case: Annotated[
         Path | None, Option(metavar="FILE", help="The case to make from INPUT; by default, NAME.case here.")
@@ -50,10 +51,11 @@ def review(
     skip_unreadable: options.SkipUnreadable = False,
 ) -> None:
     """Review a case in the terminal."""
+    if out:
+        check_folder(out)
     if case is None and len(paths) == 1 and _meant_as_case(paths[0]):
-        engine.Case.open(
-            paths[0]
-        ).close()  # a bad case is the better complaint if there is no terminal either
+        # A bad case is the better complaint if there is no terminal either.
+        engine.Case.open(paths[0]).close()
         _open_app(paths[0], None, operator, read_only, glyphs, colours, out)
         return
     from engine.recipe import case_for
@@ -81,7 +83,7 @@ def review(
 
 
 def _meant_as_case(path: Path) -> bool:
-    if is_database(path):
+    if not os.access(path, os.R_OK) or is_database(path):
         return True
     from engine.intake.files import SCAN_ENDINGS
 

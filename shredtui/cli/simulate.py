@@ -9,13 +9,14 @@ from typer import Argument, Option
 
 from engine.case import Case
 from engine.errors import InputError
+from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, counted, result, result_json
+from shredtui.cli.console import Meter, result, result_json
 from shredtui.cli.report import check_folder
 
 
 def shred(
-    pages: Annotated[list[Path], Argument(metavar="PAGE", help="Page images, or folders of them.")],
+    pages: Annotated[list[Path], Argument(metavar="PAGE...", help="Page images, or folders of them.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for input/ and truth.json.")],
     grid: Annotated[
         str | None, Option(metavar="RxC", help="Cut into rows and columns; by default, 11x19.")

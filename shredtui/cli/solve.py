@@ -9,8 +9,9 @@ from typer import Option
 
 import engine
 from engine.case import Case, Omission
+from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, counted, result, say
+from shredtui.cli.console import Meter, result, say
 from shredtui.cli.report import check_folder, export_to, summary
 
 DUPLICATES_NAMED = 10  # a folder added twice holds hundreds, and the report lists them all

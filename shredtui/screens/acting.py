@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from engine.case import Entry, Status
+from engine.case import EDGES, Entry, Status
 from engine.model import UNPLACED, Join, Side
+from engine.text import counted
 from engine.work import Progress
 from shredtui.agenda import Ballot
 from shredtui.keymap import label
@@ -16,7 +17,7 @@ from shredtui.screens.base import CaseScreen
 from shredtui.screens.dialogs import Prompt
 from shredtui.screens.job import JobScreen, Stopped
 from shredtui.widgets.rows import Row
-from shredtui.wording import EDGES, PLACES, counted
+from shredtui.wording import PLACES
 
 MOST_WAYS = 9  # one for each digit key
 

@@ -14,6 +14,7 @@ from textual.strip import Strip
 from textual.worker import get_current_worker
 
 from engine.errors import InputError
+from engine.text import clock
 from engine.work import Progress
 from shredtui.keymap import key
 from shredtui.widgets.lines import GOOD, STRONG, Lines, line, spread
@@ -51,8 +52,7 @@ class Gauge(Lines):
         step, done, total = self._state
         figures, spent = f"{done} of {total}" if total else "", monotonic() - self._began
         if 0 < done < total and spent > ESTIMATE_AFTER:
-            minutes, seconds = divmod(round(spent * (total - done) / done), 60)
-            figures += f", {minutes}:{seconds:02} left"
+            figures += f", {clock(spent * (total - done) / done)} left"
         filled = (width - 4) * done // max(total, 1)
         return [
             spread(line(f" {self.title}", style=STRONG), line(f" {self.hint} "), width),

@@ -3,8 +3,9 @@
 from textual.strip import Strip
 
 from engine.case import Case, Status
+from engine.text import counted
 from shredtui.widgets.lines import SELECTED, Lines, line, spread
-from shredtui.wording import counted, errors_left, shortened
+from shredtui.wording import errors_left, shortened
 
 CASE_NAME_WIDTH = 24
 
