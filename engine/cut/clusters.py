@@ -53,10 +53,24 @@ class Clusters:
         a, step = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
         return np.stack([step, a, self.neighbours[a, step]], axis=1)
 
+    @property
+    def gaps(self) -> np.ndarray:
+        """(clusters,): the share of the cells within each cluster's bounds that are empty."""
+        return np.maximum(1 - self.sizes * max(self.steps[:, 1].max(), 1) / self.extents.prod(1), 0)
+
     def open_ends(self, step: int) -> tuple[np.ndarray, np.ndarray]:
         """The nodes that could still be the first of a seam with this step, and the second."""
         first, second = (self.neighbours[:, edge] == EMPTY for edge in (step, step + len(self.steps)))
         return np.flatnonzero(first), np.flatnonzero(second)
+
+    def held_by(self, seams: np.ndarray) -> "Clusters":
+        """What is left when only these of the made seams (n, 3) hold."""
+        roots, (_, a, b) = np.arange(len(self.labels)), seams.T
+        while (roots[a] != roots[b]).any():
+            np.minimum.at(roots, np.maximum(roots[a], roots[b]), np.minimum(roots[a], roots[b]))
+            while (roots[roots] != roots).any():
+                roots = roots[roots]
+        return Clusters(self.steps, roots, self.cells)
 
     def holds(self, seams: np.ndarray) -> np.ndarray:
         """Which of seams (n, 3) are made."""

@@ -37,7 +37,7 @@ class Arrangement(NamedTuple):
 
 def judged(clues: Clues, seams: Seams) -> Judged:
     weights = _weights()[clues.model]
-    odds = weights["bias"] + sum(weights[name] * values for name, values in clues.values.items())
+    odds = weights["bias"] + sum(weights.get(name, 0) * values for name, values in clues.values.items())
     stake = clues.stake * np.where(seams.blank(clues.seams), BLANK_STAKE, 1)
     return Judged(clues.seams, np.minimum(1 / (1 + np.exp(-odds)), SUREST), stake)
 

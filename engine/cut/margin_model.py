@@ -11,7 +11,8 @@ from engine.model import Side
 
 DEPTHS = 36  # hypotheses of each sort, across the width of a piece
 WOBBLE = 1.5  # pixels by which letters at a margin vary
-STRAIGHT = 0.75  # the share of pieces that reach a straight margin
+PEAK = 0.1
+STRAIGHT = 0.88  # the share of pieces that reach a straight margin
 STRAY = 0.02  # the share that have ink within it
 RAGGED = {Side.LEFT: 0.05, Side.RIGHT: 0.3}  # the share of margins that are ragged
 BACKGROUND = 5.0  # pixels over which the depths of word gaps vary smoothly
@@ -33,11 +34,16 @@ class MarginModel:
             near, broad = (
                 cv2.GaussianBlur(blank[None], (0, 1), spread)[0] for spread in (wobble, BACKGROUND)
             )
-            usual = np.where(depth > 0, (near + broad) / 2, counts[0]) + len(depths) * 0.02 / len(depth)
+            smooth = broad
+            for _ in range(3):
+                smooth = cv2.GaussianBlur(np.minimum(blank, 1.5 * smooth)[None], (0, 1), BACKGROUND)[0]
+            usual = np.where(depth > 0, PEAK * near + (1 - PEAK) * smooth, counts[0]) + len(
+                depths
+            ) * 0.02 / len(depth)
             usual /= usual.sum()
             beyond = depth[:, None] >= margin - wobble
             deeper = beyond / (usual @ beyond)
-            straight = STRAIGHT * at / usual[:, None] + (1 - STRAIGHT - STRAY) * deeper
+            straight = (STRAIGHT * at + (1 - STRAIGHT - STRAY) * beyond / beyond.sum(0)) / usual[:, None]
             self._fits[side] = np.log(STRAY + np.hstack([straight, (1 - STRAY) * deeper])).astype(np.float32)
             peaks = (np.maximum(near - broad, 0) * (depth > 3)) ** 2 @ at + 1e-9
             prior = UNSEEN / DEPTHS + (1 - UNSEEN) * peaks / peaks.sum()

@@ -14,13 +14,16 @@ from engine.model import Side
 LONELY = 0.05  # the share of edges whose partner is missing or blank
 BORDER = 2.0  # nats of margin-like edges at which a page border is as likely as a missing partner
 FEWEST_CLUSTERS = 10
+DOWN_POWER = 0.6
+PITCH_WEIGHT = 1.3
+LOW_SHARE = 0.15
 ROW_GAP = 2.0
 ROW_MARGIN = 8.0  # a row's top or bottom margin is one fact, worth this many edges
 SHARED_ACROSS, SHARED_DOWN = 14.0, 3.0  # nats of a blank seam that only say that the lines of text agree
 VOTE = 0.1  # nats for each vote on which way up the writing is that a merge overrules
 TOPSY_TURVY = 10.0  # nats at most, since some pages do hold writing upside down
 SNUG = 0.4  # of what an open edge costs; the rest is not the merge's doing, as another may close it
-SNUG_DOWN = 0.5  # nats for each blank seam between rows, so that rows sit square on each other
+SNUG_DOWN = 0.3  # nats for each blank seam between rows, so that rows sit square on each other
 BLANK_POWER = 0.5  # n blank seams along one cut count as n to this power
 
 
@@ -91,7 +94,7 @@ def _for_groups(
     shared = np.where(blank, np.clip(weights, -SHARED_DOWN, limit), 0)
     between_lines = blank & down
     firm = total(weights - shared) + total(shared, blank & ~down, BLANK_POWER)
-    spacing = total(shared, between_lines, BLANK_POWER)
+    spacing = total(shared, between_lines, DOWN_POWER)
     border = total(margins.sum(0), ~down) if seams.margin_model is None else np.zeros(count)
     if seams.profiles is None:
         border += total(margins.sum(0), down, 0.5)
@@ -104,7 +107,7 @@ def _for_groups(
         pitch[between_lines] = lines.odds(a[between_lines], b[between_lines])
         backed = between_lines & (np.minimum(seams.twins[a], seams.twins[b]) >= 0)
         pitch[backed] += lines.odds(seams.twins[a[backed]], seams.twins[b[backed]])
-        spacing += total(pitch, between_lines, 1)
+        spacing += PITCH_WEIGHT * total(pitch, between_lines, 1)
     firm -= np.logaddexp(0, border - BORDER)
     open_cost = -np.log(LONELY * (1 + np.exp(margins))).sum(0)
     return Evidence(firm + spacing, firm, total(np.where(between_lines, SNUG_DOWN, SNUG * open_cost)))
@@ -113,4 +116,4 @@ def _for_groups(
 def _low_quantile(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Nearly the least of each group's values, which one descender or speck does not decide."""
     counts = np.bincount(groups)
-    return values[np.lexsort((values, groups))][np.cumsum(counts) - counts + (0.15 * counts).astype(int)]
+    return values[np.lexsort((values, groups))][np.cumsum(counts) - counts + (LOW_SHARE * counts).astype(int)]

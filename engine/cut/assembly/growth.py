@@ -16,6 +16,7 @@ LEAST_ODDS = -0.5  # nats; a guess much worse than even is left for the operator
 TIED = 0.3  # nats; or within this of them
 PROPOSALS = 1500  # per step and round, if that gives each open edge between the two numbers below
 FEWEST, MOST = 5, 24
+LOOSE = 8  # pieces; so small a cluster may go anywhere, and is always in focus
 STALE = 0.75  # proposals are drawn afresh once the open edges have shrunk to this share
 
 
@@ -30,8 +31,6 @@ class Growth:
     clusters: Clusters
     closings: np.ndarray
     """`CLOSING` (nodes, steps): for each node's seams to the right and below."""
-    unmade: Merges
-    """The merges that were too doubtful."""
     effort: int
 
     def closing(self) -> np.ndarray:
@@ -44,10 +43,15 @@ def grow(
     clusters: Clusters,
     seams: Seams,
     closings: np.ndarray,
+    focus: np.ndarray | None = None,
     banned: Set[Seam] = frozenset(),
     progress: Progress = silent,
 ) -> Growth:
-    """Merge until nothing believable is left. `closings` describe the seams that are closed already."""
+    """Merge until nothing believable is left.
+
+    `closings` describe the seams that are closed already. With a `focus`, bool (nodes,), only merges at
+    those nodes are proposed.
+    """
     builder = Builder(clusters.steps, clusters.labels, clusters.cells)
     closings, steps = closings.copy(), len(clusters.steps)
     proposed, drawn_at, effort = np.zeros((0, 3), int), np.inf, 0
@@ -55,26 +59,30 @@ def grow(
         progress("Assembling", len(seams) - len(clusters), len(seams))
         is_open = clusters.neighbours == EMPTY
         if is_open.sum() < STALE * drawn_at:
-            proposed, drawn_at = propose(clusters, seams), is_open.sum()
+            proposed, drawn_at = propose(clusters, seams, focus), is_open.sum()
         step, a, b = proposed.T
         proposed = proposed[is_open[a, step] & is_open[b, step + steps]]
         merges = weigh(clusters, seams, proposed, banned)
         effort += ROUND_EFFORT + len(proposed)
         if not _make_surest(builder, seams, merges, closings):
             if drawn_at == is_open.sum():
-                return Growth(clusters, closings, merges, effort)
+                return Growth(clusters, closings, effort)
             drawn_at = np.inf
         clusters = builder.built()
 
 
-def propose(clusters: Clusters, seams: Seams) -> np.ndarray:
+def propose(clusters: Clusters, seams: Seams, focus: np.ndarray | None = None) -> np.ndarray:
     """(n, 3): the best few seams of every open edge, strongest first."""
-    steps, rows, weights = len(clusters.steps), [], []
-    for step in range(steps):
+    rows, weights = [np.zeros((0, 3), int)], [np.zeros(0)]
+    for step in range(len(clusters.steps)):
         a, b = clusters.open_ends(step)
-        best = seams.best(step, a, b, int(np.clip(PROPOSALS // len(a), FEWEST, MOST)))
-        rows.append(np.stack([np.full(len(best), step), best["a"], best["b"]], axis=1))
-        weights.append(best["score"])
+        if focus is not None:
+            loose = focus | (clusters.sizes[clusters.labels] <= LOOSE)
+            a, b = a[loose[a]], b[loose[b]]
+        if len(a) and len(b):
+            best = seams.best(step, a, b, int(np.clip(PROPOSALS // len(a), FEWEST, MOST)))
+            rows.append(np.stack([np.full(len(best), step), best["a"], best["b"]], axis=1))
+            weights.append(best["score"])
     return np.concatenate(rows)[np.argsort(-np.concatenate(weights), kind="stable")]
 
 

@@ -14,6 +14,8 @@ SURE = 9.0  # nats; merges this certain are all made in one round
 HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival
 LOOSE = 1.5  # nats of firmness that blank cuts alone can give
 CELL_BITS = 14
+BP = 4
+OFF = 2
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,21 @@ def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Se
     claimants = np.concatenate([merge[kept], merge[kept], np.flatnonzero(alive)])
     couple = np.unique((mover * len(clusters) + host)[alive], return_inverse=True)[1]
     claims = np.concatenate([edge[kept], other_edge[kept], len(seams) * edges + couple])
+    party = np.repeat([0, 1, 2], [kept.sum(), kept.sum(), alive.sum()])
 
     def odds_by(gain: np.ndarray, appeal: np.ndarray) -> np.ndarray:
-        rivals = np.full(count, -np.inf)
-        np.maximum.at(rivals, claimants, _others(claims, appeal[claimants]))
+        bids = appeal[claimants]
+        for _ in range(BP + 1):
+            others = _others(claims, bids)
+            sides = np.full((count, 3), -np.inf)
+            np.maximum.at(sides.ravel(), claimants * 3 + party, others)
+            elsewhere = np.logaddexp(0, sides[claimants, np.array([1, 0, 2])[party]] - OFF)
+            bids = (bids + appeal[claimants] - np.where(party < 2, elsewhere, 0)) / 2
+        rivals = (
+            sides.max(1)
+            if not BP
+            else np.maximum(np.logaddexp(0, sides[:, :2] - OFF).sum(1) + OFF, sides[:, 2])
+        )
         return -np.logaddexp(-gain[alive], rivals[alive] - appeal[alive])
 
     odds = odds_by(gains, gains + snug)

@@ -1,78 +1,127 @@
-"""Second thoughts: undo doubtful merges, grow again, and keep whichever arrangement is worth more."""
+"""Second thoughts: undo the doubtful merges in a few rows, grow again, and keep whichever is worth more."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.cut.assembly.evidence import worth
 from engine.cut.assembly.growth import Growth, grow
-from engine.cut.clusters import Clusters
-from engine.cut.decided import joined
+from engine.cut.clusters import EMPTY, Clusters
 from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
 from engine.work import Progress
 
 DOUBTFUL = 7.0  # nats of firmness under which a merge is tried without
 MISFIT = -1.0  # nats; the pieces on both sides of a worse seam are placed afresh
-EFFORT_PER_NODE = 900  # in proposals weighed: counted, not timed, so that the result never varies
-MOST_EFFORT = 900_000
+RIVALS = 2  # for each edge of a doubtful seam, the rows of this many other partners are undone too
+DEPTH = 2  # a trial that comes close is followed by one without its own most doubtful merge
+CLOSE = 12.0  # nats
+EFFORT_PER_NODE = 1200  # in proposals weighed: counted, not timed, so that the result never varies
+MOST_EFFORT = 1_500_000
 
 
-class Trial(NamedTuple):
-    growth: Growth
-    worth: float
-    banned: Seam | None
+class Alternative(NamedTuple):
+    """An arrangement that lost, as its differences from the one that beat it."""
+
+    lost: np.ndarray
+    """(n, 3): the seams that it lacks."""
+    gained: np.ndarray
+    """(n, 3): the seams that it has instead."""
+    shortfall: float
+    """How many nats less it is worth."""
 
 
-def repair(growth: Growth, seams: Seams, accepted: np.ndarray, progress: Progress) -> list[Trial]:
-    """Every arrangement that was tried, the best first."""
-    trials = [Trial(growth, worth(growth.clusters, seams), None)]
-    budget, spent = min(EFFORT_PER_NODE * len(seams), MOST_EFFORT), 0
+class Repair:
+    def __init__(self, growth: Growth, seams: Seams, accepted: np.ndarray) -> None:
+        self.best, self._worth = growth, worth(growth.clusters, seams)
+        self.alternatives: list[Alternative] = []
+        self._seams, self._accepted = seams, accepted
+        self._tried: set[Seam] = set()
+        self._spent = 0
 
-    def attempt(growth: Growth, banned: Seam | None) -> bool:
-        nonlocal spent
-        spent += growth.effort
-        trial = Trial(growth, worth(growth.clusters, seams), banned)
-        better = trial.worth > trials[0].worth + 1e-3
-        trials.insert(0 if better else len(trials), trial)
-        return better
+    def run(self, progress: Progress) -> None:
+        budget = min(EFFORT_PER_NODE * len(self._seams), MOST_EFFORT)
+        while self._spent < budget and self._refill_misfits():
+            progress("Repairing", min(self._spent, budget), budget)
+        while self._spent < budget and (seam := self._most_doubtful(self.best, self._tried)):
+            progress("Repairing", self._spent, budget)
+            self._tried |= self._with_twin(seam)
+            self._try_without(seam)
 
-    def report(step: str, done: int, total: int) -> None:
-        progress("Repairing", min(spent, budget), budget)
+    def _refill_misfits(self) -> bool:
+        """Lift out both pieces of every bad seam, leaving the rest of the page as a frame round the holes."""
+        seams, clusters = self._seams, self.best.clusters
+        misfits = clusters.seams[seams.of(clusters.seams) < MISFIT]
+        lifted = np.setdiff1d(misfits[:, 1:], self._accepted[:, 1:])
+        if not len(lifted):
+            return False
+        labels = clusters.labels.copy()
+        labels[lifted] = len(clusters) + np.arange(len(lifted))
+        refilled = grow(Clusters(clusters.steps, labels, clusters.cells), seams, self.best.closings)
+        self._spent += refilled.effort
+        whole = refilled.clusters.held_by(refilled.clusters.seams)
+        return self._compare(grow(whole, seams, refilled.closings)) > 0
 
-    changed = True
-    while spent < budget:
-        best = trials[0].growth
-        if changed and (lifted := _without_misfits(best.clusters, seams, accepted)):
-            refilled = grow(lifted, seams, best.closings, progress=report)
-            spent += refilled.effort
-            changed = attempt(grow(joined(seams, refilled.clusters.seams), seams, refilled.closings), None)
-            continue
-        seam = _most_doubtful(best, seams, {trial.banned for trial in trials})
-        if seam is None:
-            break
-        firm = joined(seams, best.clusters.seams[best.closing()["firmness"] >= DOUBTFUL])
-        changed = attempt(grow(firm, seams, best.closings, {seam, seams.twin(seam) or seam}, report), seam)
-    return trials
+    def _try_without(self, seam: Seam) -> None:
+        banned, around = self._with_twin(seam), self._rows_around(seam)
+        for _ in range(DEPTH):
+            made = self.best.clusters.seams
+            undone = around[made[:, 1:]].any(1) & (self.best.closing()["firmness"] < DOUBTFUL)
+            start, focus = self.best.clusters.held_by(made[~undone]), around.copy()
+            focus[made[undone, 1:]] = True
+            trial = grow(start, self._seams, self.best.closings, focus, banned)
+            fresh = ~self.best.clusters.holds(trial.clusters.seams)
+            if not -CLOSE < self._compare(trial) <= 0 or not (
+                instead := self._most_doubtful(trial, banned, fresh)
+            ):
+                break
+            banned |= self._with_twin(instead)
+            around |= self._rows_around(instead)
 
+    def _compare(self, trial: Growth) -> float:
+        """How much more the trial is worth. The better one is kept, and the other becomes an alternative."""
+        self._spent += trial.effort
+        gain = round(worth(trial.clusters, self._seams) - self._worth, 3)
+        if gain > 0:
+            self.best, trial, self._worth = trial, self.best, self._worth + gain
+        kept, other = self.best.clusters, trial.clusters
+        lost, gained = kept.seams[~other.holds(kept.seams)], other.seams[~kept.holds(other.seams)]
+        self.alternatives.append(Alternative(lost, gained, abs(gain)))
+        return gain
 
-def _without_misfits(clusters: Clusters, seams: Seams, accepted: np.ndarray) -> Clusters | None:
-    """Lifts out both pieces of every bad seam, and leaves the rest of the page as a frame round the holes."""
-    lifted = np.setdiff1d(clusters.seams[seams.of(clusters.seams) < MISFIT, 1:], accepted[:, 1:])
-    labels = clusters.labels.copy()
-    labels[lifted] = len(clusters) + np.arange(len(lifted))
-    return Clusters(clusters.steps, labels, clusters.cells) if len(lifted) else None
+    def _rows_around(self, seam: Seam) -> np.ndarray:
+        """bool (nodes,): the rows that hold the seam's two nodes, and their best other partners."""
+        (step, a, b), seams, clusters = seam, self._seams, self.best.clusters
+        firm = np.zeros(clusters.neighbours.shape, bool)
+        steps, first, second = clusters.seams[self.best.closing()["firmness"] >= DOUBTFUL].T
+        firm[first, steps] = firm[second, steps + len(clusters.steps)] = True
+        firsts, seconds = (np.flatnonzero(~firm[:, edge]) for edge in (step, step + len(clusters.steps)))
+        nodes = np.concatenate(
+            [
+                [a, b],
+                firsts[
+                    np.argsort(-seams.block(step, firsts, np.array([b]))[:, 0], kind="stable")[: RIVALS + 1]
+                ],
+                seconds[
+                    np.argsort(-seams.block(step, np.array([a]), seconds)[0], kind="stable")[: RIVALS + 1]
+                ],
+            ]
+        )
+        nodes = np.concatenate([nodes, seams.twins[nodes][seams.twins[nodes] != EMPTY]])
+        same = clusters.labels[:, None] == clusters.labels[nodes]
+        apart = np.abs(clusters.cells[:, 1, None] - clusters.cells[nodes, 1])
+        return (same & (apart < max(clusters.steps[:, 1].max(), 1))).any(1)
 
+    def _with_twin(self, seam: Seam) -> set[Seam]:
+        return {seam, self._seams.twin(seam) or seam}
 
-def _most_doubtful(growth: Growth, seams: Seams, tried: set[Seam | None]) -> Seam | None:
-    """The strongest seam of the least likely merge that has not been tried without."""
-    made, closing = growth.clusters.seams, growth.closing()
-    order = np.lexsort((-seams.of(made), closing["odds"]))
-    for index in order[np.unique(closing["odds"][order], return_index=True)[1]].tolist():
-        step, a, b = made[index].tolist()
-        if closing["firmness"][index] < DOUBTFUL and not tried & {
-            (step, a, b),
-            seams.twin((step, a, b)) or (step, a, b),
-        }:
-            return step, a, b
-    return None
+    def _most_doubtful(
+        self, growth: Growth, tried: Set[Seam], among: np.ndarray | bool = True
+    ) -> Seam | None:
+        """The strongest seam of the least likely merge that has not been tried without."""
+        among = among & (growth.closing()["firmness"] < DOUBTFUL)
+        made, odds = growth.clusters.seams[among], growth.closing()["odds"][among]
+        order = np.lexsort((-self._seams.of(made), odds))
+        strongest = map(tuple, made[order[np.unique(odds[order], return_index=True)[1]]].tolist())
+        return next((seam for seam in strongest if seam not in tried), None)
