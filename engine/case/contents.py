@@ -41,7 +41,7 @@ def arrays_of(record: Pile | Layout) -> list[np.ndarray]:
 def put_fragments(store: Store, fragments: Sequence[Fragment], pile: Pile) -> None:
     for index, f in enumerate(fragments):
         origin = np.frombuffer(json.dumps([f.path, f.sha256, f.frame, f.warning]).encode(), np.uint8)
-        arrays = origin, f.outline, f.picture, np.packbits(f.mask), f.to_picture, f.bend
+        arrays = origin, f.outline, f.picture, np.packbits(f.mask), f.to_picture, f.bend, f.rim
         store.put_arrays(f"fragment/{index}", *arrays)
     store.put_arrays("pile", *arrays_of(pile))
     store.put_blob("names", json.dumps([fragment.name for fragment in fragments]).encode())
@@ -98,12 +98,14 @@ class Contents:
         return map(self._read_fragment, range(len(self.names)))
 
     def _read_fragment(self, index: int) -> Fragment:
-        origin, outline, picture, bits, to_picture, bend = self.store.arrays(f"fragment/{index}")
+        origin, outline, picture, bits, to_picture, bend, rim = self.store.arrays(f"fragment/{index}")
         path, sha256, frame, warning = json.loads(origin.tobytes())
         height, width = picture.shape[:2]
         mask = np.unpackbits(bits, count=height * width).reshape(height, width).view(bool)
         name, blank = self.names[index], bool(self.pile.blank[index])
-        return Fragment(name, path, sha256, frame, outline, picture, mask, to_picture, bend, blank, warning)
+        return Fragment(
+            name, path, sha256, frame, outline, picture, mask, to_picture, bend, blank, warning, rim
+        )
 
     def index(self, name: str) -> int:
         """The fragment of this name."""

@@ -21,12 +21,13 @@ class Working(NamedTuple):
     mask: np.ndarray
     to_picture: np.ndarray
     bend: np.ndarray = np.zeros(0, np.float32)
+    rim: np.ndarray = np.zeros((0, 2), np.float32)
 
 
 def as_laid(piece: Piece, shrink: float) -> Working:
     """Reduced and cropped, but not turned."""
     picture, cover, to_small = _reduced(piece, shrink)
-    return _cropped(picture, cover, to_small, np.zeros(0, np.float32))
+    return _cropped(picture, cover, to_small)
 
 
 def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
@@ -34,12 +35,13 @@ def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
     picture, cover, to_small = _reduced(piece, shrink)
     lean = piece.lean - (math.copysign(math.pi / 2, piece.lean) if crosswise else 0)
     if piece.mask is None and lean == 0:
-        return _cropped(picture, cover, to_small, np.zeros(0, np.float32))
+        return _cropped(picture, cover, to_small)
     turn, size = _upright(cover, lean)
     bend = _bend(cv2.warpAffine(cover, by_index(turn), size))
     x, y = unbending(turn, bend, size[0])
     picture = cv2.remap(picture, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return _cropped(picture, cv2.remap(cover, x, y, cv2.INTER_LINEAR), turn @ to_small, bend)
+    cover = cv2.remap(cover, x, y, cv2.INTER_LINEAR)
+    return _cropped(picture, cover, turn @ to_small, bend, _rim(cover))
 
 
 def squared(piece: Piece, shrink: float, size: tuple[int, int]) -> Working:
@@ -107,10 +109,23 @@ def _bend(cover: np.ndarray) -> np.ndarray:
     return np.convolve(extended, kernel, "valid").astype(np.float32)
 
 
-def _cropped(picture: np.ndarray, cover: np.ndarray, to_picture: np.ndarray, bend: np.ndarray) -> Working:
+def _rim(cover: np.ndarray) -> np.ndarray:
+    """(h, 2): where the paper starts and ends in each row, by how much of it lies either side of the middle."""
+    middle = cover.shape[1] // 2
+    left, right = (half.sum(1, np.float32) / 255 for half in (cover[:, :middle], cover[:, middle:]))
+    return np.stack([middle - left, middle + right], axis=1)
+
+
+def _cropped(
+    picture: np.ndarray,
+    cover: np.ndarray,
+    to_picture: np.ndarray,
+    bend: np.ndarray = np.zeros(0, np.float32),
+    rim: np.ndarray = np.zeros((0, 2), np.float32),
+) -> Working:
     mask = cover >= min(SOLID, cover.max())
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     box = np.s_[y : y + height, x : x + width]
     shifted = to_picture[:2] - [[0, 0, x], [0, 0, y]]
     bend = bend[box[0]] if np.abs(bend).max(initial=0) > 1e-3 else bend[:0]
-    return Working(np.array(picture[box]), np.array(mask[box]), shifted, bend)
+    return Working(np.array(picture[box]), np.array(mask[box]), shifted, bend, rim[box[0]] - x)

@@ -42,6 +42,8 @@ class Fragment:
     blank: bool = False
     warning: str = ""
     """What the operator should check, such as pieces that touch on the sheet."""
+    rim: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.float32))
+    """(h, 2), or empty unless it is a shred: the x of its left and right edges, to a fraction of a pixel."""
 
     @property
     def size(self) -> tuple[int, int]:

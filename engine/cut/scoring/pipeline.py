@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
+from engine.cut.scoring.contours import Contours
+from engine.cut.scoring.probe import clear_seams
 from engine.cut.scoring.edges import Edges, paper_box
 from engine.cut.scoring.margins import blank_depths, margin_odds, row_profiles, strip_margin_odds
 from engine.cut.scoring.matching import match
@@ -19,6 +21,8 @@ from engine.work import Progress, in_tiles
 
 TRIM = 1  # pixels of a real edge that the blade and the backdrop spoil
 PLAY = 12  # pixels (2 mm) that real neighbours sit up or down from each other
+DEBUG = 0
+SLIDE_STEP = 2  # pixels; training cuts slip by one, so nothing falls between
 END_PLAY = 3  # and that the ends of two shreds of one strip sit sideways
 
 
@@ -36,9 +40,12 @@ def score_pile(
     if settings.kind == "staggered":
         lattice = _with_stagger(lattice, edges, scorers, nodes)
 
-    extras = lattice.extras()
+    extras, contours = lattice.extras(), None
     for step in range(len(lattice.steps)):
         facing = _facing(lattice, step, edges, scorers, nodes, slides=worn or settings.kind == "staggered")
+        if worn and facing.side is Side.RIGHT:
+            contours = contours or _fitted_contours(facing, nodes, progress)
+            facing = replace(facing, contours=contours)
         extras |= {
             f"{name}{step}": array for name, array in match(facing, nodes, lattice.nodes, progress).items()
         }
@@ -55,6 +62,16 @@ def score_pile(
         )
         extras["upright"] = np.array(list(votes), np.float32)
     return with_priors(lattice, extras, nodes, np.random.default_rng(settings.seed))
+
+
+def _fitted_contours(facing: Facing, nodes: np.ndarray, progress: Progress) -> Contours:
+    clear = clear_seams(replace(facing, scorers=facing.scorers[:1]), nodes, progress)
+    a, b = clear["a"], clear["b"]
+    starts = facing.starts[0][a], facing.starts[1][b] - np.rint(clear["slide"]).astype(int)
+    c = Contours.of(facing.edges.fragments).fitted(a, b, starts, facing.length)
+    if DEBUG:
+        print(len(clear), clear["score"].sum(), c.likeness.round(2))
+    return c
 
 
 def _ends(lattice: Lattice, edges: Edges, axis: int) -> tuple[np.ndarray, np.ndarray]:
@@ -84,7 +101,14 @@ def _facing(
         length = overlap + play
         lower = lattice.steps[step, 1] > 0
         starts = (end - length, start - play) if lower else (start, end - overlap)
-    return Facing(edges, side, scorers[side], length, starts, np.arange(-play, play + 1))
+    return Facing(
+        edges,
+        side,
+        scorers[side],
+        length,
+        starts,
+        np.arange(-play, play + 1, SLIDE_STEP if side is Side.RIGHT else 1),
+    )
 
 
 def _with_stagger(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.cut.scoring import seam_elm
+from engine.cut.scoring.contours import Contours
 from engine.cut.scoring.edges import Edges
 from engine.cut.scoring.views import Tape, View, imagined_cuts
 from engine.model import Side
@@ -41,6 +42,7 @@ class Facing:
     """(nodes,) each: the band's row where the stretch starts, as the first node and as the second."""
     slides: np.ndarray
     """How many pixels further along the second node may lie."""
+    contours: Contours | None = None
 
     def first_codes(self, nodes: np.ndarray) -> np.ndarray:
         """(nodes, size): a row times a row of `second_codes` is that seam's score."""
@@ -50,6 +52,8 @@ class Facing:
             view = scorer.view
             codes = _codes(scorer.before, view, tape, self.starts[0][nodes, None] + self._middles(view))
             parts.append(codes.reshape(len(nodes), -1) * np.float32(view.weight))
+        if self.contours:
+            parts.append(self.contours.codes(nodes, Side.RIGHT, self.starts[0][nodes], self.length))
         return np.concatenate(parts, axis=1)
 
     def second_codes(self, nodes: np.ndarray) -> np.ndarray:
@@ -63,6 +67,9 @@ class Facing:
             middles, which = np.unique(wanted, return_inverse=True)
             codes = _codes(scorer.after, view, tape, self.starts[1][nodes, None] + middles)
             parts.append(codes.take(which.ravel(), axis=1).reshape(len(nodes), len(self.slides), -1))
+        if self.contours:
+            starts = self.starts[1][nodes, None] - self.slides
+            parts.append(self.contours.codes(nodes, Side.LEFT, starts, self.length))
         return np.concatenate(parts, axis=2)
 
     def _tape(self, nodes: np.ndarray, side: Side) -> Tape:

@@ -28,7 +28,7 @@ PITCH = View(
 )
 # A blade spoils the finest detail, so strokes are followed from further back.
 WORN_STROKES = View(
-    rows=14, cell=1, columns=(1, 1, 1, 2, 3), stride=5, weight=0.22, hidden=384, steps=800, code=32
+    rows=14, cell=1, columns=(1, 1, 1, 2, 3), stride=6, weight=0.26, hidden=384, steps=800, code=32
 )
 
 
