@@ -14,8 +14,10 @@ from engine.work import Progress, in_tiles, silent
 
 TILE = 1500  # nodes; a pile this small is one tile, which is then kept
 SOFTENING = 12.0  # nats; scores far beyond this come from much ink, not from more certainty
+LONGER = 4  # times as much along a whole strip, which crosses many more lines
 WORST = -9.0  # nats; a true seam can look this bad where a blot or a fold spoils it
 LEAST_TOUCH = 0.15  # of the usual overlap
+WRONG_END = 2.0  # nats against a wrong guess at which end of its cell a short shred lies
 BARRED = -np.inf
 
 
@@ -161,6 +163,13 @@ class Seams:
         return touching
 
     def _lacking(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """By how much short shreds fail to reach each seam, unless its own match says that they do."""
+        lack = self._guessed_lack(step, a, b)
+        if not lack.any() or self.lattice.side(step) is Side.BELOW:
+            return np.zeros(len(a))
+        return lack * (self.of(np.stack([np.full(len(a), step), a, b], axis=1)) < np.log(2))
+
+    def _guessed_lack(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         own_end, other_end = self.lattice.ends(step)
         return self._shortfall[a, own_end] + self._shortfall[b, other_end]
 
@@ -178,13 +187,18 @@ class Seams:
         scores = self.scores(step, a, b) - self._levels[step, 0][a] - self._levels[step, 1][b]
         if self._mixing:
             scores += self._mixing * (self._turned[a] != self._turned[b])
-        weights = SOFTENING * np.arcsinh(scores / SOFTENING)
+        softening = SOFTENING * (LONGER if len(self.lattice.steps) == 1 else 1)
+        weights = softening * np.arcsinh(scores / softening)
         weights = np.where(weights > 0, weights, WORST * np.tanh(weights / WORST))
         side = self.lattice.side(step)
         barred = (a == b) | (self.twins[a] == b) | self.closed[a, side] | self.closed[b, side + 2]
         if self._shortfall.any():
-            unseen = self._lacking(step, a, b) > 0
-            weights[unseen] = 0 if side is Side.RIGHT else BARRED
+            # A seam is measured from the ends of its shreds, and a short one's end may be the page's.
+            weights -= WRONG_END * (self._guessed_lack(step, a, b) > 0)
+            if side is Side.RIGHT:
+                short = self._shortfall.any(1)
+                unseen = np.where(self._guessed_lack(step, a, b) > 0, 0, -WRONG_END)
+                weights = np.where(short[a] | short[b], np.logaddexp(weights, unseen), weights)
         if len(self._barred[step]):
             barred |= find(self._barred[step], pair_keys(a, b))[0]
         weights[barred] = BARRED

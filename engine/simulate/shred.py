@@ -1,5 +1,6 @@
 """The simulator's pipeline: pages in, a shuffled heap of pieces and their truth out."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from engine.intake.limits import check_fragments
 from engine.simulate.cut import Box, boxes, has_ink, neighbours
 from engine.simulate.heap import Face, Heap, Pair, write_heap
 from engine.simulate.options import Shredding
-from engine.simulate.wear import noisy, worn
+from engine.simulate.wear import blade_path, noisy, worn
 from engine.text import printable
 
 LEAST_CUT_SIDE = 8  # pixels
@@ -82,10 +83,12 @@ def _cut(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.ra
 def _images(
     page: np.ndarray, places: Sequence[Box], turned: np.ndarray, options: Shredding, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
+    blades: dict[int, np.ndarray] = defaultdict(lambda: blade_path(rng, len(page)))
     for box, upside_down in zip(places, turned, strict=True):
         image = box.of(page)
         if options.damage or options.bend:
-            image = worn(image, rng, damage=options.damage, bend=options.bend)
+            left, right = (blades[x][box.top : box.bottom] for x in (box.left, box.right))
+            image = worn(image, rng, damage=options.damage, bend=options.bend, paths=(left, right))
         yield image[::-1, ::-1] if upside_down else image
 
 

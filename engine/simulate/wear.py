@@ -7,15 +7,30 @@ import cv2
 import numpy as np
 
 CHEW_LENGTHS = (3, 40)  # rows: the blade's teeth, and the slower wander of the cut
+FRAYING = 0.7  # each edge's own losses, against the wander that both sides of a cut share
 BEND_LENGTH = 500  # rows between a strip's turns, about 8 cm at 150 dpi
 
 
-def worn(piece: np.ndarray, rng: np.random.Generator, *, damage: float, bend: float) -> np.ndarray:
-    """The piece with its long edges chewed and its length bent, and alpha to show what is left."""
+def blade_path(rng: np.random.Generator, rows: int) -> np.ndarray:
+    """(rows,): how a cut wanders to the right of its line, as a share of the damage."""
+    return sum((0.4 * _wander(rng, rows, length) for length in CHEW_LENGTHS), np.zeros(rows))
+
+
+def worn(
+    piece: np.ndarray,
+    rng: np.random.Generator,
+    *,
+    damage: float,
+    bend: float,
+    paths: tuple[np.ndarray | float, np.ndarray | float] = (0.0, 0.0),
+) -> np.ndarray:
+    """The piece with its long edges chewed and its length bent, and alpha to show what is left.
+
+    `paths` are those of the cuts at its left and right, which its neighbours share.
+    """
     height, width = piece.shape[:2]
     left, right = (
-        damage * np.abs(1 + sum(0.4 * _wander(rng, height, length) for length in CHEW_LENGTHS))
-        for _ in range(2)
+        damage * np.abs(1 + inwards + FRAYING * blade_path(rng, height)) for inwards in (paths[0], -paths[1])
     )
     shift = bend * _wander(rng, height, BEND_LENGTH)
     shift -= shift.min()

@@ -1,7 +1,7 @@
 """Turns a fragment's edges into bands of ink that start at the cut, however wavy it is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -9,11 +9,9 @@ import numpy as np
 from engine.model import Fragment, Side
 
 SMOOTHING_ROWS = 9  # a median over this many rows follows the cut but not its burrs
-FAINTEST = 4
-SHADING = 30
-WG = 1.0
-GRAINS = 8
-GAMMA = 0.5
+FAINTEST = 4  # levels of ink under which the root curve is straight, on paper without grain
+GRAINS = 8  # and so many times the paper's own grain more
+SHADING = 30  # levels of ink that creases and shadows give to real shreds
 COLOURED = 24  # levels between channels that scanner fringes do not reach
 COLOURED_SHARE = 0.01  # of the pixels; less colour than this is not worth three channels
 
@@ -28,6 +26,7 @@ class Edges:
     """Pixels dropped from a long edge, where the blade and the backdrop spoil them."""
     to_ink: np.ndarray
     """uint8, (256,): the ink of each level of brightness."""
+    _long_edges: dict[tuple[int, Side], np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, fragments: Sequence[Fragment], trim: int) -> "Edges":
@@ -44,13 +43,19 @@ class Edges:
 
     def band(self, node: int, side: Side) -> np.ndarray:
         """uint8 ink, (along, across, channels): rows run down or rightwards, and column 0 is at `side`."""
-        fragment = self.fragments[node % len(self.fragments)]
+        if node >= len(self.fragments):
+            return self.band(node - len(self.fragments), side.turned(np.pi))[::-1]
+        if not self.trim or side in (Side.BELOW, Side.ABOVE):
+            return self._band(self.fragments[node], side)
+        if (node, side) not in self._long_edges:  # following a cut is slow, and several steps need it
+            self._long_edges[node, side] = self._band(self.fragments[node], side)
+        return self._long_edges[node, side]
+
+    def _band(self, fragment: Fragment, side: Side) -> np.ndarray:
         picture = fragment.picture if self.colour else fragment.grey
         ink, mask = np.atleast_3d(cv2.LUT(picture, self.to_ink)), fragment.mask
         if self.colour:
             ink = np.broadcast_to(ink, (*mask.shape, 3))
-        if node >= len(self.fragments):
-            ink, mask = ink[::-1, ::-1], mask[::-1, ::-1]
         if side in (Side.BELOW, Side.ABOVE):
             ink, mask = ink.swapaxes(0, 1), mask.T
         if side in (Side.RIGHT, Side.BELOW):
@@ -64,7 +69,7 @@ def _ink_curve(sample: list[np.ndarray]) -> np.ndarray:
     """A root curve, which brings out the faint tip of a stroke, as far as the paper's own grain allows."""
     levels = np.concatenate([pixels.ravel() for pixels in sample])
     toe = FAINTEST + GRAINS * (np.quantile(levels, 0.9) - np.quantile(levels, 0.35))
-    curve = (np.arange(255, -1, -1) + toe) ** GAMMA - toe**GAMMA
+    curve = np.sqrt(np.arange(255, -1, -1) + toe) - np.sqrt(toe)
     return np.rint(255 * curve / curve[0]).astype(np.uint8)
 
 
@@ -72,9 +77,8 @@ def _worn_curve(sample: list[np.ndarray]) -> np.ndarray:
     """Paper's shading counts for nothing, since a real cut darkens and frays it; full ink is the pile's."""
     ink = 255 - np.concatenate([pixels.ravel() for pixels in sample])
     full = np.quantile(ink[ink > SHADING], 0.9) if (ink > SHADING).any() else 255
-    return np.rint(
-        255 * np.clip((np.arange(255, -1, -1) - SHADING) / max(full - SHADING, 1), 0, 1) ** WG
-    ).astype(np.uint8)
+    curve = np.clip((np.arange(255, -1, -1) - SHADING) / max(full - SHADING, 1), 0, 1)
+    return np.rint(255 * curve).astype(np.uint8)
 
 
 def paper_box(fragment: Fragment) -> tuple[float, float, float, float]:

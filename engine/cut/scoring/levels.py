@@ -6,8 +6,7 @@ from engine.cut.seams import Seams
 
 RIVALS = 600  # partners sampled for each edge
 SPARED = 2  # an edge's best scores may be its true partner's
-LOW = 0
-ROUNDS = 6
+ROUNDS = 6  # the two edges of a seam share its excess, which settles by halves
 
 
 def levels(seams: Seams, rng: np.random.Generator) -> np.ndarray:
@@ -27,7 +26,7 @@ def levels(seams: Seams, rng: np.random.Generator) -> np.ndarray:
         level = np.zeros((2, len(seams)), np.float32)
         for _ in range(ROUNDS):
             wanted = np.stack([_excess(scores[end] - level[1 - end, rivals]) for end in (0, 1)])
-            level = (level + np.maximum(wanted, LOW)) / 2
+            level = (level + np.maximum(wanted, 0)) / 2
         excess[step][:, seams.nodes] = level
     return excess
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
 from engine.cut.scoring.contours import Contours
-from engine.cut.scoring.probe import clear_seams
+from engine.cut.scoring.probe import Probe
 from engine.cut.scoring.edges import Edges, paper_box
 from engine.cut.scoring.margins import blank_depths, margin_odds, row_profiles, strip_margin_odds
-from engine.cut.scoring.matching import match
+from engine.cut.scoring.matching import first_codes, match
 from engine.cut.scoring.priors import with_priors
 from engine.cut.scoring.scorer import Facing, Scorer
 from engine.cut.scoring.stagger import SHORTEST_OVERLAP, stagger, trial_slides
@@ -21,7 +21,7 @@ from engine.work import Progress, in_tiles
 
 TRIM = 1  # pixels of a real edge that the blade and the backdrop spoil
 PLAY = 12  # pixels (2 mm) that real neighbours sit up or down from each other
-DEBUG = 0
+UNLIKE = 0.15  # the correlation under which contours do not fit
 SLIDE_STEP = 2  # pixels; training cuts slip by one, so nothing falls between
 END_PLAY = 3  # and that the ends of two shreds of one strip sit sideways
 
@@ -38,17 +38,21 @@ def score_pile(
     edges = Edges.of(fragments, TRIM if worn else 0)
     scorers = train(edges, lattice, nodes, settings.seed, progress)
     if settings.kind == "staggered":
-        lattice = _with_stagger(lattice, edges, scorers, nodes)
+        lattice = _with_stagger(lattice, edges, scorers[Side.RIGHT], nodes)
 
     extras, contours = lattice.extras(), None
     for step in range(len(lattice.steps)):
-        facing = _facing(lattice, step, edges, scorers, nodes, slides=worn or settings.kind == "staggered")
-        if worn and facing.side is Side.RIGHT:
-            contours = contours or _fitted_contours(facing, nodes, progress)
-            facing = replace(facing, contours=contours)
-        extras |= {
-            f"{name}{step}": array for name, array in match(facing, nodes, lattice.nodes, progress).items()
-        }
+        side = lattice.side(step)
+        facing = _facing(
+            lattice, step, edges, scorers[side], nodes, slides=worn or settings.kind == "staggered"
+        )
+        if worn and not step:
+            probe, contours = _probed(facing, lattice, nodes, settings.seed, progress)
+            facing, first, scorers[side] = probe.facing, probe.first, probe.facing.scorers
+        else:
+            first = first_codes(facing, nodes, progress)
+        matched = match(facing, first, contours if side is Side.RIGHT else None, nodes, progress)
+        extras |= {f"{name}{step}": array for name, array in matched.items()}
     if settings.kind == "strips":
         extras["margins"] = strip_margin_odds(edges, nodes, lattice.nodes)
     else:
@@ -64,14 +68,18 @@ def score_pile(
     return with_priors(lattice, extras, nodes, np.random.default_rng(settings.seed))
 
 
-def _fitted_contours(facing: Facing, nodes: np.ndarray, progress: Progress) -> Contours:
-    clear = clear_seams(replace(facing, scorers=facing.scorers[:1]), nodes, progress)
-    a, b = clear["a"], clear["b"]
-    starts = facing.starts[0][a], facing.starts[1][b] - np.rint(clear["slide"]).astype(int)
-    c = Contours.of(facing.edges.fragments).fitted(a, b, starts, facing.length)
-    if DEBUG:
-        print(len(clear), clear["score"].sum(), c.likeness.round(2))
-    return c
+def _probed(
+    facing: Facing, lattice: Lattice, nodes: np.ndarray, seed: int, progress: Progress
+) -> tuple[Probe, Contours]:
+    """Edges that do not fit each other have lost paper, so scorers that expect a wider gap get a trial."""
+    probe = Probe(facing, nodes, progress)
+    contours = probe.contours()
+    if contours.likeness.mean() < UNLIKE:
+        scorers = train(facing.edges, lattice, nodes, seed, progress, blunt=True)[Side.RIGHT]
+        other = Probe(replace(facing, scorers=scorers), nodes, progress)
+        if other.clarity > probe.clarity:
+            return other, other.contours()
+    return probe, contours
 
 
 def _ends(lattice: Lattice, edges: Edges, axis: int) -> tuple[np.ndarray, np.ndarray]:
@@ -85,7 +93,7 @@ def _facing(
     lattice: Lattice,
     step: int,
     edges: Edges,
-    scorers: dict[Side, list[Scorer]],
+    scorers: Sequence[Scorer],
     nodes: np.ndarray,
     *,
     slides: bool,
@@ -104,16 +112,14 @@ def _facing(
     return Facing(
         edges,
         side,
-        scorers[side],
+        scorers,
         length,
         starts,
         np.arange(-play, play + 1, SLIDE_STEP if side is Side.RIGHT else 1),
     )
 
 
-def _with_stagger(
-    lattice: Lattice, edges: Edges, scorers: dict[Side, list[Scorer]], nodes: np.ndarray
-) -> Lattice:
+def _with_stagger(lattice: Lattice, edges: Edges, scorers: Sequence[Scorer], nodes: np.ndarray) -> Lattice:
     """Bricks with the pile's own stagger; or still a grid, if its strips were chopped in step."""
     facing = _facing(lattice, 0, edges, scorers, nodes, slides=False)
     ink = np.array([255 - fragment.grey.mean() for fragment in edges.fragments])

@@ -3,28 +3,52 @@
 import numpy as np
 
 from engine.cut.ranking import SCORED
-from engine.cut.scoring.matching import over_slides, tiles_of
+from engine.cut.scoring.contours import Contours, forgiving
+from engine.cut.scoring.matching import by_slide, first_codes, over_slides, tiles_of
 from engine.cut.scoring.scorer import Facing
 from engine.work import Progress, in_tiles
 
 PROBED_ROWS = 50_000  # pixels of edge: about a page's worth
+PROBED_PAIRS = 1_000_000  # at most, since their scores are all held
 CLEAR_LEAD = 3.0  # nats
+ROUNDS = 2  # the contours' first fit makes more seams clear, for a better one
 
 
-def clear_seams(facing: Facing, nodes: np.ndarray, progress: Progress) -> np.ndarray:
-    """`SCORED`: the seams that stand out, among those of a sample of edges. Their score is their lead."""
-    first = np.concatenate(
-        list(in_tiles(facing.first_codes, tiles_of(nodes, facing), "Reading edges", progress))
-    )
+class Probe:
+    """A sample of edges, each scored against the whole pile."""
 
-    def best(tile: np.ndarray) -> np.ndarray:
-        scores, slides = over_slides(first, facing.second_codes(tile), facing.slides)
-        scores[nodes[:, None] % len(facing.edges.fragments) == tile % len(facing.edges.fragments)] = 0
+    def __init__(self, facing: Facing, nodes: np.ndarray, progress: Progress) -> None:
+        self.facing, self._nodes = facing, nodes
+        self.first = first_codes(facing, nodes, progress)
+        self._sample = nodes[: max(1, min(PROBED_ROWS // max(facing.length, 1), PROBED_PAIRS // len(nodes)))]
+        tiles = tiles_of(self._sample, facing)
+        scores = in_tiles(
+            lambda tile: by_slide(self.first, facing.second_codes(tile)), tiles, "Sampling seams", progress
+        )
+        self._ink = np.concatenate(list(scores))
+
+    @property
+    def clarity(self) -> float:
+        """How well ink alone singles out partners, for comparing two scorers."""
+        return float(np.log(self._clear(self._ink)["score"]).sum())
+
+    def contours(self) -> Contours:
+        """The pile's contours, with the likeness that its clear seams show."""
+        facing, scores = self.facing, self._ink
+        contours = Contours.of(facing.edges.fragments)
+        for _ in range(ROUNDS):
+            contours = contours.fitted(facing, self._clear(scores))
+            codes = contours.first_codes(facing, self._nodes), contours.second_codes(facing, self._sample)
+            scores = self._ink + forgiving(by_slide(*codes))
+        return contours
+
+    def _clear(self, by_slides: np.ndarray) -> np.ndarray:
+        """`SCORED`: the seams that stand out. Their score is their lead over the next best, or over chance."""
+        scores, slides = over_slides(by_slides, self.facing.slides)
+        fragments = len(self.facing.edges.fragments)
+        scores[self._nodes[:, None] % fragments == self._sample % fragments] = 0
         runner_up, top = np.sort(np.pad(scores, ((0, 1), (0, 0))), axis=0)[-2:]
-        pairs, winners = np.zeros(len(tile), SCORED), scores.argmax(0)
-        pairs["a"], pairs["b"], pairs["score"] = nodes[winners], tile, top - runner_up
-        pairs["slide"] = slides[winners, np.arange(len(tile))]
+        pairs, winners = np.zeros(len(top), SCORED), scores.argmax(0)
+        pairs["a"], pairs["b"], pairs["score"] = self._nodes[winners], self._sample, top - runner_up
+        pairs["slide"] = slides[winners, np.arange(len(top))]
         return pairs[pairs["score"] > CLEAR_LEAD]
-
-    sample = nodes[: max(1, PROBED_ROWS // max(facing.length, 1))]
-    return np.concatenate(list(in_tiles(best, tiles_of(sample, facing), "Sampling seams", progress)))

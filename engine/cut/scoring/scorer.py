@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.cut.scoring import seam_elm
-from engine.cut.scoring.contours import Contours
 from engine.cut.scoring.edges import Edges
 from engine.cut.scoring.views import Tape, View, imagined_cuts
 from engine.model import Side
@@ -42,7 +41,6 @@ class Facing:
     """(nodes,) each: the band's row where the stretch starts, as the first node and as the second."""
     slides: np.ndarray
     """How many pixels further along the second node may lie."""
-    contours: Contours | None = None
 
     def first_codes(self, nodes: np.ndarray) -> np.ndarray:
         """(nodes, size): a row times a row of `second_codes` is that seam's score."""
@@ -52,8 +50,6 @@ class Facing:
             view = scorer.view
             codes = _codes(scorer.before, view, tape, self.starts[0][nodes, None] + self._middles(view))
             parts.append(codes.reshape(len(nodes), -1) * np.float32(view.weight))
-        if self.contours:
-            parts.append(self.contours.codes(nodes, Side.RIGHT, self.starts[0][nodes], self.length))
         return np.concatenate(parts, axis=1)
 
     def second_codes(self, nodes: np.ndarray) -> np.ndarray:
@@ -67,9 +63,6 @@ class Facing:
             middles, which = np.unique(wanted, return_inverse=True)
             codes = _codes(scorer.after, view, tape, self.starts[1][nodes, None] + middles)
             parts.append(codes.take(which.ravel(), axis=1).reshape(len(nodes), len(self.slides), -1))
-        if self.contours:
-            starts = self.starts[1][nodes, None] - self.slides
-            parts.append(self.contours.codes(nodes, Side.LEFT, starts, self.length))
         return np.concatenate(parts, axis=2)
 
     def _tape(self, nodes: np.ndarray, side: Side) -> Tape:
@@ -84,5 +77,8 @@ def _codes(machine: seam_elm.Machine, view: View, tape: Tape, middles: np.ndarra
     """(bands, windows, code); zero, which is no evidence, where a window is off the paper."""
     on_paper = (middles >= 0) & (middles < tape.lengths[:, None])
     codes = np.zeros((*middles.shape, view.code + 1), np.float32)
-    codes[on_paper] = machine(tape.at_edge(view, np.nonzero(on_paper)[0], middles[on_paper]))
+    windows = tape.at_edge(view, np.nonzero(on_paper)[0], middles[on_paper])
+    inked = windows.any((1, 2, 3))  # many are bare paper, and need coding only once
+    distinct = machine(np.concatenate([np.zeros((1, *windows.shape[1:]), np.float32), windows[inked]]))
+    codes[on_paper] = distinct[np.cumsum(inked) * inked]
     return codes

@@ -1,5 +1,6 @@
 """Chooses the views that suit a pile, and trains an ELM pair for each."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +14,10 @@ from engine.work import Progress, in_tiles
 
 TRAINING_PIXELS = 16_000_000  # about six pages: more costs memory and teaches nothing new
 BLADE_LOSS = (2, 3)  # pixels that a real cut and the trimming of its edges take away
+BLUNT_LOSS = (4, 5)  # and that blunt blades do
 LAYOUT_LENGTH = 300  # pixels
+SPARSE = 2  # times as far apart, the coarse views' windows lie along a seam of twice that length
 WORN_LAYOUT = 0.7  # of the coarse views' weight, where a blade has widened the gaps
-CHOP_LOSS = (2, 3)
 
 # Whether strokes run on across the cut; whether letters and word gaps do; whether text lines do.
 STROKES = View(rows=8, cell=1, columns=(1, 1, 1, 2), stride=3, weight=0.14, hidden=192, steps=200)
@@ -33,35 +35,39 @@ WORN_STROKES = View(
 
 
 def train(
-    edges: Edges, lattice: Lattice, nodes: np.ndarray, seed: int, progress: Progress
-) -> dict[Side, list[Scorer]]:
+    edges: Edges, lattice: Lattice, nodes: np.ndarray, seed: int, progress: Progress, *, blunt: bool = False
+) -> dict[Side, Sequence[Scorer]]:
     """Scorers for each direction of cut that the lattice has, learnt from the interiors of `nodes`."""
     sizes = lattice.boxes[:, :2] - lattice.boxes[:, 2:]
     usual = np.median(sizes[nodes], axis=0)
     enough = max(1, int(TRAINING_PIXELS / usual.prod()))
     sample = np.random.default_rng(seed).permutation(nodes)[:enough]
-    jobs = []
-    for side in sorted({lattice.side(step) for step in range(len(lattice.steps))}):
+    jobs, lost = [], (0, 0) if not edges.trim else BLUNT_LOSS if blunt else BLADE_LOSS
+    sides = [Side.RIGHT] if blunt or len(lattice.steps) == 1 else [Side.RIGHT, Side.BELOW]
+    for side in sides:
         across, along = usual[side], usual[1 - side]
         widths = (sizes[sample, side] - 2 * edges.trim).astype(int)
         tape = Tape([edges.band(node, side.turned(np.pi)) for node in sample.tolist()], max(widths.max(), 2))
-        lost = (0, 0) if not edges.trim else BLADE_LOSS if side is Side.RIGHT else CHOP_LOSS
         for view in _views(side, int(along), worn=bool(edges.trim)):
             jobs.append((side, tape, widths, view.within(0.45 * across - edges.trim - lost[1] / 2), lost))
 
     def fit(index: int) -> Scorer:
         return Scorer.trained(*jobs[index][1:], np.random.default_rng([seed, index]))
 
-    scorers: dict[Side, list[Scorer]] = {}
-    for job, scorer in zip(jobs, in_tiles(fit, range(len(jobs)), "Learning seams", progress), strict=True):
-        scorers.setdefault(job[0], []).append(scorer)
-    return scorers
+    scorers = list(in_tiles(fit, range(len(jobs)), "Learning seams", progress))
+    return {
+        side: [scorer for job, scorer in zip(jobs, scorers, strict=True) if job[0] is side] for side in sides
+    }
 
 
 def _views(side: Side, length: int, *, worn: bool) -> list[View]:
     if side is Side.RIGHT:
         # Down a long seam the coarse views keep repeating the page's layout, which all its strips share.
         share = min(1, LAYOUT_LENGTH / length) * (WORN_LAYOUT if worn else 1)
-        layout = [replace(view, weight=view.weight * share) for view in (LETTERS, GAPS, LINES)]
+        sparse = 1 if length < 2 * LAYOUT_LENGTH else SPARSE
+        layout = [
+            replace(view, weight=view.weight * share * sparse, stride=view.stride * sparse)
+            for view in (LETTERS, GAPS, LINES)
+        ]
         return [WORN_STROKES if worn else STROKES, *layout]
     return [replace(STROKES, weight=0.3), LETTERS, replace(PITCH, cell=length, stride=length)]
