@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -23,16 +24,20 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """One BLAS thread, since its rounding depends on how a product is shared out."""
+    with threadpool_limits(1, user_api="blas"):
+        yield
+
+
 def in_tiles(
     work: Callable[[Tile], Result], tiles: Sequence[Tile], step: str = "", progress: Progress = silent
 ) -> Iterator[Result]:
-    """Yield `work(tile)` for independent tiles, in order, computed on every core.
-
-    BLAS gets one thread per tile, so results do not depend on the number of cores.
-    """
+    """Yield `work(tile)` for independent tiles, in order, computed on every core."""
     pool = ThreadPoolExecutor(cores())
     try:
-        with threadpool_limits(1, user_api="blas"):
+        with repeatable():
             progress(step, 0, len(tiles))
             for done, result in enumerate(pool.map(work, tiles), 1):
                 progress(step, done, len(tiles))

@@ -4,16 +4,19 @@ import argparse
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from engine.cut import confidence
-from engine.cut.confidence import Clues
+from engine.cut.confidence import Clues, log_odds, together
 from engine.cut.decided import under_decisions
 from engine.cut.kind import ARRANGERS, SCORERS
 from engine.cut.seams import Seams
@@ -21,7 +24,7 @@ from engine.intake import read_scans
 from engine.model import Constraints, Pile, Settings, Side
 from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import mixed_page
-from engine.work import silent
+from engine.work import cores, repeatable, silent
 
 FIRST_PAGE = 1000  # the benchmarks use the pages before this
 SMALL_PRINT = 0.6  # some pages are shrunk by this and given wide margins, like a scanned letter
@@ -31,16 +34,25 @@ PILES = (  # how many pages, and how they are shredded
     (1, Shredding(noise=0.1)),
     (1, Shredding(missing=0.1)),
     (2, Shredding(rows=9, columns=18)),
+    (1, Shredding(missing=0.15, noise=0.004)),
+    (5, Shredding()),
     (1, Shredding(rows=14, columns=24, noise=0.004)),
-    (2, Shredding(rows=1, columns=28, damage=2.0, bend=3.0, noise=0.004, turn=True)),
-    (1, Shredding(rows=8, columns=26, stagger=0.5, damage=1.5, noise=0.002)),
+    (2, Shredding(rows=1, columns=28, damage=1.5, bend=3.0, noise=0.02, turn=True)),
+    (1, Shredding(rows=8, columns=26, stagger=0.5, damage=1.0, noise=0.002)),
 )
 
 
-def examples(number: int, seed: int) -> Iterator[tuple[Clues, np.ndarray]]:
-    """The clues of one simulated pile, each with which of its seams are true."""
+class Example(NamedTuple):
+    clues: Clues
+    true: np.ndarray
+    scored: np.ndarray
+    """The truth is silent about seams with a blank piece."""
+
+
+def examples(number: int, seed: int) -> Iterator[Example]:
+    """The clues of one simulated pile."""
     count, shredding = PILES[number % len(PILES)]
-    pages = [mixed_page(FIRST_PAGE + 2 * number + page) for page in range(count)]
+    pages = [mixed_page(FIRST_PAGE + 5 * number + page) for page in range(count)]
     if number // len(PILES) % 2 and shredding.rows > 1 and not shredding.stagger:
         pages = [_with_margins(page) for page in pages]
     with tempfile.TemporaryDirectory() as folder:
@@ -57,9 +69,8 @@ def examples(number: int, seed: int) -> Iterator[tuple[Clues, np.ndarray]]:
         seams, accepted = under_decisions(pile, extras, Constraints(), np.arange(len(pile)))
         _, *both = ARRANGERS[method](seams, accepted, silent)
         for clues in both:
-            scored = np.isin(seams.nodes[clues.seams[:, 1:]] % len(pile), inked).all(1)
-            values = {name: clue[scored] for name, clue in clues.values.items()}
-            yield clues._replace(values=values), _are_true(clues.seams[scored], seams, true)
+            scored = np.isin(seams.nodes[clues.seams[:, 1:]] % len(pile), inked).min(1)
+            yield Example(clues, _are_true(clues.seams, seams, true), scored)
 
 
 def _with_margins(page: np.ndarray) -> np.ndarray:
@@ -77,26 +88,42 @@ def _are_true(table: np.ndarray, seams: Seams, true: set[tuple[int, int, Side]])
     )
 
 
+def _pile(number: int, seed: int) -> list[Example]:
+    with repeatable():
+        return list(examples(number, seed))
+
+
 def train(out: Path, *, piles: int, seed: int) -> None:
+    with ProcessPoolExecutor(cores()) as pool:
+        fit_weights(chain.from_iterable(pool.map(_pile, range(piles), repeat(seed))), out)
+
+
+def fit_weights(labelled: Iterable[Example], out: Path) -> None:
     found = defaultdict(list)
-    for number in range(piles):
-        for clues, true in examples(number, seed):
-            found[clues.model].append((clues.values, true))
-        print(f"pile {number + 1} of {piles}", flush=True)
+    for example in labelled:
+        found[example.clues.model].append(example)
     weights = {}
     for model, rows in found.items():
-        names = list(rows[0][0])
-        values = np.concatenate([np.column_stack([clues[name] for name in names]) for clues, _ in rows])
-        fit = LogisticRegression(C=0.3, max_iter=2000).fit(values, np.concatenate([true for _, true in rows]))
-        numbers = np.round([*fit.intercept_, *fit.coef_[0]], 3).tolist()
-        weights[model] = dict(zip(["bias", *names], numbers, strict=True))
+        weights[model] = _logistic([row.clues.values for row in rows], rows)
+        if again := [
+            together(c.clusters, log_odds(weights[model], c.values)) for c, _, _ in rows if c.clusters
+        ]:
+            weights[f"{model} together"] = _logistic(again, rows)
     out.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
+
+
+def _logistic(values: list[dict[str, np.ndarray]], rows: list[Example]) -> dict[str, float]:
+    table = np.concatenate([np.column_stack(list(clues.values())) for clues in values])
+    true, scored = np.concatenate([(row.true, row.scored) for row in rows], axis=1)
+    fit = LogisticRegression(C=0.3, max_iter=2000).fit(table[scored], true[scored])
+    numbers = np.round([*fit.intercept_, *fit.coef_[0]], 3).tolist()
+    return dict(zip(["bias", *values[0]], numbers, strict=True))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m training.cut_confidence", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--piles", type=int, default=48)
+    parser.add_argument("--piles", type=int, default=80)
     parser.add_argument("--out", type=Path, default=Path(confidence.__file__).with_suffix(".json"))
     options = parser.parse_args()
     train(options.out, piles=options.piles, seed=options.seed)

@@ -58,6 +58,12 @@ class Clusters:
         """(clusters,): the share of the cells within each cluster's bounds that are empty."""
         return np.maximum(1 - self.sizes * max(self.steps[:, 1].max(), 1) / self.extents.prod(1), 0)
 
+    @property
+    def holed(self) -> float:
+        """The share of nodes with a one-cell hole at their right. Lost pieces leave those."""
+        beyond = self.at(self.labels, *(self.cells + 2 * self.steps[0]).T)
+        return float(((self.neighbours[:, 0] == EMPTY) & (beyond != EMPTY)).mean())
+
     def open_ends(self, step: int) -> tuple[np.ndarray, np.ndarray]:
         """The nodes that could still be the first of a seam with this step, and the second."""
         first, second = (self.neighbours[:, edge] == EMPTY for edge in (step, step + len(self.steps)))

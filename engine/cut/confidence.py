@@ -18,6 +18,7 @@ from engine.cut.seams import Seams
 
 SUREST = 0.9999  # only a person makes a join certain
 LEAST_LINK = 0.005  # a less likely link is not worth a question
+LEVELS = np.arange(-2, 7, 0.5)  # nats at which clusters are tried for holding together
 BLANK_STAKE = 0.6  # a blank seam is harder to answer, so an inked one on the same merge is asked first
 
 
@@ -26,6 +27,8 @@ class Clues(NamedTuple):
     seams: np.ndarray
     values: dict[str, np.ndarray]
     stake: np.ndarray
+    clusters: Clusters | None = None
+    """If given, the seams are its own, and are judged again together (see `together`)."""
 
 
 class Arrangement(NamedTuple):
@@ -36,10 +39,26 @@ class Arrangement(NamedTuple):
 
 
 def judged(clues: Clues, seams: Seams) -> Judged:
-    weights = _weights()[clues.model]
-    odds = weights["bias"] + sum(weights.get(name, 0) * values for name, values in clues.values.items())
-    stake = clues.stake * np.where(seams.blank(clues.seams), BLANK_STAKE, 1)
+    odds, stake = log_odds(_weights()[clues.model], clues.values), clues.stake
+    if clues.clusters:
+        values = together(clues.clusters, odds)
+        odds = log_odds(_weights()[f"{clues.model} together"], values)
+        stake = np.where(values["way"] > values["own"], 1, stake)  # one question settles a whole cut
+    stake = stake * np.where(seams.blank(clues.seams), BLANK_STAKE, 1)
     return Judged(clues.seams, np.minimum(1 / (1 + np.exp(-odds)), SUREST), stake)
+
+
+def log_odds(weights: dict[str, float], values: dict[str, np.ndarray]) -> np.ndarray:
+    return weights["bias"] + np.sum([weights[name] * clue for name, clue in values.items()], axis=0)
+
+
+def together(clusters: Clusters, odds: np.ndarray) -> dict[str, np.ndarray]:
+    """A cluster is rigid, so a poor seam is as good as the best way between its pieces, however long."""
+    way = odds.copy()
+    for level in LEVELS:
+        held = clusters.held_by(clusters.seams[odds >= level]).holds(clusters.seams)
+        way[held] = np.maximum(way[held], level)
+    return {"own": odds, "way": way}
 
 
 def best_pairs(seams: Seams, clusters: Clusters, asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

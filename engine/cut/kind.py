@@ -11,6 +11,7 @@ from engine.cut.decided import under_decisions
 from engine.cut.lattice import Lattice
 from engine.cut.pages import Judged, join_rows, layout_of
 from engine.cut.paper import elm, rows
+from engine.cut.pruning import pruned
 from engine.cut.scoring.pipeline import score_pile
 from engine.cut.seams import Seams
 from engine.errors import InputError
@@ -27,12 +28,13 @@ from engine.model import (
     Side,
     join_at,
 )
-from engine.work import Progress
+from engine.work import Progress, repeatable
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}
 ARRANGERS = {"best": best_assembly.arrange, "paper": rows.arrange}
 
 
+@repeatable()
 def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
@@ -41,6 +43,7 @@ def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progr
     return Evidence(candidate_sets(seams, progress), extras)
 
 
+@repeatable()
 def assemble(
     pile: Pile,
     evidence: Evidence,
@@ -52,9 +55,15 @@ def assemble(
     seams, accepted = under_decisions(pile, evidence.extras, constraints, members)
     if not len(seams):
         return Layout(np.full(len(pile), UNPLACED), np.zeros((len(pile), 3)), *np.zeros((2, 0), JOINS))
-    clusters, made, unmade = ARRANGERS[settings.method](seams, accepted, progress)
-    links = judged(unmade, seams)
-    return layout_of(clusters, seams, judged(made, seams), links.where(links.confidence >= LEAST_LINK))
+    clusters, *clues = ARRANGERS[settings.method](seams, accepted, progress)
+    made, links = (judged(each, seams) for each in clues)
+    if settings.method == "best":  # the published method places every piece, believably or not
+        clusters, kept = pruned(clusters, seams, made, accepted)
+        made, links = (
+            made.where(kept),
+            Judged(*map(np.concatenate, zip(made.where(~kept), links, strict=True))),
+        )
+    return layout_of(clusters, seams, made, links.where(links.confidence >= LEAST_LINK))
 
 
 def align(pile: Pile, evidence: Evidence, settings: Settings, a: int, b: int, side: Side) -> list[Join]:

@@ -11,7 +11,8 @@ from engine.model import Side
 
 DEPTHS = 36  # hypotheses of each sort, across the width of a piece
 WOBBLE = 1.5  # pixels by which letters at a margin vary
-PEAK = 0.1
+PEAK = 0.1  # the share of a common depth that is put down to chance, and not to a margin
+UNUSUAL = 0.02  # the share of edges that may have any depth at all
 STRAIGHT = 0.88  # the share of pieces that reach a straight margin
 STRAY = 0.02  # the share that have ink within it
 RAGGED = {Side.LEFT: 0.05, Side.RIGHT: 0.3}  # the share of margins that are ragged
@@ -37,9 +38,8 @@ class MarginModel:
             smooth = broad
             for _ in range(3):
                 smooth = cv2.GaussianBlur(np.minimum(blank, 1.5 * smooth)[None], (0, 1), BACKGROUND)[0]
-            usual = np.where(depth > 0, PEAK * near + (1 - PEAK) * smooth, counts[0]) + len(
-                depths
-            ) * 0.02 / len(depth)
+            usual = np.where(depth > 0, PEAK * near + (1 - PEAK) * smooth, counts[0])
+            usual += UNUSUAL * len(depths) / len(depth)
             usual /= usual.sum()
             beyond = depth[:, None] >= margin - wobble
             deeper = beyond / (usual @ beyond)

@@ -13,6 +13,7 @@ from engine.model import Side
 from engine.work import Progress, in_tiles, silent
 
 TILE = 1500  # nodes; a pile this small is one tile, which is then kept
+FAVOURITES = 5
 SOFTENING = 12.0  # nats; scores far beyond this come from much ink, not from more certainty
 LONGER = 4  # times as much along a whole strip, which crosses many more lines
 WORST = -9.0  # nats; a true seam can look this bad where a blot or a fold spoils it
@@ -123,7 +124,11 @@ class Seams:
         self, step: int, a: np.ndarray, b: np.ndarray, keep: int, progress: Progress = silent
     ) -> np.ndarray:
         """`SCORED`: the best few seams of each of the nodes a and b."""
+        if keep <= FAVOURITES and len(a) == len(b) == len(self):
+            return self.favourites[step]
+        return self._ranked(step, a, b, keep, progress)
 
+    def _ranked(self, step: int, a: np.ndarray, b: np.ndarray, keep: int, progress: Progress) -> np.ndarray:
         def tile(seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             weights = self.block(step, a, seconds)
             return seconds, weights, np.broadcast_to(0.0, weights.shape)
@@ -137,9 +142,12 @@ class Seams:
 
     @cached_property
     def favourites(self) -> list[np.ndarray]:
-        """For each step, `SCORED`: the best two seams of every edge."""
+        """For each step, `SCORED`: the best few seams of every edge."""
         everyone = np.arange(len(self))
-        return [self.best(step, everyone, everyone, 2) for step in range(len(self.lattice.steps))]
+        return [
+            self._ranked(step, everyone, everyone, FAVOURITES, silent)
+            for step in range(len(self.lattice.steps))
+        ]
 
     def offsets(self, seams: np.ndarray) -> np.ndarray:
         """(n, 2): from centre to centre, at each seam's best slide, or at none for a poor match."""
@@ -196,7 +204,7 @@ class Seams:
             # A seam is measured from the ends of its shreds, and a short one's end may be the page's.
             weights -= WRONG_END * (self._guessed_lack(step, a, b) > 0)
             if side is Side.RIGHT:
-                short = self._shortfall.any(1)
+                short = self._shortfall.max(1) > 0
                 unseen = np.where(self._guessed_lack(step, a, b) > 0, 0, -WRONG_END)
                 weights = np.where(short[a] | short[b], np.logaddexp(weights, unseen), weights)
         if len(self._barred[step]):

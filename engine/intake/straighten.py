@@ -12,6 +12,7 @@ from engine.intake.warp import by_index, unbending
 SOLID = 150  # of 255: a working pixel is paper if this much of it is, so that no edge pixel is mostly guess
 FULL_WIDTH = 0.12  # a row further than this from the usual width is chewed, or an end, and shows no bend
 BEND_SMOOTHING = 0.7  # strip widths; paper cannot bend in its own plane more sharply than this
+STRAIGHT, NO_RIM = np.zeros(0, np.float32), np.zeros((0, 2), np.float32)
 
 
 class Working(NamedTuple):
@@ -20,8 +21,8 @@ class Working(NamedTuple):
     picture: np.ndarray
     mask: np.ndarray
     to_picture: np.ndarray
-    bend: np.ndarray = np.zeros(0, np.float32)
-    rim: np.ndarray = np.zeros((0, 2), np.float32)
+    bend: np.ndarray = STRAIGHT
+    rim: np.ndarray = NO_RIM
 
 
 def as_laid(piece: Piece, shrink: float) -> Working:
@@ -110,7 +111,7 @@ def _bend(cover: np.ndarray) -> np.ndarray:
 
 
 def _rim(cover: np.ndarray) -> np.ndarray:
-    """(h, 2): where the paper starts and ends in each row, by how much of it lies either side of the middle."""
+    """(h, 2): where each row's paper starts and ends, by how much lies either side of the middle."""
     middle = cover.shape[1] // 2
     left, right = (half.sum(1, np.float32) / 255 for half in (cover[:, :middle], cover[:, middle:]))
     return np.stack([middle - left, middle + right], axis=1)
@@ -120,8 +121,8 @@ def _cropped(
     picture: np.ndarray,
     cover: np.ndarray,
     to_picture: np.ndarray,
-    bend: np.ndarray = np.zeros(0, np.float32),
-    rim: np.ndarray = np.zeros((0, 2), np.float32),
+    bend: np.ndarray = STRAIGHT,
+    rim: np.ndarray = NO_RIM,
 ) -> Working:
     mask = cover >= min(SOLID, cover.max())
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))

@@ -5,12 +5,14 @@ import numpy as np
 from engine.cut.assembly.growth import Growth, propose
 from engine.cut.assembly.merges import weigh
 from engine.cut.assembly.repair import Alternative
-from engine.cut.clusters import Clusters
+from engine.cut.clusters import EMPTY, Clusters
 from engine.cut.confidence import Clues, best_pairs, support
 from engine.cut.ranking import leads
 from engine.cut.seams import Seams
 
 PLAIN = 16.0  # nats beyond which more evidence tells nothing new
+NEAR_LEAD = 4.0  # nats by which a partner for an open edge may trail the best, and still be offered
+MANY = 4.0  # the log of the number of clusters beyond which a pile is simply large
 REMOTE = -8.0  # nats below which less evidence tells nothing new
 
 
@@ -33,22 +35,30 @@ def for_made(growth: Growth, alternatives: list[Alternative], seams: Seams) -> C
         "loop": np.clip(support(clusters, weights), 0, PLAIN),
         "span": np.log(closing["contacts"]),
         "blank": seams.blank(made),
-        "down": clusters.steps[made[:, 0], 0] == 0,
+        **_setting(clusters, seams, made),
         "misfits": np.sqrt(np.bincount(label, weights < 0) / np.maximum(np.bincount(label), 1))[label],
         "gaps": np.sqrt(clusters.gaps)[label],
+        "holed": np.full(len(made), np.sqrt(clusters.holed)),
     }
-    return Clues("best made", made, values, closing["contacts"])
+    return Clues("best made", made, values, closing["contacts"], clusters)
 
 
 def for_unmade(growth: Growth, alternatives: list[Alternative], seams: Seams) -> Clues:
     """The merges left open, the seams of the arrangements that lost, and best buddies that found no room."""
     clusters = growth.clusters
     merges = weigh(clusters, seams, propose(clusters, seams), frozenset())
-    sources = [(merges.seams, merges.odds, merges.contacts, np.ones(len(merges.odds)))]
+    sources: list[tuple[np.ndarray, ...]] = [
+        (merges.seams, merges.odds, merges.contacts, np.ones(len(merges.odds)))
+    ]
     for other in _still_open(alternatives, clusters):
         sources.append(_alike(other.gained, -other.shortfall, np.sqrt(len(other.gained))))
     for step, pairs in enumerate(seams.favourites):
-        pairs = pairs[leads(pairs, pairs["score"], 0) > -1]
+        ends = (
+            clusters.neighbours[pairs["a"], step],
+            clusters.neighbours[pairs["b"], step + len(clusters.steps)],
+        )
+        wanted = (np.minimum(*ends) == EMPTY) & (pairs["score"] > 0)
+        pairs = pairs[leads(pairs, pairs["score"], 0) > np.where(wanted, -NEAR_LEAD, -1)]
         table = np.stack([np.full(len(pairs), step), pairs["a"], pairs["b"]], axis=1)
         sources.append(_alike(table[~seams.blank(table)], REMOTE, 2))
     table, odds, stake, free = map(np.concatenate, zip(*sources, strict=True))
@@ -63,11 +73,23 @@ def for_unmade(growth: Growth, alternatives: list[Alternative], seams: Seams) ->
         "weight": _tamed(seams.of(table)),
         "lead": _tamed(lead),
         "held": _tamed(held),
+        "ends": (clusters.neighbours[table[:, 1], table[:, 0]] == EMPTY).astype(int)
+        + (clusters.neighbours[table[:, 2], table[:, 0] + len(clusters.steps)] == EMPTY),
         "span": np.log(stake[chosen]),
         "blank": seams.blank(table),
-        "down": clusters.steps[table[:, 0], 0] == 0,
+        **_setting(clusters, seams, table),
     }
     return Clues("best unmade", table, values, stake[chosen])
+
+
+def _setting(clusters: Clusters, seams: Seams, table: np.ndarray) -> dict[str, np.ndarray]:
+    """What sort of seam and of pile it is."""
+    everywhere = np.ones(len(table))
+    return {
+        "down": clusters.steps[table[:, 0], 0] == 0,
+        "steps": everywhere * (len(clusters.steps) - 2),
+        "scatter": everywhere * np.log(len(clusters) / (1 + (seams.twins >= 0).any())).clip(0, MANY),
+    }
 
 
 def _still_open(alternatives: list[Alternative], clusters: Clusters) -> list[Alternative]:

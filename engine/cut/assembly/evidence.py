@@ -13,18 +13,17 @@ from engine.model import Side
 
 LONELY = 0.05  # the share of edges whose partner is missing or blank
 BORDER = 2.0  # nats of margin-like edges at which a page border is as likely as a missing partner
-FEWEST_CLUSTERS = 10
-DOWN_POWER = 0.6
-PITCH_WEIGHT = 1.3
-LOW_SHARE = 0.15
-ROW_GAP = 2.0
+FEWEST_CLUSTERS = 10  # even the last merge might have been with a piece that is not there
+PITCH_WEIGHT = 1.3  # the pitch of lines is measured on whole rows, so it is trusted above single seams
+LOW_SHARE = 0.15  # of a row's pieces, which may have a descender or a speck in its margin
+ROW_GAP = 2.0  # nats of margin-like edges that any gap between two lines has
 ROW_MARGIN = 3.0  # a row's top or bottom margin is one fact, worth this many edges
 SHARED_ACROSS, SHARED_DOWN = 14.0, 3.0  # nats of a blank seam that only say that the lines of text agree
 VOTE = 0.1  # nats for each vote on which way up the writing is that a merge overrules
 TOPSY_TURVY = 10.0  # nats at most, since some pages do hold writing upside down
 SNUG = 0.4  # of what an open edge costs; the rest is not the merge's doing, as another may close it
 SNUG_DOWN = 0.3  # nats for each blank seam between rows, so that rows sit square on each other
-BLANK_POWER = 0.5  # n blank seams along one cut count as n to this power
+BLANK_POWER, DOWN_POWER = 0.5, 0.6  # the sum of n blank seams along one cut is divided by n to this power
 
 
 class Evidence(NamedTuple):

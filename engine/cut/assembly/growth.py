@@ -11,16 +11,14 @@ from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
 from engine.work import Progress, silent
 
-PATIENCE = 0.6  # below that, a round makes those within this share of the best odds
-LEAST_ODDS = -0.5  # nats; a guess much worse than even is left for the operator
+PATIENCE = 0.6  # once none is sure, a round makes the merges within this share of the best odds
 TIED = 0.3  # nats; or within this of them
+LEAST_ODDS = -0.5  # nats; a guess much worse than even is left for the operator
 PROPOSALS = 1500  # per step and round, if that gives each open edge between the two numbers below
 FEWEST, MOST = 5, 24
 LOOSE = 8  # pieces; so small a cluster may go anywhere, and is always in focus
 STALE = 0.75  # proposals are drawn afresh once the open edges have shrunk to this share
-
-
-ROUND_EFFORT = 1000  # a round's fixed cost, in proposals weighed
+ROUND_EFFORT = 1000  # a round's fixed cost in a small pile, in proposals weighed
 
 CLOSING = np.dtype([("odds", "f4"), ("firmness", "f4"), ("contacts", "f4")])
 """Of the merge that closed a seam (see `Merges`)."""
@@ -63,7 +61,7 @@ def grow(
         step, a, b = proposed.T
         proposed = proposed[is_open[a, step] & is_open[b, step + steps]]
         merges = weigh(clusters, seams, proposed, banned)
-        effort += ROUND_EFFORT + len(proposed)
+        effort += max(ROUND_EFFORT, 2 * len(seams)) + len(proposed)
         if not _make_surest(builder, seams, merges, closings):
             if drawn_at == is_open.sum():
                 return Growth(clusters, closings, effort)

@@ -14,8 +14,8 @@ SURE = 9.0  # nats; merges this certain are all made in one round
 HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival
 LOOSE = 1.5  # nats of firmness that blank cuts alone can give
 CELL_BITS = 14
-BP = 4
-OFF = 2
+BIDDING_ROUNDS = 5
+ELSEWHERE = 2.0  # nats by which a rival must be wanted at its other edge before its bid here is lowered
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,15 @@ def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Se
     party = np.repeat([0, 1, 2], [kept.sum(), kept.sum(), alive.sum()])
 
     def odds_by(gain: np.ndarray, appeal: np.ndarray) -> np.ndarray:
+        # Belief propagation: a rival that is unlikely to win its other edge is no threat on this one.
         bids = appeal[claimants]
-        for _ in range(BP + 1):
+        for _ in range(BIDDING_ROUNDS):
             others = _others(claims, bids)
             sides = np.full((count, 3), -np.inf)
             np.maximum.at(sides.ravel(), claimants * 3 + party, others)
-            elsewhere = np.logaddexp(0, sides[claimants, np.array([1, 0, 2])[party]] - OFF)
+            elsewhere = np.logaddexp(0, sides[claimants, np.array([1, 0, 2])[party]] - ELSEWHERE)
             bids = (bids + appeal[claimants] - np.where(party < 2, elsewhere, 0)) / 2
-        rivals = (
-            sides.max(1)
-            if not BP
-            else np.maximum(np.logaddexp(0, sides[:, :2] - OFF).sum(1) + OFF, sides[:, 2])
-        )
+        rivals = np.maximum(np.logaddexp(0, sides[:, :2] - ELSEWHERE).sum(1) + ELSEWHERE, sides[:, 2])
         return -np.logaddexp(-gain[alive], rivals[alive] - appeal[alive])
 
     odds = odds_by(gains, gains + snug)

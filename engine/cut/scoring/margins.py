@@ -10,6 +10,8 @@ from engine.model import Fragment, Side
 
 STROKE = 5  # pixels along the edge that ink must fill, which noise does not
 INKED = 165  # the brightness under which paper is inked
+TINTED = 240  # and under which, all along an edge, it is a pale picture
+PAPER_SAMPLE = 200  # pieces
 NARROWEST_MARGIN = 4  # pixels
 INKED_EDGE, WIDEST_MARGIN = -4.0, 3.0  # nats: an inked border is rare, and no blank edge is proof
 FEWEST_ALIKE, ALIKE_SHARE = 5, 0.008  # so many edges with one depth of blank are a side margin
@@ -22,8 +24,10 @@ SPARSE_ODDS = 5.0  # nats for each factor of e from there
 def blank_depths(edges: Edges, nodes: np.ndarray, count: int) -> np.ndarray:
     """(count, 4): how many pixels of blank paper lie along each side of the `nodes`."""
     depths = np.zeros((count, 4), np.int16)
+    tones = [np.median(edges.band(node, Side.LEFT)[::8, :, 0]) for node in nodes[:PAPER_SAMPLE].tolist()]
+    paper = float(np.quantile(tones, 0.25))
     for node in nodes.tolist():
-        depths[node] = [_blank_depth(edges.band(node, Side(side)), edges) for side in range(4)]
+        depths[node] = [_blank_depth(edges.band(node, Side(side)), edges, paper) for side in range(4)]
     return depths
 
 
@@ -52,9 +56,10 @@ def strip_margin_odds(edges: Edges, nodes: np.ndarray, count: int) -> np.ndarray
     return odds
 
 
-def _blank_depth(band: np.ndarray, edges: Edges) -> int:
-    ink = np.ascontiguousarray(band[:, :, 0])
-    inked = cv2.blur(ink, (3, STROKE)).max(0) > edges.to_ink[INKED] + 0.6 * np.median(ink[::8])
+def _blank_depth(band: np.ndarray, edges: Edges, paper: float) -> int:
+    """`paper` is the ink that noise alone gives."""
+    ink = cv2.blur(np.ascontiguousarray(band[:, :, 0]), (3, STROKE))
+    inked = (ink.max(0) > edges.to_ink[INKED] + 0.6 * paper) | (ink.min(0) > edges.to_ink[TINTED] + paper)
     return int(inked.argmax()) if inked.any() else len(inked)
 
 

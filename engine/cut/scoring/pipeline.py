@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
 from engine.cut.scoring.contours import Contours
-from engine.cut.scoring.probe import Probe
 from engine.cut.scoring.edges import Edges, paper_box
 from engine.cut.scoring.margins import blank_depths, margin_odds, row_profiles, strip_margin_odds
 from engine.cut.scoring.matching import first_codes, match
 from engine.cut.scoring.priors import with_priors
+from engine.cut.scoring.probe import Probe
 from engine.cut.scoring.scorer import Facing, Scorer
 from engine.cut.scoring.stagger import SHORTEST_OVERLAP, stagger, trial_slides
 from engine.cut.scoring.training import train

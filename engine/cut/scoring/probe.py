@@ -43,7 +43,7 @@ class Probe:
         return contours
 
     def _clear(self, by_slides: np.ndarray) -> np.ndarray:
-        """`SCORED`: the seams that stand out. Their score is their lead over the next best, or over chance."""
+        """`SCORED`: the seams that stand out. Their score is their lead over the next best, or chance."""
         scores, slides = over_slides(by_slides, self.facing.slides)
         fragments = len(self.facing.edges.fragments)
         scores[self._nodes[:, None] % fragments == self._sample % fragments] = 0

@@ -99,8 +99,10 @@ def _whitening(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _contrast_gradient(scores: np.ndarray) -> np.ndarray:
     """Of softmax cross-entropy along both rows and columns, with the true pairs on the diagonal."""
-    odds = np.exp(np.clip(scores - scores.diagonal().mean(), -30, 30))
-    odds *= 1 / odds.sum(0) + 1 / odds.sum(1, keepdims=True)
+    odds = np.zeros_like(scores)
+    for axis in (0, 1):
+        shares = np.exp(np.maximum(scores - scores.max(axis, keepdims=True), -30))
+        odds += shares * (1 / shares.sum(axis, keepdims=True))
     odds.flat[:: len(odds) + 1] -= 2
     return odds
 

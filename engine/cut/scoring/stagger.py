@@ -10,7 +10,7 @@ FIRST_NODES, SECOND_NODES = 400, 96  # enough inky shreds to vote, however large
 
 
 def trial_slides(length: int) -> np.ndarray:
-    reach = int(length * (1 - SHORTEST_OVERLAP)) // SEARCH_STEP
+    reach = max(int(length * (1 - SHORTEST_OVERLAP)) // SEARCH_STEP, 1)
     return np.arange(-reach, reach + 1) * SEARCH_STEP
 
 
@@ -31,7 +31,8 @@ def stagger(facing: Facing, inkiest: np.ndarray, play: int) -> float:
             for half in (slides < 0, slides >= 0):
                 near = np.abs(slides[half, None] - slides) <= play
                 lead = best[half] - np.maximum(np.where(near, runner_up, 0).max(1), 0)
-                lead /= np.sqrt(length - np.abs(slides[half]))  # chance leads grow with the overlap
+                # Chance leads grow with the overlap.
+                lead /= np.sqrt(np.maximum(length - np.abs(slides[half]), 1))
                 votes[slides[half][lead.argmax()] % length] += max(lead.max(), 0)
     distance = (np.arange(length)[:, None] - np.arange(length) + length // 2) % length - length // 2
     return float(np.argmax(np.exp(-2 * (distance / play) ** 2) @ votes))

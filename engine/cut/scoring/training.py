@@ -13,6 +13,7 @@ from engine.model import Side
 from engine.work import Progress, in_tiles
 
 TRAINING_PIXELS = 16_000_000  # about six pages: more costs memory and teaches nothing new
+PIXELS_PER_STEP = 300  # a handful of pieces has little to teach, and is soon learnt
 BLADE_LOSS = (2, 3)  # pixels that a real cut and the trimming of its edges take away
 BLUNT_LOSS = (4, 5)  # and that blunt blades do
 LAYOUT_LENGTH = 300  # pixels
@@ -49,7 +50,10 @@ def train(
         widths = (sizes[sample, side] - 2 * edges.trim).astype(int)
         tape = Tape([edges.band(node, side.turned(np.pi)) for node in sample.tolist()], max(widths.max(), 2))
         for view in _views(side, int(along), worn=bool(edges.trim)):
-            jobs.append((side, tape, widths, view.within(0.45 * across - edges.trim - lost[1] / 2), lost))
+            brief = replace(
+                view, steps=min(view.steps, 1 + int(tape.lengths @ widths.clip(0)) // PIXELS_PER_STEP)
+            )
+            jobs.append((side, tape, widths, brief.within(0.45 * across - edges.trim - lost[1] / 2), lost))
 
     def fit(index: int) -> Scorer:
         return Scorer.trained(*jobs[index][1:], np.random.default_rng([seed, index]))

@@ -1,0 +1,93 @@
+"""Whole piles of each kind of cut paper."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import engine
+from engine.evaluate import measure, read_truth
+from engine.simulate import Shredding
+from engine.simulate.pages import picture_page, text_page
+
+
+def text(seed=0, size=(864, 1080)):
+    return text_page(np.random.default_rng(seed), size=size, type_size=30)
+
+
+@pytest.mark.parametrize("method", ["best", "paper"])
+def test_clean_strips_come_out_whole(solved, method):
+    layout, measures, settings = solved([text()], Shredding(1, 12), method=method)
+    assert (settings.kind, layout.page_count, measures["errors"]) == ("strips", 1, 0)
+
+
+def test_the_published_method_finds_the_rows_of_a_grid(solved):
+    assert solved([text()], Shredding(6, 12), method="paper")[1]["right"] >= 0.85
+
+
+def test_a_noisy_grid_comes_out_whole_and_no_join_is_called_certain(solved):
+    layout, measures, _ = solved([text()], Shredding(6, 12, noise=0.01))
+    assert measures["errors"] == 0
+    assert 0.99 < np.median(layout.joins["confidence"]) <= layout.joins["confidence"].max() < 1
+
+
+def test_pages_in_one_pile_are_kept_apart(solved):
+    picture = picture_page(np.random.default_rng(0), size=(864, 1080), colour=True)
+    layout, measures, _ = solved([np.dstack([text()] * 3), picture], Shredding(5, 8))
+    assert (layout.page_count, measures["errors"]) == (2, 0)
+
+
+def test_a_pale_sky_is_not_taken_for_a_margin(solved):
+    assert solved([picture_page(np.random.default_rng(1))], Shredding())[1]["errors"] == 0
+
+
+def test_two_sided_paper_gives_both_pages(solved):
+    layout, measures, _ = solved([text(0), text(1)], Shredding(6, 12, duplex=True), duplex=True)
+    assert (layout.page_count, measures["errors"]) == (2, 0)
+
+
+def test_lost_pieces_leave_holes_and_not_false_joins(solved):
+    layout, measures, _ = solved([text()], Shredding(6, 12, missing=0.15))
+    assert measures["precision"] >= 0.98
+    assert measures["right"] >= 0.9
+    assert layout.joins["confidence"].min() > 0.3
+
+
+def test_worn_strips_that_lie_both_ways_come_out_upright(solved):
+    page = text(size=(864, 1400))
+    layout, measures, _ = solved([page], Shredding(1, 16, damage=1, bend=4, turn=True))
+    assert measures["errors"] == 0
+    assert set(np.cos(layout.poses[:, 2]).round()) == {-1, 1}
+
+
+def test_the_stagger_is_found_from_the_pile(solved):
+    _, measures, settings = solved([text()], Shredding(5, 16, stagger=0.5, damage=1))
+    assert settings.kind == "staggered"
+    assert measures["inked"] >= 0.95
+
+
+@pytest.mark.parametrize("kind", ["grid", "strips", "staggered"])
+@pytest.mark.parametrize(("count", "shape"), [(1, (60, 20)), (5, (1, 1)), (2, (40, 3)), (3, (2, 50))])
+@pytest.mark.parametrize("masked", [False, True])
+def test_a_tiny_pile_is_solved_or_refused_in_words(tmp_path, kind, count, shape, masked):
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        pixels = rng.integers(0, 200, shape, np.uint8)
+        if masked:
+            pixels = np.pad(np.dstack([pixels, np.full(shape, 255, np.uint8)]), ((2, 2), (2, 2), (0, 0)))
+            pixels[2, 2, 1] = 255 * (pixels[..., 1].sum() == 255)
+        Image.fromarray(pixels).save(tmp_path / f"{number}.png")
+    try:
+        with engine.solve(tmp_path, tmp_path / "case", kind=kind) as case:
+            assert len(case.layout.pages) == count
+            assert np.isfinite(case.layout.poses).all()
+            assert np.isfinite(case.layout.joins["confidence"]).all()
+    except engine.InputError as error:
+        assert "\n" not in str(error)
+        assert not (tmp_path / "case").exists()
+
+
+@pytest.mark.parametrize("name", ["grid/contest-en", "strips/page-05"])
+def test_real_pages_come_out_whole(shared, tmp_path, name):
+    folder = shared / "data" / name
+    with engine.solve(folder / "input", tmp_path / "case") as case:
+        assert measure(case.layout, read_truth([folder / "truth.json"], case))["errors"] == 0
