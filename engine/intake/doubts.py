@@ -12,7 +12,7 @@ NO_BACKDROP = (
     "no pieces stand out from the backdrop, as with white paper on a white lid; lay them on coloured card"
     " and scan in colour (if each file is one whole rectangular piece, pass --kind grid)"
 )
-SIZE_SLACK = 2  # pixels by which the rectangles of one digital cut may differ
+SIZE_SLACK = 1  # pixels by which the rectangles of one digital cut may differ
 SHARED_SIZE = 0.6  # of a pile of rectangles are of one size
 FEW = 4  # no grid has fewer pieces
 INK_BELOW = 190

@@ -58,7 +58,16 @@ def train(
     def fit(index: int) -> Scorer:
         return Scorer.trained(*jobs[index][1:], np.random.default_rng([seed, index]))
 
-    scorers = list(in_tiles(fit, range(len(jobs)), "Learning seams", progress))
+    # The views differ tenfold in cost, so counting them would give a wild time remaining.
+    costs = np.cumsum([0, *(job[3].steps * job[3].hidden ** 2 for job in jobs)]).tolist()
+    scorers = list(
+        in_tiles(
+            fit,
+            range(len(jobs)),
+            "Learning seams",
+            lambda step, done, _: progress(step, costs[done], costs[-1]),
+        )
+    )
     return {
         side: [scorer for job, scorer in zip(jobs, scorers, strict=True) if job[0] is side] for side in sides
     }
