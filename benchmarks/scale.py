@@ -1,6 +1,8 @@
 """What `shredtui solve` costs as a whole process: against the floor, and as the pile grows."""
 
 import sys
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -11,6 +13,7 @@ from benchmarks.pseudo_terminal import SHREDTUI
 from benchmarks.stopwatch import Cost, cost_of
 from benchmarks.tables import heading, met, row
 from engine.case.draft import side_file
+from engine.evaluate import measure, read_truth
 
 FLOOR = Path(__file__).with_name("floor.py")
 RUNS = 3  # of each side in turn, so that a busy spell slows both
@@ -54,12 +57,26 @@ def pages(bench: Bench) -> None:
         met(large.megabytes < MOST_MEGABYTES),
     )
     row("`right`", right, f">= {LEAST_RIGHT}", met(right >= LEAST_RIGHT))
+    doubled, rest = _without_doubles(bench, bag(bench.folder, many))
+    row("Share of those pairs with a piece that has a pixel-identical double", doubled, "", "")
+    row("`right` among the other pairs", rest, "", "")
 
 
 def strips(bench: Bench) -> None:
     trial = bag_of_strips(bench.folder, bench.sizes["strips"])
     heading("Simulated pile", "Fragments", "Time", "Peak memory", "`right`", "Pages laid out")
     _pile_row(bench, trial, "Strips at 300 dpi")
+
+
+def _without_doubles(bench: Bench, trial: Trial) -> tuple[float, float]:
+    """The empty boxes of a form give identical pieces, which only luck can put in their own places."""
+    with bench.open(trial) as case:
+        truth, layout = read_truth(trial.truths, case), case.layout
+        pixels = [hash(fragment.picture.tobytes()) for fragment in case.fragments()]
+    counts = Counter(pixels)
+    pairs = [pair for pair in truth.pairs if pair.side == "right"]
+    rest = [pair for pair in pairs if counts[pixels[pair.a]] == counts[pixels[pair.b]] == 1]
+    return 1 - len(rest) / len(pairs), measure(layout, replace(truth, pairs=rest))["right"]
 
 
 def _solve(bench: Bench, trial: Trial) -> Cost:

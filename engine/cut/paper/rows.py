@@ -13,6 +13,8 @@ from engine.work import Progress
 RIGHT = 0
 KEPT = 60  # candidates per edge
 MARGIN = 1.5  # nats of `Seams.margins` from which an edge may be the page's border
+MARGIN_COST = 0.5  # error for each nat of that, which decides between equally blank edges
+ROW_STAKE = 10  # rows cannot be ordered until they are right, so their own joins are asked about first
 LINKS = 2  # offered per open edge
 USUAL_SAMPLE = 200  # edges that show what error is usual for another
 ERROR_FLOOR = 0.02  # errors below this differ by rounding alone
@@ -36,7 +38,7 @@ def arrange(seams: Seams, accepted: np.ndarray, progress: Progress) -> Arrangeme
     return Arrangement(
         clusters,
         _made(clusters, seams),
-        Clues("paper unmade", links, _clues(clusters, seams, links), np.ones(len(links))),
+        Clues("paper unmade", links, _clues(clusters, seams, links), _stakes(links)),
     )
 
 
@@ -60,10 +62,10 @@ def _candidates(clusters: Clusters, seams: Seams, step: int, keep: int) -> np.nd
 
 
 def _chain_inked(builder: Builder, seams: Seams) -> None:
-    """Two margins match perfectly, so those wait until it is known how long a row is."""
+    """A margin matches any blank edge perfectly, so those wait until it is known how long a row is."""
     best = _candidates(builder.built(), seams, RIGHT, KEPT)
-    chosen = _table(RIGHT, partners(best) if len(best) else best)
-    for step, a, b in chosen[seams.margins_of(chosen).min(0) < MARGIN].tolist():
+    best = best[seams.margins_of(_table(RIGHT, best)).max(0) < MARGIN]
+    for step, a, b in _table(RIGHT, partners(best) if len(best) else best).tolist():
         _make(builder, seams, (step, a, b))
 
 
@@ -72,6 +74,7 @@ def _chain_rest(builder: Builder, seams: Seams, longest: int) -> None:
     while True:
         clusters = builder.built()
         best = _candidates(clusters, seams, RIGHT, KEPT)
+        best["score"] -= MARGIN_COST * seams.margins_of(_table(RIGHT, best)).clip(0).sum(0)
         a, b, x = best["a"], best["b"], clusters.cells[:, 0]
         best = best[x[a] + 1 + clusters.extents[clusters.labels[b], 0] - x[b] <= longest]
         grown: set[int] = set()
@@ -124,6 +127,10 @@ def _clues(clusters: Clusters, seams: Seams, table: np.ndarray) -> dict[str, np.
     }
 
 
+def _stakes(table: np.ndarray) -> np.ndarray:
+    return np.where(table[:, 0] == BELOW, 1, ROW_STAKE)
+
+
 def _made(clusters: Clusters, seams: Seams) -> Clues:
     made = clusters.seams
     values = _clues(clusters, seams, made)
@@ -133,9 +140,8 @@ def _made(clusters: Clusters, seams: Seams) -> Clues:
         np.where(step == BELOW, clusters.labels[a] * len(seams) + clusters.cells[a, 1], -1),
         return_inverse=True,
     )[1]
-    stake = np.where(step == BELOW, np.bincount(cut)[cut], 1)
     values["row"] = (
         values["down"] * np.bincount(cut, np.maximum(values["lead"], 0))[cut] / np.bincount(cut)[cut]
     )
     values["loop"] = np.maximum(support(clusters, values["lead"]), 0)
-    return Clues("paper made", made, values, stake)
+    return Clues("paper made", made, values, _stakes(made))

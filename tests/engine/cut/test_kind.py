@@ -6,6 +6,7 @@ from PIL import Image
 
 import engine
 from engine.evaluate import measure, read_truth
+from engine.model import Side
 from engine.simulate import Shredding
 from engine.simulate.pages import picture_page, text_page
 
@@ -22,6 +23,14 @@ def test_clean_strips_come_out_whole(solved, method):
 
 def test_the_published_method_finds_the_rows_of_a_grid(solved):
     assert solved([text()], Shredding(6, 12), method="paper")[1]["right"] >= 0.85
+
+
+def test_the_published_method_does_not_chain_rows_through_their_margins(shared, tmp_path):
+    folder = shared / "data/grid/contest-en"
+    with engine.solve(folder / "input", tmp_path / "case", method="paper") as case:
+        assert measure(case.layout, read_truth([folder / "truth.json"], case))["right"] >= 0.93
+        assert np.ptp(case.layout.poses[:, 0]) < 2 * 19 * 72
+        assert case.questions()[0].join.side is Side.RIGHT
 
 
 def test_a_noisy_grid_comes_out_whole_and_no_join_is_called_certain(solved):
