@@ -6,7 +6,7 @@ from engine.cut.clusters import Clusters
 from engine.cut.pages import Judged
 from engine.cut.seams import Seams
 
-BELIEVABLE = 0.2  # in a complete pile, where a piece has nowhere else to go
+BELIEVABLE = 0.1  # in a complete pile, where a piece has nowhere else to go
 AMONG_HOLES = 0.75  # where pieces are missing, a wrong one fits more easily, and a gap misleads less
 HOLED = 0.025  # the share of pieces beside a hole, from which some are taken to be missing
 

@@ -41,7 +41,7 @@ def prune(clusters, confidence, accepted=()):
 
 def test_an_unbelievable_join_is_undone_unless_accepted_or_held_by_a_loop():
     row = built(3, (RIGHT, 0, 1), (RIGHT, 1, 2)).built()
-    assert prune(row, [0.9, 0.1]) == [True, False]
-    assert prune(row, [0.9, 0.1], [(RIGHT, 1, 2)]) == [True, True]
+    assert prune(row, [0.9, 0.02]) == [True, False]
+    assert prune(row, [0.9, 0.02], [(RIGHT, 1, 2)]) == [True, True]
     square = built(4, (RIGHT, 0, 1), (RIGHT, 2, 3), (BELOW, 0, 2)).built()
-    assert prune(square, [0.9, 0.9, 0.9, 0.1]) == [True] * 4
+    assert prune(square, [0.9, 0.9, 0.9, 0.02]) == [True] * 4
