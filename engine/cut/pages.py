@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.cut.clusters import Clusters
 from engine.cut.lattice import Lattice
+from engine.cut.offsets import seam_offsets, touching
 from engine.cut.seams import Seams
 from engine.model import JOINS, UNPLACED, Layout
 
@@ -37,8 +38,8 @@ def layout_of(clusters: Clusters, seams: Seams, made: Judged, unmade: Judged) ->
     pages[fragments] = numbers[clusters.labels[nodes]]
     poses[fragments, :2] = _centres(seams, made.seams)[nodes]
     poses[fragments, 2] = np.pi * (seams.nodes[nodes] >= lattice.fragments)
-    on_page = made.where(shown[clusters.labels[made.seams[:, 1]]] & seams.touching(made.seams))
-    unmade = unmade.where(seams.touching(unmade.seams))
+    on_page = made.where(shown[clusters.labels[made.seams[:, 1]]] & touching(seams, made.seams))
+    unmade = unmade.where(touching(seams, unmade.seams))
     return Layout(pages, poses, join_rows(seams, on_page), join_rows(seams, once_each(seams, unmade)))
 
 
@@ -63,7 +64,7 @@ def join_rows(seams: Seams, judged: Judged) -> np.ndarray:
     rows = np.zeros(len(step), JOINS)
     rows["a"], rows["b"] = a % lattice.fragments, b % lattice.fragments
     rows["side"] = (lattice.steps[step, 0] == 0) + 2 * turned
-    rows["pose"][:, :2] = seams.offsets(judged.seams) * np.where(turned, -1, 1)[:, None]
+    rows["pose"][:, :2] = seam_offsets(seams, judged.seams) * np.where(turned, -1, 1)[:, None]
     rows["pose"][:, 2] = np.pi * (turned != other_turned)
     rows["score"], rows["confidence"], rows["stake"] = seams.of(judged.seams), judged.confidence, judged.stake
     return rows
@@ -83,7 +84,7 @@ def _centres(seams: Seams, made: np.ndarray) -> np.ndarray:
     """(nodes, 2): a least-squares fit to the seams' offsets, started from a spanning tree."""
     _, a, b = made.T
     ends, others = np.concatenate([a, b]), np.concatenate([b, a])
-    offsets = np.concatenate([seams.offsets(made)] * 2) * np.repeat([1, -1], len(made))[:, None]
+    offsets = np.concatenate([seam_offsets(seams, made)] * 2) * np.repeat([1, -1], len(made))[:, None]
     trust = np.tile(np.maximum(seams.of(made), 0.1), 2)
     centres, roots = np.zeros((len(seams), 2)), np.arange(len(seams))
     while (reached := np.flatnonzero(roots[ends] < roots[others])).size:

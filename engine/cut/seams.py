@@ -13,11 +13,10 @@ from engine.model import Side
 from engine.work import Progress, in_tiles, silent
 
 TILE = 1500  # nodes; a pile this small is one tile, which is then kept
-FAVOURITES = 5
+FAVOURITES = 5  # per edge: ranking the whole pile is slow, so these are kept for every later use
 SOFTENING = 12.0  # nats; scores far beyond this come from much ink, not from more certainty
 LONGER = 4  # times as much along a whole strip, which crosses many more lines
 WORST = -9.0  # nats; a true seam can look this bad where a blot or a fold spoils it
-LEAST_TOUCH = 0.15  # of the usual overlap
 WRONG_END = 2.0  # nats against a wrong guess at which end of its cell a short shred lies
 BARRED = -np.inf
 
@@ -149,35 +148,15 @@ class Seams:
             for step in range(len(self.lattice.steps))
         ]
 
-    def offsets(self, seams: np.ndarray) -> np.ndarray:
-        """(n, 2): from centre to centre, at each seam's best slide, or at none for a poor match."""
-        offsets = np.zeros((len(seams), 2))
-        for step in range(len(self.lattice.steps)):
-            chosen = seams[:, 0] == step
-            a, b = seams[chosen, 1], seams[chosen, 2]
-            slides = np.zeros(len(a))
-            found, where = find(self._slid_keys[step], pair_keys(a, b))
-            slides[found] = self._slid[step]["slide"][where]
-            offsets[chosen] = self.lattice.offsets(step, self.nodes[a], self.nodes[b], slides)
-            offsets[chosen, 1] += np.sign(self.lattice.steps[step, 1]) * self._lacking(step, a, b)
-        return offsets
+    def slides(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """How much further along each seam b fits best, in pixels; 0 for a poor match."""
+        slides = np.zeros(len(a))
+        found, where = find(self._slid_keys[step], pair_keys(a, b))
+        slides[found] = self._slid[step]["slide"][where]
+        return slides
 
-    def touching(self, seams: np.ndarray) -> np.ndarray:
-        """Which seams have paper on both sides: a short shred does not reach all its cell's neighbours."""
-        touching = np.ones(len(seams), bool)
-        for step, overlap in enumerate(self.lattice.overlap):
-            chosen = seams[:, 0] == step
-            touching[chosen] = self._lacking(step, *seams[chosen, 1:].T) <= (1 - LEAST_TOUCH) * overlap
-        return touching
-
-    def _lacking(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """By how much short shreds fail to reach each seam, unless its own match says that they do."""
-        lack = self._guessed_lack(step, a, b)
-        if not lack.any() or self.lattice.side(step) is Side.BELOW:
-            return np.zeros(len(a))
-        return lack * (self.of(np.stack([np.full(len(a), step), a, b], axis=1)) < np.log(2))
-
-    def _guessed_lack(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    def lack(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """By how much short shreds fail to reach each seam, if they lie in their cells as was guessed."""
         own_end, other_end = self.lattice.ends(step)
         return self._shortfall[a, own_end] + self._shortfall[b, other_end]
 
@@ -202,10 +181,11 @@ class Seams:
         barred = (a == b) | (self.twins[a] == b) | self.closed[a, side] | self.closed[b, side + 2]
         if self._shortfall.any():
             # A seam is measured from the ends of its shreds, and a short one's end may be the page's.
-            weights -= WRONG_END * (self._guessed_lack(step, a, b) > 0)
+            lacking = self.lack(step, a, b) > 0
+            weights -= WRONG_END * lacking
             if side is Side.RIGHT:
                 short = self._shortfall.max(1) > 0
-                unseen = np.where(self._guessed_lack(step, a, b) > 0, 0, -WRONG_END)
+                unseen = np.where(lacking, 0, -WRONG_END)
                 weights = np.where(short[a] | short[b], np.logaddexp(weights, unseen), weights)
         if len(self._barred[step]):
             barred |= find(self._barred[step], pair_keys(a, b))[0]
