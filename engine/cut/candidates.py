@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.cut.offsets import touching
 from engine.cut.pages import Judged, join_rows, once_each
+from engine.cut.ranking import seam_table
 from engine.cut.seams import Seams
 from engine.work import Progress
 
@@ -19,6 +20,6 @@ def candidate_sets(seams: Seams, progress: Progress) -> np.ndarray:
         a, b, odds = best["a"], best["b"], np.exp(best["score"].astype(float))
         rivals = np.bincount(a, odds)[a] + np.bincount(b, odds)[b] - odds
         confidence = np.minimum(odds / (rivals + NO_PARTNER * len(seams)), 0.99)
-        judged = Judged(np.stack([np.full(len(a), step), a, b], axis=1), confidence, np.ones(len(a)))
+        judged = Judged(seam_table(step, best), confidence, np.ones(len(a)))
         sets.append(join_rows(seams, once_each(seams, judged.where(touching(seams, judged.seams)))))
     return np.concatenate(sets)

@@ -69,6 +69,13 @@ class Clusters:
         first, second = (self.neighbours[:, edge] == EMPTY for edge in (step, step + len(self.steps)))
         return np.flatnonzero(first), np.flatnonzero(second)
 
+    def free_edges(self, seams: np.ndarray) -> np.ndarray:
+        """How many of the two edges of each of seams (n, 3) are open."""
+        step, a, b = seams.T
+        return np.sum(
+            [self.neighbours[a, step] == EMPTY, self.neighbours[b, step + len(self.steps)] == EMPTY], axis=0
+        )
+
     def held_by(self, seams: np.ndarray) -> "Clusters":
         """What is left when only these of the made seams (n, 3) hold."""
         roots, (_, a, b) = np.arange(len(self.labels)), seams.T

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 SCORED = np.dtype([("a", "<i4"), ("b", "<i4"), ("score", "<f4"), ("slide", "<f4")])
+CLEAR_LEAD = 3.0  # nats over its nearest rival, from which a pair can be learnt from
 
 
 def best_of_tiles(
@@ -39,6 +40,11 @@ def leads(pairs: np.ndarray, scores: np.ndarray, unrivalled: float) -> np.ndarra
         exists = np.append(ends[order], -1)[rival] == ends
         by_edge.append(scores - np.where(exists, np.append(scores[order], 0)[rival], unrivalled))
     return np.minimum(*by_edge)
+
+
+def seam_table(step: int, pairs: np.ndarray) -> np.ndarray:
+    """(n, 3): `SCORED` pairs as seams."""
+    return np.stack([np.full(len(pairs), step), pairs["a"], pairs["b"]], axis=1)
 
 
 def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:

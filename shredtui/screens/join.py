@@ -87,6 +87,7 @@ class JoinScreen(ActingScreen, inherit_bindings=False):
     def _candidate(self, index: int, width: int) -> Row:
         assert self.ballot
         question = self.ballot.candidates[index]
+        # Rounded, so that a blank seam reads 0, and not -3e-17 or -0.
         score = f"{round(question.score, 4) + 0:.3g}  " if self.has_class("wide") else ""
         figures = f"{score}{percent(question.confidence):>4}{'*' if question.made else ' '}"
         return f"{index + 1} {shortened(self.case.names[question.join.b], width - len(figures) - 2)}", figures

@@ -5,9 +5,9 @@ import numpy as np
 from engine.cut.assembly.growth import Growth, propose
 from engine.cut.assembly.merges import weigh
 from engine.cut.assembly.repair import Alternative
-from engine.cut.clusters import EMPTY, Clusters
+from engine.cut.clusters import Clusters
 from engine.cut.confidence import Clues, best_pairs, support
-from engine.cut.ranking import leads
+from engine.cut.ranking import leads, seam_table
 from engine.cut.seams import Seams
 
 PLAIN = 16.0  # nats beyond which more evidence tells nothing new
@@ -53,13 +53,9 @@ def for_unmade(growth: Growth, alternatives: list[Alternative], seams: Seams) ->
     for other in _still_open(alternatives, clusters):
         sources.append(_alike(other.gained, -other.shortfall, np.sqrt(len(other.gained))))
     for step, pairs in enumerate(seams.favourites):
-        ends = (
-            clusters.neighbours[pairs["a"], step],
-            clusters.neighbours[pairs["b"], step + len(clusters.steps)],
-        )
-        wanted = (np.minimum(*ends) == EMPTY) & (pairs["score"] > 0)
-        pairs = pairs[leads(pairs, pairs["score"], 0) > np.where(wanted, -NEAR_LEAD, -1)]
-        table = np.stack([np.full(len(pairs), step), pairs["a"], pairs["b"]], axis=1)
+        table = seam_table(step, pairs)
+        wanted = (clusters.free_edges(table) > 0) & (pairs["score"] > 0)
+        table = table[leads(pairs, pairs["score"], 0) > np.where(wanted, -NEAR_LEAD, -1)]
         sources.append(_alike(table[~seams.blank(table)], REMOTE, 2))
     table, odds, stake, free = map(np.concatenate, zip(*sources, strict=True))
     order = np.argsort(-odds, kind="stable")
@@ -73,8 +69,7 @@ def for_unmade(growth: Growth, alternatives: list[Alternative], seams: Seams) ->
         "weight": _tamed(seams.of(table)),
         "lead": _tamed(lead),
         "held": _tamed(held),
-        "ends": (clusters.neighbours[table[:, 1], table[:, 0]] == EMPTY).astype(int)
-        + (clusters.neighbours[table[:, 2], table[:, 0] + len(clusters.steps)] == EMPTY),
+        "ends": clusters.free_edges(table),
         "span": np.log(stake[chosen]),
         "blank": seams.blank(table),
         **_setting(clusters, seams, table),

@@ -8,6 +8,7 @@ import numpy as np
 from engine.cut.assembly.merges import SURE, Merges, weigh
 from engine.cut.clusters import EMPTY, Builder, Clusters
 from engine.cut.lattice import Seam
+from engine.cut.ranking import seam_table
 from engine.cut.seams import Seams
 from engine.work import Progress, silent
 
@@ -51,19 +52,18 @@ def grow(
     those nodes are proposed.
     """
     builder = Builder(clusters.steps, clusters.labels, clusters.cells)
-    closings, steps = closings.copy(), len(clusters.steps)
+    closings = closings.copy()
     proposed, drawn_at, effort = np.zeros((0, 3), int), np.inf, 0
     while True:
         progress("Assembling", len(seams) - len(clusters), len(seams))
-        is_open = clusters.neighbours == EMPTY
-        if is_open.sum() < STALE * drawn_at:
-            proposed, drawn_at = propose(clusters, seams, focus), is_open.sum()
-        step, a, b = proposed.T
-        proposed = proposed[is_open[a, step] & is_open[b, step + steps]]
+        still_open = (clusters.neighbours == EMPTY).sum()
+        if still_open < STALE * drawn_at:
+            proposed, drawn_at = propose(clusters, seams, focus), still_open
+        proposed = proposed[clusters.free_edges(proposed) == 2]
         merges = weigh(clusters, seams, proposed, banned)
         effort += max(ROUND_EFFORT, 2 * len(seams)) + len(proposed)
         if not _make_surest(builder, seams, merges, closings):
-            if drawn_at == is_open.sum():
+            if drawn_at == still_open:
                 return Growth(clusters, closings, effort)
             drawn_at = np.inf
         clusters = builder.built()
@@ -79,7 +79,7 @@ def propose(clusters: Clusters, seams: Seams, focus: np.ndarray | None = None) -
             a, b = a[loose[a]], b[loose[b]]
         if len(a) and len(b):
             best = seams.best(step, a, b, int(np.clip(PROPOSALS // len(a), FEWEST, MOST)))
-            rows.append(np.stack([np.full(len(best), step), best["a"], best["b"]], axis=1))
+            rows.append(seam_table(step, best))
             weights.append(best["score"])
     return np.concatenate(rows)[np.argsort(-np.concatenate(weights), kind="stable")]
 

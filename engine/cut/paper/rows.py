@@ -7,6 +7,7 @@ from engine.cut.confidence import Arrangement, Clues, best_pairs, support
 from engine.cut.decided import joined
 from engine.cut.lattice import BELOW, Seam
 from engine.cut.paper.buddies import partners
+from engine.cut.ranking import seam_table
 from engine.cut.seams import Seams
 from engine.work import Progress
 
@@ -33,17 +34,13 @@ def arrange(seams: Seams, accepted: np.ndarray, progress: Progress) -> Arrangeme
         _stack(builder, seams)
     clusters = builder.built()
     links = np.concatenate(
-        [_table(step, _candidates(clusters, seams, step, LINKS)) for step in range(len(rows.steps))]
+        [seam_table(step, _candidates(clusters, seams, step, LINKS)) for step in range(len(rows.steps))]
     )
     return Arrangement(
         clusters,
         _made(clusters, seams),
         Clues("paper unmade", links, _clues(clusters, seams, links), _stakes(links)),
     )
-
-
-def _table(step: int, pairs: np.ndarray) -> np.ndarray:
-    return np.stack([np.full(len(pairs), step), pairs["a"], pairs["b"]], axis=1)
 
 
 def _make(builder: Builder, seams: Seams, seam: Seam) -> bool:
@@ -64,8 +61,8 @@ def _candidates(clusters: Clusters, seams: Seams, step: int, keep: int) -> np.nd
 def _chain_inked(builder: Builder, seams: Seams) -> None:
     """A margin matches any blank edge perfectly, so those wait until it is known how long a row is."""
     best = _candidates(builder.built(), seams, RIGHT, KEPT)
-    best = best[seams.margins_of(_table(RIGHT, best)).max(0) < MARGIN]
-    for step, a, b in _table(RIGHT, partners(best) if len(best) else best).tolist():
+    best = best[seams.margins_of(seam_table(RIGHT, best)).max(0) < MARGIN]
+    for step, a, b in seam_table(RIGHT, partners(best) if len(best) else best).tolist():
         _make(builder, seams, (step, a, b))
 
 
@@ -74,11 +71,11 @@ def _chain_rest(builder: Builder, seams: Seams, longest: int) -> None:
     while True:
         clusters = builder.built()
         best = _candidates(clusters, seams, RIGHT, KEPT)
-        best["score"] -= MARGIN_COST * seams.margins_of(_table(RIGHT, best)).clip(0).sum(0)
+        best["score"] -= MARGIN_COST * seams.margins_of(seam_table(RIGHT, best)).clip(0).sum(0)
         a, b, x = best["a"], best["b"], clusters.cells[:, 0]
         best = best[x[a] + 1 + clusters.extents[clusters.labels[b], 0] - x[b] <= longest]
         grown: set[int] = set()
-        for step, a, b in _table(RIGHT, best[np.argsort(-best["score"], kind="stable")]).tolist():
+        for step, a, b in seam_table(RIGHT, best[np.argsort(-best["score"], kind="stable")]).tolist():
             ends = {int(clusters.labels[a]), int(clusters.labels[b])}
             if not ends & grown and _make(builder, seams, (step, a, b)):
                 grown |= ends
@@ -103,7 +100,7 @@ def _stack(builder: Builder, seams: Seams) -> None:
         np.quantile(np.maximum(seams.block(BELOW, sample, everyone), -4), 0.9, axis=0),
     )
     best = _candidates(clusters, seams, BELOW, KEPT)
-    flush = _table(BELOW, best[clusters.cells[best["a"], 0] == clusters.cells[best["b"], 0]])
+    flush = seam_table(BELOW, best[clusters.cells[best["a"], 0] == clusters.cells[best["b"], 0]])
     ranked = []
     for step, upper, lower in flush[
         np.unique(clusters.labels[flush[:, 1:]], axis=0, return_index=True)[1]

@@ -21,9 +21,9 @@ from engine.work import Progress, in_tiles
 
 TRIM = 1  # pixels of a real edge that the blade and the backdrop spoil
 PLAY = 12  # pixels (2 mm) that real neighbours sit up or down from each other
+END_PLAY = 3  # and that the ends of two shreds of one strip sit sideways
 UNLIKE = 0.15  # the correlation under which contours do not fit
 SLIDE_STEP = 2  # pixels; training cuts slip by one, so nothing falls between
-END_PLAY = 3  # and that the ends of two shreds of one strip sit sideways
 
 
 def score_pile(

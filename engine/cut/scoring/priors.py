@@ -3,12 +3,11 @@
 import numpy as np
 
 from engine.cut.lattice import BRICKS, Lattice
-from engine.cut.ranking import leads
+from engine.cut.ranking import CLEAR_LEAD, leads
 from engine.cut.scoring.levels import levels
 from engine.cut.seams import Seams
 from engine.model import Side
 
-CLEAR_LEAD = 3.0  # nats
 CHANCE_TURNS = 0.05  # the share of clear matches that are false and turned, even in a tidy pile
 RAREST_TURN = 0.002  # even in a tidy pile, this share of neighbours may lie opposite ways up
 SHORT = 0.93  # of the usual length; a shorter shred came from the top or the bottom of its page

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.cut.ranking import SCORED
+from engine.cut.ranking import CLEAR_LEAD, SCORED
 from engine.cut.scoring.contours import Contours, forgiving
 from engine.cut.scoring.matching import by_slide, first_codes, over_slides, tiles_of
 from engine.cut.scoring.scorer import Facing
@@ -10,8 +10,6 @@ from engine.work import Progress, in_tiles
 
 PROBED_ROWS = 50_000  # pixels of edge: about a page's worth
 PROBED_PAIRS = 1_000_000  # at most, since their scores are all held
-CLEAR_LEAD = 3.0  # nats
-ROUNDS = 2  # the contours' first fit makes more seams clear, for a better one
 
 
 class Probe:
@@ -34,13 +32,11 @@ class Probe:
 
     def contours(self) -> Contours:
         """The pile's contours, with the likeness that its clear seams show."""
-        facing, scores = self.facing, self._ink
-        contours = Contours.of(facing.edges.fragments)
-        for _ in range(ROUNDS):
-            contours = contours.fitted(facing, self._clear(scores))
-            codes = contours.first_codes(facing, self._nodes), contours.second_codes(facing, self._sample)
-            scores = self._ink + forgiving(by_slide(*codes))
-        return contours
+        facing = self.facing
+        rough = Contours.of(facing.edges.fragments).fitted(facing, self._clear(self._ink))
+        # The first fit makes more seams clear, for a better one.
+        shape = by_slide(rough.first_codes(facing, self._nodes), rough.second_codes(facing, self._sample))
+        return rough.fitted(facing, self._clear(self._ink + forgiving(shape)))
 
     def _clear(self, by_slides: np.ndarray) -> np.ndarray:
         """`SCORED`: the seams that stand out. Their score is their lead over the next best, or chance."""
