@@ -8,15 +8,17 @@ frame has its origin at the centre of its picture. Fragments are known by their 
 from engine.model.constraints import Border, Constraints
 from engine.model.fragment import Fragment, Pile, Source
 from engine.model.join import JOINS, Join, Side, join_at, join_table
-from engine.model.kind import Evidence, Kind, Settings
+from engine.model.kind import CONTACTS, ContactScorer, Evidence, Kind, Settings
 from engine.model.layout import UNPLACED, Layout
 from engine.model.pose import Pose
 
 __all__ = [
+    "CONTACTS",
     "JOINS",
     "UNPLACED",
     "Border",
     "Constraints",
+    "ContactScorer",
     "Evidence",
     "Fragment",
     "Join",

@@ -33,6 +33,33 @@ class Evidence:
     """Whatever else the kind's assembly needs, as plain arrays."""
 
 
+CONTACTS = np.dtype(
+    [
+        ("side", "u1"),  # the `Side` of a against which b lies
+        ("length", "<f4"),  # pixels of edge that they share; 0 if they do not touch, or only at a corner
+        ("log_odds", "<f4"),  # log-likelihood ratio, joined against unrelated; 0 if they do not touch
+        ("overlap", "?"),  # paper lies on paper, beyond what ragged edges explain
+    ]
+)
+"""What a contact scorer says of pairs of fragments as they lie."""
+
+
+class ContactScorer(Protocol):
+    """Judges fragments at any relative pose. It needs no pixels, and knows nothing of decisions."""
+
+    prior: float
+    """The log odds of a placement before any evidence. Adding its contacts' log odds gives its own."""
+
+    def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        """`CONTACTS` (k,), for each b lying at a row of `poses` (k, 3) in the frame of its a."""
+
+    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
+        """`JOINS` seen from `fragment`: the best for that side, searched over the whole pile, best first."""
+
+    def align(self, a: int, b: int, side: Side) -> list[Join]:
+        """The ways that b can lie against a's `side`, best first and at least one, for a join by hand."""
+
+
 class Kind(Protocol):
     """A module with these three functions. Each gives the same result for the same arguments."""
 
