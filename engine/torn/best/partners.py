@@ -64,6 +64,19 @@ def likely_seams(
     return _voted(outlines, found, lambda a, b: best_few(a, b, per_piece))
 
 
+class PartnerIndex:
+    """Every stretch of tear in a pile, described once, so that one piece can look for its partners."""
+
+    def __init__(self, outlines: Outlines) -> None:
+        self._outlines = outlines
+        self._scales = [_both_ways(outlines, ~outlines.border, stride) for stride in STRIDES]
+
+    def likely_seams(self, piece: int, count: int) -> np.ndarray:
+        """Up to `count` rough `SEAMS` of one piece, best first."""
+        found = [_hits(self._outlines, asking, offered, piece) for asking, offered in self._scales]
+        return _voted(self._outlines, found, lambda a, b: np.arange(len(a)) < count)
+
+
 def likely_alignments(outlines: Outlines, pairs: np.ndarray, *, per_pair: int) -> np.ndarray:
     """The same for given (k, 2) pairs of pieces, along any of their edges."""
     asking, offered = _both_ways(outlines, np.isin(outlines.owners, pairs), STRIDES[1])
