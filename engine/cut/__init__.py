@@ -1,5 +1,5 @@
 """Machine-cut paper: equal rectangles, strips, and staggered cross-cut shreds."""
 
-from engine.cut.kind import align, assemble, propose
+from engine.cut.kind import LEARNS, WORKING_VERSION, align, assemble, propose, scorer
 
-__all__ = ["align", "assemble", "propose"]
+__all__ = ["LEARNS", "WORKING_VERSION", "align", "assemble", "propose", "scorer"]

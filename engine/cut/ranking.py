@@ -55,7 +55,7 @@ def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def find(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which of `wanted` are among the sorted `keys`, and where those are."""
     where = np.searchsorted(keys, wanted)
-    found = np.append(keys, -1)[where] == wanted
+    found = keys.take(where, mode="clip") == wanted if len(keys) else np.zeros(wanted.shape, bool)
     return found, where[found]
 
 

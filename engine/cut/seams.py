@@ -31,16 +31,26 @@ class Seams:
         nodes: np.ndarray,
         rejected: Iterable[Seam] = (),
         borders: Iterable[tuple[int, int]] = (),
+        *,
+        one_face: bool = False,
     ) -> None:
-        """`rejected` seams and `borders` (node, side) are in the lattice's own numbering."""
+        """`rejected` seams and `borders` (node, side) are in the lattice's own numbering.
+
+        With `one_face`, `nodes` are all the nodes, nothing is computed ahead, and backs do not count.
+        """
+        self._one_face = one_face
         self.lattice, self.nodes = lattice, nodes
         self.local = np.full(lattice.nodes + 1, -1)
         self.local[nodes] = np.arange(len(nodes))
         self.twins = self.local[lattice.twins[nodes]]
         steps = range(len(lattice.steps))
-        self._first = [extras[f"first{step}"][nodes].astype(np.float32) for step in steps]
-        self._second = [extras[f"second{step}"][nodes].astype(np.float32) for step in steps]
-        self._slid = [self._among_nodes(extras[f"slid{step}"]) for step in steps]
+        self._first, self._second, self._slid = (
+            [extras[f"{name}{step}"] for step in steps] for name in ("first", "second", "slid")
+        )
+        if not one_face:
+            self._first = [codes[nodes].astype(np.float32) for codes in self._first]
+            self._second = [codes[nodes].astype(np.float32) for codes in self._second]
+            self._slid = [self._among_nodes(slid) for slid in self._slid]
         self._slid_keys = [pair_keys(slid["a"], slid["b"]) for slid in self._slid]
         self._mixing = float(extras.get("mixing", 0))
         self._levels = (
@@ -55,8 +65,12 @@ class Seams:
         self.margins = extras["margins"][nodes]
         depths = extras.get("depths")
         self.depths = np.zeros((len(nodes), 4), int) if depths is None else depths[nodes]
-        self.margin_model = None if depths is None else MarginModel(depths[extras["margins"].any(1)])
-        self.profiles = extras["profiles"][nodes].astype(np.float32) if "profiles" in extras else None
+        self.margin_model = (
+            None if depths is None or one_face else MarginModel(depths[extras["margins"].any(1)])
+        )
+        self.profiles = (
+            extras["profiles"][nodes].astype(np.float32) if "profiles" in extras and not one_face else None
+        )
         self.closed = np.zeros((len(nodes) + 1, 4), bool)
         for node, side in borders:
             self.closed[self.local[node], side] = True
@@ -65,7 +79,7 @@ class Seams:
         everyone = np.arange(len(nodes))
         self._memory: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self._tile: list[np.ndarray] = []
-        if 0 < len(nodes) <= TILE:
+        if 0 < len(nodes) <= TILE and not one_face:
             self._tile = [self.block(step, everyone, everyone) for step in steps]
 
     def __len__(self) -> int:
@@ -85,6 +99,8 @@ class Seams:
             a, b = seams[chosen, 1], seams[chosen, 2]
             if self._tile:
                 weights[chosen] = self._tile[step][a, b]
+            elif self._one_face:
+                weights[chosen] = self._weights(step, a, b)
             else:
                 weights[chosen] = self._remembered(step, pair_keys(a, b))
         return weights
@@ -163,7 +179,7 @@ class Seams:
     def scores(self, step: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The scorer's own figures, of both faces, for paired lists of nodes or a column and a row."""
         scores = self._scores(step, a, b)
-        if (self.twins >= 0).any():
+        if self.lattice.turning or (not self._one_face and (self.twins >= 0).any()):
             twin_step, backward = self.lattice.twin_step(step)
             twin_a, twin_b = self.twins[a], self.twins[b]
             pair = (twin_b, twin_a) if backward else (twin_a, twin_b)
@@ -197,7 +213,9 @@ class Seams:
         first, second = self._first[step], self._second[step]
         if a.ndim == 1:
             chunks = [slice(start, start + 256) for start in range(0, len(a) + 1, 256)]
-            scores = np.concatenate([np.vecdot(first[a[chunk]], second[b[chunk]]) for chunk in chunks])
+            scores = np.concatenate(
+                [np.vecdot(first[a[chunk]], second[b[chunk]], dtype=np.float32) for chunk in chunks]
+            )
         else:
             scores = first[a.ravel()] @ second[b.ravel()].T
             scores = scores if a.shape[1] == 1 and b.shape[0] == 1 else scores.T

@@ -1,0 +1,117 @@
+"""Judges cut fragments as they lie, for the editor and the gallery (see `engine.model.ContactScorer`)."""
+
+import numpy as np
+
+from engine.cut.candidates import NO_PARTNER, PER_EDGE
+from engine.cut.lattice import Lattice
+from engine.cut.offsets import seam_offsets
+from engine.cut.pages import Judged, join_rows
+from engine.cut.seams import WORST, Seams
+from engine.errors import InputError
+from engine.model import CONTACTS, JOINS, Evidence, Join, Pile, Settings, Side, join_at
+
+RAGGED = 0.25  # of the smaller piece's extent: a gap or an overlap up to this is put down to ragged edges
+MOST_RAGGED = 16.0  # pixels, however long the pieces are
+ASKEW = np.radians(5)  # further than this from straight or end to end, a cut piece fits nothing
+ERROR_NATS = 4.0  # `--method paper` gives squared errors: nats for each unit of error below the next figure
+EVEN_ERROR = 1.0  # half the error of unrelated edges, which counts as no evidence either way
+
+
+class LatticeScorer:
+    """Looks up the seam that a pose stands for. A pose that is off that seam's best fit matches nothing."""
+
+    def __init__(self, pile: Pile, evidence: Evidence, settings: Settings) -> None:
+        self._lattice = Lattice.stored(pile, evidence.extras)
+        extras = {name: evidence.extras[name] for name in evidence.extras if name != "shortfall"}
+        self._seams = Seams(self._lattice, extras, np.arange(self._lattice.nodes), one_face=True)
+        self._candidates, self._settings = evidence.candidates, settings
+        self.prior = -float(np.log(max(self._lattice.nodes, 2)))
+
+    def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        lattice, poses = self._lattice, np.asarray(poses, float).reshape(-1, 3)
+        a, b = np.asarray(a, int), np.asarray(b, int)
+        own, other = lattice.boxes[a], _moved(lattice.boxes[b], poses)
+        shared = np.minimum(own[:, :2], other[:, :2]) - np.maximum(own[:, 2:], other[:, 2:])
+        smaller = np.minimum(own[:, :2] - own[:, 2:], other[:, :2] - other[:, 2:])
+        slack = np.minimum(RAGGED * smaller, MOST_RAGGED)
+        abutting, alongside = np.abs(shared) <= slack, shared > slack
+        beside, stacked = abutting[:, 0] & alongside[:, 1], abutting[:, 1] & alongside[:, 0]
+        contacts, rows = np.zeros(len(a), CONTACTS), np.arange(len(a))
+        axis = np.argmin(shared / np.maximum(smaller, 1), axis=1)
+        contacts["side"] = axis + 2 * (poses[rows, axis] < 0)
+        contacts["length"] = np.where(beside | stacked, shared[rows, 1 - axis], 0)
+        contacts["overlap"] = alongside.all(1)
+
+        turned = np.cos(poses[:, 2]) < 0
+        possible = (np.abs(np.sin(poses[:, 2])) < ASKEW) & (lattice.turning | ~turned) & (a != b)
+        backward, node = contacts["side"] >= Side.LEFT, b + turned * lattice.fragments
+        pairs = np.where(backward, [node, a], [a, node]).T
+        offsets = poses[:, :2] * np.where(backward, -1, 1)[:, None]
+        log_odds = np.where(beside | stacked, WORST, 0)
+        for step in range(len(lattice.steps)):
+            chosen = np.flatnonzero((beside | stacked) & possible & (axis == lattice.side(step)))
+            table = np.column_stack([np.full(len(chosen), step), pairs[chosen]])
+            fits = (np.abs(seam_offsets(self._seams, table) - offsets[chosen]) <= slack[chosen]).all(1)
+            log_odds[chosen[fits]] = self._log_odds(table[fits])
+        contacts["log_odds"] = log_odds
+        return contacts
+
+    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
+        others = np.arange(self._lattice.nodes)
+        if count <= PER_EDGE:  # the stored candidates hold that many of the whole pile's best for each edge
+            a, b = self._candidates["a"], self._candidates["b"]
+            listed = np.union1d(b[a == fragment], a[b == fragment])
+            others = self._nodes(listed) if len(listed) >= count else others
+        return self._ranked(fragment, others, side, count)
+
+    def align(self, a: int, b: int, side: Side) -> list[Join]:
+        table = self._ranked(a, self._nodes(np.array([b])), side, None)
+        if not len(table):
+            sides = "left or right" if len(self._lattice.steps) == 1 else "left, right, above or below"
+            raise InputError(f"fragments of this case ({self._settings.kind}) join only {sides}")
+        return [join_at(table, index) for index in range(len(table))]
+
+    def _nodes(self, fragments: np.ndarray) -> np.ndarray:
+        """The fragments each way up that they can lie."""
+        return (
+            np.append(fragments, fragments + self._lattice.fragments) if self._lattice.turning else fragments
+        )
+
+    def _ranked(self, fragment: int, others: np.ndarray, side: Side, count: int | None) -> np.ndarray:
+        """`JOINS` seen from `fragment`: its best seams with the nodes `others`."""
+        lattice = self._lattice
+        steps = [step for step in range(len(lattice.steps)) if lattice.side(step) == side % 2]
+        if side is Side.TEAR or not steps:
+            return np.zeros(0, JOINS)
+        others = others[(others % lattice.fragments != fragment) & (others != lattice.twins[fragment])]
+        backward = side in (Side.LEFT, Side.ABOVE)
+        pairs = np.column_stack([np.full(len(others), fragment), others])[:, :: -1 if backward else 1]
+        table = np.concatenate([np.column_stack([np.full(len(pairs), step), pairs]) for step in steps])
+        log_odds = self._log_odds(table)
+        best = np.argsort(-log_odds, kind="stable")[:count]
+        odds = np.exp(log_odds.clip(max=300))
+        confidence = np.minimum(odds[best] / (odds.sum() + NO_PARTNER * lattice.nodes), 0.99)
+        table = table[best]
+        joins = join_rows(self._seams, Judged(table, confidence, np.ones(len(table))))
+        joins["a"], joins["b"], joins["side"] = (
+            fragment,
+            table[:, 1 if backward else 2] % lattice.fragments,
+            side,
+        )
+        joins["pose"][:, :2] = seam_offsets(self._seams, table) * (-1 if backward else 1)
+        joins["score"] = log_odds[best]
+        return joins
+
+    def _log_odds(self, table: np.ndarray) -> np.ndarray:
+        weights = self._seams.of(table)
+        if self._settings.method == "paper":
+            return np.where(self._seams.blank(table), 0, ERROR_NATS * (weights + EVEN_ERROR))
+        return np.maximum(weights, WORST)
+
+
+def _moved(boxes: np.ndarray, poses: np.ndarray) -> np.ndarray:
+    """(n, 4): the bounds of boxes at poses, as right, bottom, left and top."""
+    cos, sin = np.cos(poses[:, 2:]), np.sin(poses[:, 2:])
+    x, y = boxes[:, [0, 0, 2, 2]], boxes[:, [1, 3, 1, 3]]
+    corners = np.stack([cos * x - sin * y, sin * x + cos * y], axis=1) + poses[:, :2, None]
+    return np.hstack([corners.max(2), corners.min(2)])
