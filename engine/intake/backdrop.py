@@ -115,14 +115,14 @@ def _off_hue(pixels: np.ndarray, local: np.ndarray, hue: np.ndarray, colour: np.
     across *= 64 / (np.linalg.norm(across) * max(SAME_COLOUR, OTHER_HUE / np.linalg.norm(hue)))
     on_hue = cv2.inRange(cv2.transform(pixels, np.append(across, 128)[None]), np.array(64), np.array(192))
     # Shadows shift in hue too, but they are thin and lie outside; print is broad, or has paper either side.
-    other, pen = cv2.bitwise_not(on_hue), _pen(mask)
+    other, pen = cv2.bitwise_not(on_hue), bold_pen(mask)
     inside = cv2.bitwise_and(other, cv2.morphologyEx(mask, cv2.MORPH_CLOSE, pen))
     return cv2.bitwise_or(cv2.bitwise_or(mask, inside), cv2.morphologyEx(other, cv2.MORPH_OPEN, pen))
 
 
 def _off_grey(pixels: np.ndarray, local: np.ndarray, contrast: float) -> np.ndarray:
     card = cv2.resize(local.astype(np.uint8), pixels.shape[1::-1])
-    mask = cv2.morphologyEx(_over(cv2.absdiff(pixels, card), contrast / 2), cv2.MORPH_CLOSE, _pen(pixels))
+    mask = cv2.morphologyEx(_over(cv2.absdiff(pixels, card), contrast / 2), cv2.MORPH_CLOSE, bold_pen(pixels))
     # Broad ink is seldom quite as black as the card; eroding leaves out the blur round each piece.
     mask = cv2.bitwise_or(mask, cv2.erode(_over(cv2.subtract(pixels, card), SAME_COLOUR), np.ones((5, 5))))
     # The outermost pixel is part card, and would pass for ink.
@@ -134,7 +134,7 @@ def _over(differences: np.ndarray, level: float) -> np.ndarray:
     return cv2.bitwise_not(cv2.inRange(differences, np.zeros(3), np.full(3, level, float)))
 
 
-def _pen(scan: np.ndarray) -> np.ndarray:
+def bold_pen(scan: np.ndarray) -> np.ndarray:
     """A square as broad as a bold stroke."""
     return np.ones((max(5, max(scan.shape) // STROKE) | 1,) * 2, np.uint8)
 

@@ -11,6 +11,9 @@ WIDE_STRIP_ASPECT = 6  # a digital cut this slim is a strip if it is also as lon
 PAGE_LENGTH = 1200  # pixels: the least that a page measures, at about 110 dpi
 SHRED_ASPECT, SHRED_FILL = 2.5, 0.8  # slimmer and boxier than hands tear
 BOX_ASPECT, BOX_FILL = 3.2, 0.95  # a guillotine's rectangles, laid on card
+HAND_CUT_ASPECT = 2.2  # a page cut in three
+SAME_LENGTH = 0.1  # one page's strips differ by less, even in a photograph
+HAND_CUT_ROW = 3.2  # strip lengths that a few pages' strips span side by side; one page's shreds span 25
 SAME_SIZE = 0.04  # two cuts of one machine differ by less than this
 STUB_SHARE = 0.1  # out-of-step cuts leave a short piece at each end of most strips
 
@@ -22,6 +25,8 @@ def kind_of_shreds(shapes: Sequence[Shape]) -> str:
     if aspect >= STRIP_ASPECT or (aspect >= SHRED_ASPECT and _one_row(usual, len(shapes))):
         return "strips"
     sizes = np.array(shapes)[:, :2]
+    if aspect >= HAND_CUT_ASPECT and usual.fill >= SHRED_FILL and _hand_cut(sizes, usual):
+        return "strips"
     alike = (np.abs(sizes / usual[:2] - 1) < SAME_SIZE).all(1).mean()
     if aspect < BOX_ASPECT and usual.fill >= BOX_FILL and alike > 1 - STUB_SHARE and len(shapes) > 4:
         return "grid"
@@ -45,3 +50,9 @@ def kind_of_rectangles(sizes: np.ndarray) -> str:
 def _one_row(usual: Shape, count: int) -> bool:
     """Whether all the pieces side by side would make no more than one upright page."""
     return count > 2 and count * usual.width <= usual.length
+
+
+def _hand_cut(sizes: np.ndarray, usual: Shape) -> bool:
+    """Whether these few pieces all run the length of a page."""
+    whole = np.abs(sizes[:, 1] / usual.length - 1) < SAME_LENGTH
+    return len(sizes) > 2 and whole.all() and sizes[:, 0].sum() <= HAND_CUT_ROW * usual.length

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
 
-from engine.intake.backdrop import backdrops
+from engine.intake.backdrop import backdrops, bold_pen
 from engine.intake.border import without_border
 from engine.intake.decode import Scan, Unreadable
+from engine.intake.flat import off_flat, with_clean_rim
 from engine.intake.limits import MAX_FRAGMENTS
 from engine.intake.piece import SHEET_PIECES, Piece, typical
 from engine.intake.touching import parted
@@ -28,6 +30,8 @@ CROWDED = 0.97  # of a sheet: a piece that covers more is the scan itself, whose
 CRUMB_WIDTH = 0.45  # of the usual piece's width
 CRUMB_SIDE = 0.01  # of a sheet's length, about 3 mm: nothing larger is dust, however wide the pieces
 CRUMB_SHARE = 0.02  # of a piece that has a file to itself
+SOLID = 0.72  # of their convex hulls: pieces fill more, and letters less
+LEAST_PIECE = 2500  # pixels; a smaller shape on white is print
 FRINGE_SIDE = 1400  # the card's colour bleeds in by one pixel for each so many along the scan
 
 
@@ -45,7 +49,7 @@ def unsplit(scan: Scan) -> Split:
 
 def split(scan: Scan) -> Split:
     if scan.opaque is None:
-        return _on_backdrop(scan.pixels) or unsplit(scan)
+        return _on_flat(scan.pixels) or _on_backdrop(scan.pixels) or unsplit(scan)
     if not scan.opaque.any():
         raise Unreadable("the picture is wholly transparent")
     # Without outlines, what is opaque is print, and it is the paper that is transparent.
@@ -55,6 +59,23 @@ def split(scan: Scan) -> Split:
 
 def is_sheet_sized(size: Sequence[int]) -> bool:
     return min(size) >= SHEET_SIDE and max(size) <= SHEET_ASPECT * min(size)
+
+
+def _on_flat(pixels: np.ndarray) -> Split | None:
+    paper = off_flat(pixels, bold_pen(pixels))
+    if paper is None or not (contours := _outlines(paper)):
+        return None
+    areas = np.array([cv2.contourArea(contour) for contour in contours])
+    hulls = np.array([cv2.contourArea(cv2.convexHull(contour)) for contour in contours])
+    # Bold letters are shapes on white too, and so is a coloured card with the pieces on it.
+    if areas.sum() < SOLID * hulls.sum() or areas.max() < LEAST_PIECE or _is_card(contours, areas, paper):
+        return None
+    pieces, crumbs = _pieces(contours, pixels, paper)
+    return Split("backdrop", [replace(piece, pixels=with_clean_rim(piece)) for piece in pieces], crumbs)
+
+
+def _is_card(contours: Sequence[np.ndarray], areas: np.ndarray, paper: np.ndarray) -> bool:
+    return min(paper.shape) >= BED_SIDE and areas.max() > 0.5 * paper.size
 
 
 def _on_backdrop(pixels: np.ndarray) -> Split | None:

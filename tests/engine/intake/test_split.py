@@ -6,6 +6,8 @@ from PIL import Image
 from engine.errors import InputError
 from engine.intake import read_scans
 from engine.intake.touching import PARTED, TANGLED
+from engine.simulate.pages import picture_page
+from engine.simulate.tear import tear_page
 
 CARD = (240, 190, 60)
 PAPER = (240, 240, 240)
@@ -179,3 +181,23 @@ def test_strips_are_parted_even_when_most_of_them_touch(touching, saved):
             sheet[top : top + 60, 100 + 50 * index : 110 + 50 * index] = PAPER
     intake = read_scans([saved({"s.png": sheet})])
     assert (intake.kind, [fragment.warning for fragment in intake.fragments]) == ("strips", [PARTED] * 12)
+
+
+@pytest.mark.parametrize("backdrop", ["white", "black"])
+def test_pictures_cut_out_on_white_or_black_keep_their_outlines(backdrop, saved):
+    picture = picture_page(np.random.default_rng(0), size=(600, 500), colour=True)
+    pieces = [Image.fromarray(p.image) for p in tear_page(picture, 5, np.random.default_rng(0)).pieces]
+    flattened = {}
+    for index, piece in enumerate(pieces):
+        flattened[f"{index}.png"] = Image.new("RGB", (piece.width + 20, piece.height + 20), backdrop)
+        flattened[f"{index}.png"].paste(piece, (10, 10), piece)
+    intake = read_scans([saved(flattened)])
+    assert intake.kind == "torn"
+    for fragment in intake.fragments:
+        paper = np.count_nonzero(np.asarray(pieces[int(fragment.name)])[..., 3])
+        assert fragment.mask.sum() == pytest.approx(paper, rel=0.02)
+
+
+def test_a_few_hand_cut_strips_of_unequal_widths_are_strips(saved):
+    boxes = [(30 + 145 * index, 40, 100 + 12 * (index % 3), 400 + index) for index in range(6)]
+    assert read_scans([saved({"s.png": card(boxes)})]).kind == "strips"
