@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engine.errors import InputError
+from engine.intake.decode import Unreadable, is_pdf
 from engine.intake.limits import MAX_FILE_BYTES, check_fragments
 from engine.model import Source
 from engine.text import printable
@@ -18,16 +19,30 @@ SCAN_ENDINGS = {
 }
 # Pictures that cannot be read. They may be evidence, so they must not pass as clutter.
 FOREIGN_ENDINGS = {".heic", ".heif", ".jxl", ".psd", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+ARCHIVE_ENDINGS = {
+    ".zip",
+    ".7z",
+    ".rar",
+    ".tar",
+    ".tgz",
+    ".gz",
+    ".bz2",
+    ".xz",
+    ".zst",
+    ".cab",
+    ".iso",
+    ".dmg",
+}
 MANIFEST = "manifest.sha256"  # in which an export lists its files
 HOUSEKEEPING_FOLDERS = {"__MACOSX", "@eaDir", ".AppleDouble", ".thumbnails", ".git"}
 
 
 class Skipped(NamedTuple):
-    """A file that gave no fragments, and why."""
+    """A file, or a page of one, that gave no fragments, and why."""
 
     path: str
     reason: str
-    category: Literal["clutter", "duplicate", "unreadable"]
+    category: Literal["clutter", "duplicate", "unreadable", "archive", "page", "empty"]
 
 
 @dataclass
@@ -68,7 +83,23 @@ def gather(inputs: Sequence[Path], skips: SkipList) -> list[Source]:
             skips.unreadable(path_text(path), f"cannot be read: {error.strerror}")
         else:
             sources.append(Source(path_text(path), hashlib.sha256(data).hexdigest(), data))
+            if is_pdf(data):
+                skips.files += _pages_passed_over(sources[-1])
+    if not sources and (archives := [file.path for file in skips.files if file.category == "archive"]):
+        raise InputError(
+            f"{printable(archives[0])}: an archive, and there are no other scans; unpack it first"
+        )
     return sources
+
+
+def _pages_passed_over(pdf: Source) -> list[Skipped]:
+    from engine.intake.pdf import pages_without_scans  # its libraries take a while to load
+
+    try:
+        frames = pages_without_scans(pdf.data, printable(pdf.path))
+    except Unreadable:  # it is named when it is decoded
+        return []
+    return [Skipped(pdf.path, f"page {frame + 1} holds no scanned picture", "page") for frame in frames]
 
 
 def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Iterator[Path]:
@@ -91,6 +122,8 @@ def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Ite
                     yield from _scans_under(child, seen, skips)
         elif ending in FOREIGN_ENDINGS:
             skips.unreadable(text, f"{ending} pictures are not supported; save it as PNG or TIFF")
+        elif ending in ARCHIVE_ENDINGS:
+            skips.files.append(Skipped(text, "an archive; unpack it if it holds scans", "archive"))
         elif ending not in SCAN_ENDINGS:
             skips.files.append(Skipped(text, "not an image", "clutter"))
         elif path.stat().st_size > MAX_FILE_BYTES:

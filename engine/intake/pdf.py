@@ -1,56 +1,175 @@
-"""The pages of a scanner's PDF, each at the resolution it was scanned at."""
+"""The pages of a scanner's PDF, each at the resolution it was scanned at.
 
-import math
+Pages are rendered, not extracted: scanners turn pages, and split them into bands and layers, with PDF's
+own means. Every picture is first aligned to whole pixels, so that rendering copies it.
+"""
+
 import threading
 from collections.abc import Container, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
+from io import BytesIO
+from typing import NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
 from PIL import Image
 
 from engine.intake.limits import check_fragments, check_pixels
-from engine.model import Source
-from engine.text import printable
+from engine.intake.pdf_streams import checked_resolutions
+from engine.intake.unreadable import Unreadable
 
 POINTS_PER_INCH = 72
+LOGO_SHARE = 0.25  # of a page: pictures that cover less, among visible text, only decorate it
+INSET = 0.05  # pixels; pdfium rounds a picture's box outwards, which would double a row
+DEEPEST_FORM = 15
+RENDERING = pdfium_c.FPDF_RENDER_NO_SMOOTHIMAGE | pdfium_c.FPDF_REVERSE_BYTE_ORDER
+UNIT_SQUARE = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 
 
-def pdf_pages(source: Source, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
-    """Raises ValueError for a file that is damaged, locked, or not a scan."""
-    name = printable(source.path)
-    try:
-        with _PDFIUM, pdfium.PdfDocument(source.data) as document:
-            count = len(document)
-        check_fragments(name, count)
-        for frame in range(count):
-            if frames is None or frame in frames:
-                # Opened afresh, so that the lock is never held while the caller works on a page.
-                with _PDFIUM, pdfium.PdfDocument(source.data) as document:
-                    image = _render(document[frame], name, frame)
+class Placed(NamedTuple):
+    """A picture on a page. The matrices are (3, 3), and lead to the page as shown, in points with y down."""
+
+    picture: pdfium.PdfImage
+    from_container: np.ndarray
+    from_unit_square: np.ndarray
+
+    @property
+    def corners(self) -> np.ndarray:
+        return (self.from_unit_square @ UNIT_SQUARE)[:2].T
+
+    @property
+    def area(self) -> float:
+        return abs(float(np.linalg.det(self.from_unit_square)))
+
+
+def pdf_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
+    """Each page that holds a scan, cropped to its pictures."""
+    with _opened(data) as document:
+        count = len(document)
+    check_fragments(name, count)
+    scans = 0
+    for frame in range(count):
+        if frames is None or frame in frames:
+            # Opened afresh, so that the lock is never held while the caller works on a page.
+            with _opened(data) as document:
+                image = _scan_on(document, frame, name)
+            if image:
+                scans += 1
                 yield frame, image
+    if not scans:
+        raise Unreadable("no page holds a scanned picture")
+
+
+def pages_without_scans(data: bytes, name: str) -> list[int]:
+    """The frames that `pdf_pages` passes over, such as a cover page."""
+    with _opened(data) as document:
+        check_fragments(name, len(document))
+        return [frame for frame in range(len(document)) if not _scanned_pictures(document[frame])]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
+    try:
+        with _PDFIUM, pdfium.PdfDocument(data) as document:
+            yield document
     except pdfium.PdfiumError as error:
-        raise ValueError(str(error)) from None
+        if error.err_code == pdfium_c.FPDF_ERR_PASSWORD:
+            raise Unreadable("locked with a password; save a copy without one") from None
+        raise Unreadable(f"cannot be decoded: {error}") from None
 
 
-def _render(page: pdfium.PdfPage, name: str, frame: int) -> Image.Image:
-    """Rendered, not extracted: scanners turn pages, and split them into layers, with PDF's own means."""
-    scales = []
-    for picture in page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = picture.get_bounds()
-        width, height = picture.get_px_size()
-        check_pixels(name, width, height)
-        area = (right - left) * (top - bottom)
-        if area > 0:
-            scales.append((width * height, math.sqrt(width * height / area)))
-    if not scales:
-        raise ValueError(f"page {frame + 1} holds no scanned picture")
-    scale = max(scales)[1]
-    width, height = (max(1, round(points * scale)) for points in page.get_size())
+def _scan_on(document: pdfium.PdfDocument, frame: int, name: str) -> Image.Image | None:
+    page = document[frame]
+    pictures = _scanned_pictures(page)
+    try:
+        resolutions = checked_resolutions(_alone(document, frame), [p.picture for p in pictures], name)
+    except Unreadable as error:
+        raise Unreadable(f"page {frame + 1}: {error}") from None
+    if not pictures:
+        return None
+    scale = _finest_scale(pictures, resolutions)
+    corners = np.concatenate([placed.corners for placed in pictures])
+    low, high = (np.clip(end, 0, page.get_size()) for end in (corners.min(0), corners.max(0)))
+    width, height = np.maximum(1, np.rint((high - low) * scale)).astype(int).tolist()
     check_pixels(name, width, height)
-    # pdfium rounds the size up, and one pixel too many would resample the whole scan.
-    exact = min(width / page.get_width(), height / page.get_height()) * (1 - 1e-7)
-    with closing(page.render(scale=exact, draw_annots=False, no_smoothimage=True)) as bitmap:
+    to_pixels = np.array([[scale[0], 0, -low[0] * scale[0]], [0, scale[1], -low[1] * scale[1]], [0, 0, 1]])
+    for placed in pictures:
+        _align(placed, to_pixels)
+    with closing(pdfium.PdfBitmap.new_native(width, height, pdfium_c.FPDFBitmap_BGR, True)) as bitmap:
+        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+        whole = pdfium_c.FS_RECTF(0, 0, width, height)
+        pdfium_c.FPDF_RenderPageBitmapWithMatrix(
+            bitmap, page, _pdf_matrix(to_pixels).to_raw(), whole, RENDERING
+        )
         image = bitmap.to_pil().convert("RGB")
-    image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
+    image.info["dpi"] = tuple(scale * POINTS_PER_INCH)
     return image
+
+
+def _alone(document: pdfium.PdfDocument, frame: int) -> bytes:
+    """One page as a PDF of its own: decrypted, and with its structure as pdfium understood it."""
+    with pdfium.PdfDocument.new() as single:
+        single.import_pages(document, [frame])
+        single.save(stream := BytesIO())
+    return stream.getvalue()
+
+
+def _scanned_pictures(page: pdfium.PdfPage) -> list[Placed]:
+    """The page's pictures, or none if it is typeset."""
+    containers = {0: _as_shown(page)}
+    pictures, typeset = [], False
+    for item in page.get_objects(max_depth=DEEPEST_FORM):
+        outer = containers[item.level]
+        if item.type == pdfium_c.FPDF_PAGEOBJ_FORM:
+            containers[item.level + 1] = outer @ _array(item.get_matrix())
+        elif item.type == pdfium_c.FPDF_PAGEOBJ_IMAGE:
+            pictures.append(Placed(item, outer, outer @ _array(item.get_matrix())))
+        elif item.type == pdfium_c.FPDF_PAGEOBJ_TEXT:
+            typeset |= pdfium_c.FPDFTextObj_GetTextRenderMode(item) != pdfium_c.FPDF_TEXTRENDERMODE_INVISIBLE
+    if typeset and sum(placed.area for placed in pictures) < LOGO_SHARE * np.prod(page.get_size()):
+        return []
+    return [placed for placed in pictures if placed.area > 0]
+
+
+def _as_shown(page: pdfium.PdfPage) -> np.ndarray:
+    left, bottom, right, top = page.get_bbox()
+    rows = {
+        0: [[1, 0, -left], [0, -1, top]],
+        90: [[0, 1, -bottom], [1, 0, -left]],
+        180: [[-1, 0, right], [0, 1, -bottom]],
+        270: [[0, -1, top], [-1, 0, right]],
+    }
+    return np.array([*rows[page.get_rotation()], [0, 0, 1]], float)
+
+
+def _finest_scale(pictures: list[Placed], resolutions: list[tuple[int, int]]) -> np.ndarray:
+    """Pixels to a point, across and down, of the layer with the most pixels."""
+    placed, size = max(zip(pictures, resolutions, strict=True), key=lambda pair: pair[1][0] * pair[1][1])
+    axes = placed.from_unit_square[:2, :2]
+    scale = size / np.linalg.norm(axes, axis=0)
+    return scale if abs(axes[0, 0]) >= abs(axes[1, 0]) else scale[::-1]
+
+
+def _align(placed: Placed, to_pixels: np.ndarray) -> None:
+    """Move an upright picture's edges to just inside the nearest pixel boundaries, in memory."""
+    matrix = to_pixels @ placed.from_unit_square
+    corners = (matrix @ UNIT_SQUARE)[:2]
+    low, high = corners.min(1), corners.max(1)
+    start, end = np.rint(low) + INSET, np.rint(high) - INSET
+    if np.abs(matrix[:2, :2]).min(1).max() < INSET and (end > start).all():
+        stretch = (end - start) / (high - low)
+        snap = np.diag([*stretch, 1])
+        snap[:2, 2] = start - low * stretch
+        placed.picture.set_matrix(
+            _pdf_matrix(np.linalg.inv(to_pixels @ placed.from_container) @ snap @ matrix)
+        )
+
+
+def _array(matrix: pdfium.PdfMatrix) -> np.ndarray:
+    return np.vstack([np.reshape(matrix.get(), (3, 2)).T, [0, 0, 1]])
+
+
+def _pdf_matrix(matrix: np.ndarray) -> pdfium.PdfMatrix:
+    return pdfium.PdfMatrix(*matrix[:2].T.ravel().tolist())

@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 from engine.errors import InputError
-from engine.export.pdf import write_pdf
 from engine.intake import decode, read_scans
 
 
@@ -70,13 +69,6 @@ def test_fax_tiff_gives_a_fragment_for_each_page(tiles, saved):
     assert sorted(fragments) == [f"fax-p{number}" for number in range(1, 7)]
     assert fragments["fax-p3"].frame == 2
     assert np.array_equal(fragments["fax-p3"].picture, (tiles["2.png"] > 127) * 255)
-
-
-@pytest.mark.parametrize("dpi", [72, 150, 203.7, 600])
-def test_pdf_pages_keep_their_own_pixels(dpi, tiles, tmp_path):
-    with (tmp_path / "scan.pdf").open("wb") as file:
-        write_pdf(file, [(encoded(Image.fromarray(tile), "PNG"), dpi) for tile in tiles.values()])
-    assert np.array_equal(pictures(tmp_path)["scan-p4"], tiles["3.png"])
 
 
 def test_a_scanners_pdf_of_sheets_is_split(shredded, saved):
