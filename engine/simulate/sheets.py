@@ -1,16 +1,18 @@
 """Pieces laid on coloured card and scanned: a little askew, with shadows, dust and uneven light."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image, ImageColor
 
+from engine.intake.warp import by_index
 from engine.simulate.pages.scenery import clouds
 
 GAP = 14  # pixels between pieces, about 2 mm at 150 dpi
 SKEW = 12  # pixels by which one end of a piece may stray from the other, as hands lay them
+SHIFT = 8  # pixels by which a piece may slip as it is turned over
 UNEVEN_LIGHT = 0.04
 SHADOW_DEPTH, SHADOW_OFFSET = 0.25, 2
 GRAIN = 2.0  # grey levels
@@ -32,26 +34,83 @@ def lay_out(
 ) -> Iterator[tuple[np.ndarray, list[Laid]]]:
     """Each RGB sheet, of about `size`, and what lies on it. The pieces go in rows, in the order given."""
     tilted = [_tilted(piece, rng) for piece in pieces]
-    width = max(size[0], *(image.shape[1] for image, _ in tilted)) + 4 * GAP
-    height = max(size[1], *(image.shape[0] for image, _ in tilted)) + 4 * GAP
-    layer = np.zeros((height, width, 4), np.uint8)
-    laid: list[Laid] = []
-    x = y = foot = 2 * GAP
-    for index, (image, to_image) in enumerate(tilted):
-        tall, wide = image.shape[:2]
-        if x + wide > width - 2 * GAP:
-            x, y = 2 * GAP, foot
-        if y + tall > height - 2 * GAP:
-            yield _scanned(layer, colour, rng), laid
-            layer, laid = np.zeros_like(layer), []
-            x = y = foot = 2 * GAP
-        layer[y : y + tall, x : x + wide] = image
+    size, sheets = _in_rows([image.shape[1::-1] for image, _ in tilted], size, GAP)
+    for places in sheets:
+        yield _sheet({index: (*tilted[index], corner) for index, corner in places.items()}, size, colour, rng)
+
+
+def lay_out_two_sided(
+    pieces: Sequence[Sequence[np.ndarray]], size: tuple[int, int], colour: str, rng: np.random.Generator
+) -> Iterator[tuple[str, np.ndarray, list[tuple[int, Laid]]]]:
+    """Sheets `001a`, `001b`, `002a` and so on: the name, the RGB picture, and which face (0 or 1) lies where.
+
+    Each piece is a front and a back, and lies either face up. Between the two scans the pieces are
+    turned over, each in its place or all together between two boards, and each shifts a little.
+    """
+    tilted = [[_tilted(face, rng) for face in piece] for piece in pieces]
+    rooms = np.array([np.max([image.shape[1::-1] for image, _ in piece], axis=0) for piece in tilted])
+    size, sheets = _in_rows(rooms.tolist(), size, GAP + 2 * SHIFT)
+    upper = rng.integers(2, size=len(pieces)).tolist()
+    for number, places in enumerate(sheets, 1):
+        together = rng.random() < 0.5
+        for turned, letter in enumerate("ab"):
+            layers = {}
+            for index, (x, y) in places.items():
+                image, to_image = tilted[index][upper[index] ^ turned]
+                left = size[0] - x - rooms[index, 0] if turned and together else x
+                slip = (rooms[index] - image.shape[1::-1]) // 2 + turned * rng.integers(-SHIFT, SHIFT + 1, 2)
+                layers[index] = image, to_image, (int(left + slip[0]), int(y + slip[1]))
+            sheet, laid = _sheet(layers, size, colour, rng)
+            yield f"{number:03}{letter}", sheet, [(upper[face.piece] ^ turned, face) for face in laid]
+
+
+def reverse_of(image: np.ndarray, to_page: np.ndarray, back: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The other face of an RGBA piece, turned over from left to right, and its 3x3 map to the `back` page.
+
+    `to_page` takes the piece's pixels to the front page.
+    """
+    flip_page, flip_piece = (np.array([[-1, 0, a.shape[1]], [0, 1, 0], [0, 0, 1]]) for a in (back, image))
+    to_back = flip_page @ to_page @ flip_piece
+    colours = back if back.ndim == 3 else cv2.cvtColor(back, cv2.COLOR_GRAY2RGB)
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    face = cv2.warpAffine(colours, by_index(to_back), image.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
+    return np.dstack([face, image[:, ::-1, 3]]), to_back
+
+
+def _in_rows(
+    rooms: Sequence[Sequence[int]], size: tuple[int, int], gap: int
+) -> tuple[tuple[int, int], list[dict[int, tuple[int, int]]]]:
+    """The size of a sheet that holds any of these widths and heights, and each sheet's top left corners."""
+    width, height = (np.max([size, *rooms], axis=0) + 4 * gap).tolist()
+    sheets: list[dict[int, tuple[int, int]]] = [{}]
+    x = y = foot = 2 * gap
+    for index, (wide, tall) in enumerate(rooms):
+        if x + wide > width - 2 * gap:
+            x, y = 2 * gap, foot
+        if y + tall > height - 2 * gap:
+            sheets.append({})
+            x = y = foot = 2 * gap
+        sheets[-1][index] = x, y
+        x, foot = x + wide + gap, max(foot, y + tall + gap)
+    return (width, height), sheets
+
+
+def _sheet(
+    pieces: Mapping[int, tuple[np.ndarray, np.ndarray, tuple[int, int]]],
+    size: tuple[int, int],
+    colour: str,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, list[Laid]]:
+    """`pieces` has what `_tilted` gives for each, and its top left corner."""
+    layer = np.zeros((size[1], size[0], 4), np.uint8)
+    laid = []
+    for index, (image, to_image, (x, y)) in pieces.items():
+        layer[y : y + image.shape[0], x : x + image.shape[1]] = image
         depth = cv2.distanceTransform(np.pad(image[..., 3] // 255, 1), cv2.DIST_L2, 3)
         deep_x, deep_y = cv2.minMaxLoc(depth)[3]
         move = np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
         laid.append(Laid(index, move @ to_image, (x + deep_x - 1, y + deep_y - 1)))
-        x, foot = x + wide + GAP, max(foot, y + tall + GAP)
-    yield _scanned(layer, colour, rng), laid
+    return _scanned(layer, colour, rng), laid
 
 
 def _tilted(piece: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
