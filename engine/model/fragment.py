@@ -44,6 +44,11 @@ class Fragment:
     """What the operator should check, such as pieces that touch on the sheet."""
     rim: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.float32))
     """(h, 2), or empty unless it is a shred: the x of its left and right edges, to a fraction of a pixel."""
+    ends: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.float32))
+    """(w, 2), or empty unless it is a shred: the y of its top and bottom ends, likewise."""
+    keystone: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))
+    """(3, 3), or empty unless the source is a photograph taken aslant: the homography that source pixels go
+    through before `to_picture`. It moves nothing at the piece's centre, so `to_picture` is nearly right."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -89,6 +94,26 @@ class Pile:
             corners=np.concatenate(polygons),
             starts=np.cumsum([0, *map(len, polygons)]),
         )
+
+    @classmethod
+    def joined(cls, piles: Sequence["Pile"]) -> "Pile":
+        """The piles end to end."""
+        firsts = np.cumsum([0, *map(len, piles[:-1])]).tolist()
+        return cls(
+            sizes=np.concatenate([pile.sizes for pile in piles]),
+            blank=np.concatenate([pile.blank for pile in piles]),
+            backs=np.concatenate([p.backs + n * (p.backs >= 0) for p, n in zip(piles, firsts, strict=True)]),
+            corners=np.concatenate([pile.corners for pile in piles]),
+            starts=np.cumsum(np.concatenate([[0], *(np.diff(pile.starts) for pile in piles)])),
+        )
+
+    def subset(self, members: np.ndarray) -> "Pile":
+        """These fragments, numbered from 0. A back that is not among them is left out."""
+        numbers, counts = np.full(len(self) + 1, -1, np.int32), np.diff(self.starts)[members]
+        numbers[members] = np.arange(len(members))
+        starts = np.cumsum(np.r_[0, counts])
+        corners = self.corners[np.repeat(self.starts[members] - starts[:-1], counts) + np.arange(starts[-1])]
+        return Pile(self.sizes[members], self.blank[members], numbers[self.backs[members]], corners, starts)
 
     def __len__(self) -> int:
         return len(self.sizes)

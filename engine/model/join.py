@@ -11,8 +11,10 @@ from engine.model.fragment import Pile
 from engine.model.pose import Pose, wrap
 
 SAME_CUT_SLIDE = 0.25  # of the shorter edge: less is the same join misaligned, more is the next neighbour
+SAME_CUT_WIDTHS = 0.75  # nor more than this of a shred's width, or a line of text would meet the next
 SAME_TEAR_SLIDE = 0.12  # of the smaller piece's size
 SAME_TEAR_TURN = math.radians(10)
+SUREST = 0.9999  # only a person makes a join certain
 
 
 class Side(IntEnum):
@@ -70,7 +72,8 @@ class Join(NamedTuple):
             return twist < SAME_TEAR_TURN and math.hypot(*slide) < SAME_TEAR_SLIDE * sizes.mean(1).min()
         if this.side != that.side or twist > math.pi / 4:
             return False
-        return this.side in (Side.BELOW, Side.ABOVE) or abs(slide[1]) < SAME_CUT_SLIDE * sizes[:, 1].min()
+        slack = min(SAME_CUT_SLIDE * sizes[:, 1].min(), SAME_CUT_WIDTHS * sizes[:, 0].max())
+        return this.side in (Side.BELOW, Side.ABOVE) or abs(slide[1]) < slack
 
 
 JOINS = np.dtype(

@@ -1,0 +1,63 @@
+"""Working on whole `JOINS` tables at once."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from engine.model.join import JOINS, Side, unordered_keys
+from engine.model.poses import inverse, mirrored
+
+NO_JOINS = np.zeros(0, JOINS)
+
+
+def keys_of(table: np.ndarray) -> np.ndarray:
+    """One number for each row's pair of fragments, whichever comes first."""
+    return unordered_keys(table["a"], table["b"])
+
+
+def stacked(*tables: np.ndarray) -> np.ndarray:
+    """The tables end to end. NumPy copies plain bytes many times faster than it copies fields."""
+    raw = np.dtype((np.void, JOINS.itemsize))
+    return np.concatenate([np.ascontiguousarray(table).view(raw) for table in tables]).view(JOINS)
+
+
+def once_per_pair(table: np.ndarray) -> np.ndarray:
+    """The most confident row of each pair, in the order of their keys."""
+    table = table.take(np.argsort(-table["confidence"], kind="stable"))
+    return table.take(np.unique(keys_of(table), return_index=True)[1])
+
+
+def swapped(table: np.ndarray, which: np.ndarray | bool = True) -> np.ndarray:
+    """The table with these rows seen from b, as `Join.swapped` gives them."""
+    result = table.copy()
+    which = np.broadcast_to(which, len(table))
+    quarters = np.rint(2 - table["pose"][:, 2] / (np.pi / 2)).astype(int)
+    sides = np.where(table["side"] == Side.TEAR, Side.TEAR, (table["side"] + quarters) % 4)
+    result["a"][which], result["b"][which] = table["b"][which], table["a"][which]
+    result["side"][which], result["pose"][which] = sides[which], inverse(table["pose"][which])
+    return result
+
+
+def on_the_back(table: np.ndarray, backs: np.ndarray) -> np.ndarray:
+    """The joins between the other faces, for the rows whose two pieces have one."""
+    result = table[(backs[table["a"]] >= 0) & (backs[table["b"]] >= 0)]
+    result["a"], result["b"], result["pose"] = (
+        backs[result["a"]],
+        backs[result["b"]],
+        mirrored(result["pose"]),
+    )
+    result["side"] = np.array([Side.LEFT, Side.BELOW, Side.RIGHT, Side.ABOVE, Side.TEAR])[result["side"]]
+    return result
+
+
+def clusters_of(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(count,): a label from 0 for each item, shared by the items that pairs (a, b) connect."""
+    return connected_components(coo_array((np.ones(len(a), bool), (a, b)), (count, count)), directed=False)[1]
+
+
+def matches(wanted: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every (i, j) with `wanted[i] == ordered[j]`, where `ordered` is sorted."""
+    starts = np.searchsorted(ordered, wanted)
+    counts = np.searchsorted(ordered, wanted, "right") - starts
+    i = np.repeat(np.arange(len(wanted)), counts)
+    return i, np.arange(len(i)) + (starts - np.cumsum(counts) + counts)[i]
