@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.assembly import motions
 from engine.model import Evidence, Layout, Pose
-from engine.torn import motions
 from engine.torn.cuts import crossings
 from engine.torn.outlines import Outlines
 from engine.torn.seams import contact, drift, pairs, reversed_pairs, surveyed, touching

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.assembly import motions
 from engine.model import Constraints, Pile
-from engine.torn import motions
 from engine.torn.outlines import Outlines
 from engine.torn.seams import SEAMS, SHORTEST, pairs, surveyed
 from engine.torn.tables import as_joins, as_seams

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.assembly import motions
 from engine.model import CONTACTS, Join, Pile, Pose, Side
-from engine.torn import motions
 from engine.torn.best.belief import log_odds
 from engine.torn.best.candidates import alignments_of, scored
 from engine.torn.best.fit import FINE, fitted

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.assembly import motions
 from engine.model import UNPLACED, Layout
-from engine.torn import motions
 from engine.torn.clusters import Clusters
 from engine.torn.seams import surveyed
 from engine.torn.tables import first_of_each_pair

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.torn import motions
+from engine.assembly import motions
 from engine.torn.outlines import STEP, Outlines
 
 PROBES = 8  # points along a seam that stand for it

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.assembly import motions
 from engine.model import JOINS, Join, Pile, Pose, Side
 from engine.model.join import unordered_keys
-from engine.torn import motions
 from engine.torn.seams import pairs
 
 WORTH_ASKING = -4.5  # log odds: about one chance in a hundred

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.torn import motions
+from engine.assembly import motions
 from engine.torn.outlines import Outlines
 from engine.torn.seams import CLEARANCE, OPPOSED, contact, slack
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.torn import motions, seams
+from engine.assembly import motions
+from engine.torn import seams
 from engine.torn.outlines import Outlines, lateral_profiles
 from engine.torn.tables import best_few, ranks
 from engine.work import Progress, in_tiles, silent

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.torn import motions
+from engine.assembly import motions
 from engine.torn.clusters import Clusters
 
 SLIDE = 0.3  # a seam fixes the position along it less firmly than the position across it

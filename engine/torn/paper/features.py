@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from engine.assembly import motions
 from engine.model import Fragment
-from engine.torn import motions
 from engine.torn.outlines import Outlines
 from engine.torn.paper.support import ADJACENT, inliers
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.torn import motions
+from engine.assembly import motions
 from engine.torn.outlines import Outlines
 from engine.torn.paper.support import ADJACENT, support_points
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from engine.torn import motions
+from engine.assembly import motions
 from engine.torn.cuts import crossings, weakest
 from engine.torn.seams import pairs
 

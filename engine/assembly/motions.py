@@ -39,6 +39,11 @@ def between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return chain(inverse(first), second)
 
 
+def mirrored(motions: np.ndarray) -> np.ndarray:
+    """The same motions, seen from the back of the paper, where x runs the other way."""
+    return motions.conj() * [1, -1]
+
+
 def about(pivots: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """The motions that turn about `pivots` and then shift, by (..., 3) `steps` of x, y and turn."""
     motions = from_poses(steps)
@@ -57,3 +62,8 @@ def matching(fixed: np.ndarray, moving: np.ndarray) -> np.ndarray:
 def slopes(arms: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """(..., 3): how far points at `arms` from a pivot go along `directions`, per step of x, y and turn."""
     return np.stack([directions.real, directions.imag, (arms.conj() * directions).imag], -1)
+
+
+def sums(groups: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
+    """(count,): the sum of the points in each group."""
+    return np.bincount(groups, points.real, count) + 1j * np.bincount(groups, points.imag, count)

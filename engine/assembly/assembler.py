@@ -1,0 +1,87 @@
+"""The stages of assembly, in order: offer candidates, grow, repair, and write the layout."""
+
+import numpy as np
+
+from engine.assembly import motions
+from engine.assembly.clusters import Clusters
+from engine.assembly.contacts import Contacts
+from engine.assembly.growth import Growth
+from engine.assembly.options import Options
+from engine.assembly.pages import layout_of, lift_conflicts
+from engine.assembly.relax import relax
+from engine.assembly.repair import repair
+from engine.model import JOINS, UNPLACED, Constraints, ContactScorer, Layout, Pile
+from engine.work import Progress, silent
+
+POLISHES = 2  # times that the finished clusters are judged afresh and relaxed
+
+
+def assemble(
+    pile: Pile,
+    scorer: ContactScorer,
+    candidates: np.ndarray,
+    constraints: Constraints,
+    members: np.ndarray,
+    options: Options,
+    *,
+    upright: np.ndarray | None = None,
+    progress: Progress = silent,
+) -> Layout:
+    """Lay out the fragments in `members`. Of the `JOINS` in `candidates`, only the pairs and poses are read.
+
+    `upright` is complex, (n,): the turn that stands each fragment up, times the weight of its vote.
+    """
+    if not set(members.tolist()) - constraints.aside:
+        none = np.zeros(0, JOINS)
+        return Layout(np.full(len(pile), UNPLACED, np.int32), np.zeros((len(pile), 3)), none, none)
+    steps = options.repairs + 1
+    progress("Assembling", 0, steps)
+    assembly = Assembly(pile, scorer, constraints, members, options)
+    assembly.offer(candidates)
+    assembly.grow()
+    for done in range(1, steps):
+        progress("Assembling", done, steps)
+        assembly.repair()
+    layout = assembly.layout(upright)
+    progress("Assembling", steps, steps)
+    return layout
+
+
+class Assembly:
+    """An assembly in progress, for a kind that looks for more candidates between one growth and the next."""
+
+    def __init__(
+        self,
+        pile: Pile,
+        scorer: ContactScorer,
+        constraints: Constraints,
+        members: np.ndarray,
+        options: Options,
+    ) -> None:
+        members = np.setdiff1d(members, list(constraints.aside)).astype(np.int64)
+        self.options, self._rng = options, np.random.default_rng(options.seed)
+        self.contacts = Contacts(pile, scorer, constraints, members, options.tolerance)
+        self.clusters = Clusters(self.contacts)
+        self.growth = Growth(self.clusters)
+
+    def offer(self, candidates: np.ndarray) -> None:
+        """Add `JOINS`. Those that are not between members, or that lie within one body, are passed over."""
+        a, b = (self.contacts.piece_of[candidates[end]] for end in "ab")
+        keep = (a >= 0) & (b >= 0) & (self.clusters.bodies[a] != self.clusters.bodies[b])
+        self.growth.offer(
+            self.contacts.judged(a[keep], b[keep], motions.from_poses(candidates["pose"][keep]))
+        )
+
+    def grow(self, least_log_odds: float | None = None) -> None:
+        self.growth.grow(self.options.least_log_odds if least_log_odds is None else least_log_odds)
+        self.clusters.survey()
+
+    def repair(self) -> None:
+        repair(self.growth, self.options.least_log_odds, self._rng)
+
+    def layout(self, upright: np.ndarray | None = None) -> Layout:
+        for _ in range(POLISHES):
+            self.clusters.survey()
+            relax(self.clusters, self.clusters.labels)
+        lift_conflicts(self.clusters)
+        return layout_of(self.growth, self.options, upright)

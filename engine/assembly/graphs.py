@@ -1,0 +1,62 @@
+"""Graphs of pieces and joins: components, spanning forests, and the cuts that hold a page together."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from engine.model.join import unordered_keys
+
+
+def components(a: np.ndarray, b: np.ndarray, count: int) -> np.ndarray:
+    """(count,): for each node, the lowest node that edges from a to b connect it with."""
+    graph = sparse.coo_array((np.ones(len(a)), (a, b)), (count, count))
+    labels = csgraph.connected_components(graph, directed=False)[1]
+    return np.unique(labels, return_index=True)[1][labels]
+
+
+def firsts(keys: np.ndarray) -> np.ndarray:
+    """The positions, in order, at which each key first appears."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def spanning_forest(a: np.ndarray, b: np.ndarray, count: int) -> np.ndarray:
+    """The positions, in order, of the edges in the spanning forest that prefers earlier ones."""
+    edges = firsts(unordered_keys(a, b))
+    graph = sparse.csr_array(
+        (edges + 1.0, (a[edges].astype(np.int32), b[edges].astype(np.int32))), (count, count)
+    )
+    return np.sort(csgraph.minimum_spanning_tree(graph).data.astype(int) - 1)
+
+
+def rooted(a: np.ndarray, b: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """That forest, hung from each tree's lowest node: every node's parent, its edge to it, and its depth."""
+    forest = spanning_forest(a, b, count)
+    a, b = a[forest].astype(np.int32), b[forest].astype(np.int32)
+    graph = sparse.csr_array((np.ones(len(a)), (a, b)), (count, count))
+    roots = np.unique(components(a, b, count))
+    depths, parents, _ = csgraph.dijkstra(graph, False, roots, return_predecessors=True, min_only=True)
+    edges = np.full(count, -1)
+    edges[np.where(parents[a] == b, a, b)] = forest
+    return parents, edges, depths.astype(int)
+
+
+def cuts(a: np.ndarray, b: np.ndarray, count: int) -> sparse.csr_array:
+    """(count, edges): the edges that break when a node is lifted off with its branch of the forest."""
+    parents, _, depths = rooted(a, b, count)
+    edges, ends = np.arange(len(a)), np.stack([a, b]).astype(int)
+    crossed = [np.zeros((2, 0), int)]
+    while len(edges):  # climb from the deeper end of each edge, until its two ends meet
+        ends = np.where(depths[ends[0]] >= depths[ends[1]], ends, ends[::-1])
+        crossed.append(np.stack([ends[0], edges]))
+        ends[0] = parents[ends[0]]
+        apart = ends[0] != ends[1]
+        edges, ends = edges[apart], ends[:, apart]
+    nodes, edges = np.hstack(crossed)
+    return sparse.csr_array((np.ones(len(edges)), (nodes, edges)), (count, len(a)))
+
+
+def weakest(crossing: sparse.csr_array, log_odds: np.ndarray) -> np.ndarray:
+    """For each edge, the cut of lowest log odds among those that it crosses."""
+    cut, edge = crossing.nonzero()
+    order = np.lexsort((log_odds[cut], edge))
+    return cut[order][np.unique(edge[order], return_index=True)[1]]

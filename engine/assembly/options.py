@@ -1,0 +1,27 @@
+"""What a kind of paper may tell the assembler, beside its contact scorer."""
+
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Options:
+    tolerance: float
+    """Pixels by which true neighbours may lie from their best fit, as errors add up across a page."""
+    repairs: int = 4
+    """How many times the doubtful parts are torn out and grown again."""
+    seed: int = 0
+    least_log_odds: float = 0.0
+    """Of a merge against its rivals. A less likely one is not made, and becomes a link."""
+    calibration: tuple[float, float] = 1.0, 0.0
+    """The slope and intercept that turn the log odds of a finished join into honest ones."""
+
+
+@runtime_checkable
+class Refitting(Protocol):
+    """A contact scorer that can also improve a pose. Without this, contacts are taken as they lie."""
+
+    def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        """(k, 3): the pose of best fit within about the tolerance of each of `poses`."""

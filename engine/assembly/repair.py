@@ -1,0 +1,46 @@
+"""Mending early mistakes: tear out what is doubtful, grow it again, and keep whichever is better."""
+
+import numpy as np
+
+from engine.assembly import graphs
+from engine.assembly.clusters import Clusters
+from engine.assembly.confidence import cut_log_odds
+from engine.assembly.growth import Growth
+
+DOUBT = 2.0, 14.0  # log odds: each repair breaks the cuts that are weaker than a level drawn from this range
+IMPROVEMENT = 1e-3  # log odds; less is rounding
+
+
+def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
+    """Clusters that the regrowth links are kept or restored together, and apart from all others."""
+    clusters = growth.clusters
+    crossing, log_odds = cut_log_odds(clusters)
+    broken = log_odds + 2 * rng.logistic(size=len(log_odds)) < rng.uniform(*DOUBT)
+    keep = broken @ crossing == 0
+    if clusters.contacts.two_sided:
+        keep &= ~np.isin(clusters.held ^ 1, clusters.held[~keep])
+    if keep.all():
+        return
+    labels, placed, held = clusters.labels.copy(), clusters.motions.copy(), clusters.held
+    before = objective(clusters)
+    growth.offer(held[clusters.contacts["log_odds"][held] > 0])
+    clusters.split(keep)
+    growth.reconsider()
+    growth.grow(least, rng)
+
+    pieces = np.arange(clusters.count)
+    linked = [labels, clusters.labels, clusters.contacts.backs if clusters.contacts.two_sided else pieces]
+    regions = graphs.components(np.tile(pieces, 3), np.concatenate(linked), clusters.count)
+    worse = (np.bincount(regions, objective(clusters) - before) < -IMPROVEMENT)[regions]
+    clusters.labels[worse], clusters.motions[worse] = labels[worse], placed[worse]
+    first = clusters.contacts["a"]
+    clusters.held = np.r_[clusters.held[~worse[first[clusters.held]]], held[worse[first[held]]]]
+    clusters.touch(np.flatnonzero(worse))
+    growth.reconsider()
+
+
+def objective(clusters: Clusters) -> np.ndarray:
+    """(n,): shares of the layout's log odds, which are its contacts' plus the prior of every merge."""
+    contacts = clusters.contacts
+    support = np.bincount(contacts["a"][clusters.held], clusters.support(), clusters.count)
+    return support + contacts.scorer.prior * (clusters.labels != np.arange(clusters.count))
