@@ -23,6 +23,7 @@ class Working(NamedTuple):
     to_picture: np.ndarray
     bend: np.ndarray = STRAIGHT
     rim: np.ndarray = NO_RIM
+    ends: np.ndarray = NO_RIM
 
 
 def as_laid(piece: Piece, shrink: float) -> Working:
@@ -42,7 +43,7 @@ def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
     x, y = unbending(turn, bend, size[0])
     picture = cv2.remap(picture, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     cover = cv2.remap(cover, x, y, cv2.INTER_LINEAR)
-    return _cropped(picture, cover, turn @ to_small, bend, _rim(cover))
+    return _cropped(picture, cover, turn @ to_small, bend, _rim(cover), _rim(cover.T))
 
 
 def squared(piece: Piece, shrink: float, size: tuple[int, int]) -> Working:
@@ -123,10 +124,13 @@ def _cropped(
     to_picture: np.ndarray,
     bend: np.ndarray = STRAIGHT,
     rim: np.ndarray = NO_RIM,
+    ends: np.ndarray = NO_RIM,
 ) -> Working:
     mask = cover >= min(SOLID, cover.max())
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     box = np.s_[y : y + height, x : x + width]
     shifted = to_picture[:2] - [[0, 0, x], [0, 0, y]]
     bend = bend[box[0]] if np.abs(bend).max(initial=0) > 1e-3 else bend[:0]
-    return Working(np.array(picture[box]), np.array(mask[box]), shifted, bend, rim[box[0]] - x)
+    return Working(
+        np.array(picture[box]), np.array(mask[box]), shifted, bend, rim[box[0]] - x, ends[box[1]] - y
+    )

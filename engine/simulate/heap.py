@@ -14,7 +14,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from engine.errors import InputError
 from engine.intake.files import path_text
-from engine.simulate.sheets import lay_out
+from engine.simulate.sheets import lay_out, lay_out_two_sided
 from engine.text import printable
 
 SHEET_QUALITY = 92  # of JPEG, as scanners default to
@@ -44,6 +44,8 @@ class Heap:
     pieces: list[tuple[Face, ...]] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     tolerance: float = 0.0
+    corners: list[Pair] = field(default_factory=list)
+    """Neighbours that barely touch, and so are neither asked for nor false."""
 
 
 class _Filed(NamedTuple):
@@ -85,6 +87,14 @@ def _on_sheets(
     heap: Heap, backdrop: str, rng: np.random.Generator
 ) -> tuple[dict[str, bytes], dict[Face, _Filed]]:
     files, filed = {}, {}
+    if len(heap.pieces[0]) == 2:
+        images = [[face.image for face in piece] for piece in heap.pieces]
+        for stem, sheet, faces in lay_out_two_sided(images, heap.page_size, backdrop, rng):
+            name = f"{stem}.jpg"
+            files[name] = _encoded(sheet, "JPEG", quality=SHEET_QUALITY)
+            for side, (piece, to_sheet, inside) in faces:
+                filed[heap.pieces[piece][side]] = _Filed(f"piece-{piece}{'ab'[side]}", name, to_sheet, inside)
+        return files, filed
     sheets = lay_out([face.image for (face,) in heap.pieces], heap.page_size, backdrop, rng)
     for number, (sheet, laid) in enumerate(sheets, 1):
         name = f"sheet-{number}.jpg"
@@ -116,7 +126,9 @@ def _truth(heap: Heap, files: dict[str, bytes], filed: dict[Face, _Filed]) -> di
         if a in filed and b in filed and not (a.blank or b.blank)
     ]
     tolerance = {"tolerance": heap.tolerance} if heap.tolerance else {}
-    return {"kind": heap.kind, "pieces": pieces, "pairs": pairs, **tolerance}
+    touching = [[filed[a].name, filed[b].name] for a, b, _ in heap.corners if a in filed and b in filed]
+    corners = {"corners": touching} if touching else {}
+    return {"kind": heap.kind, "pieces": pieces, "pairs": pairs, **tolerance, **corners}
 
 
 def _pair_entry(a: _Filed, b: _Filed, facts: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,10 @@
 """The simulator's pipeline: pages in, a shuffled heap of pieces and their truth out."""
 
+import copy
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -11,9 +14,11 @@ from engine.errors import InputError
 from engine.intake.decode import Unreadable, decode
 from engine.intake.files import SkipList, gather, path_text
 from engine.intake.limits import check_fragments
+from engine.simulate.crosscut import PAGE_LENGTH, crosscut
 from engine.simulate.cut import Box, boxes, has_ink, neighbours
 from engine.simulate.heap import Face, Heap, Pair, write_heap
 from engine.simulate.options import Shredding
+from engine.simulate.sheets import reverse_of
 from engine.simulate.wear import blade_path, noisy, worn
 from engine.text import printable
 
@@ -35,7 +40,7 @@ def shred_pages(pages: Sequence[Path], out: Path, options: Shredding, seed: int 
         raise InputError(f"{where}: no page images found")
     if options.duplex and [p.shape[:2] for p in pictures[::2]] != [p.shape[:2] for p in pictures[1::2]]:
         raise InputError(f"{where}: --duplex needs pages in pairs of one size, each front and then its back")
-    check_fragments(where, len(pictures) * (options.tear or options.rows * options.columns))
+    check_fragments(where, sum(options.tear or math.prod(_counts(page, options)) for page in pictures))
     return shred_pictures(pictures, out, options, seed)
 
 
@@ -46,7 +51,9 @@ def shred_pictures(pages: Sequence[np.ndarray], out: Path, options: Shredding, s
     sides = 2 if options.duplex else 1
     for first in range(0, len(pages), sides):
         if options.tear:
-            _tear(heap, pages[first], options, rng)
+            _tear(heap, pages[first : first + sides], options, rng)
+        elif options.crosscut:
+            crosscut(heap, pages[first : first + sides], options, rng)
         else:
             _cut(heap, pages[first : first + sides], options, rng)
     kept = max(1, round(len(heap.pieces) * (1 - options.missing)))
@@ -59,8 +66,17 @@ def shred_pictures(pages: Sequence[np.ndarray], out: Path, options: Shredding, s
 
 def _check_fits(name: str, page: np.ndarray, options: Shredding) -> None:
     height, width = page.shape[:2]
-    if not options.tear and min(width // options.columns, height // options.rows) < LEAST_CUT_SIDE:
+    rows, columns = _counts(page, options)
+    if not options.tear and min(width // columns, height // rows) < LEAST_CUT_SIDE:
         raise InputError(f"{name}: {width} x {height} pixels is too small for so many pieces")
+
+
+def _counts(page: np.ndarray, options: Shredding) -> tuple[int, int]:
+    """About how many rows and columns the page is cut into."""
+    if not options.crosscut:
+        return options.rows, options.columns
+    height, width = (PAGE_LENGTH * side / max(page.shape[:2]) for side in page.shape[:2])
+    return math.ceil(height / options.crosscut[1]), math.ceil(width / options.crosscut[0])
 
 
 def _cut(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.random.Generator) -> None:
@@ -68,9 +84,13 @@ def _cut(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.ra
     front = boxes(width, height, options)
     turned = options.turn & (rng.random(len(front)) < 0.5)
     faces = []
+    wear = copy.deepcopy(rng)  # the back is worn as the front was, seen in a mirror
     for page, places in zip(sides, (front, [box.mirrored(width) for box in front]), strict=False):
         grey = page if page.ndim == 2 else cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
-        images = _images(page, places, turned, options, rng)
+        if places is front:
+            images = _images(page, front, turned, options, rng)
+        else:
+            images = (image[:, ::-1] for image in _images(page[:, ::-1], front, turned, options, wear))
         side = [Face(image, not has_ink(box.of(grey))) for image, box in zip(images, places, strict=True)]
         heap.pairs += [
             Pair(side[a], side[b], {"side": where, "inked": inked})
@@ -92,13 +112,18 @@ def _images(
         yield image[::-1, ::-1] if upside_down else image
 
 
-def _tear(heap: Heap, page: np.ndarray, options: Shredding, rng: np.random.Generator) -> None:
+def _tear(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.random.Generator) -> None:
     from engine.simulate.tear import tear_page
 
-    torn = tear_page(page, options.tear, rng)
-    faces = [Face(piece.image, False, np.vstack([piece.matrix, [0, 0, 1]])) for piece in torn.pieces]
-    heap.pieces += [(face,) for face in faces]
+    torn = tear_page(sides[0], options.tear, rng)
+    placed = [(piece.image, np.vstack([piece.matrix, [0, 0, 1]])) for piece in torn.pieces]
+    both = [placed, *([reverse_of(*front, back) for front in placed] for back in sides[1:])]
+    faces = [[Face(image, False, to_page) for image, to_page in side] for side in both]
+    heap.pieces += zip(*faces, strict=True)
     heap.tolerance = max(heap.tolerance, float(torn.tolerance))
-    for pair in torn.pairs:
-        facts = {"side": "tear", "inked": True, "point_a": pair.point_a, "point_b": pair.point_b}
-        heap.pairs.append(Pair(faces[pair.a], faces[pair.b], facts | {"turn": pair.turn}))
+    for (back, side), pair in product(enumerate(faces), torn.pairs):
+        a, b = side[pair.a], side[pair.b]
+        facts = {"side": "tear", "inked": True, "turn": -pair.turn if back else pair.turn}
+        for key, face, (x, y) in ("point_a", a, pair.point_a), ("point_b", b, pair.point_b):
+            facts[key] = face.image.shape[1] - x if back else x, y
+        heap.pairs.append(Pair(a, b, facts))

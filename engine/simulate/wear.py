@@ -13,7 +13,7 @@ BEND_LENGTH = 500  # rows between a strip's turns, about 8 cm at 150 dpi
 
 def blade_path(rng: np.random.Generator, rows: int) -> np.ndarray:
     """(rows,): how a cut wanders to the right of its line, as a share of the damage."""
-    return sum((0.4 * _wander(rng, rows, length) for length in CHEW_LENGTHS), np.zeros(rows))
+    return sum((0.4 * wander(rng, rows, length) for length in CHEW_LENGTHS), np.zeros(rows))
 
 
 def worn(
@@ -32,7 +32,7 @@ def worn(
     left, right = (
         damage * np.abs(1 + inwards + FRAYING * blade_path(rng, height)) for inwards in (paths[0], -paths[1])
     )
-    shift = bend * _wander(rng, height, BEND_LENGTH)
+    shift = bend * wander(rng, height, BEND_LENGTH)
     shift -= shift.min()
     x = np.arange(width + int(np.ceil(shift.max()))) - shift[:, None]
     y = np.broadcast_to(np.arange(height)[:, None], x.shape)
@@ -59,7 +59,7 @@ def has_alpha(piece: np.ndarray) -> bool:
     return piece.ndim == 3 and piece.shape[2] in (2, 4)
 
 
-def _wander(rng: np.random.Generator, rows: int, length: int) -> np.ndarray:
+def wander(rng: np.random.Generator, rows: int, length: int) -> np.ndarray:
     """(rows,): a smooth random curve of about unit spread, which turns every `length` rows."""
     knots = rng.standard_normal((rows // length + 3, 1))
     return cv2.resize(knots, (1, len(knots) * length), interpolation=cv2.INTER_CUBIC)[length:, 0][:rows]

@@ -23,6 +23,13 @@ def shred(
     ] = None,
     strips: Annotated[int | None, Option(min=1, metavar="N", help="Cut into full-height strips.")] = None,
     tear: Annotated[int | None, Option(min=2, metavar="N", help="Tear into pieces by hand.")] = None,
+    crosscut: Annotated[
+        str | None, Option(metavar="WxL", help="Shred as a real cross-cut machine does, in mm, such as 4x38.")
+    ] = None,
+    pattern: Annotated[
+        str, Option(metavar="constant|alternating|free", help="How --crosscut repeats its stagger.")
+    ] = "constant",
+    skew: Annotated[float, Option(help="Degrees by which pages enter --crosscut; 90 is sideways.")] = 0.0,
     stagger: Annotated[float, Option(help="Chop strips out of step by this share of a piece.")] = 0.0,
     noise: Annotated[float, Option(help="Variance of Gaussian noise; white is 1.")] = 0.0,
     missing: Annotated[float, Option(help="Share of the pieces to lose.")] = 0.0,
@@ -38,19 +45,27 @@ def shred(
     """Shred or tear pages in simulation."""
     from engine.simulate import Shredding, shred_pages
 
-    if sum(cut is not None for cut in (grid, strips, tear)) > 1:
-        raise InputError("give only one of --grid, --strips and --tear")
+    if sum(cut is not None for cut in (grid, strips, tear, crosscut)) > 1:
+        raise InputError("give only one of --grid, --strips, --tear and --crosscut")
     size = re.fullmatch(r"(\d{1,6})[xX](\d{1,6})", grid or f"{Shredding.rows}x{Shredding.columns}")
     if size is None:
         raise InputError(f"--grid takes rows and columns, such as 11x19, not {grid}")
     rows, columns = (1, strips) if strips else map(int, size.groups())
+    machine = None if crosscut is None else _millimetres(crosscut), pattern, skew
     shredding = Shredding(
-        rows, columns, tear or 0, stagger, noise, missing, duplex, damage, bend, turn, backdrop
+        rows, columns, tear or 0, stagger, noise, missing, duplex, damage, bend, turn, backdrop, *machine
     )
     check_folder(out)
     os.umask(0o077)  # the pieces are as private as the pages
     files = shred_pages(pages, out, shredding, seed)
     result(f"{out / 'input'}: {counted(len(files), 'file')}; the answer is in {out / 'truth.json'}")
+
+
+def _millimetres(text: str) -> tuple[float, float]:
+    size = re.fullmatch(r"(\d+(?:\.\d+)?)[xX](\d+(?:\.\d+)?)", text)
+    if size is None:
+        raise InputError(f"--crosscut takes a width and a length in mm, such as 4x38, not {text}")
+    return float(size[1]), float(size[2])
 
 
 def evaluate(
