@@ -1,6 +1,7 @@
-"""From image files to fragments: reading, splitting sheets, straightening and evening."""
+"""From image files to fragments: finding the pieces, sorting them into batches, and evening them."""
 
 from engine.intake.files import Skipped
+from engine.intake.held import Held
 from engine.intake.read import Intake, read_scans
 
-__all__ = ["Intake", "Skipped", "read_scans"]
+__all__ = ["Held", "Intake", "Skipped", "read_scans"]

@@ -1,21 +1,23 @@
 """Cutting scans into working pictures.
 
-How a scan should be cut depends on the whole pile, which is too large to hold at full resolution.
+How a piece should be treated depends on the whole pile, which is too large to hold at full resolution.
 So each scan is cut as its own pieces suggest, and the few that the pile overrules are cut again.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.intake.decode import Scan, decode
+from engine.intake.litter import Looks, looks_of
+from engine.intake.perspective import on_photograph
 from engine.intake.piece import Piece, Shape, typical
 from engine.intake.recognise import kind_of_shreds
-from engine.intake.scale import Measured, shrinks, whole_shrink
-from engine.intake.split import Ground, split, unsplit
+from engine.intake.scale import Measured, whole_shrink
+from engine.intake.split import Ground, is_sheet_sized, split, unsplit
 from engine.intake.straighten import as_laid, on_end, squared
 from engine.model import Fragment, Source
 
@@ -23,15 +25,29 @@ STUB_LENGTH = 1.3  # shred widths: a piece this short may be wider than it is lo
 SQUARISH = 1.25  # below this aspect the shape cannot say which way a stub runs, so it stays as laid
 
 
+class Treatment(NamedTuple):
+    """How to make one piece into a picture."""
+
+    shrink: float
+    crosswise: bool | None = None
+    """If it is to stand on end: whether its long axis runs across the strip."""
+    box: tuple[int, int] | None = None
+    """If it is to be squared: the size of its picture."""
+
+    @classmethod
+    def of(cls, kind: str, shape: Shape, lean: float, shrink: float, width: float) -> "Treatment":
+        """`width` is that of the usual shred, in the scan's pixels."""
+        return cls(shrink, _is_crosswise(shape, lean, width) if kind in ("strips", "staggered") else None)
+
+
 class Plan(NamedTuple):
-    """How to make one scan's pieces into pictures."""
+    """How to cut one scan."""
 
     split: bool
-    shrink: float
-    crosswise: tuple[bool, ...] | None = None
-    """If the pieces are to stand on end: for each, whether its long axis runs across the strip."""
-    box: tuple[int, int] | None = None
-    """If they are to be squared: the size of their pictures."""
+    treatments: tuple[Treatment, ...]
+
+
+AS_RECTANGLE = Plan(False, (Treatment(1),))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +58,10 @@ class Cut:
     ground: Ground
     measured: Measured
     leans: list[float]
+    looks: list[Looks]
+    """Of each piece if this is a sheet, on which litter may lie; otherwise empty."""
+    photograph: bool
+    """Whether a camera took it, so that its scale is its own."""
     plan: Plan
     fragments: list[Fragment]
     crumbs: int
@@ -52,34 +72,21 @@ def cut_source(source: Source, plans: Mapping[int, Plan] | None = None) -> list[
     return [_cut(source, scan, plans[scan.frame] if plans else None) for scan in decode(source, plans)]
 
 
-def plans_for(kind: str, cuts: Sequence[Cut]) -> list[Plan]:
-    """How each scan should be cut, now that the whole pile is known."""
-    factors = shrinks(kind, [cut.measured for cut in cuts])
-    usual = typical(
-        [
-            Shape(shape.width / factor, shape.length / factor, shape.fill)
-            for cut, factor in zip(cuts, factors, strict=True)
-            for shape in cut.measured.shapes
-        ]
-    )
-    lying = np.mean([abs(lean) > math.pi / 4 for cut in cuts for lean in cut.leans]) > 0.5
-    box = round(usual.width), round(usual.length)
-    return [
-        _plan(kind, cut.ground, cut.measured.shapes, cut.leans, factor, usual.width * factor)._replace(
-            box=(box[::-1] if lying else box) if kind == "grid" and cut.ground != "none" else None
-        )
-        for cut, factor in zip(cuts, factors, strict=True)
-    ]
-
-
-def _plan(
-    kind: str, ground: Ground, shapes: Sequence[Shape], leans: Sequence[float], shrink: float, width: float
-) -> Plan:
-    """`width` is that of the usual shred, in this scan's pixels."""
-    if kind not in ("strips", "staggered"):
-        return Plan(ground != "none", shrink)
-    crosswise = tuple(_is_crosswise(shape, lean, width) for shape, lean in zip(shapes, leans, strict=True))
-    return Plan(ground != "none", shrink, crosswise)
+def fragment_of(
+    source: Source, frame: int, piece: Piece, treatment: Treatment, view: np.ndarray | None = None
+) -> Fragment:
+    """`view` is the homography from the source to the picture that the piece was found on, if they differ."""
+    if treatment.box:
+        # A piece that lies on its side leans either way from level, and must not be turned right round.
+        lean = piece.lean % math.pi if treatment.box[0] > treatment.box[1] else piece.lean
+        working = squared(replace(piece, lean=lean), treatment.shrink, treatment.box)
+    elif treatment.crosswise is not None:
+        working = on_end(piece, treatment.shrink, crosswise=treatment.crosswise)
+    else:
+        working = as_laid(piece, treatment.shrink)
+    fragment = Fragment("", source.path, source.sha256, frame, piece.outline, **working._asdict())
+    fragment = replace(fragment, warning=piece.warning)
+    return fragment if view is None else on_photograph(fragment, view)
 
 
 def _is_crosswise(shape: Shape, lean: float, width: float) -> bool:
@@ -91,26 +98,23 @@ def _is_crosswise(shape: Shape, lean: float, width: float) -> bool:
 
 
 def _cut(source: Source, scan: Scan, plan: Plan | None) -> Cut:
-    ground, pieces, crumbs = split(scan) if plan is None or plan.split else unsplit(scan)
+    found = split(scan) if plan is None or plan.split else unsplit(scan)
+    pieces = found.pieces
     shapes, leans = [piece.shape for piece in pieces], [piece.lean for piece in pieces]
     if plan is None:
         usual = typical(shapes)
-        kind = kind_of_shreds(shapes) if ground != "none" else "grid"
-        plan = _plan(kind, ground, shapes, leans, whole_shrink(kind, usual), usual.width)
-    fragments = [_fragment(source, scan, piece, plan, index) for index, piece in enumerate(pieces)]
+        kind = kind_of_shreds(shapes) if found.ground != "none" else "grid"
+        shrink = whole_shrink(kind, usual)
+        treatments = (Treatment.of(kind, piece.shape, piece.lean, shrink, usual.width) for piece in pieces)
+        plan = Plan(found.ground != "none", tuple(treatments))
+    fragments = [
+        fragment_of(source, scan.frame, piece, treatment, found.view)
+        for piece, treatment in zip(pieces, plan.treatments, strict=True)
+    ]
     height, width = scan.pixels.shape[:2]
+    sheet = is_sheet_sized((width, height)) and (len(pieces) > 1 or found.ground == "backdrop")
+    looks = [looks_of(piece) for piece in pieces] if sheet else []
+    measured = Measured(shapes, (width, height), scan.dpi)
     return Cut(
-        scan.frame, ground, Measured(shapes, (width, height), scan.dpi), leans, plan, fragments, crumbs
-    )
-
-
-def _fragment(source: Source, scan: Scan, piece: Piece, plan: Plan, index: int) -> Fragment:
-    if plan.box:
-        working = squared(piece, plan.shrink, plan.box)
-    elif plan.crosswise:
-        working = on_end(piece, plan.shrink, crosswise=plan.crosswise[index])
-    else:
-        working = as_laid(piece, plan.shrink)
-    return Fragment(
-        "", source.path, source.sha256, scan.frame, piece.outline, **working._asdict(), warning=piece.warning
+        scan.frame, found.ground, measured, leans, looks, found.photograph, plan, fragments, found.crumbs
     )

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from engine.intake.cutting import Cut
+from engine.intake.held import Held, box_of
 from engine.intake.split import is_sheet_sized
 
 NO_BACKDROP = (
@@ -17,16 +19,23 @@ SHARED_SIZE = 0.6  # of a pile of rectangles are of one size
 FEW = 4  # no grid has fewer pieces
 INK_BELOW = 190
 FRAME_CROSSINGS = 5  # light-dark changes that a scanner's frame may make round the edge of a sheet
+LID = 0.08  # of a scan's width or height, at each side, where the lid or a table may show
+EMPTY_SIDE = 300  # pixels; at this size dust fades, and a line of print does not
+MARK, DUST = (
+    14,
+    0.001,
+)  # an empty sheet has less than this share of pixels so many levels from those round them
 BARE_SHARE = 0.75  # if so many of the inked scans are bare all round, their edges are not the paper's
 
 
-def false_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
+def false_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> list[Cut]:
     """Rectangles that merely look like a piece on a backdrop, as a cloud in a blue sky does.
 
     They give themselves away by having the very size of many others that show no backdrop.
     With `rectangles`, the operator has said that this is a grid.
     """
     whole = Counter(cut.measured.size for cut in cuts if cut.ground == "none")
+    whole.update(filter(None, map(box_of, held.fragments)))
     backed = Counter(cut.measured.size for cut in cuts if cut.ground != "none")
 
     def outvoted(size: tuple[int, int]) -> bool:
@@ -38,16 +47,18 @@ def false_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
     return [cut for cut in cuts if cut.ground != "none" and outvoted(cut.measured.size)]
 
 
-def missed_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
+def missed_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> list[Cut]:
     """Scans that were taken for one rectangle of paper, but must be pieces on a backdrop too like them.
 
     With `rectangles`, the operator has said that there are none.
     """
     if rectangles:
         return []
-    whole = [cut for cut in cuts if cut.ground == "none"]
+    known = set(map(box_of, held.fragments))
+    whole = [cut for cut in cuts if cut.ground == "none" and cut.measured.size not in known]
     large = [cut for cut in whole if is_sheet_sized(cut.measured.size)]
     outlined = sum(len(cut.fragments) for cut in cuts if cut.ground != "none")
+    outlined += sum(box_of(fragment) is None for fragment in held.fragments)
     if outlined >= len(whole) or len(whole) == 1:
         return large
     if len(whole) < FEW:
@@ -60,6 +71,16 @@ def missed_backdrops(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
     allowed = FRAME_CROSSINGS if len(large) == len(whole) else 0
     bare = [_has_bare_rim(grey, allowed) for grey in pictures if grey.min() < INK_BELOW]
     return whole if bare and np.mean(bare) >= BARE_SHARE else []
+
+
+def is_empty(cut: Cut) -> bool:
+    """Whether a scan on which no pieces were found shows nothing but card, lid and dust."""
+    picture = cut.fragments[0].picture
+    top, left = (round(LID * side) for side in picture.shape[:2])
+    inner = picture[top : len(picture) - top, left : picture.shape[1] - left]
+    small = cv2.resize(inner, (EMPTY_SIDE, EMPTY_SIDE), interpolation=cv2.INTER_AREA)
+    marks = np.atleast_3d(cv2.absdiff(small, cv2.medianBlur(small, 21))).max(2) > MARK
+    return bool(marks.mean() < DUST)
 
 
 def _has_bare_rim(grey: np.ndarray, allowed: int) -> bool:

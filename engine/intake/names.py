@@ -18,9 +18,10 @@ def fragment_name(path: str, frame: int, frames: int, piece: int, pieces: int) -
     return name
 
 
-def made_unique(names: Iterable[str]) -> list[str]:
+def made_unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Later holders of a name become `017~2`, `017~3`; so adding scans to a case renames nothing."""
-    unique: dict[str, None] = {}
+    unique = dict.fromkeys(taken)
+    start = len(unique)
     uses: Counter[str] = Counter()
     for name in names:
         free = name
@@ -28,7 +29,7 @@ def made_unique(names: Iterable[str]) -> list[str]:
             uses[name] += 1
             free = f"{name}~{uses[name] + 1}"
         unique[free] = None
-    return list(unique)
+    return list(unique)[start:]
 
 
 def other_faces(paths: Sequence[str]) -> list[int]:

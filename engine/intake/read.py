@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import InputError
-from engine.intake.cutting import Cut, Plan, cut_source, plans_for
+from engine.intake.cutting import AS_RECTANGLE, Cut, Plan, cut_source
 from engine.intake.decode import Unreadable
-from engine.intake.doubts import NO_BACKDROP, false_backdrops, missed_backdrops
+from engine.intake.doubts import NO_BACKDROP, false_backdrops, is_empty, missed_backdrops
 from engine.intake.files import SkipList, Skipped, gather, path_text
+from engine.intake.held import NOTHING_HELD, Held
 from engine.intake.limits import check_fragments
 from engine.intake.names import other_faces
-from engine.intake.pile import File, finish, piled, without_repeats
-from engine.intake.recognise import kind_of_rectangles, kind_of_shreds
+from engine.intake.pile import Entry, File, entered, join_faces, piled, without_repeats
+from engine.intake.planning import plans_for, sort_pieces
 from engine.model import Fragment, Source
 from engine.text import printable
 from engine.work import Progress, in_tiles, silent
@@ -28,7 +29,8 @@ TILE_BYTES = 500_000
 class Intake:
     """A pile, ready to be scored."""
 
-    kind: str
+    kinds: list[str]
+    """Each batch's kind: those that the case held already, then the new ones, largest first."""
     sources: list[Source]
     """The files that gave fragments: those already stored, then the new ones."""
     fragments: list[Fragment]
@@ -38,6 +40,15 @@ class Intake:
     skipped: list[Skipped]
     notes: list[str]
     """What the operator should know about the split, a line each."""
+    batches: np.ndarray
+    """(n,): each fragment's batch."""
+    aside: dict[int, str]
+    """The fragments that are not paper to be joined, such as a ruler, each with the reason."""
+
+    @property
+    def kind(self) -> str:
+        """The first batch's."""
+        return self.kinds[0]
 
 
 def read_scans(
@@ -47,12 +58,15 @@ def read_scans(
     duplex: bool = False,
     skip_unreadable: bool = False,
     stored: Sequence[Source] = (),
+    held: Held = NOTHING_HELD,
     progress: Progress = silent,
 ) -> Intake:
     """Read the scans in `inputs` (files or folders), and cut them into fragments.
 
-    `stored` are the sources that a case already holds. They are cut again with the new files, and
-    their fragments keep their names provided that they come in the order they were first returned.
+    With `held`, the fragments of a case, only what is new is returned: in the case's batches where it
+    belongs there, at their scales, and under names that are free. `stored` sources, in contrast, are cut
+    again with the new files and returned with them; their fragments keep their names provided that they
+    come in the order they were first returned.
     """
     skips = SkipList(skip_unreadable)
     files = [File(source, stored=True) for source in stored]
@@ -61,21 +75,33 @@ def read_scans(
         for file, other in zip(files, other_faces([file.source.path for file in files]), strict=True):
             file.back = files[other]
     _cut(files, {}, skips, "Reading scans", progress)
-    whole = false_backdrops(_cuts(files), rectangles=kind == "grid")
-    _cut_again(files, dict.fromkeys(whole, Plan(split=False, shrink=1)), progress)
-    _drop(files[len(stored) :], missed_backdrops(_cuts(files), rectangles=kind == "grid"), skips)
+    whole = false_backdrops(_cuts(files), held, rectangles=kind == "grid")
+    _cut_again(files, dict.fromkeys(whole, AS_RECTANGLE), progress)
+    _drop(files[len(stored) :], missed_backdrops(_cuts(files), held, rectangles=kind == "grid"), skips)
     files = _readable(files, skips)
     if all(file.stored for file in files):
         where = printable(", ".join(map(path_text, inputs)))
+        if any(skipped.category == "empty" for skipped in skips.files):
+            raise InputError(f"{where}: every sheet is empty")
         raise InputError(f"{where}: no readable images found (PNG, JPEG, BMP, WebP, TIFF or PDF)")
     cuts = _cuts(files)
-    kind = _kind(cuts) if kind == "auto" else kind
-    _cut_again(files, dict(zip(cuts, plans_for(kind, cuts), strict=True)), progress)
-    finish(kind, _cuts(files))
-    files, repeats = without_repeats(files)
-    fragments, backs = piled(files)
+    batches = sort_pieces(cuts, kind, held)
+    _cut_again(files, dict(zip(cuts, plans_for(cuts, batches, held), strict=True)), progress)
+    entries = entered(_cuts(files), batches, held)
+    files, repeats = without_repeats(files, entries, held)
+    join_faces(files, entries)
+    pile = piled(files, entries, held)
+    used = sorted({*range(len(held.kinds)), *(entry.batch for entry in pile)})
+    position = {entry: index for index, entry in enumerate(pile)}
     return Intake(
-        kind, [file.source for file in files], fragments, backs, skips.files + repeats, _notes(files)
+        kinds=[batches.kinds[batch] for batch in used],
+        sources=[file.source for file in files],
+        fragments=[entry.fragment for entry in pile],
+        backs=np.array([position[entry.back] if entry.back else -1 for entry in pile], np.int32),
+        skipped=skips.files + repeats,
+        notes=_notes(pile, _cuts(files), skips),
+        batches=np.searchsorted(used, [entry.batch for entry in pile]).astype(np.int32),
+        aside={index: entry.aside for index, entry in enumerate(pile) if entry.aside},
     )
 
 
@@ -114,7 +140,7 @@ def _cut(
                 skips.unreadable(file.source.path, result)
                 continue
             file.cuts = list({cut.frame: cut for cut in file.cuts + result}.values())
-            count += len(file.fragments)
+            count += sum(len(cut.fragments) for cut in file.cuts)
             check_fragments(printable(file.source.path), count)
 
 
@@ -123,30 +149,25 @@ def _drop(files: list[File], unsplit: Sequence[Cut], skips: SkipList) -> None:
     for file in files:
         for cut in filter(lost.__contains__, file.cuts):
             page = f"page {cut.frame + 1}: " if len(file.cuts) > 1 else ""
-            skips.unreadable(file.source.path, page + NO_BACKDROP)
+            if is_empty(cut):
+                skips.files.append(Skipped(file.source.path, f"{page}an empty sheet", "empty"))
+            else:
+                skips.unreadable(file.source.path, page + NO_BACKDROP)
         file.cuts = [cut for cut in file.cuts if cut not in lost]
 
 
 def _readable(files: list[File], skips: SkipList) -> list[File]:
     for file in files:
-        if file.back and len(file.fragments) > 1:
-            raise InputError(f"{printable(file.source.path)}: --duplex needs one face of one piece per file")
         if file.back and file.cuts and not file.back.cuts:
-            skips.unreadable(file.source.path, "its other face is unreadable")
+            skips.unreadable(file.source.path, "its other face is unreadable or empty")
     return [file for file in files if file.cuts and (file.back is None or file.back.cuts)]
 
 
-def _kind(cuts: Sequence[Cut]) -> str:
-    shreds = [shape for cut in cuts if cut.ground != "none" for shape in cut.measured.shapes]
-    rectangles = [cut.measured.size for cut in cuts if cut.ground == "none"]
-    return (
-        kind_of_shreds(shreds) if len(shreds) >= len(rectangles) else kind_of_rectangles(np.array(rectangles))
-    )
-
-
-def _notes(files: Sequence[File]) -> list[str]:
-    warnings = Counter(fragment.warning for file in files for fragment in file.fragments if fragment.warning)
+def _notes(pile: Sequence[Entry], cuts: Sequence[Cut], skips: SkipList) -> list[str]:
+    warnings = Counter(entry.fragment.warning for entry in pile if entry.fragment.warning and not entry.aside)
     notes = [f"check {count} marked on the contact sheet: {warning}" for warning, count in warnings.items()]
-    if crumbs := sum(cut.crumbs for cut in _cuts(files)):
+    if crumbs := sum(cut.crumbs for cut in cuts):
         notes.append(f"specks too small to be pieces, and left out: {crumbs}")
+    if empty := sum(skipped.category == "empty" for skipped in skips.files):
+        notes.append(f"empty sheets, passed over: {empty}")
     return notes

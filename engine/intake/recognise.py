@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.intake.piece import Shape, typical
 
-STRIP_ASPECT = 14  # a 20 mm strip of A4; cross-cut shreds stop at about 12 (4 x 50 mm)
+STRIP_ASPECT = 14  # a 20 mm strip of A4; most cross-cut shreds stop at 12 (4 x 50 mm)
+FINE_SHRED_ASPECT = 28  # the finest stop at 25 (2 x 50 mm)
 WIDE_STRIP_ASPECT = 6  # a digital cut this slim is a strip if it is also as long as a page
 PAGE_LENGTH = 1200  # pixels: the least that a page measures, at about 110 dpi
 SHRED_ASPECT, SHRED_FILL = 2.5, 0.8  # slimmer and boxier than hands tear
@@ -22,6 +23,8 @@ def kind_of_shreds(shapes: Sequence[Shape]) -> str:
     """For pieces that a mask or a backdrop outlines."""
     usual = typical(shapes)
     aspect = usual.length / usual.width
+    if STRIP_ASPECT <= aspect < FINE_SHRED_ASPECT and _finely_chopped(shapes, usual):
+        return "staggered"
     if aspect >= STRIP_ASPECT or (aspect >= SHRED_ASPECT and _one_row(usual, len(shapes))):
         return "strips"
     sizes = np.array(shapes)[:, :2]
@@ -50,6 +53,13 @@ def kind_of_rectangles(sizes: np.ndarray) -> str:
 def _one_row(usual: Shape, count: int) -> bool:
     """Whether all the pieces side by side would make no more than one upright page."""
     return count > 2 and count * usual.width <= usual.length
+
+
+def _finely_chopped(shapes: Sequence[Shape], usual: Shape) -> bool:
+    """Whether these slim pieces are too many, and too short, to run the length of a page."""
+    stubs = np.mean([shape.length < (1 - SAME_LENGTH) * usual.length for shape in shapes])
+    many = len(shapes) * usual.width > 2 * usual.length
+    return many and bool(usual.length < PAGE_LENGTH / 2 or stubs >= STUB_SHARE * 0.8)
 
 
 def _hand_cut(sizes: np.ndarray, usual: Shape) -> bool:

@@ -41,6 +41,10 @@ class Split(NamedTuple):
     """In reading order."""
     crumbs: int = 0
     """How many specks were too small to be pieces."""
+    photograph: bool = False
+    """Whether it shows a camera's perspective or uneven light."""
+    view: np.ndarray | None = None
+    """(3, 3): the homography from the scan to the picture that the pieces are on, if they differ."""
 
 
 def unsplit(scan: Scan) -> Split:

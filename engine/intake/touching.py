@@ -7,13 +7,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from engine.intake.litter import RECTANGLE, is_ruler
 from engine.intake.piece import Piece, Shape, typical
-from engine.intake.recognise import kind_of_shreds
+from engine.intake.recognise import SAME_LENGTH, kind_of_shreds
 
 PARTED = "touched another piece, and was parted from it"
 TANGLED = "may be several pieces that touch or overlap"
 
 TOO_LARGE, TOO_LONG, TOO_WIDE = 1.45, 1.2, 1.4  # times the usual shred's area, length and width
+BROAD = 2.2  # shred widths: more than two shreds side by side
 MOSTLY_CLUMPS = 1.15  # if the usual piece is so much wider than the usual run of paper, it is a clump
 RUN_STEP = 16  # pixels between the lines on which runs are measured
 WIDEST = 0.05  # of a sheet's length, 15 mm: a longer run goes along a shred, not across it
@@ -37,6 +39,9 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
     upright = np.mean([abs(piece.lean) < math.pi / 4 for piece in pieces]) >= 0.5
     result = []
     for piece in pieces:
+        if kind != "torn" and _is_one_thing(piece, usual):
+            result.append(piece)
+            continue
         clump = _with_gaps(piece, paper, usual)
         if kind == "torn":
             seeds = _torn_seeds(clump, usual)
@@ -49,6 +54,21 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
             tangled = _is_ragged(part, usual) if kind == "torn" else _too_big(part.shape, usual)
             result.append(replace(part, warning=TANGLED) if tangled else part)
     return result
+
+
+def _is_one_thing(piece: Piece, usual: Shape) -> bool:
+    """Whether a piece is too broad for a shred, yet no clump of them: a label, a ruler or a torn piece."""
+    if piece.shape.width < BROAD * usual.width:
+        return False
+    solid = piece.shape.width * piece.shape.length > 0.85 * cv2.contourArea(cv2.convexHull(piece.outline))
+    spans = np.array(cv2.minAreaRect(piece.outline)[1]) / usual.length
+    shred_long = (np.abs(spans - 1) < SAME_LENGTH).any()
+    other_size = solid and (spans.max() < 1 or piece.shape.fill >= RECTANGLE) and not shred_long
+    return bool(
+        other_size
+        or (piece.shape.fill >= RECTANGLE and piece.shape.width > 3.5 * usual.width)
+        or is_ruler(piece)
+    )
 
 
 def _run_width(paper: np.ndarray) -> float | None:

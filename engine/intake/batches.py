@@ -1,0 +1,233 @@
+"""Sorting a bag's pieces into batches: one kind of cut, one machine, one scale.
+
+A machine shows as a *run*: many pieces of one width and length. Its stubs, edge strips and clumps are not of
+that size, so they join the run that could have made them. What no run explains was torn or cut by hand.
+Parting one page's pieces costs more than pooling two machines, so a doubtful run is pooled.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.intake.piece import SHEET_PIECES, Shape
+from engine.intake.recognise import FINE_SHRED_ASPECT, STRIP_ASPECT, kind_of_rectangles, kind_of_shreds
+
+# Differences of size are in log units.
+RUN_WINDOW = 0.15, 0.08  # in width and in length: real shreds of one machine differ by less
+EXACT_WINDOW = 0.03, 0.02  # the same for a digital cut
+LEAST_RUN, LEAST_EXACT_RUN, LEAST_STRIP_RUN = 6, 4, 3  # pieces
+PEAK_SHARE = 0.5  # of the pieces within three windows, a run's own; torn pieces' sizes spread evenly
+CENTRES = 300  # pieces tried as the centre of a run
+STUBS = 0.7  # for each whole shred, at most so many stubs of one length
+EDGE_STRIPS = 0.15  # for each strip, at most so many of one other width
+OWN_MACHINE, STEADY_WIDTH = 10, 0.04  # so many strips, of so nearly one width, were not cut by hand
+OWN_CHOPPER = 30  # so many short pieces of one length are not broken strips
+SAME_PROPORTIONS = 0.12
+LEAST_STEP = 0.23  # between a scanner's resolutions: 300 and 400 dpi are the nearest
+CLUMP = 2.3  # shred widths or lengths that two shreds stuck together may measure
+LEAST_TORN = 2  # pieces; a lone misfit stays with the pieces that it was scanned with
+SMALLEST_TORN = 0.25  # of the usual torn piece's area
+
+
+class Specimen(NamedTuple):
+    """What the sorting knows of one piece."""
+
+    shape: Shape
+    box: tuple[int, int] | None
+    """Width and height, if the piece is a whole rectangular file."""
+    exposure: Hashable
+    """Equal for pieces that surely share a scale: those of one sheet, or single files of one make."""
+    bed: tuple[int, int] | None
+    """The size of its sheet, if it lay on one. On a scanner, equal beds mean equal scales."""
+    any_scale: bool = False
+    """Whether its sheet may be a photograph, which has whatever scale the camera's distance gave it."""
+
+
+@dataclass(eq=False)
+class _Batch:
+    kind: str
+    members: np.ndarray
+    core: np.ndarray
+    """The members that set its size."""
+
+
+def sort_into_batches(specimens: Sequence[Specimen]) -> tuple[list[str], np.ndarray]:
+    """Each batch's kind, largest batch first, and each piece's batch."""
+    batches = _Sorter(specimens).batches()
+    batches.sort(key=lambda batch: -len(batch.members))
+    labels = np.zeros(len(specimens), np.int32)
+    for number, batch in enumerate(batches):
+        labels[batch.members] = number
+    return [batch.kind for batch in batches], labels
+
+
+class _Sorter:
+    def __init__(self, specimens: Sequence[Specimen]) -> None:
+        self.specimens = specimens
+        self.whole = np.array([specimen.box is not None for specimen in specimens])
+        self.sizes = np.log([specimen.box or specimen.shape[:2] for specimen in specimens])
+        """(n, 2): across and down for whole files, width and length for outlined pieces."""
+        self.shapes = np.array([specimen.shape for specimen in specimens])
+        numbers: dict[Hashable, int] = {}
+        self.exposures = np.array([numbers.setdefault(s.exposure, len(numbers)) for s in specimens])
+
+    def batches(self) -> list[_Batch]:
+        batches: list[_Batch] = []
+        loose = np.ones(len(self.specimens), bool)
+        for whole in True, False:
+            while (run := self._largest_run(np.flatnonzero(loose & (self.whole == whole)))) is not None:
+                loose[run] = False
+                self._add(batches, _Batch(self._kind(run), run, run))
+        for sheet in np.unique(self.exposures[loose]):
+            own = np.flatnonzero(self.exposures == sheet)
+            if loose[own].all() and len(own) >= SHEET_PIECES and self._kind(own) == "strips":
+                loose[own] = False
+                self._add(batches, _Batch("strips", own, own))
+        self._place(batches, np.flatnonzero(loose))
+        for batch in batches:  # stubs show that chops are out of step, and other widths that hands cut
+            own = batch.members[np.isin(self.exposures[batch.members], self.exposures[batch.core])]
+            if batch.kind == "grid" or (
+                batch.kind == "strips" and self._is_short(batch.core, FINE_SHRED_ASPECT)
+            ):
+                again = self._kind(own)
+                batch.kind = again if again != "torn" else batch.kind
+        return batches
+
+    def _kind(self, pieces: np.ndarray) -> str:
+        whole = self.whole[pieces]
+        if whole.mean() > 0.5:
+            return kind_of_rectangles(np.exp(self.sizes[pieces[whole]]).round())
+        return kind_of_shreds([self.specimens[piece].shape for piece in pieces[~whole]])
+
+    def _is_short(self, pieces: np.ndarray, aspect: float = STRIP_ASPECT) -> bool:
+        width, length, _ = np.median(self.shapes[pieces], axis=0)
+        return bool(length < aspect * width)
+
+    def _largest_run(self, pool: np.ndarray) -> np.ndarray | None:
+        """The pieces of the run that holds the most paper."""
+        if not len(pool):
+            return None
+        whole, sizes = self.whole[pool[0]], self.sizes[pool]
+        centres = np.unique(sizes, axis=0)
+        centres = centres[:: 1 + len(centres) // CENTRES]
+        gaps = (np.abs(centres[:, None] - sizes) / (EXACT_WINDOW if whole else RUN_WINDOW)).max(2)
+        counts = (gaps < 1).sum(1)
+        slim = np.ptp(centres, axis=1) >= np.log(STRIP_ASPECT)
+        enough = counts >= np.where(slim, LEAST_STRIP_RUN, LEAST_EXACT_RUN if whole else LEAST_RUN)
+        peaks = np.flatnonzero(enough & (whole | slim | (counts >= PEAK_SHARE * (gaps < 3).sum(1))))
+        for centre in peaks[np.argsort(-counts[peaks] * np.exp(centres[peaks].sum(1)), kind="stable")]:
+            middle = np.median(sizes[gaps[centre] < 1], axis=0)
+            near = (np.abs(sizes - middle) < (EXACT_WINDOW if whole else RUN_WINDOW)).all(1)
+            run = pool[near | (gaps[centre] < 1)]
+            if self._kind(run) != "torn":
+                return run
+        return None
+
+    def _add(self, batches: list[_Batch], run: _Batch) -> None:
+        home = next((batch for batch in batches if self._explains(batch, run)), None)
+        if home is None:
+            batches.append(run)
+        else:
+            home.members = np.concatenate([home.members, run.members])
+
+    def _explains(self, batch: _Batch, run: _Batch) -> bool:
+        """Whether the batch's machine made this lesser run too."""
+        alike = self.whole[batch.core[0]] == self.whole[run.core[0]]
+        sizes = self.sizes if alike else np.log(self.shapes[:, :2])
+        wider, longer = np.median(sizes[run.core], axis=0) - np.median(sizes[batch.core], axis=0)
+        exact = alike and self.whole[run.core[0]]
+        same_width, same_length = np.abs([wider, longer]) < (EXACT_WINDOW if exact else RUN_WINDOW)
+        share = len(run.core) / len(batch.core)
+        if same_width and same_length:
+            return batch.kind == run.kind or alike
+        if batch.kind == run.kind == "strips":
+            machines = self._is_machine(batch.core) and self._is_machine(run.core) and share > EDGE_STRIPS
+            if same_width or (same_length and not (machines and abs(wider) > 1.5 * RUN_WINDOW[0])):
+                return True
+            if self._is_short(batch.core) and self._is_short(run.core) and not exact:
+                return self._may_differ_in_scale(batch, run)  # cut by hand, and photographed
+        elif alike and batch.kind == "strips":
+            broken = same_width and longer < 0 and len(run.core) < OWN_CHOPPER and share < STUBS
+            return bool(broken or (same_length and not self._is_machine(run.core)))
+        elif alike and (same_width or same_length):
+            return share <= (STUBS if same_width and (longer < 0 or exact) else 2 * EDGE_STRIPS)
+        elif alike and not exact and wider < 0 and longer < 0 and share <= EDGE_STRIPS / 2:
+            return True  # the stubs of edge strips
+        proportional = abs(wider - longer) < SAME_PROPORTIONS
+        kindred = batch.kind == run.kind or (batch.kind, run.kind) == ("staggered", "strips")
+        return bool(proportional and kindred and not exact and self._may_differ_in_scale(batch, run))
+
+    def _is_machine(self, run: np.ndarray) -> bool:
+        widths = self.sizes[run, 0]
+        return len(run) >= OWN_MACHINE and bool(np.median(np.abs(widths - np.median(widths))) < STEADY_WIDTH)
+
+    def _may_differ_in_scale(self, batch: _Batch, run: _Batch) -> bool:
+        beds = [{self.specimens[piece].bed for piece in each.core} - {None} for each in (batch, run)]
+        shared = np.isin(self.exposures[run.core], self.exposures[batch.core]).any()
+        if any(self.specimens[piece].any_scale for piece in (batch.core[0], run.core[0])):
+            return not shared
+        ratio = np.median(self.shapes[run.core, 1]) / np.median(self.shapes[batch.core, 1])
+        return not shared and beds[0].isdisjoint(beds[1]) and abs(np.log(ratio)) > LEAST_STEP
+
+    def _place(self, batches: list[_Batch], loose: np.ndarray) -> None:
+        """Give each piece outside the runs to a batch, or to a new one of pieces that fit none."""
+        misfit = np.array([self._misfit(batch, loose) for batch in batches]).reshape(len(batches), len(loose))
+        best = misfit.min(0, initial=np.inf)
+        placed = np.zeros(len(loose), bool)
+        by_hand = []
+        for whole in False, True:
+            own = self.whole[loose] == whole
+            strays = own & (best >= 1)
+            if strays.sum() < (LEAST_EXACT_RUN if whole else LEAST_TORN) and (batches or not own.any()):
+                continue
+            if not batches and own.mean() < 0.5 and own.sum() < LEAST_EXACT_RUN:
+                continue
+            if not whole:
+                strays |= own & self._passes_for_torn(loose, strays, best, batches)
+            by_hand.append(_Batch(self._kind(loose[strays]), loose[strays], loose[strays]))
+            placed |= strays
+        for index in np.flatnonzero(~placed):
+            if best[index] < 1:
+                home = batches[misfit[:, index].argmin()]
+            else:
+                fellows = self.exposures == self.exposures[loose[index]]
+                home = max(batches + by_hand, key=lambda b: (fellows[b.core].sum(), len(b.core)))
+            home.members = np.append(home.members, loose[index])
+        batches += by_hand
+
+    def _misfit(self, batch: _Batch, pieces: np.ndarray) -> np.ndarray:
+        """For each piece: 0 if it is just what the batch's machine makes, and 1 or more if it cannot be."""
+        sizes = np.log(self.shapes[:, :2])
+        usual = np.tile(np.median(sizes[batch.core], axis=0), (len(pieces), 1))
+        fellow = np.isin(self.exposures[pieces], self.exposures[batch.members])
+        for exposure in np.unique(self.exposures[pieces][fellow]):  # a sheet may have a scale of its own
+            beside = batch.members[self.exposures[batch.members] == exposure]
+            if not np.isin(beside, batch.core).any():
+                usual[self.exposures[pieces] == exposure] = np.median(sizes[beside], axis=0)
+        wider, longer = (sizes[pieces] - usual).T
+        # A stub may be shorter than it is wide, and then its length is the machine's width.
+        off_width = np.minimum(np.abs(wider), np.abs(sizes[pieces, 1] - usual[:, 0]))
+        slack, clump = 2 * RUN_WINDOW[0], np.log(CLUMP)
+        within = (wider < slack) & (longer < 2 * RUN_WINDOW[1])
+        stuck = fellow & (wider < clump) & (longer < clump) & (wider + longer < clump)
+        if batch.kind == "strips":
+            broken = 0.25 + 0.3 * np.minimum(off_width / slack, 1) + 0.15 * (longer < -np.log(4))
+            misfit = np.where(np.abs(longer) < RUN_WINDOW[1], 0.0, np.where(within, broken, 1))
+        else:
+            misfit = np.where(within, 0.4 * np.minimum(off_width / slack, 1), 1)
+        if self.whole[batch.core[0]] and batch.kind == "grid":
+            return np.where(self.whole[pieces], np.minimum(misfit, np.where(stuck, 0.6, 1)), 1)
+        return np.where(stuck, np.minimum(misfit, 0.75), misfit) + 0.2 * ~fellow
+
+    def _passes_for_torn(
+        self, loose: np.ndarray, strays: np.ndarray, misfit: np.ndarray, batches: list[_Batch]
+    ) -> np.ndarray:
+        """Which pieces are more like the strays than like the odd shreds that they might also be."""
+        machined = np.concatenate([batch.members for batch in batches] or [loose[:0]])
+        exposures, areas = self.exposures[loose], self.shapes[loose, 0] * self.shapes[loose, 1]
+        beside_strays = np.isin(exposures, exposures[strays])
+        large = areas >= SMALLEST_TORN * np.median(areas[strays])
+        boxy = (self.shapes[loose, 2] >= np.quantile(self.shapes[loose[strays], 2], 0.75)) & (misfit < 0.75)
+        return beside_strays & (~np.isin(exposures, self.exposures[machined]) | (large & ~boxy))
