@@ -12,7 +12,7 @@ from engine.assembly.relax import relax
 from engine.assembly.rivals import against_rivals
 
 SURE = 6.0  # log odds from which merges are made side by side, without waiting for better ones
-STRIDE = 1.5  # below that, a round makes only the merges within so much of its best
+STRIDE = 3.0  # below that, a round makes only the merges within so much of its best
 NEGLIGIBLE = -5.0  # a merge that gains less is nobody's rival, and not worth asking about
 HOPELESS = -8.0  # log odds of a lone contact that no other contact of its merge will redeem
 MOSTLY_TAKEN = 0.5  # the share of a candidate's edge that other contacts must hold to rule it out
@@ -53,18 +53,19 @@ class Growth:
 
     def grow(self, least: float, rng: np.random.Generator | None = None) -> None:
         """Make merges until none has the least log odds. With `rng`, close calls go either way."""
+        best = np.inf
         while True:
             # While there are sure merges, the long shots need not be weighed.
-            contest = self.contest(0.0)
-            if contest.log_odds.max(initial=-np.inf) < max(SURE, least):
-                contest = self.contest()
-            log_odds = np.where(contest.log_odds >= least, contest.log_odds, -np.inf)
-            if not np.isfinite(log_odds).any():
+            hurried = best >= max(SURE, least)
+            contest = self.contest(0.0 if hurried else -np.inf)
+            best = contest.log_odds.max(initial=-np.inf)
+            if hurried and best < max(SURE, least):
+                continue
+            if best < least:
                 return
-            if rng is not None:
-                log_odds += rng.gumbel(size=len(log_odds))
-            ranked = np.argsort(-log_odds, kind="stable")
-            self._make(contest, ranked[log_odds[ranked] >= min(SURE, log_odds.max() - STRIDE)])
+            made = np.flatnonzero(contest.log_odds >= max(least, min(SURE, best - STRIDE)))
+            luck = 0 if rng is None else rng.gumbel(size=len(made))
+            self._make(contest, made[np.argsort(-contest.log_odds[made] - luck, kind="stable")])
 
     def contest(self, promising: float = -np.inf) -> Contest:
         """Set the open merges against each other. Stale ones count if their last gain was `promising`."""

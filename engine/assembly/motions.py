@@ -3,6 +3,12 @@
 import numpy as np
 
 
+def _joined(turn: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    motions = np.empty((*shift.shape, 2), complex)
+    motions[..., 0], motions[..., 1] = turn, shift
+    return motions
+
+
 def still(count: int) -> np.ndarray:
     """(count, 2): motions that move nothing."""
     return np.tile(np.array([1, 0], complex), (count, 1))
@@ -26,12 +32,12 @@ def chain(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     """Apply `inner`, then `outer`."""
     turn = outer[..., 0] * inner[..., 0]
     # Without this, rounding errors in the turn's length would double with every merge of two clusters.
-    return np.stack([turn / np.abs(turn), move(outer, inner[..., 1])], -1)
+    return _joined(turn * (1.5 - 0.5 * (turn.real**2 + turn.imag**2)), move(outer, inner[..., 1]))
 
 
 def inverse(motions: np.ndarray) -> np.ndarray:
     back = motions[..., 0].conj()
-    return np.stack([back, -back * motions[..., 1]], -1)
+    return _joined(back, -back * motions[..., 1])
 
 
 def between(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -8,25 +8,24 @@ from engine.assembly.confidence import cut_log_odds
 from engine.assembly.growth import Growth
 
 DOUBT = 2.0, 14.0  # log odds: each repair breaks the cuts that are weaker than a level drawn from this range
+DARING = 1.0, 4.0  # log odds by which regrowth may go below the least, in the hope of closing loops
 IMPROVEMENT = 1e-3  # log odds; less is rounding
 
 
 def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
     """Clusters that the regrowth links are kept or restored together, and apart from all others."""
     clusters = growth.clusters
-    crossing, log_odds = cut_log_odds(clusters)
-    broken = log_odds + 2 * rng.logistic(size=len(log_odds)) < rng.uniform(*DOUBT)
-    keep = broken @ crossing == 0
-    if clusters.contacts.two_sided:
-        keep &= ~np.isin(clusters.held ^ 1, clusters.held[~keep])
-    if keep.all():
-        return
     labels, placed, held = clusters.labels.copy(), clusters.motions.copy(), clusters.held
     before = objective(clusters)
     growth.offer(held[clusters.contacts["log_odds"][held] > 0])
-    clusters.split(keep)
-    growth.reconsider()
-    growth.grow(least, rng)
+    crossing, log_odds = cut_log_odds(clusters)
+    broken = log_odds + 2 * rng.logistic(size=len(log_odds)) < rng.uniform(*DOUBT)
+    if not broken[crossing.sum(1) > 0].any() and not len(growth.contest().log_odds):
+        return
+    _tear(growth, broken @ crossing > 0)
+    growth.grow(least - rng.uniform(*DARING), rng)
+    prune(growth, least)
+    growth.grow(least)
 
     pieces = np.arange(clusters.count)
     linked = [labels, clusters.labels, clusters.contacts.backs if clusters.contacts.two_sided else pieces]
@@ -36,6 +35,23 @@ def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
     first = clusters.contacts["a"]
     clusters.held = np.r_[clusters.held[~worse[first[clusters.held]]], held[worse[first[held]]]]
     clusters.touch(np.flatnonzero(worse))
+    growth.reconsider()
+
+
+def prune(growth: Growth, least: float) -> None:
+    """Break the cuts with less than the least log odds, until none is left."""
+    while True:
+        crossing, log_odds = cut_log_odds(growth.clusters)
+        broken = (log_odds < least) @ crossing > 0
+        if not broken.any():
+            return
+        _tear(growth, broken)
+
+
+def _tear(growth: Growth, broken: np.ndarray) -> None:
+    """Break the held contacts in a mask, on both faces."""
+    clusters = growth.clusters
+    clusters.split(~np.isin(clusters.held, clusters.contacts.with_backs(clusters.held[broken])))
     growth.reconsider()
 
 

@@ -6,6 +6,7 @@ from engine.assembly.clusters import Clusters
 from engine.assembly.shapes import PROBES, as_flags
 
 PASSES = 4  # a rival's rivals' rivals hardly matter
+EVERY_FOURTH = np.uint64(0x1111111111111111)  # of the probes, which is enough to find a long edge's rivals
 LARGEST = 600.0  # log odds whose exponential a float still holds
 
 
@@ -23,9 +24,12 @@ def against_rivals(
     if contacts.two_sided:
         rows, sides = contacts.with_backs(rows), np.r_[sides, sides]
     order = np.argsort(sides.ravel(), kind="stable")
-    claim, probe = np.nonzero(as_flags(contacts["edges"][rows].ravel()[order]))
+    edges = contacts["edges"][rows].ravel()[order]
+    edges = np.where(np.bitwise_count(edges) > 4, edges & EVERY_FOURTH, edges)
+    claim, probe = np.divmod(np.flatnonzero(as_flags(edges)), PROBES)
     slots = (clusters.ends(rows).T.ravel()[order] * PROBES)[claim] + probe
     sides = sides.ravel()[order][claim]
+    slots = np.unique(slots, return_inverse=True)[1]
     if not len(sides):
         return gains
     starts = np.flatnonzero(np.diff(sides, prepend=-1))
@@ -33,7 +37,7 @@ def against_rivals(
     for done in range(PASSES):
         offers = np.exp(both - discounts.reshape(-1, 2)[:, ::-1].ravel())[sides]
         # Taking an offer from a sum that it dwarfs leaves only rounding, so the best offers are kept apart.
-        best = np.zeros(clusters.count * PROBES)
+        best = np.zeros(len(slots))
         np.maximum.at(best, slots, offers)
         leads = offers == best[slots]
         leaders, rest = np.bincount(slots, leads)[slots], np.bincount(slots, offers * ~leads)[slots]
