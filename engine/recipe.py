@@ -43,7 +43,7 @@ def case_for(
     stem, wanted = inputs[0].resolve().stem or "scans", recipe(inputs, settings, skip_unreadable)
     for number in count(1):
         path = case or Path(f"{stem}.case" if number == 1 else f"{stem}-{number}.case")
-        with suppress(InputError), Case.open(path) as there:
+        with suppress(InputError), Case.open(path, read_only=True) as there:
             if there.store.fact("recipe") == wanted:
                 return path, True
         if case or not os.path.lexists(path):

@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.batches import ScoredBatch, settings_of, side_by_side
 from engine.case import Case, Omission
 from engine.case.draft import ASSEMBLED, READ, SCORED, Draft
+from engine.case.log import Detail
+from engine.case.reassembly import bring_in
+from engine.case.record import Lot, Record, put_scans
+from engine.case.store import Damaged, Store
+from engine.case.working import WorkingData
 from engine.errors import InputError
 from engine.intake import read_scans
-from engine.kinds import METHODS, MODULES, kind_of_paper
-from engine.model import Constraints, Fragment, Pile, Settings
+from engine.kinds import METHODS, MODULES
+from engine.model import Constraints, Fragment, Settings
 from engine.recipe import recipe
 from engine.work import Progress, silent
 
@@ -46,14 +52,12 @@ def solve(
     paths, case = _paths(inputs), Path(case)
     if kind not in ("auto", *MODULES) or method not in METHODS or seed < 0:
         raise InputError(f"cannot solve with kind {kind}, method {method} and seed {seed}")
-    _check_free(case, paths, force=force)
+    _check_free(case, force=force)
     settings = Settings(kind, method, duplex, seed)
     with Draft(case, recipe(paths, settings, skip_unreadable), shared=shared) as draft:
-        fragments = (
-            _read(draft, paths, settings, skip_unreadable, progress)[0] if draft.stage < READ else None
-        )
+        fragments = _read(draft, paths, settings, skip_unreadable, progress) if draft.stage < READ else None
         _reconstruct(draft, fragments, progress)
-        _check_free(case, paths, force=force)
+        _check_free(case, force=force)
         draft.publish()
     return Case.open(case, operator=operator)
 
@@ -66,107 +70,96 @@ def add(
     operator: str | None = None,
     progress: Progress = silent,
 ) -> Added:
-    """Bring more scans into a case and solve it again, keeping every decision. Open it afresh afterwards."""
-    paths = _paths(inputs)
+    """Bring more scans into a case, and fit their pieces to its pages. Open it afresh afterwards."""
     with Case.open(case, operator=operator) as old:
         old.check_writable()
-        edition = old.store.fact("edition")
-        with Draft(
-            old.path, recipe(paths, old.store.fact("anchor"), edition, skip_unreadable), shared=old.shared
-        ) as draft:
-            fragments = None
-            if draft.stage < READ:
-                fragments, skipped = _read(draft, paths, old.settings, skip_unreadable, progress, old)
-                if not fragments:
-                    return Added(0, 0, skipped)
-            _reconstruct(draft, fragments, progress)
-            new = draft.contents()
-            added = Added(
-                len(new.scans) - len(old.scans),
-                len(new.names) - len(old.names),
-                new.skipped[len(old.skipped) :],
-            )
-            draft.merge(old.operator, edition)
-    return added
+        intake = read_scans(
+            _paths(inputs),
+            kind=old.settings.kind,
+            duplex=old.settings.duplex,
+            skip_unreadable=skip_unreadable,
+            stored=list(old.sources()),
+            progress=progress,
+        )
+        sources, taken = intake.sources[len(old.scans) :], set(old.names)
+        new = np.flatnonzero([fragment.name not in taken for fragment in intake.fragments])
+        fragments = [intake.fragments[index] for index in new]
+        batch = max(scan.batch for scan in old.scans) + 1
+        skipped = [Omission(*file, batch) for file in intake.skipped]
+        if not fragments:
+            return Added(0, 0, skipped)
+
+        def describe(store: Store) -> Detail:
+            store.put_facts(notes=intake.notes)
+            return {"files": len(sources), "scans": put_scans(store, sources, skipped, batch)}
+
+        backs = np.where(intake.backs[new] < 0, -1, np.searchsorted(new, intake.backs[new]))
+        lot = Lot.of(fragments, old.record.kinds, backs=backs)
+        bring_in(old.recorder, lot, fragments, "add", describe, progress)
+    return Added(len(sources), len(fragments), skipped)
 
 
 def _read(
-    draft: Draft,
-    paths: list[Path],
-    settings: Settings,
-    skip_unreadable: bool,
-    progress: Progress,
-    old: Case | None = None,
-) -> tuple[list[Fragment], list[Omission]]:
-    """Read the scans, after those of an `old` case, into the draft. No fragments means nothing was new."""
-    held, batch = (old.scans, old.store.fact("edition")) if old else ([], 0)
+    draft: Draft, paths: list[Path], settings: Settings, skip_unreadable: bool, progress: Progress
+) -> list[Fragment]:
     intake = read_scans(
-        paths,
-        kind=settings.kind,
-        duplex=settings.duplex,
-        skip_unreadable=skip_unreadable,
-        stored=list(old.sources()) if old else (),
-        progress=progress,
+        paths, kind=settings.kind, duplex=settings.duplex, skip_unreadable=skip_unreadable, progress=progress
     )
-    # Our own side file is no omission, though it lies among the scans if the case does.
-    skipped = [Omission(*file, batch) for file in intake.skipped if draft.path.name not in file.path]
-    if len(intake.sources) == len(held):
-        return [], skipped
     draft.put_intake(
         replace(settings, kind=intake.kind),
         intake.sources,
         intake.fragments,
-        Pile.of(intake.fragments, intake.backs),
-        skipped=[*old.skipped, *skipped] if old else skipped,
+        Lot.of(intake.fragments, [intake.kind], backs=intake.backs),
+        # Our own side file is no omission, though it lies among the scans if the case does.
+        skipped=[Omission(*file) for file in intake.skipped if draft.path.name not in file.path],
         notes=intake.notes,
-        held=held,
-        scale=old.scale * _enlargement(old, intake.fragments) if old else 1.0,
+        kind_asked=settings.kind,
     )
-    return intake.fragments, skipped
+    return intake.fragments
 
 
 def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: Progress) -> None:
-    """Score and assemble, as far as the draft has not. `fragments` saves reading them back."""
-    contents = draft.contents()
-    settings, pile = contents.settings, contents.pile
-    kind = kind_of_paper(settings.kind)
+    """Score and assemble each batch, as far as the draft has not. `fragments` saves reading them back."""
+    record = Record(draft.store)
+
+    def members(number: int) -> np.ndarray:
+        return np.setdiff1d(np.flatnonzero(record.batches == number), list(record.aside)).astype(int)
+
     if draft.stage < SCORED:
-        evidence = kind.propose(fragments or list(contents.fragments()), pile, settings, progress)
-        draft.put_evidence(evidence)
+        pictures = fragments or list(record.fragments())
+        batches = [
+            ScoredBatch(record.pile, members(number), settings_of(record.settings, kind))
+            for number, kind in enumerate(record.kinds)
+        ]
+        for batch in batches:
+            batch.score([pictures[index] for index in batch.members.tolist()], progress)
+        draft.put_batches(batches)
     else:
-        evidence = contents.evidence
+        working = WorkingData(record, members)
+        batches = [working.batch(number, progress) for number in range(len(record.kinds))]
     if draft.stage < ASSEMBLED:
-        layout = kind.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), progress)
-        draft.put_layout(layout, pile, evidence)
-
-
-def _enlargement(old: Case, fragments: Sequence[Fragment]) -> float:
-    """How much the working pictures grew when cut again. The log's names must mean the same pieces."""
-    by_name = {fragment.name: fragment for fragment in fragments}
-    growth = []
-    for before in old.fragments():
-        after = by_name.get(before.name)
-        if after is None or (after.sha256, after.frame) != (before.sha256, before.frame):
-            raise InputError(
-                f"{old.path}: these scans would change how {before.name} is cut; solve a new case"
-            )
-        growth.append(np.linalg.norm(after.to_picture[:, :2]) / np.linalg.norm(before.to_picture[:, :2]))
-    return float(np.median(growth))
+        everyone = np.ones(len(record.pile), bool)
+        layouts = [batch.assemble(Constraints(), everyone, progress) for batch in batches]
+        draft.put_layout(side_by_side(layouts), record.pile)
 
 
 def _paths(inputs: Inputs) -> list[Path]:
     return [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
 
 
-def _check_free(case: Path, inputs: Sequence[Path], *, force: bool) -> None:
+def _check_free(case: Path, *, force: bool) -> None:
     if not os.path.lexists(case):
         return
     if case.is_dir() or (case.exists() and not case.is_file()):
         raise InputError(f"{case}: not an ordinary file, so it cannot be a case")
+    try:
+        Store.open(case, read_only=True).close()
+    except Damaged:
+        pass
+    except InputError as error:
+        cause = str(error).removeprefix(f"{case}: ")
+        raise InputError(
+            f"{case}: already exists, and is never written to, even with --force: {cause}"
+        ) from error
     if not force:
         raise InputError(f"{case}: already exists; --force replaces it, and every decision in it")
-    if any(case.resolve().is_relative_to(path.resolve()) for path in inputs):
-        try:
-            Case.open(case).close()
-        except InputError as error:
-            raise InputError(f"{case}: is among the input files, which are never written to") from error

@@ -11,6 +11,8 @@ import engine
 import samples
 from engine.simulate import Shredding, shred_pages
 
+os.environ["SHREDTUI_TESSERACT"] = "absent"  # only the tests of reading pay for it
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 PILES = {

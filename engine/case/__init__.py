@@ -1,28 +1,30 @@
 """The case file, its decisions and its review queue.
 
-`Case` is built in layers, each in its own file: `Contents` (what solving stored), `View` (the log,
-layout and queue), `Choices` (naming joins and their alternatives), `Recorder` (writing to the log)
-and `Case` (the decisions that an operator can make).
+`Case` is the door. Behind it, a `Record` has the scans and fragments, a `Ledger` plays the log over the first
+layout, a `Recorder` commits each decision with its edit, and `WorkingData` has what can be rebuilt.
 """
 
-from engine.case.case import EDGES, Case
+from engine.case.case import DETAILS, EDGES, Batch, Case, Preview
 from engine.case.choices import Words
-from engine.case.contents import Omission, Scan
 from engine.case.log import Entry
 from engine.case.queue import DOUBTFUL_BELOW, Question
-from engine.case.rules import Contradiction
+from engine.case.record import Omission, Scan
+from engine.case.recorder import Contradiction
+from engine.case.status import Status
 from engine.case.store import Outdated, StorageError
 from engine.case.verify import Verdict, verify
-from engine.case.view import Status
 
 __all__ = [
+    "DETAILS",
     "DOUBTFUL_BELOW",
     "EDGES",
+    "Batch",
     "Case",
     "Contradiction",
     "Entry",
     "Omission",
     "Outdated",
+    "Preview",
     "Question",
     "Scan",
     "Status",

@@ -1,40 +1,36 @@
-"""Between the log's words and assembly's: what an entry demands, on both faces of the paper."""
+"""Between the log's words and the engine's: what an entry demands, on both faces of the paper."""
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from engine.case.contents import Contents
-from engine.case.log import Detail, Entry
+import numpy as np
+
+from engine.case.log import Detail
+from engine.case.record import Record, Scan, fields_of
 from engine.model import Border, Constraints, Join, Pile, Pose, Side
 from engine.model.pose import wrap
 
-BINDING = ("accept", "accept-page", "reject", "border", "aside")
-"""The actions that constrain assembly."""
+ACCEPTING = ("accept", "accept-page", "lock")
 
 
-class Decision(NamedTuple):
-    entry: Entry
-    demands: Constraints
+def write_pose(pose: Pose, record: Record) -> list[float]:
+    return [float(pose.x / record.scale), float(pose.y / record.scale), float(pose.turn)]
 
 
-def write_pose(pose: Pose, case: Contents) -> list[float]:
-    return [float(pose.x / case.scale), float(pose.y / case.scale), float(pose.turn)]
-
-
-def read_pose(values: list[float], case: Contents) -> Pose:
+def read_pose(values: list[float], record: Record) -> Pose:
     x, y, turn = values
-    return Pose(x * case.scale, y * case.scale, turn)
+    return Pose(x * record.scale, y * record.scale, turn)
 
 
-def write_joins(joins: Iterable[Join], case: Contents) -> list[list[object]]:
-    return [[case.names[j.a], case.names[j.b], j.side.name.lower(), *write_pose(j.pose, case)] for j in joins]
+def write_joins(joins: Iterable[Join], record: Record) -> list[list[object]]:
+    names = record.names
+    return [[names[j.a], names[j.b], j.side.name.lower(), *write_pose(j.pose, record)] for j in joins]
 
 
-def read_joins(detail: Detail, case: Contents) -> list[Join]:
+def read_joins(detail: Detail, record: Record) -> list[Join]:
     """The joins that an entry is about, on the face that the operator saw."""
     return [
-        Join(case.index(a), case.index(b), Side[side.upper()], read_pose(pose, case))
+        Join(record.index(a), record.index(b), Side[side.upper()], read_pose(pose, record))
         for a, b, side, *pose in detail.get("joins", ())
     ]
 
@@ -43,38 +39,33 @@ def on_both_faces(joins: list[Join], pile: Pile) -> tuple[Join, ...]:
     return (*joins, *filter(None, (join.on_the_back(pile) for join in joins)))
 
 
-def demands_of(action: str, detail: Detail, case: Contents) -> Constraints:
-    if action not in BINDING:
+def faces_of(fragments: Iterable[int], pile: Pile) -> frozenset[int]:
+    return frozenset(face for fragment in fragments for face in (fragment, int(pile.backs[fragment]))) - {-1}
+
+
+def brought_in(detail: Detail, record: Record) -> list[int]:
+    """The fragments that came with an `add` or a `recut`."""
+    if "lot" in detail:
+        return list(range(*record.starts[detail["lot"] : detail["lot"] + 2]))
+    scans = [fields_of(row, Scan._fields)["sha256"] for row in detail["scans"]]
+    return np.flatnonzero(np.isin(record.scan_of, scans)).tolist()
+
+
+def demands_of(action: str, detail: Detail, record: Record, *, in_force: bool = True) -> Constraints:
+    """An entry that brought in fragments makes its demand when it is not in force: that they stay out."""
+    if action in ("add", "recut"):
+        retired = map(record.index, detail.get("replaces", ())) if in_force else brought_in(detail, record)
+        return Constraints(aside=faces_of(retired, record.pile))
+    if not in_force:
         return Constraints()
-    if action not in ("border", "aside"):
-        joins = on_both_faces(read_joins(detail, case), case.pile)
+    if action in (*ACCEPTING, "reject"):
+        joins = on_both_faces(read_joins(detail, record), record.pile)
         return Constraints(rejected=joins) if action == "reject" else Constraints(accepted=joins)
-    front = case.index(detail["fragment"])
-    back = int(case.pile.backs[front])
     if action == "aside":
-        return Constraints(aside=frozenset({front, back} - {-1}))
-    borders = Border(front, detail["bearing"]), Border(back, wrap(math.pi - detail["bearing"]))
-    return Constraints(borders=borders[: 1 if back < 0 else 2])
-
-
-def combined(decisions: Iterable[Decision]) -> Constraints:
-    """All the demands at once, each join once, in an order that does not depend on the log's."""
-    demands = [decision.demands for decision in decisions]
-    return Constraints(
-        accepted=_distinct(join for each in demands for join in each.accepted),
-        rejected=tuple(sorted({_from_first(join) for each in demands for join in each.rejected})),
-        borders=tuple(sorted({border for each in demands for border in each.borders})),
-        aside=frozenset().union(*(each.aside for each in demands)),
-    )
-
-
-def _from_first(join: Join) -> Join:
-    return join.seen_from(min(join.a, join.b))
-
-
-def _distinct(joins: Iterable[Join]) -> tuple[Join, ...]:
-    """Two fragments are accepted in one way at most, so the pair identifies the join."""
-    by_pair: dict[tuple[int, int], Join] = {}
-    for join in map(_from_first, joins):
-        by_pair.setdefault((join.a, join.b), join)
-    return tuple(sorted(by_pair.values()))
+        return Constraints(aside=faces_of([record.index(detail["fragment"])], record.pile))
+    if action == "border":
+        front = record.index(detail["fragment"])
+        back = int(record.pile.backs[front])
+        borders = Border(front, detail["bearing"]), Border(back, wrap(math.pi - detail["bearing"]))
+        return Constraints(borders=borders[: 1 if back < 0 else 2])
+    return Constraints()

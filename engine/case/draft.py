@@ -3,23 +3,26 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
+from engine.batches import ScoredBatch
 from engine.case import log
-from engine.case.contents import Contents, Omission, Scan, arrays_of, put_evidence, put_fragments
+from engine.case.blobs import Blobs
+from engine.case.record import FIRST_LAYOUT, Lot, Omission, lot_hash, put_lot, put_scans
 from engine.case.store import SCHEMA, StorageError, Store
-from engine.case.verify import anchor, working_hash
-from engine.case.zones import split_into_zones
+from engine.case.verify import anchor
+from engine.case.working import put_batch, put_traits
+from engine.editor.adoption import lawful
 from engine.errors import InputError
-from engine.model import Evidence, Fragment, Layout, Pile, Settings, Source
+from engine.model import Fragment, Layout, Pile, Settings, Source
+from engine.traits import traits_of
 from engine.version import VERSION
 
 STARTED, READ, SCORED, ASSEMBLED = range(4)
 PAGE_BYTES = 16384  # SQLite's page; most of a case is pictures, which go faster in large pages
-REPLACED_BY_ADD = ("settings", "scans", "skipped", "notes", "scale")
 
 
 def side_file(case: Path) -> Path:
@@ -41,6 +44,8 @@ class Draft:
         self.stage = STARTED
         self._mode = 0o660 if shared else 0o600
         if os.path.lexists(self.path):
+            if not os.access(self.path, os.R_OK | os.W_OK):
+                raise StorageError(f"{case}: another user's run is building this case, or left {self.path}")
             with suppress(InputError):  # a run that was killed at once leaves a file with nothing in it
                 self.store = self._locked()
                 if self.store.fact("recipe") == recipe:
@@ -57,7 +62,9 @@ class Draft:
         """The side file, held against any other run for as long as it is open."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.touch(self._mode)
+            if not self.path.exists():
+                self.path.touch(self._mode)
+                self.path.chmod(self._mode)  # whatever the umask, so that a colleague's run finds our lock
         except OSError as error:
             raise InputError(f"{self.case}: cannot be written: {error.strerror}") from error
         try:
@@ -92,40 +99,33 @@ class Draft:
         settings: Settings,
         sources: Sequence[Source],
         fragments: Sequence[Fragment],
-        pile: Pile,
+        lot: Lot,
         *,
         skipped: Sequence[Omission] = (),
         notes: Sequence[str] = (),
-        held: Sequence[Scan] = (),
-        scale: float = 1.0,
+        kind_asked: str = "auto",
     ) -> None:
-        """`held` are the first of `sources`, which the case being added to has already."""
-        batch = max((scan.batch + 1 for scan in held), default=0)
-        new = sources[len(held) :]
-        scans = [*held, *(Scan(source.path, source.sha256, len(source.data), batch) for source in new)]
         with self.store.writing():
-            for sha256, data in {source.sha256: source.data for source in new}.items():
-                self.store.put_blob(f"scan/{sha256}", data)
-            put_fragments(self.store, fragments, pile)
+            put_scans(self.store, sources, skipped, 0)
+            put_lot(self.store, 0, lot, fragments)
+            put_traits(self.store, 0, traits_of(fragments))
             self.store.put_facts(
-                settings=asdict(settings), scans=scans, skipped=skipped, notes=notes, scale=scale, stage=READ
+                settings=asdict(settings), kind_asked=kind_asked, notes=notes, scale=1.0, stage=READ
             )
         self.stage = READ
 
-    def contents(self) -> Contents:
-        return Contents(self.store)
-
-    def put_evidence(self, evidence: Evidence) -> None:
+    def put_batches(self, batches: Sequence[ScoredBatch]) -> None:
         with self.store.writing():
-            put_evidence(self.store, evidence)
+            for number, batch in enumerate(batches):
+                put_batch(self.store, number, batch)
             self.store.put_facts(stage=SCORED)
         self.stage = SCORED
 
-    def put_layout(self, layout: Layout, pile: Pile, evidence: Evidence) -> None:
-        zones = split_into_zones(pile, layout, evidence.candidates)
+    def put_layout(self, layout: Layout, pile: Pile) -> None:
+        """The first layout completes the record, and so starts the chain."""
         with self.store.writing():
-            self.store.put_arrays("first", *arrays_of(layout), zones)
-            made = {"version": VERSION, "time": log.now(), "working_data": working_hash(self.store)}
+            Blobs(self.store).put_arrays(FIRST_LAYOUT, vars(lawful(layout, pile)))
+            made = {"version": VERSION, "time": log.now(), "working_data": lot_hash(self.store, 0)}
             self.store.put_facts(made=made, edition=1, stage=ASSEMBLED)
             start = anchor(self.store)
             self.store.put_facts(anchor=start, head=[0, start])
@@ -133,7 +133,6 @@ class Draft:
 
     def publish(self) -> None:
         """Become the case, in place of any that is there."""
-        self.path.chmod(self._mode)
         # A journal left by the case being replaced would be rolled back into this one.
         journal_of(self.case).unlink(missing_ok=True)
         self.path.replace(self.case)
@@ -142,20 +141,3 @@ class Draft:
             os.fsync(folder)
         finally:
             os.close(folder)
-
-    def merge(self, operator: str, edition: int) -> None:
-        """Replace the case's fragments and evidence with these in one transaction, keeping its log."""
-        facts = {name: self.store.fact(name) for name in REPLACED_BY_ADD}
-        added = [scan for scan in facts["scans"] if Scan(*scan).batch == edition]
-        with closing(Store.open(self.case)) as target:
-            target.edition = edition
-            with target.writing() as db, self.store.reading() as draft:
-                db.execute("DELETE FROM blobs WHERE name NOT GLOB 'scan/*'")
-                db.execute("DELETE FROM claims")
-                db.executemany(
-                    "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", draft.execute("SELECT * FROM blobs")
-                )
-                target.put_facts(**facts, edition=edition + 1)
-                detail = {"files": len(added), "scans": added, "working_data": working_hash(target)}
-                log.append(target, operator, "add", detail)
-        self._discard()

@@ -14,6 +14,9 @@ class History:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.in_force: set[int] = set()
+        self.latest: dict[int, Entry] = {}
+        """For each decision, the last entry that switched it: itself at first."""
+        self._by_action: defaultdict[str, list[int]] = defaultdict(list)
         self._done: defaultdict[str, list[Step]] = defaultdict(list)
         self._undone: defaultdict[str, list[Step]] = defaultdict(list)
 
@@ -24,7 +27,9 @@ class History:
         """Take in the next entry, and say which decision it switched."""
         number = entry.detail["target"] if entry.action in SWITCHES else entry.number
         self.entries.append(entry)
+        self._by_action[entry.action].append(entry.number)
         self.in_force ^= {number}
+        self.latest[number] = entry
         step = number, number in self.in_force
         done, undone = self._done[entry.operator], self._undone[entry.operator]
         if entry.action in ("undo", "redo"):
@@ -50,4 +55,8 @@ class History:
 
     def standing(self, *actions: str) -> list[Entry]:
         """The entries of these actions that are in force, oldest first."""
-        return [self[number] for number in sorted(self.in_force) if self[number].action in actions]
+        return [self[number] for number in self.numbers(*actions) if number in self.in_force]
+
+    def numbers(self, *actions: str) -> list[int]:
+        """Of all the entries of these actions, in force or not."""
+        return sorted(number for action in actions for number in self._by_action[action])

@@ -25,6 +25,14 @@ WORDING = {
     "revert": "revert decision {target}",
     "restore": "restore decision {target}",
     "add": "add scans ({files})",
+    "reassemble": "reassemble",
+    "split": "part {a} from {b}",
+    "lock": "lock {pieces} pieces round {fragment}",
+    "name-page": "name the page of {fragment}: {name}",
+    "page-done": "mark the page of {fragment} as {state}",
+    "move-batch": "move {fragment} to batch {batch}",
+    "recut": "cut {replaced} again, as {made}",
+    "details": "set the case's details: {said}",
 }
 SWITCHES = ("undo", "redo", "revert", "restore")
 """Actions that put their `target` out of force, or back in force."""
@@ -32,7 +40,7 @@ SWITCHES = ("undo", "redo", "revert", "restore")
 
 @dataclass(frozen=True)
 class Entry:
-    """One line of the log. Fragments go by name in `detail`, so that it outlives `add`."""
+    """One line of the log. Fragments go by name in `detail`."""
 
     number: int
     """From 1."""
@@ -70,16 +78,32 @@ def seal(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, default=repr).encode()).hexdigest()
 
 
-def append(store: Store, operator: str, action: str, detail: Detail, confidence: float | None = None) -> int:
-    """Add an entry, inside the caller's transaction, and return its number.
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+def append(
+    store: Store,
+    operator: str,
+    action: str,
+    detail: Detail,
+    confidence: float | None = None,
+    change: str = "",
+) -> int:
+    """Add an entry and its `change` to the layout, inside the caller's transaction, and return its number.
 
     The head of the chain is kept apart from the log, so that entries cut off its end are missed.
     """
     count, previous = store.fact("head")
+    if change:
+        detail = detail | {"change": digest(change)}
+        store.db.execute("INSERT INTO changes VALUES (?, ?)", (count + 1, change))
+    if store.has_fact("migration") and (migration := store.fact("migration"))["entries"] == count:
+        detail = detail | {"migration": seal(migration)}  # the first entry since then takes it into the chain
     row = count + 1, now(), operator, action, confidence, json.dumps(detail)
-    digest = seal(previous, *row)
-    store.db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest))
-    store.put_facts(head=[count + 1, digest])
+    head = seal(previous, *row)
+    store.db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, head))
+    store.put_facts(head=[count + 1, head])
     return count + 1
 
 
@@ -88,12 +112,23 @@ def entries_after(store: Store, count: int) -> list[Entry]:
     with store.reading() as db:
         rows = db.execute("SELECT * FROM log WHERE number > ? ORDER BY number", (count,)).fetchall()
     entries = []
-    for expected, (number, time, operator, action, confidence, detail, digest) in enumerate(rows, count + 1):
+    for expected, (number, time, operator, action, confidence, detail, sealed) in enumerate(rows, count + 1):
         try:
-            entries.append(Entry(number, time, operator, action, confidence, json.loads(detail), digest))
+            entries.append(Entry(number, time, operator, action, confidence, json.loads(detail), sealed))
             sound = number == expected and bool(entries[-1].summary)
         except (KeyError, TypeError, ValueError):
             sound = False
         if not sound:
             raise Damaged(store.path, f"log entry {expected} is missing or unreadable; run shredtui verify")
     return entries
+
+
+def change_of(store: Store, entry: Entry) -> str:
+    """The stored change of an entry that has one."""
+    with store.reading() as db:
+        row = db.execute(
+            "SELECT CAST(json AS TEXT) FROM changes WHERE number = ?", (entry.number,)
+        ).fetchone()
+    if row is None or digest(row[0]) != entry.detail["change"]:
+        raise Damaged(store.path, f"the change to the layout of log entry {entry.number} was altered")
+    return row[0]

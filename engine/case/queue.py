@@ -1,17 +1,18 @@
 """The review queue: the joins still open, ordered by what an answer would gain."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.case.decisions import on_both_faces
-from engine.case.rules import Rules
-from engine.model import Constraints, Join, Layout, Pile, join_at
+from engine.editor.rules import Rules
+from engine.model import Join, Layout, join_at
 from engine.model.join import unordered_keys
+from engine.model.tables import clusters_of, stacked
 
 DOUBTFUL_BELOW = 0.99  # joins at least this sure are calibrated to be false once in a hundred at most
 SECOND_ASKING = 0.2  # confidence that another alignment needs, once the pair was rejected on that side
+FIRST_LOOK = 256  # questions ranked in full at first; the head of the queue is nearly always among them
 
 
 class Question(NamedTuple):
@@ -30,62 +31,48 @@ class Question(NamedTuple):
         return cls(join_at(table, row), next(measures), next(measures), next(measures), made)
 
 
-def ruled_out(join: Join, rules: Rules) -> bool:
-    return rules.conflict(Constraints(accepted=on_both_faces([join], rules.pile))) is not None
-
-
 class Queue:
-    """A layout's questions, ranked once. Which are still open follows the decisions without reassembly."""
+    """The joins and links of one layout that no decision has answered, outright or by implication."""
 
-    def __init__(self, layout: Layout, pile: Pile) -> None:
-        table = np.concatenate([layout.joins, layout.links])
-        made = np.arange(len(table)) < len(layout.joins)
-        # A made join is an error if it is false, and a link is one if it is true.
-        errors = np.where(made, 1 - table["confidence"].astype(float), table["confidence"])
-        rows = _one_face(table, np.flatnonzero(~pile.blank[table["a"]] & ~pile.blank[table["b"]]), pile)
-        rows = rows[np.lexsort((table["score"][rows], -errors[rows] * table["stake"][rows].clip(1)))]
-        self._table, self._made, self._errors = table[rows], made[rows], errors[rows]
-        self._a, self._b = self._table["a"].astype(np.intp), self._table["b"].astype(np.intp)
-        self._keys = unordered_keys(self._a, self._b)
+    def __init__(self, layout: Layout, rules: Rules) -> None:
+        pile, self.accepted = rules.pile, rules.acceptances(layout.joins)
+        """For each of the layout's joins, the decision that accepted it, or 0."""
+        held = layout.joins[self.accepted > 0]
+        groups = clusters_of(len(pile), held["a"], held["b"])
+        links = layout.links
+        faint = rules.once_rejected(links) & (links["confidence"] < SECOND_ASKING)
+        table = stacked(layout.joins, links.take(np.flatnonzero(~faint & ~rules.forbidden(links))))
+        a, b = table["a"].astype(np.intp), table["b"].astype(np.intp)
+        asked = (groups[a] != groups[b]) & ~pile.blank[a] & ~pile.blank[b]
+        self.both_faces = table, asked.copy()
+        if pile.backs.max() >= 0:
+            front, back = unordered_keys(a, b), unordered_keys(pile.backs[a], pile.backs[b])
+            asked &= (front <= back) | ~np.isin(back, front)
+        rows = np.flatnonzero(asked)
+        self.table, self.made = table.take(rows), rows < len(layout.joins)
+        confidence = self.table["confidence"].astype(float)
+        self.errors = np.where(self.made, 1 - confidence, confidence)
+        """The chance that the layout is wrong about each: a join if it is false, a link if it is true."""
 
-    def open_rows(self, rules: Rules) -> np.ndarray:
-        """The rows that no decision has answered, in order."""
-        still_open = rules.groups.labels[self._a] != rules.groups.labels[self._b]
-        marked = np.zeros((2, len(rules.pile)), bool)
-        marked[0, list(rules.rejected)] = marked[1, [*rules.borders, *rules.aside]] = True
-        suspect = marked[0, self._a] & marked[0, self._b] | marked[1, self._a] | marked[1, self._b]
-        rows = np.flatnonzero(still_open & suspect)
-        for row, a, b in zip(rows.tolist(), self._a[rows].tolist(), self._b[rows].tolist(), strict=True):
-            rejected = [join for join, _ in rules.rejected.get(a, ()) if join.b == b]
-            if rejected or marked[1, a] or marked[1, b]:
-                join = join_at(self._table, row)
-                faint = not self._made[row] and self._errors[row] < SECOND_ASKING
-                again = faint and any(other.side == join.side for other in rejected)
-                still_open[row] = not again and not rules.forbidding(join)
-        return np.flatnonzero(still_open)
+    def __len__(self) -> int:
+        return len(self.table)
 
-    def questions(self, rows: np.ndarray, rules: Rules, *, stale: bool) -> Iterator[Question]:
-        """Open rows as questions. A made join can be ruled out only if the layout is behind the log."""
-        for row in map(int, rows):
-            question = Question.at(self._table, row, made=bool(self._made[row]))
-            if (question.made and not stale) or not ruled_out(question.join, rules):
-                yield question
+    def questions(self, legibility: Callable[[np.ndarray], np.ndarray]) -> Iterator[Question]:
+        """By the chance of an error, times the joins at stake, times the chance that a person can tell."""
+        at_most = self.errors * self.table["stake"].clip(1)
+        count, given = FIRST_LOOK, 0
+        while given < len(self):
+            # No row outside the chosen can gain more than `bound`, however legible it is.
+            bound = np.partition(at_most, -count)[-count] if count < len(self) else -np.inf
+            rows = np.flatnonzero(at_most >= bound)
+            chosen = self.table.take(rows)
+            gains = at_most[rows] * legibility(chosen)
+            order = np.lexsort((chosen["score"], -gains))
+            ranked = rows[order[gains[order] >= bound]]
+            for row in ranked[given:].tolist():
+                yield Question.at(self.table, row, made=bool(self.made[row]))
+            count, given = 8 * count, len(ranked)
 
-    def about(self, rows: np.ndarray, a: int, b: int) -> np.ndarray:
-        return rows[self._keys[rows] == unordered_keys(np.array(a), np.array(b))]
-
-    def expected_errors(self, rows: np.ndarray) -> float:
-        """False joins made plus true joins missed, among the open rows."""
-        return float(self._errors[rows].sum())
-
-    def doubtful(self, rows: np.ndarray) -> int:
-        return int((self._errors[rows] > 1 - DOUBTFUL_BELOW).sum())
-
-
-def _one_face(table: np.ndarray, rows: np.ndarray, pile: Pile) -> np.ndarray:
-    """Drop each row that is also there on the other face of the paper."""
-    a, b = table["a"][rows], table["b"][rows]
-    if pile.backs.max() < 0:
-        return rows
-    front, back = unordered_keys(a, b), unordered_keys(pile.backs[a], pile.backs[b])
-    return rows[(front <= back) | ~np.isin(back, front)]
+    @property
+    def doubtful(self) -> int:
+        return int((self.errors > 1 - DOUBTFUL_BELOW).sum())

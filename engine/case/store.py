@@ -1,7 +1,5 @@
-"""The SQLite file: opening it, its transactions, and the named blobs that hold bulk data."""
+"""The SQLite file: opening it, its tables and its transactions."""
 
-import hashlib
-import io
 import json
 import os
 import sqlite3
@@ -12,15 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from engine.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"SHRD")
 MAGIC = b"SQLite format 3\0"
 BUSY_SECONDS = 60.0  # outlasts another operator's `add` on the largest case
-PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
 
 CAUSES = {
     "SQLITE_BUSY": "another process has kept the case locked",
@@ -31,16 +26,23 @@ CAUSES = {
     "SQLITE_READONLY_ROLLBACK": "a write was cut short; someone with write access must open it first",
 }
 
+BLOBS = """CREATE TABLE {} (name TEXT NOT NULL, part INTEGER NOT NULL, sha256 TEXT NOT NULL,
+    data BLOB NOT NULL, PRIMARY KEY (name, part))"""
+NEW_IN_FORMAT_2 = (
+    f"PRAGMA user_version = {FORMAT}",
+    "CREATE TABLE changes (number INTEGER PRIMARY KEY, json TEXT NOT NULL)",
+    "CREATE TABLE places (operator TEXT PRIMARY KEY, json TEXT NOT NULL)",
+    BLOBS.format("working"),
+)
 SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
-    """CREATE TABLE blobs (name TEXT NOT NULL, part INTEGER NOT NULL, sha256 TEXT NOT NULL,
-        data BLOB NOT NULL, PRIMARY KEY (name, part))""",
+    BLOBS.format("blobs"),
     """CREATE TABLE log (number INTEGER PRIMARY KEY, time TEXT NOT NULL, operator TEXT NOT NULL,
         action TEXT NOT NULL, confidence REAL, detail TEXT NOT NULL, hash TEXT NOT NULL)""",
     """CREATE TABLE claims (session TEXT PRIMARY KEY, operator TEXT NOT NULL, host TEXT NOT NULL,
         process INTEGER NOT NULL, a INTEGER NOT NULL, b INTEGER NOT NULL, expires REAL NOT NULL)""",
+    *NEW_IN_FORMAT_2,
 )
 
 
@@ -57,7 +59,7 @@ class Damaged(InputError):
 
 
 class Outdated(InputError):
-    """Scans were added while the case was open, so its fragments have new indices."""
+    """The case gained fragments, or a new format, while it was open."""
 
 
 def is_database(path: Path) -> bool:
@@ -78,6 +80,8 @@ class Store:
         self.path = path
         self.lock = threading.RLock()
         self.edition: int | None = None
+        """It rises whenever the case gains fragments or a new format, and open copies are then outdated."""
+        self.format, self.read_only = FORMAT, False
         with self.explained():
             self.db = sqlite3.connect(
                 path.absolute().as_uri() + "?mode=rw",
@@ -89,10 +93,11 @@ class Store:
             self.db.text_factory = lambda text: text.decode(errors="surrogateescape")  # so verify can name it
             # With a rollback journal, only EXTRA makes a commit outlive a power cut that follows it closely.
             self.db.execute("PRAGMA synchronous = EXTRA")
+            self.db.execute("PRAGMA temp_store = MEMORY")  # evidence is never spilled into another folder
 
     @classmethod
-    def open(cls, path: Path) -> "Store":
-        """Open a finished case."""
+    def open(cls, path: Path, *, read_only: bool = False) -> "Store":
+        """Open a finished case. It is read-only if asked, or if the file cannot be written."""
         try:
             ordinary = stat.S_ISREG(path.stat().st_mode)
         except OSError as error:
@@ -103,6 +108,7 @@ class Store:
         if not os.access(path, os.R_OK):
             raise InputError(f"{path}: no permission to read it; a case for a group is solved with --shared")
         store = cls(path)
+        store.read_only = read_only or not os.access(path, os.W_OK) or not os.access(path.parent, os.W_OK)
         with store.reading() as db:
             if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise InputError(f"{path}: not a case file")
@@ -111,7 +117,7 @@ class Store:
                     f"{path}: case format {found} is newer than this shredtui reads (format {FORMAT}); "
                     "upgrade shredtui"
                 )
-            store.edition = store.fact("edition")
+            store.format, store.edition = found, store.fact("edition")
         return store
 
     def move_to_memory(self) -> None:
@@ -120,7 +126,7 @@ class Store:
         with self.lock, self.explained():
             self.db.backup(copy)
             self.db.close()
-            self.db = copy
+            self.db, self.read_only = copy, False
 
     def close(self) -> None:
         with self.lock:
@@ -136,7 +142,9 @@ class Store:
             self.db.execute(begin)
             try:
                 if self.edition is not None and self.fact("edition") != self.edition:
-                    raise Outdated(f"{self.path}: scans were added to the case; open it again")
+                    raise Outdated(
+                        f"{self.path}: scans were added to the case, or it was upgraded; open it again"
+                    )
                 yield self.db
                 self.db.commit()
             finally:
@@ -145,8 +153,26 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All or nothing, with other writers shut out from the start."""
-        with self.reading("BEGIN IMMEDIATE") as db:
+        with self.reading("BEGIN" if self.read_only else "BEGIN IMMEDIATE") as db:
             yield db
+
+    def working_tables(self, *statements: str, schema: str = "main") -> str:
+        """Create tables for working data, and return the `{schema}` that their statements were given.
+
+        If the file is read-only and lacks them, or `schema` is "temp", they are made in memory.
+        """
+        with self.writing() as db:
+            try:
+                db.execute(f"PRAGMA query_only = {self.read_only and schema == 'main'}")
+                for statement in statements:
+                    db.execute(statement.replace("{schema}", schema))
+            except sqlite3.OperationalError:
+                if not self.read_only or schema == "temp":
+                    raise
+                return self.working_tables(*statements, schema="temp")
+            finally:
+                db.execute("PRAGMA query_only = False")
+        return schema
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -170,47 +196,10 @@ class Store:
         except (TypeError, ValueError) as error:
             raise Damaged(self.path, f"its record of {name} is unreadable") from error
 
+    def has_fact(self, name: str) -> bool:
+        with self.reading() as db:
+            return db.execute("SELECT 1 FROM facts WHERE name = ?", (name,)).fetchone() is not None
+
     def put_facts(self, **facts: object) -> None:
         rows = [(name, json.dumps(value)) for name, value in facts.items()]
         self.db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
-
-    def names(self, prefix: str) -> list[str]:
-        """The blobs whose names start with `prefix`, oldest first."""
-        with self.reading() as db:
-            query = "SELECT name FROM blobs WHERE name GLOB ? AND part = 0 ORDER BY rowid"
-            return [name for (name,) in db.execute(query, (prefix + "*",))]
-
-    def blob(self, name: str) -> bytes:
-        parts: list[bytes] = []
-        while not parts or len(parts[-1]) == PART_BYTES:
-            with self.reading() as db:
-                query = "SELECT CAST(data AS BLOB) FROM blobs WHERE name = ? AND part = ?"
-                row = db.execute(query, (name, len(parts))).fetchone()
-            if row is None:
-                raise Damaged(self.path, f"{name} is missing")
-            parts.append(row[0])
-        return b"".join(parts)
-
-    def put_blob(self, name: str, data: bytes | memoryview) -> None:
-        """The last part is always short, even empty, so a reader knows when it has them all."""
-        for part, start in enumerate(range(0, len(data) + 1, PART_BYTES)):
-            piece = memoryview(data)[start : start + PART_BYTES]
-            row = name, part, hashlib.sha256(piece).hexdigest(), piece
-            self.db.execute("INSERT OR REPLACE INTO blobs VALUES (?, ?, ?, ?)", row)
-
-    def arrays(self, name: str) -> list[np.ndarray]:
-        data = self.blob(name)
-        stream, arrays = io.BytesIO(data), []
-        try:
-            while stream.tell() < len(data):
-                arrays.append(np.lib.format.read_array(stream, allow_pickle=False))
-        except ValueError as error:
-            raise Damaged(self.path, f"{name} is unreadable") from error
-        return arrays
-
-    def put_arrays(self, name: str, *arrays: np.ndarray) -> None:
-        """Store arrays as npy files, end to end."""
-        stream = io.BytesIO()
-        for array in arrays:
-            np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
-        self.put_blob(name, stream.getbuffer())

@@ -100,6 +100,7 @@ def _take_in(document: Any, page: int, spots: dict[str, list[Spot]], truth: Trut
         truth.known.add(spot.fragment)
         if "tolerance" in document:
             truth.tolerance[spot.fragment] = document["tolerance"] * spot.scale
+        if "tolerance" in document and "matrix" in pieces[name]:
             truth.places[spot.fragment] = page, _true_pose(spot, np.array(pieces[name]["matrix"], float))
     for pair in document["pairs"]:
         a, b, tear = found[pair["a"]], found[pair["b"]], None

@@ -25,12 +25,12 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """All that scoring leaves behind. It is stored in the case, so that only assembly runs again."""
+    """All that scoring leaves behind. The case keeps it as working data, which it can rebuild."""
 
     candidates: np.ndarray
     """`JOINS`: the best few for each edge, each join once, seen from either of its fragments."""
     extras: Mapping[str, np.ndarray]
-    """Whatever else the kind's assembly needs, as plain arrays."""
+    """Whatever else the kind's scorer and assembly need, as arrays by name."""
 
 
 CONTACTS = np.dtype(
@@ -47,8 +47,9 @@ CONTACTS = np.dtype(
 class ContactScorer(Protocol):
     """Judges fragments at any relative pose. It needs no pixels, and knows nothing of decisions."""
 
-    prior: float
-    """The log odds of a placement before any evidence. Adding its contacts' log odds gives its own."""
+    @property
+    def prior(self) -> float:
+        """The log odds of a placement before any evidence. Adding its contacts' log odds gives its own."""
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """`CONTACTS` (k,), for each b lying at a row of `poses` (k, 3) in the frame of its a."""
@@ -61,12 +62,25 @@ class ContactScorer(Protocol):
 
 
 class Kind(Protocol):
-    """A module with these three functions. Each gives the same result for the same arguments."""
+    """A module with these names. Each function gives the same result for the same arguments."""
+
+    WORKING_VERSION: int
+    """Raised whenever the stored `Evidence` changes its meaning, so that cases score their pieces again."""
+    LEARNS: bool
+    """Whether `propose` gains from accepted joins."""
 
     def propose(
-        self, fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
+        self,
+        fragments: Sequence[Fragment],
+        pile: Pile,
+        settings: Settings,
+        progress: Progress,
+        accepted: Sequence[Join] = (),
     ) -> Evidence:
         """Score the fragments against each other."""
+
+    def scorer(self, pile: Pile, evidence: Evidence, settings: Settings) -> ContactScorer:
+        """Cheap to make, since the editor needs one for a single decision."""
 
     def assemble(
         self,
@@ -81,8 +95,3 @@ class Kind(Protocol):
 
         Every accepted join between members is among the layout's joins, and no forbidden one is.
         """
-
-    def align(
-        self, pile: Pile, evidence: Evidence, settings: Settings, a: int, b: int, side: Side
-    ) -> list[Join]:
-        """The ways that b can lie against a's `side`, best first and at least one, for a join by hand."""

@@ -8,12 +8,10 @@ import pytest
 from PIL import Image
 
 import engine
-import samples
 from engine import cut, solving
 from engine.case import Case, Outdated, StorageError
 from engine.case.draft import Draft
 from engine.model import join_at
-from engine.simulate import Shredding, shred_pictures
 
 
 def joins_by_content(case):
@@ -68,7 +66,7 @@ def test_a_case_is_replaced_only_by_force_and_only_once_the_new_one_is_whole(pil
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_not_even_force_writes_over_an_input(pile, tmp_path):
+def test_not_even_force_writes_over_a_file_that_is_not_a_case(pile, tmp_path):
     scans = shutil.copytree(pile("grid") / "input", tmp_path / "scans")
     with pytest.raises(engine.InputError, match="never written to"):
         solve_quickly(scans, next(scans.iterdir()), force=True)
@@ -124,22 +122,6 @@ def test_add_keeps_every_decision_and_doubles_nothing(pile, tmp_path):
         assert case.undo().detail == {"target": 2}
     assert engine.verify(path)[:3] == (None, 4, 24)
     assert list(tmp_path.iterdir()) == [path]
-
-
-def test_decisions_outlive_a_change_of_working_scale(tmp_path):
-    page, path = Image.open(samples.PAGES["text"]), tmp_path / "c"
-    fine = shred_pictures([np.array(page.resize((1440, 2040)))], tmp_path / "fine", Shredding(1, 6))
-    coarse = shred_pictures(
-        [np.array(Image.open(samples.PAGES["form"]))], tmp_path / "coarse", Shredding(1, 6)
-    )
-    with solve_quickly(fine, path) as case:
-        case.accept_page(0)
-        before = case.constraints.accepted
-    engine.add(path, coarse)
-    with Case.open(path) as case:
-        assert {abs(join.pose.x) for join in before} == {240}
-        assert {abs(join.pose.x) for join in case.constraints.accepted} == {120}
-        assert case.accepted_rows(case.layout.joins).sum() == len(before)
 
 
 def test_a_failed_add_leaves_the_case_as_it_was(fresh_case, tmp_path):

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from engine.case import Case, store, verify
+from engine.case import Case, blobs, verify
 from engine.case.log import seal
 from engine.errors import InputError
 from engine.intake import read_scans
@@ -37,10 +37,10 @@ def test_it_holds_the_scans_and_fragments_exactly(pile):
 
 @pytest.mark.parametrize("length", [0, 9, 10, 20, 25])
 def test_a_long_blob_is_stored_in_parts(case, monkeypatch, length):
-    monkeypatch.setattr(store, "PART_BYTES", 10)
+    monkeypatch.setattr(blobs, "PART_BYTES", 10)
     with case.store.writing():
-        case.store.put_blob("long", bytes(range(length)))
-    assert case.store.blob("long") == bytes(range(length))
+        case.record.blobs.put("long", bytes(range(length)))
+    assert case.record.blobs.read("long") == bytes(range(length))
 
 
 def test_it_uses_the_rollback_journal(case):
@@ -85,12 +85,14 @@ def test_an_untouched_case_is_intact(worked):
         ("DELETE FROM log", "log entry 1 was removed"),
         ("UPDATE blobs SET data = x'00' WHERE rowid = 3", "the stored scan .*png was altered"),
         ("DELETE FROM blobs WHERE rowid = 3", "the stored scan .*png is missing"),
-        ("UPDATE blobs SET data = x'00' WHERE name = 'fragment/4'", "picture of .* was altered"),
-        ("UPDATE blobs SET data = x'00' WHERE name = 'names'", "names was altered"),
-        ("UPDATE blobs SET data = x'00' WHERE name GLOB 'zone/*'", "zone.* was altered"),
-        ("DELETE FROM blobs WHERE name = 'first'", "removed or replaced"),
+        ("UPDATE blobs SET data = x'00' WHERE name = 'lot/0/fragment/4'", "picture of .* was altered"),
+        ("UPDATE blobs SET data = x'00' WHERE name = 'lot/0/pile'", "pile was altered"),
+        ("UPDATE working SET data = x'00' WHERE name = 'batch/0/scored'", "scored was altered"),
+        ("DELETE FROM blobs WHERE name = 'lot/0/layout'", "removed or replaced"),
+        ("UPDATE changes SET json = json || ' ' WHERE number = 1", "layout of log entry 1 was altered"),
+        ("DELETE FROM changes", "layout of log entry 1 was altered"),
         ("UPDATE facts SET json = replace(json, 'input', 'other') WHERE name = 'scans'", "list of scans"),
-        ("UPDATE facts SET json = '[[1, 2, 3]]' WHERE name = 'skipped'", "list of scans"),
+        ("UPDATE facts SET json = '[[1, 2, 3, 0]]' WHERE name = 'skipped'", "list of scans"),
         ("DROP TABLE log", "no such table"),
     ],
 )

@@ -24,17 +24,14 @@ def test_reassembly_holds_nobody_up_and_misses_nothing(case, colleague, monkeypa
     first, second, third = (question.join for question in case.questions(3))
     started, go_on, assemble = Event(), Event(), cut.assemble
     monkeypatch.setattr(cut, "assemble", lambda *given: (started.set(), go_on.wait(60), assemble(*given))[-1])
-    colleague.settle()
-    case.reject(first)
     with ThreadPoolExecutor() as worker:
-        settling = worker.submit(case.settle)
+        reassembling = worker.submit(case.reassemble)
         started.wait(60)
-        colleague.reject(second), case.reject(third)
-        assert not settling.done()
+        case.reject(first), colleague.reject(second), colleague.accept(third)
+        assert not reassembling.done()
         go_on.set()
-        settling.result()
-    assert case.stale
-    assert len(case.constraints.rejected) == 3
+        assert reassembling.result().number == 4
+    assert [case.rate(join).made for join in (first, second, third)] == [False, False, True]
 
 
 def test_undo_takes_back_only_ones_own(case, colleague):

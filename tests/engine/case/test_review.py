@@ -5,28 +5,32 @@ import math
 import numpy as np
 import pytest
 
-from engine import cut
 from engine.case import Case
 from engine.errors import InputError
-from engine.model import UNPLACED, Constraints, Side
+from engine.model import Side, join_table
+from engine.traits import legibility, traits_of
 
 
-def test_the_queue_is_ordered_by_expected_gain(fresh_case):
+def test_the_queue_is_ordered_by_what_a_person_can_gain(fresh_case, monkeypatch):
+    monkeypatch.setattr("engine.case.queue.FIRST_LOOK", 4)
     with Case.open(fresh_case("noisy")) as case:
         questions = case.questions()
+        table = join_table(question[:4] for question in questions)
         errors = np.array([1 - q.confidence if q.made else q.confidence for q in questions])
-        assert (np.diff(errors * [max(q.stake, 1) for q in questions]) <= 1e-6).all()
-        assert case.status().expected_errors == pytest.approx(errors.sum(), abs=1e-3)
+        gains = (
+            errors * table["stake"].clip(1) * legibility(traits_of(case.fragments()), case.pile.sizes, table)
+        )
+        assert (np.diff(gains) <= 1e-6).all()
+        assert len({question.join for question in questions}) == case.status().questions
 
 
-def test_an_answer_leaves_the_queue_before_reassembly(case):
-    layout, (first, second, third) = case.layout, case.questions(3)
-    case.reject(first.join)
-    assert case.questions(2) == [second, third]
-    assert case.stale
-    assert case.layout is layout
-    assert case.settle() is not layout
+def test_a_decision_edits_the_layout_at_once(case):
+    layout, question = case.layout, next(q for q in case.questions() if q.made)
+    case.reject(question.join)
+    assert case.layout is not layout
     assert not case.stale
+    assert case.settle() is case.layout
+    assert not any(q.join.same_as(question.join, case.pile) for q in case.questions())
 
 
 def test_the_queue_empties_once_every_join_is_settled(case):
@@ -114,29 +118,3 @@ def test_a_strip_turned_by_hand_is_a_doubtful_join_until_it_is_accepted(fresh_ca
         case.accept(turned.join)
         layout, (a, b, _, pose) = case.settle(), turned.join
         assert math.cos(layout.pose(b).turn - layout.pose(a).turn - pose.turn) == pytest.approx(1)
-
-
-def test_only_the_zone_that_a_decision_touches_is_reassembled(two_zones, monkeypatch):
-    case, calls, assemble = Case.open(two_zones), [], cut.assemble
-    monkeypatch.setattr(cut, "assemble", lambda *given: calls.append(given[3:5]) or assemble(*given))
-    before, (one, other) = case.layout, map(case.layout.members, (0, 1))
-    case.set_aside(int(one[0]))
-    after = case.settle()
-    assert after.pages[one[0]] == UNPLACED
-    assert np.array_equal(after.members(1), other)
-    assert np.array_equal(after.poses[other], before.poses[other])
-
-    case.set_aside(int(other[0]))
-    case.settle()
-    case.undo()
-    case.settle()
-    assert [(demands, members.tolist()) for demands, members in calls] == [
-        (Constraints(aside=frozenset({page[0]})), page.tolist()) for page in (one, other)
-    ]
-
-
-def test_an_accepted_join_merges_two_zones(two_zones):
-    case = Case.open(two_zones)
-    a, b = (int(case.layout.members(page)[0]) for page in (0, 1))
-    case.decide("accept", case.names[a], case.names[b], "right")
-    assert case.settle().pages[a] == case.layout.pages[b] != UNPLACED

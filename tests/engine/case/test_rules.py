@@ -3,10 +3,8 @@ import math
 import pytest
 
 from engine.case import Case, Contradiction
-from engine.case.decisions import Decision
-from engine.case.rules import Rules
 from engine.errors import InputError
-from engine.model import Constraints, Join, Pose, Side
+from engine.model import Join, Pose, Side
 
 
 @pytest.fixture
@@ -42,18 +40,6 @@ def test_an_edge_takes_one_neighbour_in_one_place(case, right, below):
     assert refused(case, case.accept, right(2, 1)) == taken
     assert refused(case, case.accept, right(1, 0)) == taken
     assert refused(case, case.accept, below(0, 1)) == taken
-
-
-def test_an_edge_may_take_two_ragged_neighbours_out_of_step(case):
-    width, height = case.pile.sizes[0].tolist()
-
-    def beside(b, drop):
-        return Constraints(accepted=(Join(0, b, Side.RIGHT, Pose(width - 3, drop * height)),))
-
-    entry = case.note("stands in for an accept")
-    rules = Rules(case.pile, case.names, [Decision(entry, beside(1, -0.5))])
-    assert rules.conflict(beside(2, 0.45)) is None
-    assert rules.conflict(beside(2, 0.1)).entry == entry
 
 
 def test_a_grid_cannot_be_joined_out_of_step(case):

@@ -1,0 +1,80 @@
+"""Bulk data by name, in a table of the case file: bytes, or NumPy arrays with names of their own."""
+
+import hashlib
+import io
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.case.store import Damaged, Store
+
+PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
+
+
+class Blobs:
+    """The table `blobs` belongs to the record, and `working` holds what can be rebuilt from it."""
+
+    def __init__(self, store: Store, table: str = "blobs") -> None:
+        self.store, self._table = store, table
+
+    def names(self, prefix: str) -> list[str]:
+        """The blobs whose names start with `prefix`, oldest first."""
+        with self.store.reading() as db:
+            query = f"SELECT name FROM {self._table} WHERE name GLOB ? AND part = 0 ORDER BY rowid"
+            return [name for (name,) in db.execute(query, (prefix + "*",))]
+
+    def hashes(self, prefix: str) -> list[tuple[str, int, str]]:
+        """The name, part and stored SHA-256 of each part under `prefix`, in order."""
+        with self.store.reading() as db:
+            query = f"SELECT name, part, sha256 FROM {self._table} WHERE name GLOB ?"
+            return sorted(db.execute(query, (prefix + "*",)))
+
+    def intact(self, name: str) -> bool:
+        with self.store.reading() as db:
+            parts = db.execute(
+                f"SELECT sha256, CAST(data AS BLOB) FROM {self._table} WHERE name = ?", (name,)
+            )
+            return all(hashlib.sha256(data).hexdigest() == digest for digest, data in parts)
+
+    def read(self, name: str) -> bytes:
+        parts: list[bytes] = []
+        while not parts or len(parts[-1]) == PART_BYTES:
+            with self.store.reading() as db:
+                query = f"SELECT CAST(data AS BLOB) FROM {self._table} WHERE name = ? AND part = ?"
+                row = db.execute(query, (name, len(parts))).fetchone()
+            if row is None:
+                raise Damaged(self.store.path, f"{name} is missing")
+            parts.append(row[0])
+        return b"".join(parts)
+
+    def put(self, name: str, data: bytes | memoryview) -> None:
+        """The last part is always short, even empty, so a reader knows when it has them all."""
+        for part, start in enumerate(range(0, len(data) + 1, PART_BYTES)):
+            piece = memoryview(data)[start : start + PART_BYTES]
+            row = name, part, hashlib.sha256(piece).hexdigest(), piece
+            self.store.db.execute(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?, ?, ?)", row)
+
+    def remove(self, prefix: str) -> None:
+        self.store.db.execute(f"DELETE FROM {self._table} WHERE name GLOB ?", (prefix + "*",))
+
+    def npy_files(self, name: str) -> list[np.ndarray]:
+        """A blob that is npy files, end to end."""
+        data = self.read(name)
+        stream, arrays = io.BytesIO(data), []
+        try:
+            while stream.tell() < len(data):
+                arrays.append(np.lib.format.read_array(stream, allow_pickle=False))
+        except ValueError as error:
+            raise Damaged(self.store.path, f"{name} is unreadable") from error
+        return arrays
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        """The first npy file lists the names of the rest."""
+        names, *arrays = self.npy_files(name)
+        return dict(zip(names.astype(str).tolist(), arrays, strict=True))
+
+    def put_arrays(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
+        stream = io.BytesIO()
+        for array in (np.array(list(arrays), bytes), *arrays.values()):
+            np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
+        self.put(name, stream.getbuffer())

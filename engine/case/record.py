@@ -1,0 +1,219 @@
+"""The scans and fragments of a case. They come in lots, one for `solve` and one for each later addition,
+and a lot is never changed, so a fragment keeps its index and its name for good.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.case.blobs import Blobs
+from engine.case.log import seal
+from engine.case.store import Damaged, Store
+from engine.errors import InputError
+from engine.model import Fragment, Pile, Settings, Source
+
+PICTURES_KEPT = 1024  # a few pages' worth, so that a page view never reads the file twice
+FIRST_LAYOUT = "lot/0/layout"
+ORIGIN = ("path", "sha256", "frame", "warning")
+OPTIONAL_ARRAYS = ("bend", "rim", "ends", "keystone")
+FORMAT_1_FRAGMENT = ("origin", "outline", "picture", "mask", "to_picture", "bend", "rim")
+
+
+class Scan(NamedTuple):
+    """An input file that the case holds. Its `batch` is 0 if it came with `solve`, and rises with each
+    `add`.
+    """
+
+    path: str
+    sha256: str
+    size: int
+    batch: int
+
+
+class Omission(NamedTuple):
+    """An input file that was left out: clutter, a duplicate, or unreadable."""
+
+    path: str
+    reason: str
+    category: str
+    batch: int = 0
+
+
+def fields_of(row: Any, names: Sequence[str]) -> dict[str, Any]:
+    """A stored scan or omission. Format 1 wrote its fields as a list."""
+    return dict(row) if isinstance(row, dict) else dict(zip(names, row, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Lot:
+    """Fragments that came into the case together."""
+
+    names: list[str]
+    pile: Pile
+    kinds: list[str]
+    """The kind of paper of each batch that the case has so far."""
+    batches: np.ndarray
+    """(n,): the batch into which intake sorted each fragment."""
+    aside: Mapping[int, str] = field(default_factory=dict)
+    """What intake found is not paper to be joined, and why."""
+    scans: list[str] = field(default_factory=list)
+    """The hash of each fragment's scan."""
+
+    @classmethod
+    def of(
+        cls,
+        fragments: Sequence[Fragment],
+        kinds: list[str],
+        batches: np.ndarray | None = None,
+        backs: np.ndarray | None = None,
+        aside: Mapping[int, str] | None = None,
+    ) -> "Lot":
+        batches = np.zeros(len(fragments), np.int32) if batches is None else batches
+        names, scans = [f.name for f in fragments], [f.sha256 for f in fragments]
+        return cls(names, Pile.of(fragments, backs), kinds, batches, aside or {}, scans)
+
+
+def _encoded(document: object) -> np.ndarray:
+    return np.frombuffer(json.dumps(document).encode(), np.uint8)
+
+
+def put_lot(store: Store, number: int, lot: Lot, fragments: Sequence[Fragment]) -> None:
+    blobs = Blobs(store)
+    for index, f in enumerate(fragments):
+        arrays = {name: getattr(f, name) for name in ("outline", "picture", "to_picture")}
+        arrays |= {name: getattr(f, name) for name in OPTIONAL_ARRAYS if len(getattr(f, name))}
+        origin = _encoded({name: getattr(f, name) for name in ORIGIN})
+        blobs.put_arrays(
+            f"lot/{number}/fragment/{index}", arrays | {"origin": origin, "mask": np.packbits(f.mask)}
+        )
+    aside = {lot.names[index]: reason for index, reason in lot.aside.items()}
+    about = _encoded({"names": lot.names, "kinds": lot.kinds, "aside": aside, "scans": lot.scans})
+    blobs.put_arrays(f"lot/{number}/pile", vars(lot.pile) | {"batches": lot.batches, "about": about})
+    store.put_facts(lots=number + 1)
+
+
+def put_scans(store: Store, sources: Sequence[Source], skipped: Sequence[Omission], batch: int) -> list[Any]:
+    """Store input files after those that the case has, and return their rows."""
+    for sha256, data in {source.sha256: source.data for source in sources}.items():
+        Blobs(store).put(f"scan/{sha256}", data)
+    rows = [Scan(source.path, source.sha256, len(source.data), batch)._asdict() for source in sources]
+    omitted = [file._replace(batch=batch)._asdict() for file in skipped]
+    held, left_out = (store.fact("scans"), store.fact("skipped")) if batch else ([], [])
+    store.put_facts(scans=held + rows, skipped=left_out + omitted)
+    return rows
+
+
+def lot_hash(store: Store, number: int) -> str:
+    """One hash for all that a lot holds, by which the chain takes it in."""
+    return seal(Blobs(store).hashes(f"lot/{number}/"))
+
+
+def began_in_format_1(store: Store) -> bool:
+    return store.format == 1 or store.has_fact("migration")
+
+
+class Record:
+    """The part of a case that decisions never change. Fragments are known by their index in `names`."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, self.path, self.blobs = store, store.path, Blobs(store)
+        try:
+            with store.reading():
+                self.settings = Settings(**store.fact("settings"))
+                self._old_first_lot = began_in_format_1(store)
+                self.lots = [self._read_lot(n) for n in range(1 if store.format == 1 else store.fact("lots"))]
+        except (LookupError, TypeError, ValueError) as error:
+            raise Damaged(self.path, "its list of fragments is unreadable") from error
+        self.starts = np.cumsum([0, *(len(lot.names) for lot in self.lots)])
+        """Where each lot's fragments start, and the last one's end."""
+        self.names = [name for lot in self.lots for name in lot.names]
+        self.pile = Pile.joined([lot.pile for lot in self.lots])
+        self.kinds = self.lots[-1].kinds
+        self.batches = np.concatenate([lot.batches for lot in self.lots])
+        self.aside = {
+            int(start) + index: reason
+            for start, lot in zip(self.starts, self.lots, strict=False)
+            for index, reason in lot.aside.items()
+        }
+        self.scale: float = store.fact("scale")
+        """Working pixels per unit of length in the log. It is 1 unless `add` changed a format-1 case's
+        scale.
+        """
+        self._cached_fragment = lru_cache(PICTURES_KEPT)(self._read_fragment)
+
+    def _read_lot(self, number: int) -> Lot:
+        if number == 0 and self._old_first_lot:
+            pile = Pile(*self.blobs.npy_files("pile"))
+            return Lot(
+                json.loads(self.blobs.read("names")),
+                pile,
+                [self.settings.kind],
+                np.zeros(len(pile), np.int32),
+            )
+        arrays = self.blobs.arrays(f"lot/{number}/pile")
+        about = json.loads(arrays["about"].tobytes())
+        pile = Pile(*(arrays[each.name] for each in fields(Pile)))
+        aside = {about["names"].index(name): reason for name, reason in about["aside"].items()}
+        return Lot(about["names"], pile, about["kinds"], arrays["batches"], aside, about["scans"])
+
+    def fragment(self, index: int) -> Fragment:
+        """One fragment with its picture."""
+        return self._cached_fragment(int(index))
+
+    def fragments(self, indices: Sequence[int] | None = None) -> Iterator[Fragment]:
+        """These fragments in turn, or all, without keeping them in memory."""
+        return map(self._read_fragment, range(len(self.names)) if indices is None else indices)
+
+    def _read_fragment(self, index: int) -> Fragment:
+        name, blank = self.names[index], bool(self.pile.blank[index])
+        index %= len(self.names)
+        lot = int(np.searchsorted(self.starts, index, "right")) - 1
+        if lot == 0 and self._old_first_lot:
+            arrays = dict(zip(FORMAT_1_FRAGMENT, self.blobs.npy_files(f"fragment/{index}"), strict=True))
+        else:
+            arrays = self.blobs.arrays(f"lot/{lot}/fragment/{index - self.starts[lot]}")
+        origin = fields_of(json.loads(arrays.pop("origin").tobytes()), ORIGIN)
+        height, width = arrays["picture"].shape[:2]
+        arrays["mask"] = np.unpackbits(arrays["mask"], count=height * width).reshape(height, width).view(bool)
+        return Fragment(name=name, blank=blank, **dict(origin, **arrays))
+
+    def index(self, name: str) -> int:
+        """The fragment of this name."""
+        if name not in self._indices:
+            raise InputError(f"{self.path}: no fragment is named {name}")
+        return self._indices[name]
+
+    @cached_property
+    def _indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def scan_of(self) -> np.ndarray:
+        """(n,): the hash of each fragment's scan."""
+        first = self.lots[0].scans or [f.sha256 for f in self.fragments(range(self.starts[1]))]
+        return np.array(first + [sha256 for lot in self.lots[1:] for sha256 in lot.scans])
+
+    @cached_property
+    def scans(self) -> list[Scan]:
+        """The input files, without their bytes."""
+        return [Scan(**fields_of(row, Scan._fields)) for row in self.store.fact("scans")]
+
+    def source(self, sha256: str) -> Source:
+        """One input file, byte for byte."""
+        return Source(self._paths[sha256], sha256, self.blobs.read(f"scan/{sha256}"))
+
+    def sources(self) -> Iterator[Source]:
+        """Every input file in turn, in the order of `scans`."""
+        return (Source(scan.path, scan.sha256, self.blobs.read(f"scan/{scan.sha256}")) for scan in self.scans)
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        return {scan.sha256: scan.path for scan in reversed(self.scans)}
+
+    @cached_property
+    def skipped(self) -> list[Omission]:
+        return [Omission(**fields_of(row, Omission._fields)) for row in self.store.fact("skipped")]

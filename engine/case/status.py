@@ -1,0 +1,59 @@
+"""How far a case has got."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.case.ledger import Ledger
+from engine.case.log import Entry
+from engine.case.queue import Queue
+from engine.model import UNPLACED
+
+
+class Status(NamedTuple):
+    fragments: int
+    pages: int
+    placed: int
+    unplaced: int
+    """Not counting the blank fragments and those set aside."""
+    blank: int
+    aside: int
+    joins: int
+    accepted: int
+    rejected: int
+    questions: int
+    """Joins and links still open."""
+    doubtful: int
+    """Those of the questions on which the layout may well be wrong."""
+    expected_errors: float
+    """False joins made plus true joins missed."""
+    disputes: int
+    log_entries: int
+
+
+def open_disputes(ledger: Ledger) -> list[Entry]:
+    history = ledger.history
+    return [entry for entry in history.standing("dispute") if entry.detail["target"] in history.in_force]
+
+
+def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
+    layout, rules = ledger.layout, ledger.rules
+    loose = layout.pages == UNPLACED
+    lost = loose & ~rules.pile.blank
+    lost[list(rules.aside)] = False
+    return Status(
+        fragments=len(loose),
+        pages=layout.page_count,
+        placed=int((~loose).sum()),
+        unplaced=int(lost.sum()),
+        blank=int(rules.pile.blank.sum()),
+        aside=len(rules.aside),
+        joins=len(layout.joins),
+        accepted=int(np.count_nonzero(queue.accepted)),
+        rejected=len(ledger.history.standing("reject")),
+        questions=len(queue),
+        doubtful=queue.doubtful,
+        expected_errors=expected_errors,
+        disputes=len(open_disputes(ledger)),
+        log_entries=len(ledger.history.entries),
+    )

@@ -1,0 +1,109 @@
+"""The difference between two layouts: what a log entry stores, and what opening a case plays back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.model import JOINS, UNPLACED, Layout
+from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked
+
+
+class State(NamedTuple):
+    """The part of a layout that a change touches, on one side of it."""
+
+    pages: np.ndarray
+    poses: np.ndarray
+    joins: np.ndarray
+    links: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    fragments: np.ndarray
+    """Those whose page or pose differs."""
+    before: State
+    after: State
+
+    def __bool__(self) -> bool:
+        return any(len(part) for part in (*self.before, *self.after))
+
+    def reversed(self) -> "Change":
+        return Change(self.fragments, self.after, self.before)
+
+    def text(self) -> str:
+        """As JSON, whose numbers read back exactly."""
+        states = {"before": _document(self.before), "after": _document(self.after)}
+        return json.dumps({"fragments": self.fragments.tolist(), **states}, allow_nan=False)
+
+    @classmethod
+    def read(cls, text: str) -> "Change":
+        document = json.loads(text)
+        return cls(
+            np.array(document["fragments"], int), _state(document["before"]), _state(document["after"])
+        )
+
+
+def _document(state: State) -> dict[str, Any]:
+    joins, links = ({name: table[name].tolist() for name in JOINS.names or ()} for table in state[2:])
+    return {"pages": state.pages.tolist(), "poses": state.poses.tolist(), "joins": joins, "links": links}
+
+
+def _state(document: dict[str, Any]) -> State:
+    pages, poses = np.array(document["pages"], np.int32), np.array(document["poses"], float).reshape(-1, 3)
+    return State(pages, poses, _table(document["joins"]), _table(document["links"]))
+
+
+def _table(columns: dict[str, list[Any]]) -> np.ndarray:
+    table = np.zeros(len(columns["a"]), JOINS)
+    for name, values in columns.items() if len(table) else ():
+        table[name] = values
+    return table
+
+
+def canonical(layout: Layout, count: int | None = None) -> Layout:
+    """The form that is stored: each pair once and in order, and unplaced pieces at rest.
+
+    `count` makes room for fragments that came later.
+    """
+    room = (count or len(layout.pages)) - len(layout.pages)
+    pages = np.pad(layout.pages.astype(np.int32), (0, room), constant_values=UNPLACED)
+    poses = np.where(pages[:, None] == UNPLACED, 0.0, np.pad(layout.poses, ((0, room), (0, 0))))
+    return Layout(pages, poses, once_per_pair(layout.joins), once_per_pair(layout.links))
+
+
+def differing(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """The rows of one `JOINS` table that the other does not have, bit for bit."""
+    raw = np.dtype((np.void, JOINS.itemsize))
+    known = set(np.ascontiguousarray(those).view(raw).tolist())
+    return these[np.array([row not in known for row in np.ascontiguousarray(these).view(raw).tolist()], bool)]
+
+
+def played(layout: Layout, changes: Sequence[Change]) -> Layout:
+    """A canonical layout after these changes. A long log costs one pass over the tables."""
+    if not changes:
+        return layout
+    pages, poses = layout.pages.copy(), layout.poses.copy()
+    for change in changes:
+        pages[change.fragments], poses[change.fragments] = change.after.pages, change.after.poses
+    states = [state for change in changes for state in (change.before, change.after)]
+    joins = _patched(layout.joins, [state.joins for state in states])
+    return Layout(pages, poses, joins, _patched(layout.links, [state.links for state in states]))
+
+
+def _patched(table: np.ndarray, steps: list[np.ndarray]) -> np.ndarray:
+    """`steps` are rows to remove and rows to add, in turn. The last word on each pair stands."""
+    rows = stacked(NO_JOINS, *steps)[::-1]
+    if not len(rows):
+        return table
+    adding = np.repeat(np.arange(len(steps)) % 2 == 1, [len(step) for step in steps])[::-1]
+    touched, last = np.unique(keys_of(rows), return_index=True)
+    keys = keys_of(table)
+    at = np.searchsorted(keys, touched)
+    kept = np.ones(len(table), bool)
+    kept[at[np.append(keys, -1)[at] == touched]] = False
+    order = np.insert(np.arange(len(table)), at[adding[last]], len(table) + np.arange(adding[last].sum()))
+    order = order[np.insert(kept, at[adding[last]], True)]
+    return stacked(table, rows[last[adding[last]]]).take(order)

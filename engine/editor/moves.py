@@ -1,0 +1,218 @@
+"""The edit that each decision makes. One that would break an accepted join raises `Conflict`."""
+
+import numpy as np
+
+from engine.editor.graph import spread_confidence, weakest_cut
+from engine.editor.rules import Conflict
+from engine.editor.trials import compete, meetings, tried
+from engine.editor.workspace import Workspace
+from engine.model import UNPLACED, Border, Join, Pose, Side, join_at, join_table
+from engine.model.poses import between, compose, mirrored
+from engine.model.tables import keys_of
+
+
+def obstacle(work: Workspace, join: Join) -> Conflict | None:
+    """Why decisions rule this join out, whatever else were lifted. It needs no scorer."""
+    rules, shapes = work.rules, work.shapes
+    if conflict := rules.forbidding(join):
+        return conflict
+    staying, moving = rules.group(join.a), rules.group(join.b)
+    if join.b in staying:
+        if work.made(join) or _lies_so(work, join):
+            return None
+        return Conflict(f"{rules.pair(join.a, join.b)} are held in other places", rules.holder(join))
+    for fragment in moving[np.isin(work.backs[moving], staying)].tolist():
+        back = int(work.backs[fragment])
+        reason = f"{rules.pair(fragment, back)} are two faces of one piece"
+        return Conflict(reason, rules.holder(join, fragment, back))
+    if len(staying) == len(moving) == 1 or work.made(join):
+        return None
+    poses = work.brought(join, moving)
+    i, j = shapes.near(staying, work.poses[staying], moving, poses)
+    a, b, relative = staying[i], moving[j], between(work.poses[staying[i]], poses[j])
+    for row in np.flatnonzero(shapes.overlap(a, b, relative)).tolist():
+        pair = int(a[row]), int(b[row])
+        return Conflict(f"{rules.pair(*pair)} would overlap", rules.holder(join, *pair))
+    marked = [*rules.rejected, *rules.borders]
+    if len(rows := np.flatnonzero(np.isin(a, marked) | np.isin(b, marked))):
+        found = shapes.contacts(a[rows], b[rows], relative[rows], torn=join.side is Side.TEAR)
+        for row, side in zip(rows[found["length"] > 0], found["side"][found["length"] > 0], strict=True):
+            if conflict := rules.forbidding(Join(int(a[row]), int(b[row]), Side(side), Pose(*relative[row]))):
+                return conflict
+    return None
+
+
+def _lies_so(work: Workspace, join: Join) -> bool:
+    """Whether two pieces of one page lie as the join has them, even if they barely touch."""
+    a, b = np.array([join.a]), np.array([join.b])
+    return bool(work.shapes.agree(a, b, between(work.poses[a], work.poses[b]), np.array([join.pose]))[0])
+
+
+def accept(work: Workspace, join: Join, confidence: float, *, alone: bool = False) -> None:
+    """A join on the page moves nothing. For a new one, the smaller cluster comes over, or else b `alone`."""
+    if conflict := obstacle(work, join):
+        raise conflict
+    if not work.made(join):
+        if join.b in work.rules.group(join.a):
+            work.joins.put(work.both_faces(join_table([(join, 0.0, confidence, 1.0)])))
+        else:
+            _bring_together(work, _freed(work, join, alone=alone), confidence)
+    spread_confidence(work, join, 1.0)
+    for end in (join, join.swapped()):
+        links = work.links.seen_from([end.a])
+        own = np.repeat(join_table([(end, 0.0, 0.0, 0.0)]), len(links))
+        work.links.remove(work.both_faces(links[compete(work, own, links) | (links["b"] == end.b)]))
+
+
+def confirm(work: Workspace, joins: list[Join]) -> None:
+    """Accept many joins at once. Each must be on the page already, so nothing moves."""
+    rows = join_table((join, 0.0, 0.0, 0.0) for join in joins)
+    a, b = rows["a"], rows["b"]
+    there = np.isin(keys_of(rows), keys_of(work.joins.at(a)))
+    there &= work.shapes.agree(a, b, between(work.poses[a], work.poses[b]), rows["pose"])
+    for row in np.flatnonzero(~there).tolist():
+        if not work.made(joins[row]):
+            gone = f"{work.rules.pair(*joins[row][:2])} are no longer joined"
+            raise obstacle(work, joins[row]) or Conflict(gone)
+
+
+def _freed(work: Workspace, join: Join, *, alone: bool) -> Join:
+    """Part what is to move from what is to stay, and give the join as seen from what stays."""
+    if alone:
+        work.detach(work.rules.group(join.b), lifted=False)
+        work.tidy()
+    for other in (join.b, int(work.backs[join.b])):
+        if other >= 0 and work.together(join.a, other):
+            _part(work, join._replace(b=other), "are held in other places", lifted=False)
+    sizes = [(len(work.cluster(end)), -work.pages[end], -end) for end in join[:2]]
+    return join if alone or sizes[0] > sizes[1] else join.swapped()
+
+
+def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
+    proposal = join_table([(join, 0.0, confidence, 1.0)])
+    while True:
+        movers = work.cluster(join.b)
+        met = meetings(work, proposal, [movers])
+        overlap = work.shapes.overlap(*met[1:])
+        if overlap.any():
+            _clear(work, join, met.staying[overlap], met.moving[overlap], None)
+            continue
+        contacts = tried(work, proposal, met, overlap).contacts
+        forbidden = contacts[work.rules.forbidden(contacts)]
+        if not len(forbidden):
+            break
+        _clear(work, join, forbidden["a"], forbidden["b"], work.rules.forbidding(join_at(forbidden, 0)))
+    own = keys_of(contacts) == keys_of(proposal)
+    if not own.any():
+        raise Conflict(f"{work.rules.pair(join.a, join.b)} would not touch")
+    contacts["confidence"][own] = confidence
+    work.attach(join, movers, contacts)
+    work.tidy()
+
+
+def _clear(
+    work: Workspace, join: Join, staying: np.ndarray, moving: np.ndarray, why: Conflict | None
+) -> None:
+    """Of each pair that cannot both lie there, lift the one that stays, unless a decision holds it."""
+    rules = work.rules
+    host, mover = rules.group(join.a), rules.group(join.b)
+    in_the_way: set[int] = set()
+    left_behind: set[int] = set()
+    for a, b in zip(staying.tolist(), moving.tolist(), strict=True):
+        if a in host and b in mover:
+            raise why or Conflict(f"{rules.pair(a, b)} would overlap", rules.holder(join, a, b))
+        if b not in mover and (a in host or (a in rules.accepted and b not in rules.accepted)):
+            left_behind.update(() if b in left_behind else rules.group(b).tolist())
+        elif a not in in_the_way:
+            in_the_way.update(rules.group(a).tolist())
+    if left_behind:  # what hung on them stays behind too, which may clear the way
+        work.detach(np.array(sorted(left_behind)))
+        work.tidy()
+    else:
+        work.detach(np.array(sorted(in_the_way)))
+
+
+def _part(work: Workspace, join: Join, held: str, *, lifted: bool = True) -> None:
+    side = weakest_cut(work, join.a, join.b)
+    if side is None:
+        raise Conflict(f"{work.rules.pair(join.a, join.b)} {held}", work.rules.holder(join))
+    work.detach(side, lifted=lifted)
+    work.tidy()
+
+
+def split(work: Workspace, join: Join) -> None:
+    """Part a page along this join, and along whichever others hold least."""
+    if not work.together(join.a, join.b):
+        raise Conflict(f"{work.rules.pair(join.a, join.b)} are not on one page")
+    _part(work, join, "are held in that join")
+
+
+def lift_forbidden(work: Workspace, fragments: list[int]) -> None:
+    """Undo every join at these fragments that a rejection or a border rules out."""
+    while len(rows := (made := work.joins.at(fragments))[work.rules.forbidden(made)]):
+        split(work, join_at(rows, 0))
+
+
+def reject(work: Workspace, join: Join) -> None:
+    """The rules already forbid the join. Its edges count as opened, so that their next candidates come up."""
+    lift_forbidden(work, [join.a])
+    if join.b in work.rules.group(join.a) and _lies_so(work, join):
+        split(work, join)
+    links = work.links.at([join.a])
+    work.links.remove(work.both_faces(links[work.rules.forbidden(links)]))
+    work.opened[list(join[:2])] = True
+
+
+def mark_border(work: Workspace, border: Border) -> None:
+    lift_forbidden(work, [border.fragment])
+
+
+def set_aside(work: Workspace, fragments: list[int]) -> None:
+    for fragment in fragments:
+        for join, number in work.rules.accepted.get(fragment, ()):
+            raise Conflict(f"{work.rules.names[fragment]} is joined to {work.rules.names[join.b]}", number)
+    work.unjoin(work.joins.at(fragments))
+    work.tidy()
+
+
+def nudged_joins(work: Workspace, fragment: int, move: Pose) -> np.ndarray:
+    """The fragment's joins after a move in its own frame, if the decisions allow them."""
+    rules, shapes = work.rules, work.shapes
+    if work.pages[fragment] == UNPLACED:
+        raise Conflict(f"{rules.names[fragment]} is not on a page; join it to something first")
+    before = work.joins.seen_from([fragment])
+    rows = before.copy()
+    rows["pose"] = between(np.array(move), before["pose"])
+    rows["side"] = [Side(side).turned(-move.turn) for side in before["side"]]
+    # The engine's confidence was in the join that it made, not in one moved clear of that.
+    rows["confidence"] *= shapes.agree(rows["a"], rows["b"], rows["pose"], before["pose"])
+    for row in range(len(rows)):
+        join = join_at(rows, row)
+        for accepted, number in rules.accepted.get(fragment, ()):
+            if accepted.b == join.b and not accepted.same_as(join, shapes.pile):
+                raise Conflict(f"that would part it from {rules.names[join.b]}", number)
+        if conflict := rules.forbidding(join):
+            raise conflict
+    return rows
+
+
+def nudge(work: Workspace, fragment: int, move: Pose) -> None:
+    """Move one piece in its own frame. It keeps its neighbours."""
+    rules, shapes, rows = work.rules, work.shapes, nudged_joins(work, fragment, move)
+    others = work.cluster(fragment)
+    others = others[others != fragment]
+    relative = between(compose(work.poses[fragment], np.array(move)), work.poses[others])
+    for other in others[shapes.overlap(np.full(len(others), fragment), others, relative)].tolist():
+        join = Join(fragment, other, Side.TEAR, move)
+        raise Conflict(f"{rules.pair(fragment, other)} would overlap", rules.holder(join))
+    for face, step in ((fragment, np.array(move)), (int(work.backs[fragment]), mirrored(np.array(move)))):
+        if face >= 0 and work.pages[face] != UNPLACED:
+            work.poses[face] = compose(work.poses[face], step)
+    work.joins.put(work.both_faces(rows))
+
+
+def turn_page(work: Workspace, fragment: int, turn: float) -> None:
+    """Turn the fragment's page clockwise, by radians."""
+    if work.pages[fragment] != UNPLACED:
+        members = work.cluster(fragment)
+        work.poses[members] = compose(np.array([0, 0, turn]), work.poses[members])

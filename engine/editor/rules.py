@@ -1,0 +1,142 @@
+"""The decisions in force, indexed by fragment, and the refusal of one that contradicts them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from engine.model import Border, Constraints, Join, Pile, join_at
+
+
+class Conflict(Exception):
+    """An edit cannot be made. `decision` is the log number of the one in its way, if there is one."""
+
+    def __init__(self, reason: str, decision: int | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.decision = reason, decision
+
+
+class Rules:
+    """Each demand is listed with its decision's number, and each join from both of its fragments."""
+
+    def __init__(self, pile: Pile, names: Sequence[str]) -> None:
+        self.pile, self.names = pile, names
+        self.decisions: dict[int, Constraints] = {}
+        self.accepted: dict[int, list[tuple[Join, int]]] = {}
+        self.rejected: dict[int, list[tuple[Join, int]]] = {}
+        self.borders: dict[int, list[tuple[Border, int]]] = {}
+        self.aside: dict[int, list[tuple[int, int]]] = {}
+
+    def put(self, number: int, demands: Constraints) -> Constraints:
+        """Set what a decision demands, and return what it demanded before."""
+        before = self.decisions.pop(number, Constraints())
+        for index, fragment, _ in self._listings(before):
+            if others := [listed for listed in index.pop(fragment, ()) if listed[1] != number]:
+                index[fragment] = others
+        for index, fragment, demand in self._listings(demands):
+            index.setdefault(fragment, []).append((demand, number))
+        if demands != Constraints():
+            self.decisions[number] = demands
+        return before
+
+    @contextmanager
+    def assuming(self, number: int, demands: Constraints) -> Iterator[None]:
+        """The rules as they will be once a decision is committed."""
+        before = self.put(number, demands)
+        try:
+            yield
+        finally:
+            self.put(number, before)
+
+    def _listings(self, demands: Constraints) -> Iterator[tuple[dict[int, list[Any]], int, object]]:
+        for joins, index in ((demands.accepted, self.accepted), (demands.rejected, self.rejected)):
+            for join in joins:
+                yield from ((index, join.a, join), (index, join.b, join.swapped()))
+        yield from ((self.borders, border.fragment, border) for border in demands.borders)
+        yield from ((self.aside, fragment, fragment) for fragment in demands.aside)
+
+    def combined(self) -> Constraints:
+        """All the demands at once, each join once, in an order that does not depend on the log's."""
+        accepted = {join[:2]: join for listed in self.accepted.values() for join, _ in reversed(listed)}
+        rejected = {join for listed in self.rejected.values() for join, _ in listed}
+        return Constraints(
+            accepted=tuple(sorted(join for join in accepted.values() if join.a < join.b)),
+            rejected=tuple(sorted(join for join in rejected if join.a < join.b)),
+            borders=tuple(sorted({border for listed in self.borders.values() for border, _ in listed})),
+            aside=frozenset(self.aside),
+        )
+
+    def answer(self, join: Join) -> int | None:
+        """The first decision that accepted or rejected this very join."""
+        answers = *self.accepted.get(join.a, ()), *self.rejected.get(join.a, ())
+        return next((n for other, n in answers if other.b == join.b and other.same_as(join, self.pile)), None)
+
+    def acceptances(self, table: np.ndarray) -> np.ndarray:
+        """(m,): the first decision that accepted each pair of a layout's joins, or 0."""
+        numbers = np.zeros(len(table), int)
+        rows = self._rows_at(table, list(self.accepted), both=True)
+        numbers[rows] = [
+            min((number for join, number in self.accepted[a] if join.b == b), default=0)
+            for a, b in zip(table["a"][rows].tolist(), table["b"][rows].tolist(), strict=True)
+        ]
+        return numbers
+
+    def group(self, fragment: int) -> np.ndarray:
+        """The fragments that accepted joins hold rigidly to this one, itself included."""
+        found, waiting = {fragment}, [fragment]
+        while waiting:
+            fresh = {join.b for join, _ in self.accepted.get(waiting.pop(), ())} - found
+            found |= fresh
+            waiting += fresh
+        return np.array(sorted(found))
+
+    def forbidding(self, join: Join) -> Conflict | None:
+        """A rejection, a border or a setting aside that rules out this very join."""
+        for other, number in self.rejected.get(join.a, ()):
+            if other.b == join.b and other.same_as(join, self.pile):
+                return Conflict(f"the join of {self.pair(join.a, join.b)} was rejected", number)
+        for fragment in (join.a, join.b):
+            if fragment in self.aside:
+                return Conflict(f"{self.names[fragment]} was set aside", self.aside[fragment][0][1])
+            for border, number in self.borders.get(fragment, ()):
+                if border.blocks(join):
+                    return Conflict(f"that edge of {self.names[fragment]} is the page's border", number)
+        return None
+
+    def forbidden(self, table: np.ndarray) -> np.ndarray:
+        """bool, (m,): `forbidding`, for the rows of a `JOINS` table."""
+        flags = np.zeros(len(table), bool)
+        marked = self._rows_at(table, [*self.borders, *self.aside], both=False)
+        rows = np.union1d(marked, np.flatnonzero(self.once_rejected(table))).tolist()
+        flags[rows] = [self.forbidding(join_at(table, row)) is not None for row in rows]
+        return flags
+
+    def once_rejected(self, table: np.ndarray) -> np.ndarray:
+        """bool, (m,): the rows whose two fragments were rejected on that side, in any alignment."""
+        flags = np.zeros(len(table), bool)
+        rows = self._rows_at(table, list(self.rejected), both=True)
+        flags[rows] = [
+            any(join.b == b and join.side == side for join, _ in self.rejected[a])
+            for a, b, side in zip(*(table[name][rows].tolist() for name in ("a", "b", "side")), strict=True)
+        ]
+        return flags
+
+    def _rows_at(self, table: np.ndarray, fragments: list[int], *, both: bool) -> np.ndarray:
+        marked = np.zeros(len(self.pile), bool)
+        marked[fragments] = True
+        first, second = marked[table["a"]], marked[table["b"]]
+        return np.flatnonzero(first & second if both else first | second)
+
+    def holder(self, join: Join, *others: int) -> int | None:
+        """Of the accepted joins at these fragments, the decision that bears most directly on `join`."""
+        involved = {join.a, join.b, *others}
+        edges = {(join.a, join.side), (join.b, join.swapped().side)}
+        holders = [
+            holder for fragment in (*others, join.a, join.b) for holder in self.accepted.get(fragment, ())
+        ]
+        best = max(holders, key=lambda h: (h[0].b in involved, (h[0].a, h[0].side) in edges), default=None)
+        return best[1] if best else None
+
+    def pair(self, a: int, b: int) -> str:
+        return f"{self.names[a]} and {self.names[b]}"

@@ -1,0 +1,106 @@
+"""Trying joins without making them: every contact that each would close, and every piece in its way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from engine.editor.workspace import Workspace
+from engine.model import JOINS, UNPLACED
+from engine.model.poses import between, compose
+from engine.model.tables import matches, swapped
+
+SUREST_GUESS = 0.98  # the editor sees only the neighbourhood, so what it joins stays worth a question
+RIVAL = 0.3  # of their summed sizes: two neighbours of one piece whose centres are closer want one place
+
+
+class Meetings(NamedTuple):
+    """The pairs that some trials bring near each other."""
+
+    trial: np.ndarray
+    staying: np.ndarray
+    moving: np.ndarray
+    poses: np.ndarray
+    """(k, 3): of each moving fragment, in the frame of the staying one."""
+
+    def where(self, chosen: np.ndarray) -> "Meetings":
+        return Meetings(*(column[chosen] for column in self))
+
+
+class Trials(NamedTuple):
+    log_odds: np.ndarray
+    """(t,): of each placement, from its contacts with the pieces that are not in its way."""
+    in_the_way: Meetings
+    """The pairs that would overlap."""
+    contacts: np.ndarray
+    """`JOINS`, from the staying fragment, each with the confidence that its own evidence gives it."""
+    closed_by: np.ndarray
+    """The trial that closes each of them."""
+
+
+def meetings(work: Workspace, proposals: np.ndarray, movers: Sequence[np.ndarray]) -> Meetings:
+    """For each proposal (`JOINS`), its `movers` come with b, and meet the rest of a's cluster."""
+    trial = np.repeat(np.arange(len(movers)), [len(moving) for moving in movers])
+    moving, a, b = np.concatenate([np.zeros(0, int), *movers]), proposals["a"], proposals["b"]
+    landing = compose(work.poses[a], proposals["pose"])
+    poses = compose(landing[trial], between(work.poses[b[trial]], work.poses[moving]))
+    hosts = np.where(work.pages[a] == UNPLACED, -2 - a, work.pages[a])
+    rows, staying = [np.zeros(0, int)], [np.zeros(0, int)]
+    for host, first in zip(*np.unique(hosts, return_index=True), strict=True):
+        own, members = np.flatnonzero(hosts[trial] == host), work.cluster(a[first])
+        i, j = work.shapes.near(moving[own], poses[own], members, work.poses[members])
+        rows.append(own[i])
+        staying.append(members[j])
+    row, stay = np.concatenate(rows), np.concatenate(staying)
+    met = Meetings(trial[row], stay, moving[row], between(work.poses[stay], poses[row]))
+    if work.together(a, b).any():  # a piece that moves within its page does not meet its former self
+        met = met.where(~np.isin(met.trial * len(work.pages) + met.staying, trial * len(work.pages) + moving))
+    return met
+
+
+def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.ndarray) -> Trials:
+    """Score the meetings. `overlap` marks those known to overlap, and the scorer may find more."""
+    scorer, count = work.scorer_of(int(proposals["a"][0])), len(work.pages)
+    clear = met.where(~np.isin(met.trial * count + met.staying, (met.trial * count + met.staying)[overlap]))
+    found = scorer.contacts(clear.staying, clear.moving, clear.poses)
+    proposed = (clear.staying == proposals["a"][clear.trial]) & (clear.moving == proposals["b"][clear.trial])
+    rows = np.zeros(len(found), JOINS)
+    rows["a"], rows["b"], rows["pose"] = clear.staying, clear.moving, clear.poses
+    rows["side"] = np.where(proposed, proposals["side"][clear.trial], found["side"])
+    rows["score"], rows["stake"] = found["log_odds"], 1
+    rows["confidence"] = np.minimum(expit(found["log_odds"] + scorer.prior), SUREST_GUESS)
+    touching, clash = (found["length"] > 0) | proposed, found["overlap"] & ~proposed
+    in_the_way = Meetings(*map(np.concatenate, zip(met.where(overlap), clear.where(clash), strict=True)))
+    evidence = np.bincount(clear.trial, np.where(clash, 0, found["log_odds"]), len(proposals))
+    return Trials(scorer.prior + evidence, in_the_way, rows[touching], clear.trial[touching])
+
+
+def compete(work: Workspace, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """For paired `JOINS` seen from one fragment: whether their other pieces want the same place."""
+    reach = sum(work.shapes.half_boxes(rows["b"], rows["pose"]) for rows in (these, those)) * 2 * RIVAL
+    return (np.abs(these["pose"][:, :2] - those["pose"][:, :2]) < reach).all(1)
+
+
+def held_by_others(work: Workspace, proposals: np.ndarray) -> np.ndarray:
+    """(2, k): the confidence of the join that now holds each proposal's edge of a, and of b; -1 if open."""
+    ends = np.r_[proposals, swapped(proposals)]
+    made = work.joins.seen_from(ends["a"])
+    made = made[np.argsort(made["a"], kind="stable")]
+    sureness = np.where(work.rules.acceptances(made), 1, made["confidence"])
+    i, j = matches(ends["a"], made["a"])
+    rival = compete(work, ends[i], made[j])
+    held = np.full(len(ends), -1.0)
+    np.maximum.at(held, i[rival], sureness[j[rival]])
+    return held.reshape(2, -1)
+
+
+def cost_of_taking(held: np.ndarray) -> np.ndarray:
+    """The log odds against an edge being free after all, for `held_by_others`."""
+    return -np.log1p(-np.clip(held, 0, 1 - 1e-6))
+
+
+def shares(log_odds: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """The chance of each option, beside its `rivals` (bool, square, true on the diagonal) and none at all."""
+    odds = np.exp(np.clip(log_odds, -60, 600))
+    return np.minimum(odds / (1 + rivals @ odds), SUREST_GUESS)

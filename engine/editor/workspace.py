@@ -1,0 +1,210 @@
+"""A layout while it is being edited, and the few steps of which every edit is made."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+import numpy as np
+
+from engine.editor.change import Change, State, differing
+from engine.editor.rules import Rules
+from engine.editor.shapes import Shapes
+from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose
+from engine.model.poses import between, compose, mirrored
+from engine.model.tables import NO_JOINS, clusters_of, keys_of, on_the_back, once_per_pair, stacked, swapped
+
+Fragments = np.ndarray | list[int]
+
+
+class Scorer(ContactScorer, Protocol):
+    """A batch's contact scorer, with its candidates. It counts both faces of two-sided paper."""
+
+    def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
+        """`JOINS`: the candidates of these fragments, each seen from its fragment."""
+
+
+class Rows:
+    """A `JOINS` table being edited. Rows are copied out when first needed, so an edit costs only its
+    pages.
+    """
+
+    def __init__(self, stored: np.ndarray, count: int) -> None:
+        self._stored, self._count = stored, count
+        self._a, self._b = stored["a"].astype(np.intp), stored["b"].astype(np.intp)
+        self._copied = np.zeros(len(stored), bool)
+        self._reached = np.zeros(count, bool)
+        self._rows = NO_JOINS
+
+    def _marks(self, fragments: Fragments) -> np.ndarray:
+        marked = np.zeros(self._count, bool)
+        marked[fragments] = True
+        return marked
+
+    def _stored_at(self, marked: np.ndarray) -> np.ndarray:
+        if self._reached[marked].all():
+            return np.zeros(0, int)
+        return np.flatnonzero((marked[self._a] | marked[self._b]) & ~self._copied)
+
+    def at(self, fragments: Fragments) -> np.ndarray:
+        """The rows with an end at one of these fragments."""
+        marked = self._marks(fragments)
+        own = self._rows[marked[self._rows["a"]] | marked[self._rows["b"]]]
+        return stacked(own, self._stored.take(self._stored_at(marked)))
+
+    def seen_from(self, fragments: Fragments) -> np.ndarray:
+        """The same, each seen from such an end; so a row between two of them comes twice."""
+        rows, marked = self.at(fragments), self._marks(fragments)
+        return stacked(rows[marked[rows["a"]]], swapped(rows[marked[rows["b"]]]))
+
+    def remove(self, rows: np.ndarray) -> None:
+        """Remove whatever row each of these pairs has."""
+        marked = self._marks(rows["a"])
+        fresh = self._stored_at(marked)
+        self._copied[fresh], self._reached[marked] = True, True
+        own = stacked(self._rows, self._stored.take(fresh))
+        self._rows = own[~np.isin(keys_of(own), keys_of(rows))]
+
+    def put(self, rows: np.ndarray) -> None:
+        self.remove(rows)
+        self._rows = stacked(self._rows, once_per_pair(rows))
+
+    def difference(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that are gone, and those that are new."""
+        old, new = self._stored[self._copied], once_per_pair(self._rows)
+        return differing(old, new), differing(new, old)
+
+
+class Workspace:
+    """Every step is also taken, mirrored, on the back of two-sided paper."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        shapes: Shapes,
+        rules: Rules,
+        scorer_of: Callable[[int], Scorer],
+        next_page: int,
+        batch_of: np.ndarray,
+    ) -> None:
+        """`layout` is canonical. `next_page` is an id that no page has ever had."""
+        self.start, self.shapes, self.rules, self.scorer_of = layout, shapes, rules, scorer_of
+        self.pages, self.poses = layout.pages.copy(), layout.poses.copy()
+        self.joins, self.links = Rows(layout.joins, len(self.pages)), Rows(layout.links, len(self.pages))
+        self.backs, self.batch_of = shapes.pile.backs, batch_of
+        self.lifted = np.zeros(len(self.pages), bool)
+        """The fragments that this edit has taken off their page."""
+        self.opened = np.zeros(len(self.pages), bool)
+        """Those that have lost a neighbour."""
+        self._next_page = next_page
+        self._untidy: set[int] = set()
+
+    def pose(self, fragment: int) -> Pose:
+        return Pose(*self.poses[fragment].tolist())
+
+    def cluster(self, fragment: int) -> np.ndarray:
+        """The fragment's page, or itself if it has none."""
+        page = self.pages[fragment]
+        return np.array([fragment]) if page == UNPLACED else np.flatnonzero(self.pages == page)
+
+    def together(self, a: np.ndarray | int, b: np.ndarray | int) -> np.ndarray:
+        return (self.pages[a] == self.pages[b]) & (self.pages[a] != UNPLACED)
+
+    def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
+        """`JOINS` seen from these fragments, less those with a piece that has left their batch."""
+        batches = self.batch_of[fragments]
+        own = (fragments[batches == batch] for batch in np.unique(batches))
+        rows = stacked(NO_JOINS, *(self.scorer_of(int(some[0])).candidates_at(some) for some in own))
+        return rows[self.batch_of[rows["a"]] == self.batch_of[rows["b"]]]
+
+    def made(self, join: Join) -> bool:
+        """Whether this join is on the page."""
+        rows = self.joins.seen_from([join.a])
+        rows = rows[rows["b"] == join.b]
+        a, b, pose = rows["a"], rows["b"], np.array([join.pose])
+        lying = between(self.poses[a], self.poses[b])
+        return bool(
+            (self.shapes.agree(a, b, rows["pose"], pose) | self.shapes.agree(a, b, lying, pose)).any()
+        )
+
+    def brought(self, join: Join, movers: np.ndarray) -> np.ndarray:
+        """(k, 3): where fragments of b's cluster would lie on a's page, if the join were made."""
+        return compose(
+            np.array(self.pose(join.a) @ join.pose), between(self.poses[join.b], self.poses[movers])
+        )
+
+    def new_page(self) -> int:
+        self._next_page += 1
+        return self._next_page - 1
+
+    def both_faces(self, rows: np.ndarray) -> np.ndarray:
+        return stacked(rows, on_the_back(rows, self.backs))
+
+    def _faces(self, fragments: np.ndarray) -> Iterable[np.ndarray]:
+        backs = self.backs[fragments]
+        return (face for face in (fragments, backs[backs >= 0]) if len(face))
+
+    def unjoin(self, rows: np.ndarray) -> None:
+        """Remove joins. `tidy` then parts what they alone held together."""
+        rows = self.both_faces(rows)
+        self.joins.remove(rows)
+        ends = np.r_[rows["a"], rows["b"]]
+        self.opened[ends] = True
+        self._untidy.update(self.pages[ends].tolist())
+
+    def detach(self, fragments: np.ndarray, *, lifted: bool = True) -> None:
+        """Take fragments off their page, keeping the joins among them."""
+        if not len(fragments):
+            return
+        rows = self.joins.at(fragments)
+        self.unjoin(rows[np.isin(rows["a"], fragments) != np.isin(rows["b"], fragments)])
+        for face in self._faces(fragments):
+            self.pages[face] = page = self.new_page()
+            self.lifted[face] |= lifted
+            self._untidy.add(page)
+
+    def attach(self, join: Join, movers: np.ndarray, contacts: np.ndarray) -> None:
+        """Bring b's whole cluster over to a, where it makes the joins `contacts`."""
+        relative = compose(np.array(join.pose), between(self.poses[join.b], self.poses[movers]))
+        self._place(join.a, movers, relative)
+        if (back := int(self.backs[join.a])) >= 0:
+            two_sided = self.backs[movers] >= 0
+            self._place(back, self.backs[movers[two_sided]], mirrored(relative[two_sided]))
+        contacts = self.both_faces(contacts)
+        self.joins.put(contacts)
+        self.links.remove(contacts)
+
+    def _place(self, anchor: int, movers: np.ndarray, relative: np.ndarray) -> None:
+        if self.pages[anchor] == UNPLACED:
+            self.pages[anchor] = self.new_page()
+        if self._untidy.intersection(self.pages[movers].tolist()):
+            self._untidy.add(int(self.pages[anchor]))
+        self.pages[movers], self.poses[movers] = self.pages[anchor], compose(self.poses[anchor], relative)
+
+    def tidy(self, pages: Iterable[int] = ()) -> None:
+        """Make each page one connected cluster of two or more. Its largest part keeps the id."""
+        untidy, self._untidy = sorted(self._untidy.union(pages) - {UNPLACED}), set()
+        members = np.flatnonzero(np.isin(self.pages, untidy))
+        if not len(members):
+            return
+        rows = self.joins.at(members)
+        labels = clusters_of(len(members), *(np.searchsorted(members, rows[end]) for end in "ab"))
+        sizes, kept = np.bincount(labels), set()
+        for label in np.argsort(-sizes, kind="stable").tolist():
+            part = members[labels == label]
+            offcut = self.pages[part[0]] in kept
+            kept.add(self.pages[part[0]])
+            self.lifted[part] |= offcut
+            if len(part) == 1:
+                self.pages[part], self.poses[part] = UNPLACED, 0
+            elif offcut:
+                self.pages[part] = self.new_page()
+
+    def change(self) -> Change:
+        """What the edit has done so far."""
+        start = self.start
+        moved = np.flatnonzero((self.pages != start.pages) | (self.poses != start.poses).any(1))
+        (old_joins, new_joins), (old_links, new_links) = self.joins.difference(), self.links.difference()
+        return Change(
+            moved,
+            State(start.pages[moved], start.poses[moved], old_joins, old_links),
+            State(self.pages[moved], self.poses[moved], new_joins, new_links),
+        )

@@ -1,0 +1,81 @@
+"""What a person sees in a fragment at a glance. The queue and the gallery's filters go by these."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from engine.model import Fragment, Side
+from engine.model.tables import swapped
+
+STRETCHES = 16  # into which each edge is divided
+EDGE_DEPTH = 6  # pixels inside an edge within which ink meets a seam
+INK_BELOW = 170  # grey level; paper has been evened to white
+LEGIBLE = 6.0  # pixels of inked edge, on the barer side, from which a seam is mostly judged by its ink
+BARE_SEAM = 0.03  # the chance that a person can judge a machine's cut that no ink crosses
+MARGIN_LINE = 0.8  # of a piece's length, for which a thin line runs along it
+LINE_CONTRAST = 12  # grey levels by which such a line is darker than the paper beside it
+STRAIGHT = 0.8  # pixels by which a machine-cut edge of the page strays from a line
+
+TRAITS = np.dtype(
+    [
+        ("edge_ink", "u1", (4, STRETCHES)),  # inked pixels of edge, by `Side`, downward or rightward
+        ("shade", "u1", 3),  # the bare paper's colour
+        ("margin_line", "?"),
+        ("straight_run", "<f4"),  # the longest straight stretch of outline, in widths of the piece
+        ("flat_end", "?"),  # an end is square, as the page's top or bottom is among pointed shreds
+        ("bare_depth", "<f4"),  # the largest share of the piece that lies between an edge and any ink
+    ]
+)
+
+
+def traits_of(fragments: Iterable[Fragment]) -> np.ndarray:
+    """`TRAITS`, one for each fragment."""
+    return np.array([_traits(fragment) for fragment in fragments], TRAITS)
+
+
+def _traits(fragment: Fragment) -> tuple[object, ...]:
+    grey, mask = fragment.grey, fragment.mask
+    ink = (grey < INK_BELOW) & mask
+    paper = cv2.mean(fragment.picture, (mask & (grey > INK_BELOW + 30)).view(np.uint8))
+    views = (mask[:, ::-1], ink[:, ::-1]), (mask[::-1].T, ink[::-1].T), (mask, ink), (mask.T, ink.T)
+    starts = [edge.argmax(1) for edge, _ in views]
+    edge_ink = [_edge_ink(inked, start) for (_, inked), start in zip(views, starts, strict=True)]
+    corners = fragment.polygon()
+    run = np.hypot(*(corners - np.roll(corners, 1, 0)).T).max() / min(fragment.size)
+    middle = slice(mask.shape[1] // 6, -(mask.shape[1] // 6) or None)
+    flat = min(starts[side][middle].std() for side in (Side.BELOW, Side.ABOVE)) < STRAIGHT
+    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
+    bare = np.array([x, y, mask.shape[1] - x - width, mask.shape[0] - y - height]) / (fragment.size * 2)
+    shade = paper[:3] if fragment.picture.ndim == 3 else paper[:1] * 3
+    return edge_ink, shade, _has_margin_line(grey, mask), run, flat, bare.max()
+
+
+def _edge_ink(ink: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each row of `ink` runs inward from one edge, and the paper begins at its place in `starts`."""
+    columns = np.minimum(starts[:, None] + np.arange(1, EDGE_DEPTH), ink.shape[1] - 1)
+    inked = np.take_along_axis(ink, columns, 1).any(1)
+    return np.bincount(np.arange(len(ink)) * STRETCHES // len(ink), inked, STRETCHES).clip(0, 255)
+
+
+def _has_margin_line(grey: np.ndarray, mask: np.ndarray) -> bool:
+    darker = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, 7), np.uint8)) > LINE_CONTRAST
+    inside = cv2.erode(mask.view(np.uint8), np.ones((1, 7), np.uint8), borderValue=(0,))
+    line = cv2.dilate((darker & (inside > 0)).view(np.uint8), np.ones((1, 3), np.uint8))
+    return bool(line.mean(0).max() > MARGIN_LINE)
+
+
+def legibility(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
+    """(m,): the chance that a person can judge each join by eye. A tear can be judged by its shape."""
+    ink = np.minimum(*(_ink_on_seam(traits, sizes, rows) for rows in (joins, swapped(joins))))
+    return np.where(joins["side"] == Side.TEAR, 1, 1 - (1 - BARE_SEAM) * np.exp(-ink / LEGIBLE))
+
+
+def _ink_on_seam(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
+    """Along the stretch of a's edge that b lies against."""
+    a, side = joins["a"], joins["side"] % 4
+    axis = 1 - side % 2
+    along = sizes[a, axis, None] * ((np.arange(STRETCHES) + 0.5) / STRETCHES - 0.5)
+    centres = joins["pose"][np.arange(len(a)), axis]
+    shared = np.abs(along - centres[:, None]) < sizes[joins["b"], axis, None] / 2
+    return (traits["edge_ink"][a, side] * shared).sum(1, dtype=float)
