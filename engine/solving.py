@@ -17,7 +17,7 @@ from engine.case.record import Lot, Record, put_scans
 from engine.case.store import Damaged, Store
 from engine.case.working import WorkingData
 from engine.errors import InputError
-from engine.intake import read_scans
+from engine.intake import Held, Intake, read_scans
 from engine.kinds import METHODS, MODULES
 from engine.model import Constraints, Fragment, Settings
 from engine.recipe import recipe
@@ -75,27 +75,26 @@ def add(
         old.check_writable()
         intake = read_scans(
             _paths(inputs),
-            kind=old.settings.kind,
+            kind=old.store.fact("kind_asked") if old.store.has_fact("kind_asked") else "auto",
             duplex=old.settings.duplex,
             skip_unreadable=skip_unreadable,
-            stored=list(old.sources()),
+            held=Held(list(old.fragments()), old.record.kinds, old.batch_of, source=old.source),
             progress=progress,
         )
-        sources, taken = intake.sources[len(old.scans) :], set(old.names)
-        new = np.flatnonzero([fragment.name not in taken for fragment in intake.fragments])
-        fragments = [intake.fragments[index] for index in new]
-        batch = max(scan.batch for scan in old.scans) + 1
+        sources, fragments, batch = (
+            intake.sources,
+            intake.fragments,
+            max(scan.batch for scan in old.scans) + 1,
+        )
         skipped = [Omission(*file, batch) for file in intake.skipped]
         if not fragments:
             return Added(0, 0, skipped)
 
         def describe(store: Store) -> Detail:
-            store.put_facts(notes=intake.notes)
+            store.put_facts(notes=[*old.intake_notes, *intake.notes])
             return {"files": len(sources), "scans": put_scans(store, sources, skipped, batch)}
 
-        backs = np.where(intake.backs[new] < 0, -1, np.searchsorted(new, intake.backs[new]))
-        lot = Lot.of(fragments, old.record.kinds, backs=backs)
-        bring_in(old.recorder, lot, fragments, "add", describe, progress)
+        bring_in(old.recorder, _lot(intake), fragments, "add", describe, progress)
     return Added(len(sources), len(fragments), skipped)
 
 
@@ -109,13 +108,17 @@ def _read(
         replace(settings, kind=intake.kind),
         intake.sources,
         intake.fragments,
-        Lot.of(intake.fragments, [intake.kind], backs=intake.backs),
+        _lot(intake),
         # Our own side file is no omission, though it lies among the scans if the case does.
         skipped=[Omission(*file) for file in intake.skipped if draft.path.name not in file.path],
         notes=intake.notes,
         kind_asked=settings.kind,
     )
     return intake.fragments
+
+
+def _lot(intake: Intake) -> Lot:
+    return Lot.of(intake.fragments, intake.kinds, intake.batches, intake.backs, intake.aside)
 
 
 def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: Progress) -> None:

@@ -86,7 +86,8 @@ class Case:
     def __init__(self, store: Store, operator: str, *, read_only: bool) -> None:
         store.read_only = self.read_only = read_only
         self.store, self.path, self.operator = store, store.path, operator
-        if store.format == 1 and not read_only:
+        self.was_format_1 = store.format == 1
+        if self.was_format_1 and not read_only:
             format1.migrate(store)
         self.recorder = open_recorder(store, operator)
         self.record, self.notices = self.recorder.record, list(self.recorder.origin.notices)

@@ -151,7 +151,8 @@ class Choices:
         """Torn pieces can be laid anyhow, but cut ones meet only as a machine could have cut them apart."""
         scorer, pair = self._recorder.scorer_of(join.a), self._ledger.rules.pair(join.a, join.b)
         found = scorer.contacts(np.array([join.a]), np.array([join.b]), np.array([join.pose]))[0]
-        if join.side is Side.TEAR or (found["length"] > 0 and found["side"] == join.side):
+        slides = scorer.settings.kind != "grid"
+        if join.side is Side.TEAR or (slides and found["length"] > 0 and found["side"] == join.side):
             return
         ways = [question.join for question in self._known(join.a, join.b)] + scorer.align(*join[:3])
         if not any(join.same_as(way, self._pile) for way in ways):

@@ -3,9 +3,11 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 from time import monotonic
 from typing import Self, TextIO
 
+import engine
 from engine.text import clock, printable
 
 FIRST_SHOWN = {True: 0.3, False: 2.0}  # seconds before progress appears, on a terminal and in a log
@@ -27,6 +29,14 @@ def result_json(value: object) -> None:
 
 def say(message: str) -> None:
     _write(message, sys.stderr)
+
+
+def open_case(path: Path, operator: str | None = None) -> "engine.Case":
+    """Open a case, and say what opening it did."""
+    case = engine.Case.open(path, operator=operator)
+    for notice in case.notices if case.was_format_1 else ():
+        say(f"{path}: {notice}")
+    return case
 
 
 class Meter:

@@ -1,12 +1,12 @@
-"""Reviewing without the app: next, decide, undo, redo, revert and note."""
+"""Reviewing without the app: next, decide, undo, redo, revert, note and details."""
 
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from engine.case import Case, Entry
+from engine.case import DETAILS, Entry
 from shredtui.cli import options
-from shredtui.cli.console import result, result_json
+from shredtui.cli.console import Meter, open_case, result, result_json
 
 
 def next_(
@@ -16,7 +16,7 @@ def next_(
     operator: options.Operator = None,
 ) -> None:
     """List the head of the review queue."""
-    with Case.open(case, operator=operator) as opened:
+    with open_case(case, operator) as opened:
         joins = [
             opened.words(question.join)._asdict()
             | {"confidence": round(question.confidence, 6), "status": "proposed", "in_layout": question.made}
@@ -41,19 +41,21 @@ def decide(
     operator: options.Operator = None,
 ) -> None:
     """Accept or reject a join."""
-    with Case.open(case, operator=operator) as opened:
+    with open_case(case, operator) as opened:
+        with Meter() as progress:
+            opened.prepare(progress)
         _confirm(opened.decide(answer, a, b, side))
 
 
 def undo(case: options.CaseFile, operator: options.Operator = None) -> None:
     """Take back your last decision."""
-    with Case.open(case, operator=operator) as opened:
+    with open_case(case, operator) as opened:
         _confirm(opened.undo())
 
 
 def redo(case: options.CaseFile, operator: options.Operator = None) -> None:
     """Make again the decision that you last undid."""
-    with Case.open(case, operator=operator) as opened:
+    with open_case(case, operator) as opened:
         _confirm(opened.redo())
 
 
@@ -63,7 +65,7 @@ def revert(
     operator: options.Operator = None,
 ) -> None:
     """Reverse any earlier decision, whoever made it."""
-    with Case.open(case, operator=operator) as opened:
+    with open_case(case, operator) as opened:
         _confirm(opened.revert(number))
 
 
@@ -76,8 +78,37 @@ def note(
     operator: options.Operator = None,
 ) -> None:
     """Add a note to the log."""
-    with Case.open(case, operator=operator) as opened:
+    with open_case(case, operator) as opened:
         _confirm(opened.note(text, None if fragment is None else opened.index(fragment)))
+
+
+def details(
+    case: options.CaseFile,
+    case_number: Annotated[str | None, Option(metavar="TEXT")] = None,
+    exhibit: Annotated[str | None, Option(metavar="TEXT", help="The exhibit's number.")] = None,
+    examiner: Annotated[str | None, Option(metavar="TEXT")] = None,
+    organisation: Annotated[str | None, Option(metavar="TEXT")] = None,
+    custody: Annotated[str | None, Option(metavar="TEXT", help="A custody note for a set of scans.")] = None,
+    scans: Annotated[
+        int | None, Option(metavar="N", help="Which set: 0 came with solve. By default, the latest.")
+    ] = None,
+    json: options.Json = False,
+    operator: options.Operator = None,
+) -> None:
+    """Show the case's details, or log new ones for the report."""
+    texts = zip(DETAILS, (case_number, exhibit, examiner, organisation), strict=True)
+    given = {name: text for name, text in texts if text is not None}
+    with open_case(case, operator) as opened:
+        if given or custody is not None or scans is not None:
+            opened.set_details(custody=custody, scans_of=scans, **given)
+        if json:
+            result_json(opened.details | {"custody": opened.custody})
+            return
+        for name, text in opened.details.items():
+            result(f"{name.replace('_', ' '):16}{text}")
+        for number, notes in sorted(opened.custody.items()):
+            for text in notes:
+                result(f"{f'custody, set {number}':16}{text}")
 
 
 def _confirm(entry: Entry) -> None:

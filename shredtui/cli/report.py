@@ -11,14 +11,14 @@ from engine.case import Case
 from engine.errors import InputError
 from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, result, result_json
+from shredtui.cli.console import Meter, open_case, result, result_json
 
 
 def export(
     case: options.CaseFile, out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
 ) -> None:
     """Write the pages, layout.json and the record."""
-    with Case.open(case) as opened:
+    with open_case(case) as opened:
         check_folder(out)
         for path in export_to(opened, out):
             result(str(path))
@@ -40,30 +40,37 @@ def export_to(case: Case, out: Path) -> list[Path]:
 def summary(case: Case) -> str:
     now = case.status()
     fragments, pages = counted(now.fragments, "fragment"), counted(now.pages, "page")
+    batches = case.batches
+    kinds = case.settings.kind if len(batches) == 1 else ", ".join(f"{b.size:,} {b.kind}" for b in batches)
     return (
-        f"{case.path}: {fragments} ({case.settings.kind}) on {pages}, "
+        f"{case.path}: {fragments} ({kinds}) on {pages}, "
         f"{now.unplaced} unplaced, {now.blank} blank; about {now.expected_errors:.1f} errors remain"
     )
 
 
 def status(case: options.CaseFile, json: options.Json = False) -> None:
     """Show progress, and the errors that probably remain."""
-    with Case.open(case) as opened:
+    with open_case(case) as opened:
         now = opened.status()
         facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
         facts |= now._asdict() | {"expected_errors": round(now.expected_errors, 2)}
         if json:
-            result_json(facts)
+            batches = [batch._asdict() for batch in opened.batches]
+            result_json(facts | {"batches": batches, "notices": opened.notices})
             return
         for name, value in facts.items():
             result(f"{name.replace('_', ' '):16}{value}")
+        for number, batch in enumerate(opened.batches, 1):
+            result(f"{f'batch {number}':16}{counted(batch.size, 'fragment')}, {batch.kind}")
+        for notice in opened.notices:
+            result(notice)
         for entry in opened.disputes:
             result(f"{entry.operator}: {entry.summary}")
 
 
 def log(case: options.CaseFile, json: options.Json = False) -> None:
     """List every decision, oldest first."""
-    with Case.open(case) as opened:
+    with open_case(case) as opened:
         if json:
             result_json([entry.document() | {"in_force": opened.in_force(entry)} for entry in opened.log])
             return

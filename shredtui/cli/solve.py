@@ -1,17 +1,17 @@
-"""Commands that read scans: solve and add."""
+"""Commands that run the assembler or change what it works on: solve, add, reassemble, batch and share."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import engine
 from engine.case import Case, Omission
 from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, result, say
+from shredtui.cli.console import Meter, open_case, result, say
 from shredtui.cli.report import check_folder, export_to, summary
 
 DUPLICATES_NAMED = 10  # a folder added twice holds hundreds, and the report lists them all
@@ -58,24 +58,53 @@ def add(
     skip_unreadable: options.SkipUnreadable = False,
     operator: options.Operator = None,
 ) -> None:
-    """Bring more scans into a case, keeping every decision."""
+    """Bring more scans into a case, and fit them to its pages."""
+    with open_case(case, operator) as old:
+        told = len(old.intake_notes)
     with Meter() as progress:
         added = engine.add(
             case, inputs, skip_unreadable=skip_unreadable, operator=operator, progress=progress
         )
     with Case.open(case) as grown:
-        _tell_of(added.skipped, grown.intake_notes if added.scans else [])
-        with Meter() as progress:
-            grown.settle(progress)
+        _tell_of(added.skipped, grown.intake_notes[told:])
         result(f"added {counted(added.scans, 'scan')} with {counted(added.fragments, 'fragment')}")
         result(summary(grown))
+
+
+def reassemble(case: options.CaseFile, operator: options.Operator = None) -> None:
+    """Solve again all that is not accepted. It can be undone."""
+    with open_case(case, operator) as opened:
+        with Meter() as progress:
+            entry = opened.reassemble(progress)
+        result(f"{entry.number}: reassemble, which moved {counted(len(opened.moved_by(entry)), 'fragment')}")
+        result(summary(opened))
+
+
+def batch(
+    case: options.CaseFile,
+    fragment: Annotated[str, Argument(metavar="FRAGMENT")],
+    number: Annotated[int, Argument(metavar="N", help="The batch's number in status.")],
+    operator: options.Operator = None,
+) -> None:
+    """Move a piece to another batch."""
+    with open_case(case, operator) as opened:
+        with Meter() as progress:
+            entry = opened.move_to_batch(opened.index(fragment), number - 1, progress)
+        result(f"{entry.number}: {entry.summary}")
+
+
+def share(case: options.CaseFile) -> None:
+    """Let the file's group read and write a case."""
+    with open_case(case) as opened:
+        opened.share()
+        result(f"{case}: its group can now read and write it")
 
 
 def _tell_of(skipped: Sequence[Omission], notes: Sequence[str]) -> None:
     """Name what may be evidence, and count the rest."""
     duplicates = [file for file in skipped if file.category == "duplicate"]
     for file in (
-        *(file for file in skipped if file.category == "unreadable"),
+        *(file for file in skipped if file.category in ("unreadable", "archive", "page")),
         *duplicates[:DUPLICATES_NAMED],
     ):
         say(f"skipped {file.path}: {file.reason}")

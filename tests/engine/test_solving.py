@@ -119,7 +119,7 @@ def test_add_keeps_every_decision_and_doubles_nothing(pile, tmp_path):
         assert [entry.action for entry in case.log[2:]] == ["add"]
         made = {case.words(join_at(case.layout.joins, row)) for row in range(len(case.layout.joins))}
         assert (len(case.names), first in made, second in made) == (24, True, False)
-        assert case.undo().detail == {"target": 2}
+        assert case.undo().detail["target"] == 2
     assert engine.verify(path)[:3] == (None, 4, 24)
     assert list(tmp_path.iterdir()) == [path]
 

@@ -61,8 +61,8 @@ def test_a_rejection_promotes_the_next_candidate_and_an_accepted_piece_leaves_ot
 
 
 def test_the_log_keeps_the_confidence_that_was_on_screen(case):
-    first, second = case.questions(2)
-    assert case.accept(first.join, 0.25).confidence == 0.25
+    assert case.accept(case.questions(1)[0].join, 0.25).confidence == 0.25
+    (second,) = case.questions(1)
     assert case.reject(second.join).confidence == pytest.approx(second.confidence, abs=1e-6)
 
 
