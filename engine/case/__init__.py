@@ -6,6 +6,7 @@ layout, a `Recorder` commits each decision with its edit, and `WorkingData` has 
 
 from engine.case.case import DETAILS, EDGES, Batch, Case, Preview
 from engine.case.choices import Words
+from engine.case.filters import Filter
 from engine.case.log import Entry
 from engine.case.queue import DOUBTFUL_BELOW, Question
 from engine.case.record import Omission, Scan
@@ -13,6 +14,8 @@ from engine.case.recorder import Contradiction
 from engine.case.status import Status
 from engine.case.store import Outdated, StorageError
 from engine.case.verify import Verdict, verify
+from engine.editor.edges import Edge
+from engine.editor.gallery import Offer
 
 __all__ = [
     "DETAILS",
@@ -21,7 +24,10 @@ __all__ = [
     "Batch",
     "Case",
     "Contradiction",
+    "Edge",
     "Entry",
+    "Filter",
+    "Offer",
     "Omission",
     "Outdated",
     "Preview",

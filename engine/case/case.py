@@ -17,6 +17,7 @@ import numpy as np
 from engine.case import format1, reassembly
 from engine.case.choices import Choices, Words
 from engine.case.decisions import read_joins, write_joins, write_pose
+from engine.case.filters import Filter
 from engine.case.ledger import numbered
 from engine.case.log import Detail, Entry
 from engine.case.queue import Question, Queue
@@ -26,6 +27,8 @@ from engine.case.remaining import Remaining
 from engine.case.status import Status, open_disputes, status_of
 from engine.case.store import StorageError, Store
 from engine.editor.change import played
+from engine.editor.edges import Edge
+from engine.editor.gallery import Offer
 from engine.editor.graph import weakest_cut
 from engine.editor.rules import Conflict
 from engine.errors import InputError
@@ -398,6 +401,26 @@ class Case:
         """How b can lie on that side of a on the upright page, likeliest first, for a join by hand."""
         with self.store.lock:
             return self._choices.ways(a, b, side)
+
+    def gallery(
+        self,
+        fragment: int,
+        side: Side,
+        count: int = 12,
+        only: Filter | None = None,
+        near: Sequence[float] | None = None,
+    ) -> list[Offer]:
+        """What could lie against a side (own frame) of a fragment, judged by the whole cluster round it.
+
+        `near` is a point in the fragment's frame, which picks one stretch of a long or torn edge.
+        """
+        with self.store.lock:
+            return self._choices.gallery(fragment, side, count, only or Filter(), near)
+
+    def open_edges(self, fragment: int) -> list[Edge]:
+        """Those of the fragment's cluster, most promising first."""
+        with self.store.lock:
+            return self._choices.open_edges(fragment)
 
     def preview(self, join: Join, confidence: float | None = None, *, alone: bool = False) -> Preview:
         """What `accept` would do. Nothing is written."""

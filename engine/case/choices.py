@@ -1,16 +1,19 @@
 """Naming joins as they lie on the upright page, finding them by name, and an edge's alternatives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.case.filters import Filter
 from engine.case.queue import Question
 from engine.case.recorder import Recorder
+from engine.editor.edges import Edge, open_edges
+from engine.editor.gallery import Offer, best_fitting, offers
 from engine.editor.moves import obstacle
 from engine.errors import InputError
-from engine.model import UNPLACED, Join, Side, join_at
+from engine.model import UNPLACED, Join, Side, join_at, join_table
 from engine.model.pose import wrap
 from engine.model.poses import between
 
@@ -37,9 +40,7 @@ class Choices:
 
     def sides_of(self, fragment: int) -> tuple[Side, ...]:
         """The sides on which this fragment meets others."""
-        return (
-            (Side.TEAR,) if self._record.kinds[self._ledger.batch_of[fragment]] == "torn" else tuple(Side)[:4]
-        )
+        return (Side.TEAR,) if self._kind_of(fragment) == "torn" else tuple(Side)[:4]
 
     def upright(self, join: Join) -> tuple[Join, float]:
         """The join seen from its left or upper fragment, and that fragment's turn on the upright page."""
@@ -140,7 +141,31 @@ class Choices:
             logged = Words(*(self._ledger.history[number].detail[key] for key in Words._fields))
             if join.b == second and named & {self.words(join), logged}:
                 return join
-        return self.ways(first, second, where)[0].join
+        ways = self.ways(first, second, where)
+        ways = [way for way in ways if self.possible(way)] or ways
+        return ways[best_fitting(self.work, join_table(way[:4] for way in ways)) if len(ways) > 1 else 0].join
+
+    def gallery(
+        self, fragment: int, side: Side, count: int, only: Filter, near: Sequence[float] | None
+    ) -> list[Offer]:
+        if side not in self.sides_of(fragment):
+            sides = "tear" if side is not Side.TEAR else "right, below, left or above"
+            raise InputError(f"{self._record.path}: the side of {self._record.names[fragment]} is {sides}")
+        if fragment in self._ledger.rules.aside:
+            return []
+        traits, batch_of = self._recorder.working.traits, self._ledger.batch_of
+        allowed = only.allows(fragment, traits, self._pile.blank, batch_of, self._kind_of(fragment))
+        point = None if near is None else np.array(near, float)
+        return list(islice(offers(self.work, fragment, side, point, allowed, count), count))
+
+    def open_edges(self, fragment: int) -> list[Edge]:
+        sides = (Side.RIGHT, Side.LEFT) if self._kind_of(fragment) == "strips" else self.sides_of(fragment)
+        if fragment in self._ledger.rules.aside:
+            return []
+        return open_edges(self.work, fragment, sides, self._recorder.working.traits["edge_ink"])
+
+    def _kind_of(self, fragment: int) -> str:
+        return self._record.kinds[self._ledger.batch_of[fragment]]
 
     def on_the_page(self, join: Join) -> Join | None:
         """The layout's own version of the join, if it has it."""

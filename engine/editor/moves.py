@@ -60,8 +60,9 @@ def accept(work: Workspace, join: Join, confidence: float, *, alone: bool = Fals
     spread_confidence(work, join, 1.0)
     for end in (join, join.swapped()):
         links = work.links.seen_from([end.a])
-        own = np.repeat(join_table([(end, 0.0, 0.0, 0.0)]), len(links))
-        work.links.remove(work.both_faces(links[compete(work, own, links) | (links["b"] == end.b)]))
+        rows = np.arange(len(links))
+        rivals = compete(work, join_table([(end, 0.0, 0.0, 0.0)]), links, (0 * rows, rows))
+        work.links.remove(work.both_faces(links[rivals | (links["b"] == end.b)]))
 
 
 def confirm(work: Workspace, joins: list[Join]) -> None:

@@ -132,7 +132,7 @@ def _rated(work: Workspace, candidates: np.ndarray, held: np.ndarray) -> np.ndar
         evidence = scorer.contacts(rows["a"], rows["b"], rows["pose"].astype(float))["log_odds"]
         i, j = np.nonzero(rows["a"][:, None] == rows["a"])
         rivals = np.zeros((len(rows), len(rows)), bool)
-        rivals[i, j] = compete(work, rows[i], rows[j])
+        rivals[i, j] = compete(work, rows, rows, (i, j))
         free = np.exp(-cost_of_taking(held[1, chosen]))
         rows["confidence"], rows["stake"] = free * shares(scorer.prior + evidence, rivals), 1
     return rows

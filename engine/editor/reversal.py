@@ -7,7 +7,7 @@ from engine.editor.trials import meetings, tried
 from engine.editor.workspace import Rows, Workspace
 from engine.model import JOINS, UNPLACED, join_at
 from engine.model.poses import between
-from engine.model.tables import keys_of
+from engine.model.tables import keys_of, stacked
 
 
 def reverse(work: Workspace, change: Change, concerned: list[int], *, latest: bool) -> bool:
@@ -27,6 +27,8 @@ def reverse(work: Workspace, change: Change, concerned: list[int], *, latest: bo
     work.joins.remove(made)
     _restore(work.joins, before.joins, after.joins, force=moved)
     _restore(work.links, before.links, after.links, force=moved[:0])
+    if not latest:
+        work.links.remove(work.joins.at(before.links["a"]))
     disturbed = np.unique(np.r_[moved, made["a"], made["b"], broken["a"], broken["b"]])
     if not _obeys_decisions(work, np.r_[disturbed, concerned].astype(int)):
         return False
@@ -34,9 +36,9 @@ def reverse(work: Workspace, change: Change, concerned: list[int], *, latest: bo
 
 
 def _restore(rows: Rows, before: np.ndarray, after: np.ndarray, *, force: np.ndarray) -> None:
-    """Rows that a later decision has rated again stay as they are, unless their pieces move."""
+    """Rows that a later decision has removed or rated again stay so, unless their pieces move."""
     present = rows.at(np.r_[before["a"], after["a"]])
-    newer = differing(present, after)
+    newer = stacked(differing(present, after), differing(after, present))
     newer = keys_of(newer[~np.isin(newer["a"], force) & ~np.isin(newer["b"], force)])
     rows.remove(after[~np.isin(keys_of(after), newer)])
     rows.put(before[~np.isin(keys_of(before), newer)])

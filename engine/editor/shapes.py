@@ -75,7 +75,7 @@ class Shapes:
         if len(unsure := np.flatnonzero(~result & (most > allowance))):
             import shapely  # only ragged paper pays for loading it
 
-            shared = shapely.intersection(self._outlines(a[unsure]), self._outlines(b[unsure], poses[unsure]))
+            shared = shapely.intersection(self.outlines(a[unsure]), self.outlines(b[unsure], poses[unsure]))
             result[unsure] = shapely.area(shared) > allowance[unsure]
         return result
 
@@ -91,8 +91,8 @@ class Shapes:
         import shapely
 
         found, widths = np.zeros(len(a), CONTACTS), np.minimum(self.widths[a], self.widths[b])
-        grown = shapely.buffer(self._outlines(a), GAP * widths, quad_segs=2)
-        lengths = shapely.length(shapely.intersection(grown, self._outlines(b, poses))) / 2
+        grown = shapely.buffer(self.outlines(a), GAP * widths, quad_segs=2)
+        lengths = shapely.length(shapely.intersection(grown, self.outlines(b, poses))) / 2
         found["length"] = np.where(lengths > (SHORTEST_CONTACT + GAP) * widths, lengths, 0)
         found["overlap"] = self.overlap(a, b, poses)
         x, y = (poses[:, :2] / (self.pile.sizes[a] + self.pile.sizes[b])).T
@@ -110,7 +110,8 @@ class Shapes:
         empty = 4 * (own.prod(1) + other.prod(1)) - self.areas[a] - self.areas[b]
         return shared - empty, shared
 
-    def _outlines(self, fragments: np.ndarray, poses: np.ndarray | None = None) -> np.ndarray:
+    def outlines(self, fragments: np.ndarray, poses: np.ndarray | None = None) -> np.ndarray:
+        """Shapely's polygons, in their own frames or at these poses."""
         import shapely
 
         for fragment in set(fragments.tolist()) - self._polygons.keys():

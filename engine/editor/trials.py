@@ -9,7 +9,7 @@ from scipy.special import expit
 from engine.editor.workspace import Workspace
 from engine.model import JOINS, UNPLACED
 from engine.model.poses import between, compose
-from engine.model.tables import matches, swapped
+from engine.model.tables import matches, stacked, swapped
 
 SUREST_GUESS = 0.98  # the editor sees only the neighbourhood, so what it joins stays worth a question
 RIVAL = 0.3  # of their summed sizes: two neighbours of one piece whose centres are closer want one place
@@ -76,20 +76,25 @@ def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.nda
     return Trials(scorer.prior + evidence, in_the_way, rows[touching], clear.trial[touching])
 
 
-def compete(work: Workspace, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """For paired `JOINS` seen from one fragment: whether their other pieces want the same place."""
-    reach = sum(work.shapes.half_boxes(rows["b"], rows["pose"]) for rows in (these, those)) * 2 * RIVAL
-    return (np.abs(these["pose"][:, :2] - those["pose"][:, :2]) < reach).all(1)
+def compete(
+    work: Workspace, these: np.ndarray, those: np.ndarray, pairs: tuple[np.ndarray, ...]
+) -> np.ndarray:
+    """For `pairs` of rows of two `JOINS`, seen from one fragment: whether their other pieces want one
+    place.
+    """
+    (i, j), boxes = pairs, [work.shapes.half_boxes(rows["b"], rows["pose"]) for rows in (these, those)]
+    apart = np.abs(these["pose"][i, :2] - those["pose"][j, :2])
+    return (apart < 2 * RIVAL * (boxes[0][i] + boxes[1][j])).all(1)
 
 
 def held_by_others(work: Workspace, proposals: np.ndarray) -> np.ndarray:
     """(2, k): the confidence of the join that now holds each proposal's edge of a, and of b; -1 if open."""
-    ends = np.r_[proposals, swapped(proposals)]
+    ends = stacked(proposals, swapped(proposals))
     made = work.joins.seen_from(ends["a"])
     made = made[np.argsort(made["a"], kind="stable")]
     sureness = np.where(work.rules.acceptances(made), 1, made["confidence"])
     i, j = matches(ends["a"], made["a"])
-    rival = compete(work, ends[i], made[j])
+    rival = compete(work, ends, made, (i, j))
     held = np.full(len(ends), -1.0)
     np.maximum.at(held, i[rival], sureness[j[rival]])
     return held.reshape(2, -1)

@@ -1,10 +1,11 @@
-"""Reviewing without the app: next, decide, undo, redo, revert, note and details."""
+"""Reviewing without the app: next, candidates, decide, undo, redo, revert, note and details."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from engine.case import DETAILS, Entry
+from engine.model import Side
 from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, result_json
 
@@ -22,6 +23,34 @@ def next_(
             | {"confidence": round(question.confidence, 6), "status": "proposed", "in_layout": question.made}
             for question in opened.questions(count)
         ]
+    _list(joins, json=json)
+
+
+def candidates(
+    case: options.CaseFile,
+    fragment: Annotated[str, Argument(metavar="FRAGMENT", help="A fragment's name.")],
+    side: Annotated[options.Sides, Option(help="Its edge, on the upright page.")],
+    json: options.Json = False,
+    count: Annotated[int, Option(min=0, max=10**9, metavar="N", help="How many to list.")] = 12,
+) -> None:
+    """List what could lie against an edge, judged by the whole cluster round it."""
+    with open_case(case) as opened:
+        index = opened.index(fragment)
+        with Meter() as progress:
+            opened.prepare(progress)
+        offers = opened.gallery(index, Side[side.upper()].turned(-opened.layout.pose(index).turn), count)
+        joins = []
+        for offer in offers:
+            answer = opened.answer(offer.join)
+            joins.append(
+                {"a": fragment, "b": opened.names[offer.join.b], "side": side}
+                | {"confidence": round(offer.confidence, 6), "status": "accepted" if answer else "proposed"}
+                | {"in_layout": offer.made, "pieces": len(offer.members), "lifts": offer.lifts}
+            )
+    _list(joins, json=json)
+
+
+def _list(joins: list[dict[str, Any]], *, json: bool) -> None:
     if json:
         result_json(joins)
         return
@@ -35,9 +64,7 @@ def decide(
     answer: Annotated[Literal["accept", "reject"], Argument(metavar="accept|reject")],
     a: Annotated[str, Argument(metavar="A", help="A fragment's name.")],
     b: Annotated[str, Argument(metavar="B", help="Another's.")],
-    side: Annotated[
-        Literal["right", "below", "tear"], Option(help="Where B lies from A on the upright page.")
-    ],
+    side: Annotated[options.Sides, Option(help="Where B lies from A on the upright page.")],
     operator: options.Operator = None,
 ) -> None:
     """Accept or reject a join."""

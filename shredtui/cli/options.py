@@ -21,3 +21,4 @@ Operator = Annotated[
     Option(metavar="NAME", envvar="SHREDTUI_OPERATOR", help="The name to log; by default, the login."),
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
+Sides = Literal["right", "below", "left", "above", "tear"]

@@ -1,0 +1,167 @@
+"""What could go in one place: pieces and whole clusters, ranked against all the neighbours of that place."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.editor.moves import obstacle
+from engine.editor.trials import compete, cost_of_taking, meetings, shares, tried
+from engine.editor.workspace import Workspace
+from engine.model import Join, Side, join_at
+from engine.model.poses import between, compose
+from engine.model.tables import stacked
+
+SHALLOWEST = 64  # partners that the scorer is asked for; asking for more is a step, so pages keep their order
+PER_OFFER = 2  # partners for each offer wanted, since the neighbours rule many out
+FROM_NEIGHBOURS = 48  # placements that the candidates of the other pieces round the place suggest
+WHOLE_CLUSTERS = 16  # of the best pieces that lie on other pages, how many are tried with their page
+MOST_TO_LIFT = 4.0  # nats that a piece's place can count; the operator looks here because something is wrong
+
+
+class Offer(NamedTuple):
+    """One thing that could go in a place."""
+
+    join: Join
+    """Seen from the fragment whose edge it is."""
+    confidence: float
+    score: float
+    """Log odds: every contact that it closes, less the cost of what it disturbs."""
+    members: np.ndarray
+    poses: np.ndarray
+    """(k, 3): where the `members` would lie, in the frame of that fragment's page."""
+    lifts: int
+    """How many pieces are in its way."""
+    alone: bool
+    """Whether b would have to leave its cluster; pass this on when accepting."""
+    made: bool
+    """Whether it lies there now."""
+
+
+def offers(
+    work: Workspace, fragment: int, side: Side, near: np.ndarray | None, allowed: np.ndarray, count: int
+) -> Iterator[Offer]:
+    """Best first. `near` is a point on the edge, in the fragment's frame; `allowed` (bool, (n,))
+    filters b.
+    """
+    proposals = _proposals(work, fragment, side, near, allowed, count)
+    if not len(proposals):
+        return
+    a, b = proposals["a"], proposals["b"]
+    made = work.together(a, b) & work.shapes.agree(
+        a, b, between(work.poses[a], work.poses[b]), proposals["pose"]
+    )
+    movers = [work.rules.group(other) for other in b.tolist()]
+    fit, lifts = _weighed(work, proposals, movers)
+    alone = ~made & np.array([len(moving) < len(work.cluster(moving[0])) for moving in movers])
+    scores = fit - alone * _cost_of_lifting(work, b)
+
+    rows = np.flatnonzero(alone & ~work.together(a, b))
+    if len(rows := rows[np.argsort(-fit[rows], kind="stable")[: max(WHOLE_CLUSTERS, count)]]):
+        clusters = [work.cluster(other) for other in b[rows].tolist()]
+        for row, cluster, score, lifted in zip(
+            rows, clusters, *_weighed(work, proposals[rows], clusters), strict=True
+        ):
+            if score >= scores[row]:
+                movers[row], scores[row], lifts[row], alone[row] = cluster, score, lifted, False
+
+    i, j = np.indices((len(a), len(a))).reshape(2, -1)
+    rivals = (b[:, None] == b) | (
+        compete(work, proposals, proposals, (i, j)).reshape(len(a), -1) if near is None else True
+    )
+    confidences = shares(scores, rivals)
+    for row in np.lexsort((-scores, -confidences)).tolist():
+        join = join_at(proposals, row)
+        if made[row] or not obstacle(work, join):
+            placed = movers[row], work.brought(join, movers[row])
+            yield Offer(
+                join,
+                float(confidences[row]),
+                float(scores[row]),
+                *placed,
+                int(lifts[row]),
+                bool(alone[row]),
+                bool(made[row]),
+            )
+
+
+def best_fitting(work: Workspace, ways: np.ndarray) -> int:
+    """Of some ways (`JOINS`) to join one pair, the row that suits the neighbours of both pieces best."""
+    a, b = int(ways["a"][0]), int(ways["b"][0])
+    moving = np.array([b]) if work.together(a, b) else work.cluster(b)
+    return int(_weighed(work, ways, [moving] * len(ways))[0].argmax())
+
+
+def _proposals(
+    work: Workspace, fragment: int, side: Side, near: np.ndarray | None, allowed: np.ndarray, count: int
+) -> np.ndarray:
+    """`JOINS` from the fragment: what lies there now, its own partners, and its neighbours' candidates."""
+    scorer, depth = work.scorer_of(fragment), SHALLOWEST
+    allowed = allowed & (work.batch_of == work.batch_of[fragment])
+    allowed[[fragment, *work.rules.aside]] = False
+    allowed[np.isin(work.backs, work.cluster(fragment))] = False
+
+    def suitable(rows: np.ndarray) -> np.ndarray:
+        rows = rows[(rows["side"] == side) & allowed[rows["b"]]]
+        if near is not None:
+            rows = rows[_reaches(work, rows, side, near)]
+        return rows[~work.rules.forbidden(rows)]
+
+    while True:
+        partners = scorer.partners(fragment, side, depth)
+        own = suitable(partners)
+        if len(own) >= PER_OFFER * count or len(partners) < depth:
+            break
+        depth *= 4
+    made = suitable(work.joins.seen_from([fragment]))
+    made["pose"] = between(work.poses[made["a"]], work.poses[made["b"]])
+    suggested = suitable(_from_neighbours(work, fragment, side))[:FROM_NEIGHBOURS]
+    rows = stacked(made, own[: max(SHALLOWEST, PER_OFFER * count)], suggested)
+    i, j = np.nonzero(np.triu(rows["b"][:, None] == rows["b"], 1))
+    repeats = j[work.shapes.agree(rows["a"][i], rows["b"][i], rows["pose"][i], rows["pose"][j])]
+    return np.delete(rows, repeats)
+
+
+def _reaches(work: Workspace, rows: np.ndarray, side: Side, near: np.ndarray) -> np.ndarray:
+    """Which proposals would lie against that point of the edge."""
+    within = np.abs(rows["pose"][:, :2] - near) < work.shapes.half_boxes(rows["b"], rows["pose"])
+    return within.all(1) if side is Side.TEAR else within[:, 1 - side % 2]
+
+
+def _from_neighbours(work: Workspace, fragment: int, side: Side) -> np.ndarray:
+    """The candidates of the pieces round about that would also lie against this edge, as joins with it."""
+    others, sizes = work.cluster(fragment), work.shapes.pile.sizes
+    around = between(work.poses[fragment], work.poses[others])
+    close = (np.abs(around[:, :2]) < 2.5 * sizes[fragment]).all(1) & (others != fragment)
+    rows = work.candidates_at(others[close])
+    rows["pose"], rows["a"] = compose(around[np.searchsorted(others, rows["a"])], rows["pose"]), fragment
+    here = np.array([fragment])
+    rows = rows[work.shapes.near(rows["b"], rows["pose"], here, np.zeros((1, 3)))[0]]
+    rows = rows[(rows["b"] != fragment) & ~work.shapes.surely_overlap(rows["a"], rows["b"], rows["pose"])]
+    if side is not Side.TEAR:
+        rows = rows[
+            rows["pose"][:, side % 2] * (1 if side < Side.LEFT else -1) > sizes[fragment, side % 2] / 2
+        ]
+    rows = rows[np.lexsort((-rows["score"], -rows["confidence"]))[: 3 * FROM_NEIGHBOURS]]
+    found = work.scorer_of(fragment).contacts(rows["a"], rows["b"], rows["pose"].astype(float))
+    rows["side"] = found["side"]
+    return rows[(found["length"] > 0) & ~found["overlap"]]
+
+
+def _weighed(
+    work: Workspace, proposals: np.ndarray, movers: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each placement's log odds, less the cost of the pieces in its way; and how many those are."""
+    met = meetings(work, proposals, movers)
+    trials = tried(work, proposals, met, work.shapes.surely_overlap(*met[1:]))
+    trial, lifted = np.unique(np.c_[trials.in_the_way.trial, trials.in_the_way.staying], axis=0).T
+    costs = np.bincount(trial, _cost_of_lifting(work, lifted), len(proposals))
+    return trials.log_odds - costs, np.bincount(trial, minlength=len(proposals))
+
+
+def _cost_of_lifting(work: Workspace, fragments: np.ndarray) -> np.ndarray:
+    """The log odds that each piece is rightly placed, going by its strongest join."""
+    rows, strongest = work.joins.at(fragments), np.zeros(len(work.pages))
+    for end in "ab":
+        np.maximum.at(strongest, rows[end], rows["confidence"])
+    return np.minimum(cost_of_taking(strongest[fragments]), MOST_TO_LIFT)
