@@ -20,6 +20,7 @@ for command in (
     review.review,
     report.export,
     decide.next_,
+    decide.candidates,
     decide.decide,
     decide.undo,
     decide.redo,
