@@ -218,8 +218,12 @@ class _Sorter:
         else:
             misfit = np.where(within, 0.4 * np.minimum(off_width / slack, 1), 1)
         if self.whole[batch.core[0]] and batch.kind == "grid":
-            return np.where(self.whole[pieces], np.minimum(misfit, np.where(stuck, 0.6, 1)), 1)
-        return np.where(stuck, np.minimum(misfit, 0.75), misfit) + 0.2 * ~fellow
+            in_line = (
+                np.abs(self.sizes[pieces] - np.median(self.sizes[batch.core], axis=0)) < EXACT_WINDOW
+            ).any(1)
+            return np.where(self.whole[pieces] & stuck, np.where(in_line, 0, 0.97), 1)
+        misfit = np.where(stuck, np.minimum(misfit, 0.75), misfit)
+        return np.where(fellow, misfit, (1 + misfit) / 2)  # a piece is likelier to be with its own
 
     def _passes_for_torn(
         self, loose: np.ndarray, strays: np.ndarray, misfit: np.ndarray, batches: list[_Batch]

@@ -13,11 +13,12 @@ import numpy as np
 
 from engine.intake.decode import Scan, decode
 from engine.intake.litter import Looks, looks_of
+from engine.intake.outlines import Ground
 from engine.intake.perspective import on_photograph
 from engine.intake.piece import Piece, Shape, typical
 from engine.intake.recognise import kind_of_shreds
 from engine.intake.scale import Measured, whole_shrink
-from engine.intake.split import Ground, is_sheet_sized, split, unsplit
+from engine.intake.split import is_sheet_sized, split, unsplit
 from engine.intake.straighten import as_laid, on_end, squared
 from engine.model import Fragment, Source
 

@@ -32,7 +32,7 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
     """The same pieces, with each clump replaced by its parts. `paper` is the whole scan's mask."""
     shapes = [piece.shape for piece in pieces]
     usual, kind = typical(shapes), kind_of_shreds(shapes)
-    width = _run_width(paper)
+    width = run_width(paper)
     if width and usual.width > MOSTLY_CLUMPS * width:
         usual = Shape(width, usual.length, 1.0)
         kind = kind_of_shreds([usual])
@@ -56,6 +56,27 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
     return result
 
 
+def parts_of(clump: Piece, kind: str, usual: Shape, pixels: np.ndarray) -> list[Piece]:
+    """The parts of a piece that the operator knows to be several. Just itself, if its shape shows no way."""
+    seeds = _torn_seeds(clump, clump.shape) if kind == "torn" else _shred_seeds(clump, usual, clump.lean)
+    if not _several(seeds):
+        seeds = _either_side_of_notches(clump)
+    return _grown(clump, seeds, pixels) if _several(seeds) else [clump]
+
+
+def _either_side_of_notches(clump: Piece) -> np.ndarray:
+    """The paper, cut from one to the other of its two deepest notches."""
+    contours, _ = cv2.findContours(clump.paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contour = max(contours, key=cv2.contourArea)
+    notches = cv2.convexityDefects(contour, np.sort(cv2.convexHull(contour, returnPoints=False), axis=0))
+    seeds = clump.paper // 255
+    if notches is not None and len(notches) > 1:
+        deepest = sorted(notches.reshape(-1, 4).tolist(), key=lambda notch: notch[3])[-2:]
+        if deepest[0][3] / 256 > TORN_NECKS[0] * clump.shape.width:
+            cv2.line(seeds, *(contour[notch[2], 0].tolist() for notch in deepest), 0, 5)
+    return _sizeable(seeds, (LEAST_LOBE * clump.shape.width) ** 2)
+
+
 def _is_one_thing(piece: Piece, usual: Shape) -> bool:
     """Whether a piece is too broad for a shred, yet no clump of them: a label, a ruler or a torn piece."""
     if piece.shape.width < BROAD * usual.width:
@@ -71,7 +92,7 @@ def _is_one_thing(piece: Piece, usual: Shape) -> bool:
     )
 
 
-def _run_width(paper: np.ndarray) -> float | None:
+def run_width(paper: np.ndarray) -> float | None:
     """The width of machine-cut shreds, which shows in runs of paper even when most of them touch."""
     for lines in paper[::RUN_STEP], paper[:, ::RUN_STEP].T:
         changes = np.flatnonzero(np.diff(lines > 0, prepend=False, append=False))

@@ -1,0 +1,202 @@
+"""A first look at a scan or photograph, on a small copy: which colour is the backdrop, and how it is lit.
+
+A few common colours are each tried as the backdrop. Each implies where the paper is, and the one that agrees
+best with the finder network wins. The network alone is too coarse to trace an edge; colour alone cannot say
+whether yellow strips lie on green card or green strips on yellow.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from engine.intake import finder
+
+SIDE = 288  # the small copy has about this many pixels squared; a 4 mm shred on A4 is five across
+SAME_COLOUR = 28  # levels in each channel: the card's grain and the lamp's unevenness
+COLOURED = 36  # levels between a colour's strongest and weakest channel
+SAME_HUE = 0.22  # between two colours' log ratios of channels, however they are lit
+DARKEST_SHADOW = 0.35  # of the light round it
+CANDIDATES = 3  # colours tried
+LEAST_SHARE = 0.03  # of the picture, for a colour to be tried
+SUREST = 3  # log odds at which the network's opinion is capped
+# For a colour's being the backdrop: the network's mean log odds on what would be paper; the share of the
+# picture that would be light paper on coloured card, as the manual advises; and the share of ink on it.
+CLUE_WEIGHTS = np.array([1.0, 0.5, -1.0])
+FEW_MARKS = 100  # pixels of ink, which dust may make up
+COARSE = 8  # pixels of the small copy to one of a smooth field
+UNEVEN = 0.16  # in log units, from dim to bright; a scanner's lamp varies by less
+BARE_SHARE = 0.5  # of the paper is of one hue and nearly one tone, unless it is a picture
+GRAIN = 16  # levels by which plain card seldom strays from the mean round it
+LIT = 45  # levels: a darker backdrop says nothing of the light
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The arrays are of the small copy's size."""
+
+    colour: np.ndarray
+    """(3,): the backdrop's usual RGB."""
+    paper: np.ndarray
+    """(3,): that of the paper where it is bare."""
+    local: np.ndarray
+    """float32, (h, w, 3): the backdrop's colour at each place."""
+    bare: np.ndarray
+    """bool, (h, w): where the backdrop shows."""
+    odds: np.ndarray
+    """float32, (h, w): the network's log odds of paper."""
+    gain: np.ndarray | None
+    """float32, (h, w): what would even out the light. None if it is even."""
+    grained: bool
+    """Whether the backdrop has a pattern of its own, as wood has."""
+
+
+class _Inked(NamedTuple):
+    places: tuple[np.ndarray, ...]
+    """The rows and columns of thin dark marks."""
+    colours: np.ndarray
+    """(n, 3): what each is written on."""
+
+
+class _Trial(NamedTuple):
+    clues: np.ndarray
+    colour: np.ndarray
+    local: np.ndarray
+    bare: np.ndarray
+    paper: np.ndarray
+
+
+def survey(pixels: np.ndarray) -> Survey | None:
+    """Of an RGB picture. None if no colour makes a backdrop with anything on it."""
+    odds = finder.paper_odds(pixels, SIDE)
+    sample = cv2.resize(pixels, odds.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT).astype(np.float32)
+    capped = np.clip(odds, -SUREST, SUREST)
+    inked = _behind_ink(pixels, odds.shape)
+    trials = [
+        trial for colour in _candidates(sample, capped) if (trial := _tried(sample, capped, inked, colour))
+    ]
+    if not trials:
+        return None
+    _, colour, local, bare, paper = max(trials, key=lambda trial: trial.clues @ CLUE_WEIGHTS)
+    inner = cv2.erode(bare.view(np.uint8), np.ones((3, 3))) > 0
+    grained = inner.any() and np.quantile(_distance(sample, local)[inner][::5], 0.9) > GRAIN
+    gain = _gain(sample, paper, local, bare)
+    return Survey(colour, _bare_paper(sample[paper]), local, bare, odds, gain, bool(grained))
+
+
+def lightness(colours: np.ndarray) -> np.ndarray:
+    return colours @ np.full(3, 1 / 3, np.float32)
+
+
+def _hue_gap(sample: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """How far two colours differ in all but lightness."""
+    red, green, blue = np.moveaxis(np.log((sample + 25) / (other + 25)), -1, 0)
+    return np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+
+
+def _distance(sample: np.ndarray, other: np.ndarray) -> np.ndarray:
+    red, green, blue = np.moveaxis(np.abs(sample - other), -1, 0)
+    return np.maximum(np.maximum(red, green), blue)
+
+
+def _behind_ink(pixels: np.ndarray, shape: tuple[int, ...]) -> _Inked:
+    fine = cv2.resize(pixels, (2 * shape[1], 2 * shape[0]), interpolation=cv2.INTER_NEAREST_EXACT)
+    behind = cv2.morphologyEx(fine, cv2.MORPH_CLOSE, np.ones((3, 3)))[::2, ::2].astype(np.float32)
+    places = np.nonzero(lightness(fine[::2, ::2].astype(np.float32)) < 0.6 * lightness(behind) - 10)
+    return _Inked(places, behind[places])
+
+
+def _candidates(sample: np.ndarray, odds: np.ndarray) -> list[np.ndarray]:
+    """The commonest colours, counting least where the network sees paper."""
+    colours, weights = sample[::3, ::3].reshape(-1, 3), 0.1 + 1 / (1 + np.exp(odds[::3, ::3].ravel()))
+    bins, found = (colours // 32).astype(int) @ [64, 8, 1], []
+    while len(found) < CANDIDATES and np.mean(weights > 0) >= LEAST_SHARE:
+        colour = colours[bins == np.bincount(bins, weights).argmax()].mean(0)
+        colour = np.median(colours[_distance(colours, colour) <= SAME_COLOUR], axis=0)
+        near = _distance(colours, colour) <= SAME_COLOUR
+        if np.ptp(colour) >= COLOURED:
+            near |= (_hue_gap(colours, colour) < SAME_HUE / 2) & (
+                _distance(colours, colour) < 2 * SAME_COLOUR
+            )
+        if np.mean(near & (weights > 0)) < LEAST_SHARE / 2:
+            break
+        weights[near] = 0
+        found.append(colour)
+    return found
+
+
+def _tried(sample: np.ndarray, odds: np.ndarray, inked: _Inked, colour: np.ndarray) -> _Trial | None:
+    coloured = np.ptp(colour) >= COLOURED
+    bare = _distance(sample, colour) <= SAME_COLOUR
+    # Where the network sees no paper, the same hue in other light is backdrop too.
+    relit = (_hue_gap(sample, colour) < SAME_HUE) & (odds < -1)
+    relit &= np.abs(np.log((lightness(sample) + 25) / (colour.mean() + 25))) < 0.55
+    seen = relit if relit.sum() > bare.sum() / 4 else bare
+    local = smooth_field(sample, seen, 2)
+    bare = _distance(sample, local) <= SAME_COLOUR
+    if coloured:
+        shade = lightness(sample) / (lightness(local) + 1)
+        bare |= (
+            (_hue_gap(sample, local) < min(SAME_HUE, _hue_gap(colour, np.ones(3)) / 2))
+            & (shade > DARKEST_SHADOW)
+            & (shade < 1.4)
+        )
+    patches = cv2.morphologyEx(bare.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
+    if not patches.any():
+        return None
+    contours, _ = cv2.findContours(patches, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    broad = [contour for contour in contours if cv2.contourArea(contour) > 0.001 * bare.size] or contours
+    within = cv2.fillConvexPoly(np.zeros_like(patches), cv2.convexHull(np.concatenate(broad)), 1) > 0
+    paper = within & ~bare
+    if paper.mean() < 0.001:
+        return None
+    tone = _bare_paper(sample[paper])
+    usual = coloured and np.ptp(tone) < np.ptp(colour) / 2 and tone.mean() > colour.mean()
+    printed = np.count_nonzero(_distance(inked.colours, local[inked.places]) <= SAME_COLOUR)
+    clues = odds[paper].sum() / odds.size, usual * paper.mean(), printed / (len(inked.colours) + FEW_MARKS)
+    return _Trial(np.array(clues), colour, smooth_field(sample, bare, 2), bare, paper)
+
+
+def _bare_paper(colours: np.ndarray) -> np.ndarray:
+    colours = colours[:: 1 + len(colours) // 3000]
+    light = lightness(colours)
+    return np.median(colours[light >= np.median(light)], axis=0)
+
+
+def smooth_field(values: np.ndarray, known: np.ndarray, reach: float) -> np.ndarray:
+    """The mean of the `known` values within about `reach` coarse pixels, or else further off."""
+    size = known.shape[::-1]
+    coarse = max(1, size[0] // COARSE), max(1, size[1] // COARSE)
+    total = cv2.resize(cv2.copyTo(values, known.view(np.uint8)), coarse, interpolation=cv2.INTER_AREA)
+    count = cv2.resize(known.astype(np.float32), coarse, interpolation=cv2.INTER_AREA)
+    total, count = (
+        cv2.GaussianBlur(a, (0, 0), reach)
+        + 0.01 * cv2.GaussianBlur(a, (0, 0), 3 * reach)
+        + 1e-4 * a.mean((0, 1))
+        for a in (total, count)
+    )
+    return cv2.resize((total.T / (count.T + 1e-9)).T.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)
+
+
+def _gain(sample: np.ndarray, paper: np.ndarray, local: np.ndarray, bare: np.ndarray) -> np.ndarray | None:
+    """From bare paper if there is enough, since wood has shades of its own; else from the backdrop."""
+    tones, field = lightness(sample), lightness(local)
+    lit = np.median(field[bare]) >= LIT
+    if lit and _spread(field[bare | paper]) < UNEVEN:
+        return None
+    plain = paper & (_hue_gap(sample, _bare_paper(sample[paper])) < SAME_HUE)
+    for _ in range(3):  # ink and shadows fall below each estimate, and so drop out of the next
+        own = smooth_field(tones, plain, 1.5)
+        plain &= tones > 0.93 * own
+    if np.count_nonzero(paper & (np.abs(tones - own) < 0.08 * own)) >= BARE_SHARE * paper.sum():
+        field = own
+    elif not lit:
+        return None
+    field = np.maximum(field, LIT / 2)
+    return np.median(field[paper]) / field if _spread(field[paper]) >= UNEVEN / 2 else None
+
+
+def _spread(light: np.ndarray) -> float:
+    dim, bright = np.quantile(light[::7], [0.03, 0.97])
+    return float(np.log((bright + 1) / (dim + 1)))
