@@ -5,7 +5,7 @@ from typing import cast
 
 from engine.model import Kind
 
-MODULES = {"grid": "engine.cut", "strips": "engine.cut", "staggered": "engine.cut", "torn": "engine.torn"}
+MODULES = {"grid": "engine.cut", "strips": "engine.cut", "staggered": "engine.shreds", "torn": "engine.torn"}
 METHODS = ("best", "paper")
 
 

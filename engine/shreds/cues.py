@@ -1,0 +1,144 @@
+"""The log odds that two facing edges were one cut, as a sum of cues. docs/cross-cut.md gives each."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.shreds import wiggles
+from engine.shreds.edges import Edges, beside
+from engine.shreds.machine import Machine, Seams, stubs
+from engine.shreds.strokes import UNIT, Strokes
+
+CUES = ("strokes", "wiggles", "ruling", "traits", "stagger", "way up", "borders")
+WEIGHTS = np.array([[1, 0.8, 1, 1, 1, 1, 1], [1, 0.8, 1, 1, 1, 1, 1]], np.float32)
+BATCH = 96  # seams compared at once, whose codes fit the processor's cache
+MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
+UNRULED = -1.5  # for ruled paper against unruled
+PAST_BORDER = -6.0  # for paper beyond the page's border
+BORDER_PLAY = 0.06  # of a shred's length, by which the flat ends of two neighbours may differ
+SLIDE_COST = 0.02  # per square pixel from where an edge was laid, which settles ties
+DAMAGED = 4.0  # nats against a seam from which damage is the likelier cause
+
+
+class Sums(NamedTuple):
+    """Over the facing samples of each seam. Those with a second axis have it for the trial steps."""
+
+    rows: np.ndarray
+    strokes: np.ndarray
+    agreements: np.ndarray
+    """(seams, steps, OCTAVES)."""
+    phase: np.ndarray
+    """Complex: the mean by which the ruled lines miss."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """All that is known of a pile."""
+
+    edges: Edges
+    strokes: Strokes
+    machine: Machine
+
+    def best(self, seams: Seams, play: int) -> tuple[Seams, np.ndarray]:
+        """Each seam slid by up to `play` pixels to where it fits best, and its log odds there."""
+        steps = np.arange(-play, play + 1)
+        totals = (self.cues(seams, steps) * WEIGHTS[seams.e % 2, None]).sum(2)
+        best = np.argmax(totals - SLIDE_COST * steps**2, axis=1)
+        base = self.edges.start[seams.e] + self.edges.start[seams.f]
+        slides = base + np.rint(seams.slide - base) + steps[best]
+        return seams._replace(slide=slides), totals[np.arange(len(best)), best]
+
+    def cues(self, seams: Seams, steps: np.ndarray) -> np.ndarray:
+        """(seams, steps, CUES), with each seam slid by each of some consecutive `steps`."""
+        edges, machine, (e, f, slide) = self.edges, self.machine, seams
+        sums, end = self.sums(seams, steps), e % 2
+        slides = slide[:, None] + steps
+        samples = (sums.rows[:, None] * machine.density[end])[:, None]
+        cues = np.zeros((len(e), len(steps), len(CUES)), np.float32)
+        cues[..., 0] = np.where(sums.strokes > 0, sums.strokes, DAMAGED * np.arcsinh(sums.strokes / DAMAGED))
+        cues[..., 1] = wiggles.log_ratios(sums.agreements, samples, machine.shares[end, None]).sum(2)
+        if edges.pitch:
+            cues[..., 2] = self._ruling(seams, sums, steps)
+        cues[..., 3] = self._traits(e, f)[:, None]
+        cues[..., 4] = np.where(end[:, None], machine.freedom, self._stagger(e, f, slides))
+        cues[..., 5] = self.way_up(e, f)[:, None]
+        cues[..., 6] = self._borders(seams)[:, None]
+        return cues
+
+    def sums(self, seams: Seams, steps: np.ndarray) -> Sums:
+        edges, (e, f, slide) = self.edges, seams
+        totals = np.rint(slide - edges.start[e] - edges.start[f]).astype(int)
+        lows = np.maximum(totals - edges.counts(f) + 1, 0)
+        rows = np.maximum(np.minimum(totals + 1, edges.counts(e)) - lows, 0)
+        strokes = np.zeros((len(e), len(steps)), np.float32)
+        agreements = np.zeros((*strokes.shape, wiggles.OCTAVES), np.float32)
+        phase = np.zeros(len(e), complex)
+        order = np.argsort(rows, kind="stable")
+        for batch in (order[start : start + BATCH] for start in range(0, len(order), BATCH)):
+            count, spare = max(rows[batch[-1]], 1), len(steps) - 1
+            inside = np.arange(count) < rows[batch, None]
+            ours = edges.samples(e[batch], np.where(inside, lows[batch, None] + np.arange(count), -1))
+            along = (totals - lows)[batch, None] + steps[-1] - np.arange(count + spare)
+            theirs = edges.samples(f[batch], along)
+            level = np.where(inside, theirs[:, steps[-1] : steps[-1] + count], -1)
+            codes = self.strokes.codes.take(ours, 0) * (self.strokes.signs * np.float32(UNIT**2))
+            facing = self.strokes.codes.take(theirs, 0).astype(np.float32)
+            waves, other = (np.ascontiguousarray(edges.wiggles.take(at, 0).mT) for at in (ours, theirs))
+            products = np.zeros((len(batch), len(steps), wiggles.OCTAVES), np.float32)
+            for index in range(len(steps)):
+                slid = slice(spare - index, spare - index + count)
+                strokes[batch, index] = np.vecdot(
+                    *(x.reshape(len(batch), -1) for x in (codes, facing[:, slid]))
+                )
+                products[:, index] = np.vecdot(waves, other[..., slid])
+            strokes[batch] += (self.strokes.own[ours] + self.strokes.own[level]).sum(1, keepdims=True)
+            other = other[..., steps[-1] : steps[-1] + count] * inside[:, None]
+            energy = np.vecdot(waves, waves) + np.vecdot(other, other)
+            agreements[batch] = wiggles.agreement(products, energy[:, None], rows[batch, None, None])
+            if edges.pitch:
+                phase[batch] = (edges.phases[ours] * edges.phases[level]).sum(1)
+        return Sums(rows, strokes, agreements, phase)
+
+    def way_up(self, e: np.ndarray, f: np.ndarray) -> np.ndarray:
+        """Nothing for the likelier of the two ways that b can lie, and a cost for the other."""
+        one, other = self.edges.as_fed[e // 4], self.edges.as_fed[f // 4]
+        same = np.logaddexp(one + other, 0) - np.logaddexp(one, other) + self.machine.unturned
+        return np.minimum(np.where((e - f) % 4 == 2, same, -same), 0)
+
+    def line_misses(self, seams: Seams, phase: np.ndarray) -> np.ndarray:
+        """Pixels by which the ruled lines of each seam miss."""
+        return np.angle(phase) * self.edges.pitch / (2 * np.pi) + seams.e % 2 * self.machine.gap
+
+    def _ruling(self, seams: Seams, sums: Sums, steps: np.ndarray) -> np.ndarray:
+        end = seams.e % 2
+        misses = self.line_misses(seams, sums.phase)[:, None] + steps * (1 - end[:, None])
+        meeting = (1 + (misses / self.machine.line_play[end, None]) ** 2 / 6) ** -3.5
+        ruled = [self.edges.phases[self.edges.rows[each]] != 0 for each in seams[:2]]
+        either = UNRULED * (ruled[0] != ruled[1])
+        return np.where((ruled[0] & ruled[1])[:, None], np.log(meeting + MISREAD_LINES), either[:, None])
+
+    def _traits(self, e: np.ndarray, f: np.ndarray) -> np.ndarray:
+        """Only ever against a seam: a whole page shares its shade, so that must not add up over a merge."""
+        differences = (self.edges.traits[e] - self.edges.traits[f])[:, None]
+        true, strange = np.moveaxis(np.log1p((differences / self.machine.likeness[e % 2]) ** 2 / 3), 1, 0)
+        return 2 * np.minimum(strange - true, 0).sum(1)
+
+    def _stagger(self, e: np.ndarray, f: np.ndarray, slides: np.ndarray) -> np.ndarray:
+        """Either end of a stub may be the one that was chopped."""
+        edges, length = self.edges, len(self.machine.staggers)
+        ours, theirs = (
+            np.where(stubs(edges, each), [edges.first[each], edges.last[each]], edges.anchors(each, length))
+            for each in (e, f)
+        )
+        offsets = np.rint(slides - (ours[:, None] + theirs)[..., None]).astype(int)
+        return self.machine.staggers[offsets % length].max((0, 1))
+
+    def _borders(self, seams: Seams) -> np.ndarray:
+        edges, (e, f, slide) = self.edges, seams
+        play = BORDER_PLAY * edges.size[1]
+        past = edges.flat[e] | edges.flat[f]
+        for one, other in (e, f), (f, e):
+            past |= edges.flat[beside(one, -1)] & (slide - edges.last[other] < edges.first[one] - play)
+            past |= edges.flat[beside(one, 1)] & (slide - edges.first[other] > edges.last[one] + play)
+        return PAST_BORDER * past

@@ -1,0 +1,125 @@
+"""Every edge of a pile, measured once, so that any two can be compared without their pictures.
+
+Edge `4 * fragment + side` has its own frame (see `outline.Edge`). When two edges face each other, the
+point y of one meets the point `slide - y` of the other, whichever is called the first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.model import Fragment, Side
+from engine.shreds import ink, ruling, wiggles
+from engine.shreds.ends import read_ends
+from engine.shreds.outline import edges_of, ink_window
+from engine.upright import quarter_turn_evidence
+from engine.work import Progress, in_tiles
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    reach: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    start: np.ndarray
+    """(edges,) each: as in `outline.Edge`."""
+    rows: np.ndarray
+    """(edges + 1,): where each edge's samples start in the tables below, which end in a row of zeros."""
+    wiggles: np.ndarray
+    """(samples + 1, OCTAVES)."""
+    phases: np.ndarray
+    """(samples + 1,), complex: of the ruled lines."""
+    flat: np.ndarray
+    """bool, (edges,): an end that the chopper did not make, and so the page's border."""
+    traits: np.ndarray
+    """(edges, 4): the paper's shade and the shred's width, which neighbours may share."""
+    as_fed: np.ndarray
+    """(fragments,): the log odds that the shred lies point down."""
+    upright: np.ndarray
+    """(fragments, 4): the log likelihoods that so many clockwise quarter turns stand its writing up."""
+    size: np.ndarray
+    """The usual shred's width and length."""
+    pitch: np.ndarray
+    """Of the ruled lines, or 0."""
+
+    def __len__(self) -> int:
+        return len(self.reach)
+
+    def counts(self, edges: np.ndarray) -> np.ndarray:
+        return self.rows[edges + 1] - self.rows[edges]
+
+    def samples(self, edges: np.ndarray, along: np.ndarray) -> np.ndarray:
+        """The table rows of samples `along` (k, n) each edge, or the row of zeros beyond its ends."""
+        inside = (along >= 0) & (along < self.counts(edges)[:, None])
+        return np.where(inside, self.rows[edges, None] + along, self.rows[-1])
+
+    def shared(self, e: np.ndarray, f: np.ndarray, slide: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The y on each e at which f begins and ceases to face it."""
+        return np.maximum(self.first[e], slide - self.last[f]), np.minimum(
+            self.last[e], slide - self.first[f]
+        )
+
+    def anchors(self, edges: np.ndarray, length: float) -> np.ndarray:
+        """The y from which offsets are counted: a side's first chop, made or missed, or an end's middle."""
+        first, last = self.first[edges], self.last[edges]
+        before, after = self.flat[beside(edges, -1)], self.flat[beside(edges, 1)]
+        chop = np.where(before, last - length, np.where(after, first, (first + last - length) / 2))
+        return np.where(edges % 2, self.start[edges] + (self.counts(edges) - 1) / 2, chop)
+
+
+class Paper(NamedTuple):
+    """What the stroke models read, and the case does not keep."""
+
+    inks: list[np.ndarray]
+    """For each fragment, without its ruled lines."""
+    windows: list[np.ndarray]
+    """For each edge: (samples, DEPTH)."""
+
+
+def beside(edges: np.ndarray, step: int) -> np.ndarray:
+    """The edge that comes before (-1) or after (1) each one, clockwise round its shred."""
+    return edges & ~3 | (edges + step) & 3
+
+
+def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, Paper]:
+    outlines = list(in_tiles(edges_of, fragments, "Measuring shreds", progress))
+    every = [edge for outline in outlines for edge in outline]
+    inks = ink.darkness(fragments)
+    shades = [ink.shade(*each) for each in zip(fragments, inks, strict=True)]
+    pitch, lines = ruling.ruling_of(inks, [fragment.mask for fragment in fragments])
+    rows = np.cumsum([0, *(len(edge.profile) for edge in every)])
+    phases = np.zeros(rows[-1] + 1, np.complex64)
+    if pitch:
+        inks = [ruling.without_lines(*each) for each in zip(inks, lines, strict=True)]
+        phases[:-1] = np.concatenate(
+            [ruling.phases(lines[e // 4], pitch, every[e], e % 4) for e in range(len(every))]
+        )
+    windows = [
+        ink_window(inks[e // 4], fragments[e // 4].mask, every[e], Side(e % 4)) for e in range(len(every))
+    ]
+    windows[::2] = ink.without_fringe(windows[::2])
+    windows[1::2] = ink.without_fringe(windows[1::2])
+    reach, first, last, start = np.array([edge[:4] for edge in every], np.float32).T
+    sizes = (last - first).reshape(-1, 4)[:, 1::-1]
+    size = np.quantile(sizes, 0.5, axis=0, weights=sizes.prod(1).clip(1), method="inverted_cdf")
+    ends = read_ends(every[1::2], size[0])
+    profiles = [edge.profile + edge.bend for edge in every]
+    profiles[1::2] = ends.residues
+    octaves = np.concatenate([*map(wiggles.octaves_of, profiles), np.zeros((1, wiggles.OCTAVES))])
+    is_end = np.repeat(np.arange(len(every)) % 2, np.diff(rows))
+    for chosen in (np.flatnonzero(is_end == end) for end in (0, 1)):
+        octaves[chosen] = wiggles.squashed(octaves[chosen])
+    flat = np.stack([np.zeros_like(ends.flat), ends.flat], 1).ravel()
+    traits = np.repeat(np.column_stack([shades, sizes[:, 0]]), 4, axis=0).astype(np.float32)
+    upright = np.array(list(in_tiles(_upright, fragments, "Finding the top", progress)), np.float32)
+    tables = rows, octaves.astype(np.float32), phases
+    edges = Edges(
+        reach, first, last, start, *tables, flat, traits, ends.as_fed, upright, size, np.array(pitch)
+    )
+    return edges, Paper(inks, windows)
+
+
+def _upright(fragment: Fragment) -> np.ndarray:
+    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=2)

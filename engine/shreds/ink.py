@@ -1,0 +1,43 @@
+"""What is on a shred's paper: how much ink, and the paper's own shade."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from engine.model import Fragment
+
+PAPER_QUANTILE = 0.7  # of a shred's tones: bare paper, unless the shred is mostly ink
+DARKEST_SHADE = 0.85  # of the pile's paper; a darker shred shows a picture, not a shade
+FRINGE, DARKEST_FRINGE = 3, 0.3  # pixels, and as a share of ink
+PALEST_INK = 0.45  # as a share of the paper's tone: paler piles are not deepened further
+
+
+def darkness(fragments: Sequence[Fragment]) -> list[np.ndarray]:
+    """float32 pictures: 0 on bare paper, and about 1 in the middle of the pile's usual stroke."""
+    greys = [fragment.grey for fragment in fragments]
+    papers = np.array([np.quantile(g[f.mask], PAPER_QUANTILE) for g, f in zip(greys, fragments, strict=True)])
+    lightest = max(np.quantile(papers, 0.8), 1.0)
+    papers = np.where(papers > DARKEST_SHADE * lightest, papers, lightest).tolist()
+    inks = [np.maximum(1 - grey / np.float32(paper), 0) for grey, paper in zip(greys, papers, strict=True)]
+    strokes = np.concatenate([ink[ink > 0.25][::7] for ink in inks])
+    level = max(float(np.quantile(strokes, 0.85)) if len(strokes) else 1, PALEST_INK)
+    return [ink / level for ink in inks]
+
+
+def shade(fragment: Fragment, ink: np.ndarray) -> np.ndarray:
+    """(3,): the bare paper's lightness, and its two differences of colour, in grey levels."""
+    inner = cv2.erode((fragment.mask & (ink < 0.2)).view(np.uint8), np.ones((5, 5)), borderValue=0)
+    red, green, blue = np.resize(
+        cv2.mean(fragment.picture, inner)[: 3 if fragment.picture.ndim == 3 else 1], 3
+    )
+    return np.array([(red + green) / 2, red - green, (red + green) / 2 - blue]) * inner.any()
+
+
+def without_fringe(windows: list[np.ndarray]) -> list[np.ndarray]:
+    """Less the shadow that the scanner leaves on the last few pixels of every edge."""
+    bare = np.quantile(np.concatenate([window[::5, : FRINGE + 1] for window in windows]), 0.4, axis=0)
+    fringe = np.clip(bare[:-1] - max(bare[-1], 0), 0, DARKEST_FRINGE)
+    for window in windows:
+        window[:, :FRINGE] = np.maximum(window[:, :FRINGE] - fringe, 0) / (1 - fringe)
+    return windows

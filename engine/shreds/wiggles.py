@@ -1,0 +1,57 @@
+"""Whether two edges wander together, as both sides of one tear do, with ink or without.
+
+An edge is split into octaves of wavelength. In each, the two sides of a true seam are Gaussian with an
+unknown common scale and a correlation rho, so n independent samples that agree by r give the ratio
+
+    (1 - rho^2)^(n / 2) / (1 - rho r)^n,    r = -2 sum(x x') / sum(x^2 + x'^2).
+
+How often each rho occurs is learned from the pile's clearest seams, and may be never.
+"""
+
+import numpy as np
+from scipy.fft import dct, idct
+
+WAVELENGTHS = 2.0 ** np.arange(1, 8)  # pixels, between the octaves; a slower wander is the shred's own bend
+OCTAVES = len(WAVELENGTHS) - 1
+CORRELATIONS = np.array([0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.95, 0.98, 0.993])
+SMOOTHEST = 0.01  # pixels: an octave that is this quiet is rounding, and agrees with nothing
+SQUASH = 2.5  # usual wiggles, beyond which a deeper one counts only by its logarithm
+UNRELATED = 0.02  # the least share of seams in which an octave is spoilt, as by a fold or a burr
+FIRST_GUESS = np.tile(0.8 ** np.arange(len(CORRELATIONS)) * 0.224, (OCTAVES, 1))
+
+
+def octaves_of(profile: np.ndarray) -> np.ndarray:
+    """(samples, OCTAVES)."""
+    wavelengths = 2 * len(profile) / np.maximum(np.arange(len(profile)), 1e-9)
+    chosen = np.searchsorted(WAVELENGTHS, wavelengths)[:, None] - 1 == np.arange(OCTAVES)
+    return idct(dct(profile, norm="ortho")[:, None] * chosen, norm="ortho", axis=0)
+
+
+def squashed(octaves: np.ndarray) -> np.ndarray:
+    usual = SQUASH * np.median(np.abs(octaves[::5]), axis=0) + 3 * SMOOTHEST
+    return usual * np.arcsinh(octaves / usual)
+
+
+def agreement(products: np.ndarray, energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """r, from the sums over `rows` samples of x x' and of x^2 + x'^2."""
+    return np.clip(-2 * products / (energy + 2 * SMOOTHEST**2 * (rows + 1)), -1, 1)
+
+
+def log_ratios(agreements: np.ndarray, samples: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """(..., OCTAVES), given the `shares` (OCTAVES, CORRELATIONS) of true seams."""
+    return np.log((_ratios(agreements, samples) * shares).sum(-1))
+
+
+def fitted_shares(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """By expectation-maximisation over true seams, with the first guess counted as two more."""
+    ratios, shares = _ratios(agreements, samples), FIRST_GUESS
+    for _ in range(15):
+        weights = ratios * shares
+        shares = ((weights / weights.sum(-1, keepdims=True)).sum(0) + 2 * FIRST_GUESS) / (len(ratios) + 2)
+    return (1 - UNRELATED) * shares + UNRELATED * (CORRELATIONS == 0)
+
+
+def _ratios(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    rho = CORRELATIONS.astype(np.float32)
+    each = np.log(np.sqrt(1 - rho**2) / (1 - rho * np.float32(agreements)[..., None]))
+    return np.exp(np.clip(np.float32(samples)[..., None] * each, -40, 40))

@@ -1,0 +1,1 @@
+"""Training for cross-cut shreds, on pages of our own making."""
