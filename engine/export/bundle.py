@@ -1,100 +1,86 @@
-"""The export's pipeline. Pages are composed a few at a time, so memory does not grow with the case."""
+"""The export's pipeline."""
 
 import json
-from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import cv2
-import numpy as np
-
+from engine import reading
 from engine.case import Case
-from engine.export.compose import compose
 from engine.export.contact import fragment_sheets, outlined_scans
 from engine.export.document import document_of, joins_csv
-from engine.export.folder import publish, staging
-from engine.export.frame import Frame
-from engine.export.marks import marked
+from engine.export.folder import REPORT, publish, staging
+from engine.export.pages import jpeg, write_pages
 from engine.export.pdf import write_pdf
-from engine.export.report import report_html
-from engine.export.snapshot import Snapshot, take_snapshot
-from engine.work import Progress, cores, in_tiles, silent
-
-WORKING_DPI = 150  # only roughly so; it sets the paper size in the PDF and nothing else
-BATCH_PIXELS = 30_000_000  # about three pages at 300 dpi
-PREVIEW_SIDE = 1400  # pixels; names stay legible in the report, at about 300 kB a page
-JPEG_QUALITY = 75
+from engine.export.report import exhibit_of, report_html
+from engine.export.snapshot import Snapshot, checked_pages, take_snapshot
+from engine.work import Progress, silent
 
 
-def export_case(case: Case, out: str | Path, progress: Progress = silent) -> list[Path]:
-    """Write the pages, layout.json and the record into the folder `out`, and return the files."""
-    out = Path(out)
+def export_case(
+    case: Case,
+    out: str | Path,
+    progress: Progress = silent,
+    *,
+    pages: Iterable[int] | None = None,
+    read: bool = True,
+    language: str | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> list[Path]:
+    """Write the pages, layout.json and the record into the folder `out`, and return the files.
+
+    `pages`, from 0, makes it an extract of only those. Pages are first read with Tesseract, in `language`,
+    unless `read` is false; those read before have their text either way. `notify` is called with each line
+    that the operator should see, such as that an edited file was kept under another name.
+    """
+    out, notify = Path(out), notify or (lambda line: None)
+    case.settle(progress)
+    chosen = None if pages is None else checked_pages(case, pages)
     with staging(out, shared=case.shared) as scratch:
-        snapshot = take_snapshot(case, progress)
-        previews = _write_pages(case, snapshot, scratch, progress)
-        if snapshot.frames:
-            with (scratch / "pages.pdf").open("wb") as file:
-                pages = ((_page_file(scratch, "page", frame), frame) for frame in snapshot.frames)
-                write_pdf(file, ((path.read_bytes(), WORKING_DPI * frame.zoom[0]) for path, frame in pages))
-        _write_contact_sheets(case, snapshot, scratch)
+        if read:
+            _read(case, chosen, language, progress, notify)
+        with case.store.lock:
+            snapshot = take_snapshot(case, chosen)
+            unread = {page + 1 for page in reading.unread_pages(case)}
+            texts = {n: reading.page_words(case, n - 1) for n in snapshot.frames if n not in unread}
+        if not read and len(texts) < len(snapshot.frames):
+            notify(reading.unavailable() or "the pages' text has not been read yet; shredtui export reads it")
+        written = write_pages(case, snapshot, texts, scratch, progress)
+        if written:
+            exhibit, author = exhibit_of(case), case.details.get("examiner") or case.operator
+            title = f"{exhibit}: reconstructed pages"
+            write_pdf(scratch / "pages.pdf", written, title=title, exhibit=exhibit, author=author)
+        if not snapshot.extract:
+            _write_contact_sheets(case, snapshot, scratch)
         (scratch / "layout.json").write_text(json.dumps(document_of(snapshot)) + "\n", encoding="utf-8")
         (scratch / "joins.csv").write_bytes(joins_csv(snapshot))
-        (scratch / "report.html").write_bytes(report_html(case, snapshot, previews))
-        return publish(scratch, out, inputs={scan.sha256 for scan in case.scans}, shared=case.shared)
+        (scratch / REPORT).write_bytes(report_html(case, snapshot, written))
+        inputs = {scan.sha256 for scan in case.scans}
+        return publish(scratch, out, identity=case.identity, inputs=inputs, shared=case.shared, notify=notify)
 
 
-def _write_pages(case: Case, snapshot: Snapshot, folder: Path, progress: Progress) -> list[bytes]:
-    """Write each page and its marked copy, and return the previews for the report."""
-    seams = defaultdict(list)
-    for seam in snapshot.seams:
-        seams[seam.page].append(seam)
-
-    def write(batch: list[Frame]) -> list[bytes]:
-        previews = []
-        for canvas in compose(case, snapshot, batch):
-            copy = marked(canvas, snapshot, case.pile, seams[canvas.frame.number])
-            _page_file(folder, "page", canvas.frame).write_bytes(_encoded(canvas.pixels, ".png"))
-            _page_file(folder, "marked", canvas.frame).write_bytes(_encoded(copy, ".png"))
-            scale = min(1.0, PREVIEW_SIDE / max(copy.shape))
-            size = [max(1, round(side * scale)) for side in copy.shape[1::-1]]
-            previews.append(_encoded(cv2.resize(copy, size), ".jpg"))
-        return previews
-
-    batches = _batches(snapshot.frames)
-    return [preview for done in in_tiles(write, batches, "Writing pages", progress) for preview in done]
-
-
-def _batches(frames: list[Frame]) -> list[list[Frame]]:
-    """Runs of pages: small enough for memory and to share between the cores, and otherwise long."""
-    areas = [frame.size[0] * frame.size[1] for frame in frames]
-    budget = min(BATCH_PIXELS, sum(areas) / (3 * cores()))
-    batches: list[list[Frame]] = []
-    room = 0.0
-    for frame, area in zip(frames, areas, strict=True):
-        if area > room:
-            batches.append([])
-            room = budget
-        batches[-1].append(frame)
-        room -= area
-    return batches
+def _read(
+    case: Case,
+    pages: list[int] | None,
+    language: str | None,
+    progress: Progress,
+    notify: Callable[[str], None],
+) -> None:
+    """The pictures and the record matter more than the text, so they are exported without it if need be."""
+    if advice := reading.unavailable():
+        if reading.unread_pages(case):
+            notify(advice)
+        return
+    try:
+        reading.read_pages(case, pages or range(case.layout.page_count), language=language, progress=progress)
+    except reading.ReadingFailed as error:
+        notify(f"{error}; some pages are exported without their text")
 
 
 def _write_contact_sheets(case: Case, snapshot: Snapshot, folder: Path) -> None:
-    by_name = sorted(range(len(case.names)), key=case.names.__getitem__)
+    by_name = sorted(snapshot.shown, key=case.names.__getitem__)
     for stem, sheets in (
-        ("contact", outlined_scans(case.source, snapshot.fragments)),
+        ("contact", outlined_scans(case.source, [snapshot.fragments[index] for index in by_name])),
         ("fragments", fragment_sheets(map(case.fragment, by_name))),
     ):
         for number, sheet in enumerate(sheets, 1):
-            (folder / f"{stem}-{number:03}.jpg").write_bytes(_encoded(sheet, ".jpg"))
-
-
-def _page_file(folder: Path, stem: str, frame: Frame) -> Path:
-    return folder / f"{stem}-{frame.number:03}.png"
-
-
-def _encoded(pixels: np.ndarray, ending: str) -> bytes:
-    """OpenCV's default PNG settings are several times faster than Pillow's."""
-    if pixels.ndim == 3:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    settings = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY] if ending == ".jpg" else []
-    return cv2.imencode(ending, pixels, settings)[1].tobytes()
+            (folder / f"{stem}-{number:03}.jpg").write_bytes(jpeg(sheet))

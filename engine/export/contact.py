@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import cv2
 import numpy as np
 
 from engine.export.drawing import LABEL_HEIGHT, Colour, draw_label, draw_outline, flat, label
-from engine.intake.decode import decode
+from engine.intake.decode import Unreadable, decode
 from engine.model import Fragment, Source
 
 SHEET_SIDE = 2400  # pixels
@@ -26,8 +27,9 @@ def outlined_scans(source: Callable[[str], Source], fragments: Sequence[Fragment
         sheets = {
             frame: on for frame, on in frames.items() if not np.array_equal(on[0].outline, on[-1].outline)
         }
-        for scan in decode(source(sha256), sheets) if sheets else ():
-            yield _outlined(scan.on_white(), sheets[scan.frame])
+        with suppress(Unreadable):  # an older release may have let a damaged file into the case
+            for scan in decode(source(sha256), sheets) if sheets else ():
+                yield _outlined(scan.on_white(), sheets[scan.frame])
 
 
 def _outlined(pixels: np.ndarray, fragments: Sequence[Fragment]) -> np.ndarray:

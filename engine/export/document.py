@@ -13,7 +13,7 @@ from engine.text import printable
 
 FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts so
-CSV_COLUMNS = ("page", "a", "b", "side", "confidence", "status", "operator", "time", "decision")
+CSV_COLUMNS = ("page", "a", "b", "side", "confidence", "status", "operator", "time", "decision", "review")
 
 
 def layout_document(case: Case) -> dict[str, Any]:
@@ -22,9 +22,10 @@ def layout_document(case: Case) -> dict[str, Any]:
 
 
 def document_of(snapshot: Snapshot) -> dict[str, Any]:
-    fragments = [_fragment_entry(snapshot, index) for index in range(len(snapshot.fragments))]
+    fragments = [_fragment_entry(snapshot, index) for index in snapshot.shown]
     joins = [
         {"a": seam.a, "b": seam.b, "side": seam.side, "confidence": seam.confidence, "status": seam.status}
+        | ({"review": seam.review} if seam.accepted else {})
         for seam in snapshot.seams
     ]
     return {"format": FORMAT, "fragments": sorted(fragments, key=lambda entry: entry["id"]), "joins": joins}
@@ -37,9 +38,8 @@ def joins_csv(snapshot: Snapshot) -> bytes:
     for seam in snapshot.seams:
         entry = seam.accepted
         by = (_cell(entry.operator), _cell(entry.time), entry.number) if entry else ("", "", "")
-        writer.writerow(
-            (seam.page, _cell(seam.a), _cell(seam.b), seam.side, seam.confidence, seam.status, *by)
-        )
+        join = seam.page, _cell(seam.a), _cell(seam.b), seam.side
+        writer.writerow((*join, seam.confidence, seam.status, *by, seam.review))
     return text.getvalue().encode()
 
 
@@ -60,7 +60,7 @@ def _fragment_entry(snapshot: Snapshot, index: int) -> dict[str, Any]:
         "matrix": None,
     }
     if page != UNPLACED:
-        matrix = snapshot.frames[page].from_source(fragment, snapshot.layout.pose(index))
+        matrix = snapshot.frames[page + 1].from_source(fragment, snapshot.layout.pose(index))
         matrix[:, 2] = matrix[:, 2].round(3)  # poses are no finer
         entry |= {"page": page + 1, "matrix": _numbers(matrix[:2], 6)}
     return entry

@@ -4,49 +4,78 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from engine.case import DOUBTFUL_BELOW
-from engine.export.compose import Canvas
-from engine.export.drawing import Colour, draw_label, draw_outline, flat
+from engine.compose import Canvas
+from engine.compose.canvas import lightness
+from engine.export.drawing import Colour, draw_label, draw_outline
+from engine.export.gaps import Gap, Gaps
 from engine.export.snapshot import Seam, Snapshot
 from engine.model import Pile
 
-SEAM: Colour = (30, 100, 220)
-ACCEPTED: Colour = (0, 140, 60)
+EDGE: Colour = (30, 100, 220)
+EXAMINED: Colour = (0, 140, 60)
 DOUBTFUL: Colour = (220, 30, 30)
-HOLE: Colour = (200, 225, 250)
-LEGEND = (
-    "Blue lines are the fragments' edges, and pale blue is a hole. A green disc marks a join that a person"
-    f" accepted, and a red cross one of the engine's with confidence below {DOUBTFUL_BELOW}."
-)
+GAP_COLOURS: dict[Gap, Colour] = {
+    Gap.SEAM: (190, 210, 240),
+    Gap.MISSING: (240, 160, 150),
+    Gap.BLANK: (250, 240, 175),
+    Gap.OUTSIDE: (205, 215, 225),
+}
 MARK_RADIUS = 7  # pixels
+STRIP = 8  # times as tall as wide
+NAME_ROOM = 240  # pixels at the top of a strip, where its name hides only the page's margin
+GREYS = 8  # enough to read by; with the marks' colours they fit a palette of 16, and so a small file
+PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *GAP_COLOURS.values()]
+PALETTE += [EDGE, EXAMINED, DOUBTFUL]
 
 
-def marked(canvas: Canvas, snapshot: Snapshot, pile: Pile, seams: Sequence[Seam]) -> np.ndarray:
-    """RGB, at the working resolution or the page's, whichever is less."""
+def marked(
+    canvas: Canvas, gaps: Gaps, snapshot: Snapshot, pile: Pile, seams: Sequence[Seam]
+) -> tuple[Image.Image, Image.Image]:
+    """Without names and with them.
+
+    Both are in the colours of `PALETTE`, at the working resolution or the page's, whichever is less.
+    """
     frame = canvas.frame
     shrink = max(1.0, float(frame.zoom.min()))
-    page = cv2.resize(canvas.pixels, None, None, 1 / shrink, 1 / shrink, cv2.INTER_AREA)
-    if page.ndim == 2:
-        page = cv2.cvtColor(page, cv2.COLOR_GRAY2RGB)
-    covered = cv2.resize(canvas.covered, page.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-    page = cv2.copyTo(page, covered, flat(page.shape[0], page.shape[1], HOLE))
+    size = np.maximum(1, np.rint(np.divide(frame.size, shrink))).astype(int).tolist()
+    grey = cv2.resize(lightness(canvas.pixels), size, interpolation=cv2.INTER_AREA)
+    covered = cv2.resize(canvas.covered, size, interpolation=cv2.INTER_NEAREST)
+    white = max(128, np.median(grey[covered > 0][::7])) if covered.any() else 255
+    steps = np.minimum(cv2.convertScaleAbs(grey, alpha=(GREYS - 1) / white), GREYS - 1)
+    page = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + gaps.at(size)), axis=0)
     outlines = {
-        index: (snapshot.layout.pose(index).apply(pile.polygon(index)) - frame.corner) * frame.zoom / shrink
-        for index in frame.members
+        index: (pose.apply(pile.polygon(index)) - frame.corner) * frame.zoom / shrink
+        for index, pose in frame.poses.items()
     }
     for outline in outlines.values():
-        draw_outline(page, outline, SEAM)
+        draw_outline(page, outline, EDGE)
     for seam in seams:
         if seam.accepted or seam.confidence < DOUBTFUL_BELOW:
             at = _middle_of_seam(outlines[seam.join.a], outlines[seam.join.b])
-            if seam.accepted:
-                cv2.circle(page, at, MARK_RADIUS - 2, ACCEPTED, cv2.FILLED, cv2.LINE_AA)
-            else:
+            if seam.review != "examined" and seam.confidence < DOUBTFUL_BELOW:
                 cv2.drawMarker(page, at, DOUBTFUL, cv2.MARKER_TILTED_CROSS, 2 * MARK_RADIUS, 3)
+            if seam.accepted:
+                cv2.circle(
+                    page, at, MARK_RADIUS - 1, EXAMINED, cv2.FILLED if seam.review == "examined" else 1
+                )
+    named = page.copy()
     for index, outline in outlines.items():
-        draw_label(page, snapshot.fragments[index].name, outline, SEAM)
-    return page
+        low, high = outline.min(0), outline.max(0)
+        if high[1] - low[1] > STRIP * (high[0] - low[0]):
+            high[1] = min(high[1], low[1] + NAME_ROOM)
+        draw_label(named, snapshot.fragments[index].name, np.array([low, high]), EDGE)
+    for colour in (EXAMINED, DOUBTFUL):
+        named[cv2.inRange(page, colour, colour) > 0] = colour
+    return _in_palette(page), _in_palette(named)
+
+
+def _in_palette(page: np.ndarray) -> Image.Image:
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(bytes(level for colour in PALETTE for level in colour))
+    return Image.fromarray(page).quantize(palette=palette, dither=Image.Dither.NONE)
 
 
 def _middle_of_seam(first: np.ndarray, second: np.ndarray) -> tuple[int, int]:

@@ -1,64 +1,93 @@
-"""A PDF of the pages, written a page at a time and without loss.
+"""pages.pdf: each page at the paper's size, with a caption in a margin below and invisible words on top."""
 
-PDF can hold a PNG's compressed rows as they are. Libraries would decode each page and compress it
-again, most of them as JPEG, and keep the whole document in memory.
-"""
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
 
-import struct
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from reportlab import rl_config
+from reportlab.lib.units import inch, mm
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
 
-PNG_SIGNATURE_BYTES = 8
-PNG_RGB = 2
-LONGEST_SIDE = 14_400  # points; readers refuse a larger page
+from engine.export.pages import ExportedPage
+from engine.text import printable
+from engine.version import VERSION
+
+rl_config.useA85 = False  # it would make every picture a quarter larger
+
+MARGIN = 10 * mm
+NARROWEST = 70 * mm  # a scrap gets a wider sheet, to have room for its caption
+LONGEST_SIDE = 14_400 - MARGIN  # points; readers refuse a larger page
+CAPTION_SIZE = 8  # points
+INVISIBLE = 3  # PDF's text rendering mode
+STAND_IN = ord("n")  # readers skip a glyph that has no outline
+CAPTION_FONT = TTFont("Caption", "Vera.ttf")
+WORD_FONT = TTFont("Words", "VeraBd.ttf")  # another face, or reportlab would merge the two: see `_writable`
+registerFont(CAPTION_FONT)
+registerFont(WORD_FONT)
 
 
-def write_pdf(file: BinaryIO, pages: Iterable[tuple[bytes, float]]) -> None:
-    """Each page is an 8-bit grey or RGB PNG, not interlaced, and its resolution in dpi."""
-    offsets: list[int] = []
+def write_pdf(path: Path, pages: Sequence[ExportedPage], *, title: str, exhibit: str, author: str) -> None:
+    """`exhibit` starts each page's caption."""
+    pdf = Canvas(str(path), pageCompression=True, initialFontName=CAPTION_FONT.fontName)
+    pdf.setTitle(printable(title))
+    pdf.setAuthor(printable(author))
+    pdf.setSubject("Reconstructed from pieces. The hidden text is machine-read, and may be wrong.")
+    pdf.setCreator(f"shredtui {VERSION}")
+    pdf.showOutline()
+    for page in pages:
+        points = min(inch / page.resolution.dpi, LONGEST_SIDE / max(page.frame.size))
+        width, height = (side * points for side in page.frame.size)
+        pdf.setPageSize((max(width, NARROWEST), height + MARGIN))
+        picture = str(page.for_pdf) if page.for_pdf.suffix == ".jpg" else ImageReader(page.for_pdf)
+        pdf.drawImage(picture, 0, MARGIN, width, height)
+        _hide_words(pdf, page, points, top=height + MARGIN)
+        _caption(pdf, exhibit, f"Page {page.number} (reconstructed)", max(width, NARROWEST))
+        pdf.bookmarkPage(f"page-{page.number}")
+        pdf.addOutlineEntry(printable(page.title), f"page-{page.number}")
+        pdf.showPage()
+    pdf.save()
 
-    def put(entries: str, stream: bytes | None = None) -> int:
-        offsets.append(file.tell())
-        file.write(f"{len(offsets)} 0 obj\n<< {entries}".encode())
-        if stream is None:
-            file.write(b" >>\nendobj\n")
-        else:
-            file.writelines([b" /Length %d >>\nstream\n" % len(stream), stream, b"\nendstream\nendobj\n"])
-        return len(offsets)
 
-    file.write(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
-    bodies = []
-    for png, dpi in pages:
-        chunks = list(_chunks(png))
-        width, height, _, colour_type = struct.unpack_from(">IIBB", chunks[0][1])
-        space, colours = ("DeviceRGB", 3) if colour_type == PNG_RGB else ("DeviceGray", 1)
-        image = put(
-            f"/Type /XObject /Subtype /Image /Width {width} /Height {height} /ColorSpace /{space}"
-            " /BitsPerComponent 8 /Filter /FlateDecode"
-            f" /DecodeParms << /Predictor 15 /Colors {colours} /Columns {width} >>",
-            b"".join(data for name, data in chunks if name == b"IDAT"),
-        )
-        points = min(72 / dpi, LONGEST_SIDE / max(width, height))
-        wide, tall = f"{width * points:.4f}", f"{height * points:.4f}"
-        drawing = put("", f"{wide} 0 0 {tall} 0 0 cm /Scan Do".encode())
-        bodies.append(
-            f"/MediaBox [0 0 {wide} {tall}] /Contents {drawing} 0 R"
-            f" /Resources << /XObject << /Scan {image} 0 R >> >>"
-        )
-    tree = len(offsets) + len(bodies) + 1
-    kids = " ".join(f"{put(f'/Type /Page /Parent {tree} 0 R {body}')} 0 R" for body in bodies)
-    put(f"/Type /Pages /Count {len(bodies)} /Kids [{kids}]")
-    root = put(f"/Type /Catalog /Pages {tree} 0 R")
-    table = "".join(f"{offset:010} 00000 n \n" for offset in offsets)
-    file.write(
-        f"xref\n0 {root + 1}\n0000000000 65535 f \n{table}"
-        f"trailer\n<< /Size {root + 1} /Root {root} 0 R >>\nstartxref\n{file.tell()}\n%%EOF\n".encode()
+def _hide_words(pdf: Canvas, page: ExportedPage, points: float, top: float) -> None:
+    """Each word is stretched over its box. `points` is the size of a pixel."""
+    face, frame = WORD_FONT.face, page.frame
+    pdf.saveState()
+    text = pdf.beginText()
+    text.setTextRenderMode(INVISIBLE)
+    for word in page.words:
+        (left, upper), (right, lower) = ((at - frame.corner) * frame.zoom * points for at in word.corners)
+        letters = _writable(word.text)
+        size = max(1.0, (lower - upper) * 1000 / (face.ascent - face.descent))
+        text.setFont(WORD_FONT.fontName, size)
+        text.setHorizScale(100 * max(1.0, right - left) / max(0.1, WORD_FONT.stringWidth(letters, size)))
+        text.setTextOrigin(left, top - lower - size * face.descent / 1000)
+        text.textOut(letters + " ")
+    pdf.drawText(text)
+    pdf.restoreState()
+
+
+def _writable(word: str) -> str:
+    """The word as the font must be given it. It is never drawn, so any glyph stands for a letter it lacks."""
+    letters = "".join(c if ord(c) <= 0xFFFF else "\ufffd" for c in printable(word))
+    face = WORD_FONT.face
+    for code in map(ord, letters):
+        face.charToGlyph.setdefault(code, face.charToGlyph[STAND_IN])
+        face.charWidths.setdefault(code, face.charWidths[STAND_IN])
+    right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in letters)
+    return letters[::-1] if right_to_left else letters  # PDF holds text in the order that it lies in
+
+
+def _caption(pdf: Canvas, exhibit: str, page: str, width: float) -> None:
+    known = CAPTION_FONT.face.charToGlyph
+    exhibit = "".join(
+        c if ord(c) in known else c.encode("unicode_escape").decode() for c in printable(exhibit)
     )
-
-
-def _chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
-    at = PNG_SIGNATURE_BYTES
-    while at < len(png):
-        length, name = struct.unpack_from(">I4s", png, at)
-        yield name, png[at + 8 : at + 8 + length]
-        at += length + 12
+    needed = CAPTION_FONT.stringWidth(f"{exhibit}    {page}", CAPTION_SIZE)
+    pdf.setFont(CAPTION_FONT.fontName, CAPTION_SIZE * min(1, (width - MARGIN) / needed))
+    pdf.setLineWidth(0.4)
+    pdf.line(0, MARGIN - 0.5 * mm, width, MARGIN - 0.5 * mm)
+    pdf.drawString(MARGIN / 2, 0.4 * MARGIN, exhibit)
+    pdf.drawRightString(width - MARGIN / 2, 0.4 * MARGIN, page)

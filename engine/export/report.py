@@ -1,117 +1,151 @@
-"""The HTML report: one file, with no scripts and nothing to fetch."""
+"""The HTML report: one file, with no scripts and nothing to fetch. Its words are in templates/."""
 
 import base64
+import json
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from html import escape
+from importlib.resources import files
+from typing import NamedTuple
 
-from engine.case import Case
+import cv2
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from engine.case import DOUBTFUL_BELOW, Case
 from engine.case.log import now
-from engine.export.marks import LEGEND
-from engine.export.snapshot import Snapshot
-from engine.model import UNPLACED
-from engine.text import printable
+from engine.export import marks
+from engine.export.pages import ExportedPage, jpeg
+from engine.export.snapshot import Seam, Snapshot
+from engine.model import Fragment
+from engine.text import counted, printable
 from engine.version import VERSION
 
-HEAD = """<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-body {{ font: 15px/1.4 sans-serif; margin: 2em auto; max-width: 70em; padding: 0 1em }}
-table {{ border-collapse: collapse }}
-th, td {{ border: 1px solid #bbb; padding: 2px 8px; text-align: left; overflow-wrap: anywhere }}
-figure {{ margin: 1em 0 }}
-img {{ max-width: 100%; border: 1px solid #bbb }}
-</style></head><body>
-<h1>{title}</h1>
-"""
+MOST_PICTURED = 400  # unplaced pieces, the largest first; the contact sheets show every piece
+MOST_LISTED = 200  # doubtful joins; joins.csv has every join
+THUMBNAIL_PIXELS, THUMBNAIL_SIDE = 40_000, 800
+THUMBNAIL_GROUND = 205
 
 
-def report_html(case: Case, snapshot: Snapshot, previews: Sequence[bytes]) -> bytes:
-    """`previews` are the marked pages as JPEG."""
-    confirmed = [
-        (*seam[1:6], by.operator, by.time, by.number) for seam in snapshot.seams if (by := seam.accepted)
-    ]
-    proposed = sorted((seam[1:6] for seam in snapshot.seams if not seam.accepted), key=lambda row: row[-1])
-    join_columns = ("Page", "A", "B", "Side", "Confidence")
-    parts = [
-        HEAD.format(title=_text(f"Reconstruction report: {case.path.name}")),
-        _table("Summary", (), _summary(case, snapshot)),
-        f"<h2>Pages</h2>\n<p>{_text(LEGEND)} In the page files a hole is flat grey.</p>",
-        *(_figure(number, preview) for number, preview in enumerate(previews, 1)),
-        _table(
-            "Joins confirmed by a person", (*join_columns, "Operator", "Time (UTC)", "Decision"), confirmed
+class Tally(NamedTuple):
+    """Joins, by who established them. The doubtful ones are among `bulk` and `proposed`."""
+
+    examined: int
+    bulk: int
+    proposed: int
+    doubtful: int
+
+
+class Unplaced(NamedTuple):
+    name: str
+    why: str
+    picture: bytes | None
+
+
+def exhibit_of(case: Case) -> str:
+    """What to call the case on paper."""
+    numbers = (("Case", case.details.get("case_number")), ("Exhibit", case.details.get("exhibit")))
+    return ", ".join(f"{label} {number}" for label, number in numbers if number) or case.path.name
+
+
+def percent(confidence: float) -> str:
+    """Never 100% or 0%, and never rounded up."""
+    whole = math.floor(100 * confidence + 1e-6)
+    return "under 1%" if whole < 1 else "over 99%" if confidence > 0.99 else f"{whole}%"
+
+
+def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -> bytes:
+    doubtful = sorted(filter(_is_doubtful, snapshot.seams), key=lambda seam: seam.confidence)
+    names = {snapshot.fragments[index].name for index in snapshot.shown}
+    hashes = {snapshot.fragments[index].sha256 for index in snapshot.shown}
+    notes = defaultdict(list)
+    for entry, in_force in snapshot.log:
+        if in_force and entry.action == "note":
+            about = [snapshot.layout.pages[case.index(name)] + 1 for name in entry.detail["fragments"]]
+            for number in set(about) or {None}:
+                notes[number].append(entry)
+    kinds = {batch.kind for batch in case.batches if batch.size}
+    rates = json.loads(files("engine.export").joinpath("error_rates.json").read_bytes())
+    template = _templates().get_template("report.html")
+    return template.render(
+        case=case,
+        exhibit=exhibit_of(case),
+        version=VERSION,
+        now=now(),
+        status=snapshot.status,
+        extract=snapshot.extract,
+        pages=pages,
+        seams=snapshot.seams,
+        notes=notes,
+        doubtful=doubtful[:MOST_LISTED],
+        doubtful_below=DOUBTFUL_BELOW,
+        in_bulk=Counter(
+            seam.accepted.number for seam in snapshot.seams if seam.review == "bulk" and seam.accepted
         ),
-        _table("Joins only proposed by the engine, least certain first", join_columns, proposed),
-        _table("Unplaced fragments", ("Fragment", "Why", "Source"), _unplaced(snapshot)),
-        _table(
-            "Fragments to check on the contact sheet",
-            ("Fragment", "Why"),
-            sorted((f.name, f.warning) for f in snapshot.fragments if f.warning),
-        ),
-        _table(
-            "Decisions",
-            ("Number", "Time (UTC)", "Operator", "What", "Confidence shown", "In force", "Hash"),
-            [
-                (e.number, e.time, e.operator, e.summary, e.confidence, "yes" if holds else "no", e.hash)
-                for e, holds in snapshot.log
-            ],
-        ),
-        _table("Inputs", ("File", "SHA-256", "Bytes", "Batch"), case.scans),
-        _table("Files left out", ("File", "Why", "Category", "Batch"), case.skipped),
-        "</body></html>\n",
-    ]
-    return "\n".join(parts).encode()
+        reviewers=sorted({seam.accepted.operator for seam in snapshot.seams if seam.accepted}),
+        unplaced=_unplaced(case, snapshot),
+        warned=sorted((f.name, f.warning) for f in snapshot.fragments if f.warning and f.name in names),
+        log=snapshot.log,
+        scans=[scan for scan in case.scans if not snapshot.extract or scan.sha256 in hashes],
+        kinds=sorted(kinds),
+        rates=rates,
+        marks=marks,
+    ).encode()
 
 
-def _summary(case: Case, snapshot: Snapshot) -> list[tuple[str, object]]:
-    settings, status = case.settings, snapshot.status
-    confirmed = sum(bool(seam.accepted) for seam in snapshot.seams)
-    return [
-        ("Exported", f"{now()} by {case.operator}, with shredtui {VERSION}"),
-        ("Solved", f"{case.made['time']} with shredtui {case.made['version']}"),
-        ("Settings", ", ".join(f"{name} {value}" for name, value in vars(settings).items())),
-        ("Pages", status.pages),
-        (
-            "Fragments",
-            f"{status.fragments}: {status.placed} placed, {status.unplaced} unplaced,"
-            f" {status.blank} blank, {status.aside} set aside",
-        ),
-        ("Joins", f"{status.joins}: {confirmed} confirmed, {status.joins - confirmed} only proposed"),
-        ("Errors that probably remain", f"{status.expected_errors:.1f}"),
-        ("Open disputes", status.disputes),
-        ("Last hash of the log", snapshot.log[-1][0].hash if snapshot.log else "no decisions yet"),
-        *(("Intake", note) for note in case.intake_notes),
-    ]
-
-
-def _unplaced(snapshot: Snapshot) -> list[tuple[str, str, str]]:
-    rows = []
-    for index, fragment in enumerate(snapshot.fragments):
-        if snapshot.layout.pages[index] == UNPLACED:
-            why = "blank" if fragment.blank else "no believable place"
-            rows.append((fragment.name, "set aside" if index in snapshot.aside else why, fragment.path))
-    return sorted(rows)
-
-
-def _figure(number: int, jpeg: bytes) -> str:
-    return (
-        f"<figure><figcaption>Page {number}</figcaption>"
-        f'<img alt="Page {number}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"></figure>'
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("engine.export"),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
     )
+    environment.filters.update(
+        counted=counted,
+        percent=percent,
+        tally=_tally,
+        thousands="{:,}".format,
+        base64=lambda data: Markup(base64.b64encode(data).decode()),
+        moment=lambda time: time[:19].replace("T", " "),
+    )
+    return environment
 
 
-def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]]) -> str:
-    if not rows:
-        return f"<h2>{title}</h2>\n<p>None.</p>"
-    head = [_row("th", columns)] if columns else []
-    return "\n".join([f"<h2>{title}</h2>", "<table>", *head, *(_row("td", row) for row in rows), "</table>"])
+def _as_text(value: object) -> object:
+    """Beyond HTML's escaping: characters that hide or reorder text are spelled out."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return "\n".join(map(printable, value.split("\n")))
+    return "" if value is None else value
 
 
-def _row(tag: str, cells: Iterable[object]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _is_doubtful(seam: Seam) -> bool:
+    return seam.review != "examined" and seam.confidence < DOUBTFUL_BELOW
 
 
-def _text(value: object) -> str:
-    return "" if value is None else escape(printable(str(value)))
+def _tally(seams: Iterable[Seam]) -> Tally:
+    seams = list(seams)
+    reviews = Counter(seam.review for seam in seams)
+    return Tally(reviews["examined"], reviews["bulk"], reviews["none"], sum(map(_is_doubtful, seams)))
+
+
+def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
+    loose = snapshot.unplaced
+    inked = [index for index in loose if not snapshot.fragments[index].blank]
+    pictured = set(
+        sorted(inked, key=lambda index: -math.prod(snapshot.fragments[index].size))[:MOST_PICTURED]
+    )
+    rows = []
+    for index in loose:
+        fragment = snapshot.fragments[index]
+        why = "set aside" if index in snapshot.aside else "blank" if fragment.blank else "no believable place"
+        picture = _thumbnail(case.fragment(index)) if index in pictured else None
+        rows.append(Unplaced(fragment.name, why, picture))
+    return sorted(rows, key=lambda row: row.name)
+
+
+def _thumbnail(fragment: Fragment) -> bytes:
+    picture = fragment.picture.copy()
+    picture[~fragment.mask] = THUMBNAIL_GROUND
+    scale = min(1, math.sqrt(THUMBNAIL_PIXELS / fragment.mask.size), THUMBNAIL_SIDE / max(fragment.size))
+    size = [max(1, round(side * scale)) for side in fragment.size]
+    return jpeg(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))

@@ -1,18 +1,24 @@
 """One state of a case, so that every exported file tells the same story while colleagues work on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.case import Case, Entry, Status
-from engine.export.frame import Frame, frames_of
-from engine.model import Fragment, Join, Layout, join_at
-from engine.work import Progress, silent
+from engine.compose import Frame, frame_of
+from engine.errors import InputError
+from engine.model import UNPLACED, Fragment, Join, Layout, join_at
+from engine.model.join import SUREST
+from engine.reading.pages import poses_on
+from engine.text import counted
+
+Review = Literal["examined", "bulk", "none"]
 
 
 class Seam(NamedTuple):
-    """A join on a page. `a`, `b` and `side` are as in layout.json."""
+    """A join on a page. `page`, `a`, `b` and `side` are as in layout.json."""
 
     join: Join
     page: int
@@ -20,11 +26,17 @@ class Seam(NamedTuple):
     b: str
     side: str
     confidence: float
+    """The engine's. If a person examined the join, it is the figure that they saw."""
     accepted: Entry | None
 
     @property
     def status(self) -> str:
         return "accepted" if self.accepted else "proposed"
+
+    @property
+    def review(self) -> Review:
+        """Whether a person accepted this join on its own, or with many at once, or not at all."""
+        return "none" if not self.accepted else "examined" if self.accepted.action == "accept" else "bulk"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,35 +44,66 @@ class Snapshot:
     layout: Layout
     fragments: list[Fragment]
     """With masks and pictures that take no memory: their shapes are right, their pixels are not."""
-    frames: list[Frame]
+    frames: dict[int, Frame]
+    """Of the pages to export, by their numbers, from 1."""
+    extract: bool
+    """Whether pages were chosen. Nothing of the other paper is then shown."""
     seams: list[Seam]
     log: list[tuple[Entry, bool]]
     """Each entry, and whether it is in force."""
     aside: frozenset[int]
     status: Status
+    shown: list[int]
+    """The fragments that the export tells of: not those that were cut again, nor those outside an extract."""
+
+    @property
+    def unplaced(self) -> list[int]:
+        return [index for index in self.shown if self.layout.pages[index] == UNPLACED]
 
 
-def take_snapshot(case: Case, progress: Progress = silent) -> Snapshot:
-    while True:
-        layout = case.settle(progress)
-        with case.store.lock:
-            if case.stale or case.layout is not layout:
-                continue
-            seams = _seams(case, layout)
-            log = [(entry, case.in_force(entry)) for entry in case.log]
-            aside, status = case.constraints.aside, case.status()
-            break
-    fragments = [_without_pixels(case.fragment(index)) for index in range(len(case.names))]
-    frames = frames_of(layout, case.pile, np.array([fragment.to_picture[:, :2] for fragment in fragments]))
-    return Snapshot(layout, fragments, frames, seams, log, aside, status)
+def checked_pages(case: Case, pages: Iterable[int]) -> list[int]:
+    chosen, count = sorted(set(pages)), case.layout.page_count
+    if not chosen:
+        raise InputError(f"{case.path}: no page was chosen")
+    for page in chosen:
+        if not 0 <= page < count:
+            raise InputError(f"{case.path}: there is no page {page + 1}; it has {counted(count, 'page')}")
+    return chosen
 
 
-def _seams(case: Case, layout: Layout) -> list[Seam]:
+def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
+    """`pages` count from 0."""
+    with case.store.lock:
+        layout = case.settle()
+        chosen = range(layout.page_count) if pages is None else checked_pages(case, pages)
+        seams = _seams(case, layout, layout.joins[np.isin(layout.pages[layout.joins["a"]], chosen)])
+        log = [(entry, case.in_force(entry)) for entry in case.log]
+        aside, status = case.constraints.aside, case.status()
+        shown = np.isin(layout.pages, chosen if pages is not None else [UNPLACED, *chosen])
+        shown[list(case.retired)] = False
+    fragments = [_without_pixels(case.fragment(index)) for index in range(len(layout.pages))]
+    frames = {page + 1: frame_of(poses_on(layout, page), case.pile, fragments.__getitem__) for page in chosen}
+    return Snapshot(
+        layout,
+        fragments,
+        frames,
+        pages is not None,
+        seams,
+        log,
+        aside,
+        status,
+        np.flatnonzero(shown).tolist(),
+    )
+
+
+def _seams(case: Case, layout: Layout, joins: np.ndarray) -> list[Seam]:
     seams = []
-    for row, accepted in enumerate(case.accepted_rows(layout.joins)):
-        join = join_at(layout.joins, row)
-        page, confidence = int(layout.pages[join.a]) + 1, round(float(layout.joins["confidence"][row]), 6)
-        seams.append(Seam(join, page, *case.words(join), confidence, case.answer(join) if accepted else None))
+    for row, entry in enumerate(case.provenance(joins)):
+        join, confidence = join_at(joins, row), float(joins["confidence"][row])
+        if entry and entry.action == "accept" and entry.confidence is not None:
+            confidence = entry.confidence
+        page = int(layout.pages[join.a]) + 1
+        seams.append(Seam(join, page, *case.words(join), round(min(confidence, SUREST), 6), entry))
     return sorted(seams, key=lambda seam: seam[1:5])
 
 

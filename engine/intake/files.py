@@ -34,6 +34,7 @@ ARCHIVE_ENDINGS = {
     ".dmg",
 }
 MANIFEST = "manifest.sha256"  # in which an export lists its files
+KEPT = ".kept-"  # in the names under which it keeps the files of an earlier one
 HOUSEKEEPING_FOLDERS = {"__MACOSX", "@eaDir", ".AppleDouble", ".thumbnails", ".git"}
 
 
@@ -116,7 +117,7 @@ def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Ite
             seen.add((status.st_dev, status.st_ino))
             exported = _exported_into(path)
             for child in sorted(path.iterdir()):
-                if child.name in exported:
+                if child.name in exported or (exported and KEPT in child.name):
                     skips.files.append(Skipped(path_text(child), "written by an earlier export", "clutter"))
                 else:
                     yield from _scans_under(child, seen, skips)

@@ -6,7 +6,7 @@ import typer
 
 from engine.errors import InputError
 from engine.version import VERSION
-from shredtui.cli import decide, report, review, simulate, solve
+from shredtui.cli import decide, export, report, review, search, simulate, solve
 from shredtui.cli.console import result
 
 app = typer.Typer(
@@ -18,7 +18,8 @@ for command in (
     solve.add,
     solve.reassemble,
     review.review,
-    report.export,
+    search.search,
+    export.export,
     decide.next_,
     decide.candidates,
     decide.decide,

@@ -1,4 +1,4 @@
-"""Commands that only read a case: export, status, log and verify."""
+"""Commands that only read a case: status, log and verify."""
 
 import os
 from pathlib import Path
@@ -14,27 +14,11 @@ from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, result_json
 
 
-def export(
-    case: options.CaseFile, out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
-) -> None:
-    """Write the pages, layout.json and the record."""
-    with open_case(case) as opened:
-        check_folder(out)
-        for path in export_to(opened, out):
-            result(str(path))
-
-
 def check_folder(out: Path) -> None:
     """Refuse before any work is done, if the folder could not be written afterwards."""
     nearest = next(folder for folder in (out, *out.absolute().parents) if os.path.lexists(folder))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         raise InputError(f"{out}: not a folder that can be written to")
-
-
-def export_to(case: Case, out: Path) -> list[Path]:
-    with Meter() as progress:
-        case.settle(progress)
-        return engine.export_case(case, out, progress)
 
 
 def summary(case: Case) -> str:

@@ -12,7 +12,8 @@ from engine.case import Case, Omission
 from engine.text import counted
 from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, say
-from shredtui.cli.report import check_folder, export_to, summary
+from shredtui.cli.export import export_to
+from shredtui.cli.report import check_folder, summary
 
 DUPLICATES_NAMED = 10  # a folder added twice holds hundreds, and the report lists them all
 
@@ -48,7 +49,7 @@ def solve(
     with solved:
         _tell_of(solved.skipped, solved.intake_notes)
         if out:
-            export_to(solved, out)
+            export_to(solved, out, read=False)
         result(summary(solved))
 
 

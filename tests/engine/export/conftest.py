@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -18,26 +20,29 @@ def page():
 def laid_out(tmp_path):
     """`laid_out(images, places)` is an open case whose layout no solver had a say in.
 
-    `images` go by name. `places` gives a name's page and pose; each is joined to the one before it.
+    `images` go by name. `places` gives a name's page and pose; each is joined to those that it touches.
     """
     cases = []
 
-    def make(images, places):
+    def make(images, places, kind="auto", **saving):
         folder = tmp_path / f"scans-{len(cases)}"
         folder.mkdir()
         for name, image in images.items():
-            Image.fromarray(image).save(folder / f"{name}.png")
-        intake = read_scans([folder])
+            Image.fromarray(image).save(folder / f"{name}.png", **saving)
+        intake = read_scans([folder], kind=kind)
         index = {fragment.name: number for number, fragment in enumerate(intake.fragments)}
         pages, poses = np.full(len(index), UNPLACED), np.zeros((len(index), 3), np.float32)
-        rows, last = [], None
         for name, (number, pose) in places.items():
-            here = index[name]
-            pages[here], poses[here] = number, pose
-            if last is not None and pages[last] == number and poses[last, 1] == pose.y:
-                join = Join(last, here, Side.RIGHT, Pose(*poses[last].tolist()).inverse() @ pose)
-                rows.append((join, 0.0, 0.75, 1.0))
-            last = here
+            pages[index[name]], poses[index[name]] = number, pose
+        rows = []
+        for (a, (page_a, first)), (b, (page_b, second)) in combinations(places.items(), 2):
+            pose, (width, height) = first.inverse() @ second, intake.fragments[index[a]].size
+            across, down = abs(pose.x) / width, abs(pose.y) / height
+            if page_a == page_b and (
+                len(places) < 3 or (max(across, down) < 1.3 and min(across, down) < 0.1)
+            ):
+                side = Side.BELOW if down > across else Side.RIGHT if pose.x > 0 else Side.LEFT
+                rows.append((Join(index[a], index[b], side, pose), 0.0, 0.75, 1.0))
         joins = join_table(rows)
         path = write_case(
             folder.with_suffix(".case"),

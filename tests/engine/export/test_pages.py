@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -7,8 +8,11 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
-from engine.export import export_case, frame, layout_document
-from engine.export.compose import HOLE
+from engine.compose import canvas, frame
+from engine.compose.canvas import HOLE
+from engine.export import export_case, layout_document, marks, pages
+from engine.export.gaps import GREYS, Gap
+from engine.intake.decode import Scan, Unreadable
 from engine.model import Pose
 from engine.simulate.wear import worn
 
@@ -25,7 +29,7 @@ def test_a_grid_page_is_the_original_to_the_pixel(scan, page, grid_case, tmp_pat
 
 
 def test_a_fine_scan_is_exported_at_its_own_resolution(page, laid_out, tmp_path):
-    original = cv2.resize(page[:, :180], (3 * 151, 3601))
+    original = cv2.resize(page[:, 180:360], (3 * 151, 3601))
     images = {str(column): strip for column, strip in enumerate(np.split(original, 3, axis=1))}
     case = laid_out(images, {name: (0, Pose(76 * int(name))) for name in images})
     assert case.fragment(0).size == (76, 1800)
@@ -62,7 +66,7 @@ def test_bent_and_turned_strips_are_unbent_from_their_own_pixels(page, laid_out,
     images = {"0": strips[0], "1": strips[1][::-1, ::-1], "2": strips[2]}
     case = laid_out(images, {name: (0, Pose(50 * int(name), 0, math.pi * int(name))) for name in images})
     result = exported(case, tmp_path / "out")
-    assert ((result & 7 == 1) | (result == HOLE)).all()
+    assert ((result & 7 == 1) | (result == HOLE) | (result == 255)).all()
     assert cv2.matchTemplate(result, original[20:-20, 10:-10], cv2.TM_CCOEFF_NORMED).max() > 0.9
 
 
@@ -78,10 +82,13 @@ def test_the_matrix_maps_a_torn_pieces_pixels_to_the_page(page, laid_out, tmp_pa
         assert difference[70:230, 70:230].mean() < 12
 
 
-def test_overlapping_paper_never_hides_ink(page, laid_out, tmp_path):
+def test_overlapping_paper_never_hides_ink(page, laid_out):
     images = {"ink": page[100:270, :72], "bare": np.full((170, 72), 255, np.uint8)}
-    case = laid_out(images, {"ink": (0, Pose()), "bare": (0, Pose(40))})
-    assert np.array_equal(exported(case, tmp_path / "out")[:, :72], images["ink"])
+    case = laid_out(images, {})
+    for names in (("ink", "bare"), ("bare", "ink")):
+        poses = {case.index(name): Pose(40 * (name == "bare")) for name in names}
+        (sheet,) = canvas.compose(case, [frame.frame_of(poses, case.pile, case.fragment)])
+        assert np.array_equal(sheet.pixels[:, :72], images["ink"])
 
 
 def test_a_page_past_the_pixel_limit_is_reduced(grid_case, tmp_path, monkeypatch):
@@ -96,3 +103,71 @@ def test_the_pdf_holds_every_page_without_loss(colour, page, grid_case, tmp_path
     with pdfium.PdfDocument(tmp_path / "pages.pdf") as document:
         halves = [np.array(next(sheet.get_objects()).get_bitmap().to_pil()) for sheet in document]
     assert np.array_equal(np.concatenate(halves), original)
+
+
+def test_a_large_page_goes_into_the_pdf_as_jpeg(page, grid_case, tmp_path, monkeypatch):
+    monkeypatch.setattr(pages, "LOSSLESS_BYTES", 1000)
+    export_case(grid_case(), tmp_path)
+    with pdfium.PdfDocument(tmp_path / "pages.pdf") as document:
+        picture = next(document[0].get_objects())
+        assert picture.get_filters() == ["DCTDecode"]
+        assert cv2.absdiff(np.array(picture.get_bitmap().to_pil()), page).mean() < 3
+
+
+@pytest.mark.parametrize(("tag", "rows", "dpi"), [(200, 1020, 200), (None, 2200, 200), (None, 1020, 150)])
+def test_the_paper_has_its_true_size(tag, rows, dpi, page, laid_out, tmp_path):
+    original = cv2.resize(page, (rows * 3 // 40 * 10, rows))
+    images = {str(column): strip for column, strip in enumerate(np.split(original, 10, axis=1))}
+    places = {name: (0, Pose(strip.shape[1] * int(name))) for name, strip in images.items()}
+    export_case(laid_out(images, places, dpi=tag and (tag, tag)), tmp_path / "out")
+    assert Image.open(tmp_path / "out/page-001.png").info["dpi"] == pytest.approx((dpi, dpi), abs=0.1)
+    with pdfium.PdfDocument(tmp_path / "out/pages.pdf") as document:
+        left, bottom, right, top = next(document[0].get_objects()).get_bounds()
+        assert (top - bottom, right - left) == pytest.approx(np.multiply(original.shape, 72 / dpi), abs=0.01)
+        assert document[0].get_size() == pytest.approx((right, top), abs=0.01)
+        assert "Page 1" in document[0].get_textpage().get_text_bounded(top=bottom)
+
+
+def test_missing_paper_is_told_from_blank_paper_and_from_the_outside(laid_out, tmp_path):
+    original = np.full((510, 720), 250, np.uint8)
+    original[200:320, 60:300] = np.random.default_rng(0).integers(0, 2, (120, 240)) * 250
+    original[::170, ::72] = np.arange(220, 250).reshape(3, 10)  # so that no two files are alike
+    images = {f"{r}-{c}": original[170 * r :, 72 * c :][:170, :72] for r in range(3) for c in range(10)}
+    tilt = Pose(turn=0.1)
+    places = {n: (0, tilt @ Pose(72 * int(n[2]), 170 * int(n[0]))) for n in images if n not in ("1-2", "1-7")}
+    case = laid_out(images, places)
+    result = exported(case, tmp_path / "out")
+    copy = np.asarray(Image.open(tmp_path / "out/marked-001.png").convert("RGB"))
+    to_page = np.array(layout_document(case)["fragments"][0]["matrix"])
+    spots = {Gap.MISSING: to_page @ (180, 255, 1), Gap.BLANK: to_page @ (540, 255, 1), Gap.OUTSIDE: (3, 3)}
+    for gap, (x, y) in spots.items():
+        assert result[int(y), int(x)] == GREYS[gap]
+        assert tuple(copy[int(y), int(x)]) == marks.GAP_COLOURS[gap]
+
+
+@pytest.mark.parametrize("now", ["other pixels", "refused"])
+def test_a_scan_that_no_longer_decodes_alike_gives_way_to_the_stored_pictures(
+    now, page, laid_out, tmp_path, monkeypatch
+):
+    def decode(source, frames):
+        if now == "refused":
+            raise Unreadable("damaged")
+        yield Scan(0, 255 - page[100:270, :72], None, None)
+
+    images = {"a": page[100:270, :72], "b": page[100:270, 72:144]}
+    case = laid_out(images, {"a": (0, Pose()), "b": (0, Pose(72))})
+    monkeypatch.setattr(canvas, "decode", decode)
+    stored = np.hstack([case.fragment(case.index(name)).picture for name in "ab"])
+    assert np.array_equal(exported(case, tmp_path / "out"), stored)
+    assert "drawn from the case's working pictures" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_slanted_photograph_is_drawn_through_its_keystone(page, grid_case):
+    case = grid_case()
+    index = case.index("2-3")
+    flat = case.fragment(index)
+    keystone = np.array([[1, 0.05, 0], [0, 1, 0], [0.0006, 0.0004, 1]])
+    photo = cv2.warpPerspective(flat.picture, np.linalg.inv(keystone), (120, 240), borderValue=255)
+    sheet = canvas.Canvas(frame.frame_of({index: Pose()}, case.pile, case.fragment))
+    sheet.lay(index, replace(flat, keystone=keystone), Scan(0, photo, None, None))
+    assert cv2.matchTemplate(sheet.pixels, flat.picture, cv2.TM_CCOEFF_NORMED).item() > 0.9

@@ -6,9 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from engine.case.geometry import overlapping
 
 import engine
-from engine.case.geometry import overlapping
 from engine.errors import InputError
 from engine.evaluate import measure, read_truth
 from engine.model import UNPLACED, Pile, Settings

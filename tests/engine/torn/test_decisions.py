@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from engine.case.geometry import overlapping
 
 from engine import torn
-from engine.case.geometry import overlapping
 from engine.model import UNPLACED, Border, Constraints, Join, Pose, Side, join_at
 
 pytestmark = pytest.mark.parametrize("method", ["best", "paper"])

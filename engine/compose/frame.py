@@ -1,12 +1,13 @@
-"""Where each fragment's pixels go on an exported page."""
+"""Where each fragment's pixels go on the picture of a page."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.intake.limits import MAX_PIXELS
-from engine.model import Fragment, Layout, Pile, Pose
+from engine.intake.limits import MAX_PIXELS, MAX_SIDE
+from engine.model import Fragment, Pile, Pose
 
 OUTLINE_SLACK = 2  # working pixels by which a mask may stand out of its simplified outline
 ROUNDING = 0.02  # pixels; poses are stored in single precision, and must not cost a page an extra row
@@ -16,9 +17,8 @@ ROUNDING = 0.02  # pixels; poses are stored in single precision, and must not co
 class Frame:
     """One page's canvas, at the resolution of the finest scan on it."""
 
-    number: int
-    """From 1, as in the file's name."""
-    members: list[int]
+    poses: Mapping[int, Pose]
+    """Of the fragments on the page."""
     extent: np.ndarray
     """(2,): width and height in working pixels."""
     corner: np.ndarray
@@ -38,26 +38,20 @@ class Frame:
         return np.diag([*self.zoom, 1]) @ placed.matrix()
 
     def from_source(self, fragment: Fragment, pose: Pose) -> np.ndarray:
-        """(3, 3): from a fragment's scan to the page; for a bent strip, the nearest affine map."""
+        """(3, 3): from a fragment's scan to the page; the nearest affine map, if it is bent or aslant."""
         unbend = np.eye(3)
         if len(fragment.bend) > 1:
             unbend[0, 1:] = -np.polyfit(np.arange(len(fragment.bend)) + 0.5, fragment.bend, 1)
         return self.from_picture(fragment, pose) @ unbend @ np.vstack([fragment.to_picture, [0, 0, 1]])
 
 
-def frames_of(layout: Layout, pile: Pile, scales: np.ndarray) -> list[Frame]:
-    """`scales` is (n, 2, 2): the linear part of each fragment's `to_picture`."""
-    frames = []
-    for page in range(layout.page_count):
-        members = layout.members(page).tolist()
-        poses = [layout.pose(index) for index in members]
-        outlines = [pile.polygon(index) for index in members]
-        points = np.concatenate([pose.apply(outline) for pose, outline in zip(poses, outlines, strict=True)])
-        whole = all((2 * np.abs(o) == pile.sizes[i]).all() for i, o in zip(members, outlines, strict=True))
-        slack = 0 if whole else OUTLINE_SLACK
-        extent = np.ptp(points, axis=0) + 2 * slack
-        turns = np.array([pose.matrix()[:2, :2] for pose in poses])
-        zoom = np.round(1 / np.linalg.norm(turns @ scales[members], axis=2).min(0), 9)
-        zoom *= min(1, math.sqrt(MAX_PIXELS / np.prod(extent * zoom)))
-        frames.append(Frame(page + 1, members, extent, points.min(0) - slack, zoom))
-    return frames
+def frame_of(poses: Mapping[int, Pose], pile: Pile, fragment: Callable[[int], Fragment]) -> Frame:
+    outlines = {index: pile.polygon(index) for index in poses}
+    points = np.concatenate([pose.apply(outlines[index]) for index, pose in poses.items()])
+    whole = all((2 * np.abs(outline) == pile.sizes[index]).all() for index, outline in outlines.items())
+    slack = 0 if whole else OUTLINE_SLACK
+    extent = np.ptp(points, axis=0) + 2 * slack
+    scales = [pose.matrix()[:2, :2] @ fragment(index).to_picture[:, :2] for index, pose in poses.items()]
+    zoom = np.round(1 / np.linalg.norm(scales, axis=2).min(0), 9)
+    zoom *= min(1, math.sqrt(MAX_PIXELS / np.prod(extent * zoom)), MAX_SIDE / (extent * zoom).max())
+    return Frame(poses, extent, points.min(0) - slack, zoom)

@@ -1,0 +1,64 @@
+"""Words, and how they follow the pieces that they lie on."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.model import UNPLACED, Layout, Pose
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in the layout's coordinates."""
+
+STILL_TOGETHER = 2.0  # working pixels by which a word's pieces may have moved apart
+
+
+class Word(NamedTuple):
+    """A word as a machine read it."""
+
+    text: str
+    confidence: float
+    """Tesseract's own, from 0 to 1. It is not a probability."""
+    paragraph: int
+    line: int
+    """Both are counted through the page, and only tell one from another."""
+    box: Box
+    fragments: tuple[int, ...]
+    """Those under the word, the one with most of it first."""
+
+    @property
+    def corners(self) -> np.ndarray:
+        """(2, 2): the top left and the bottom right."""
+        return np.reshape(self.box, (2, 2))
+
+
+def followed(word: Word, then: Mapping[int, Pose], layout: Layout) -> Word | None:
+    """The word where it lies now, or None if its pieces have parted. `then` are the poses it was read at."""
+    first = word.fragments[0]
+    page = layout.pages[first]
+    if page == UNPLACED:
+        return word if len(word.fragments) == 1 else None
+    if any(layout.pages[index] != page for index in word.fragments):
+        return None
+    if all(layout.pose(index) == then[index] for index in word.fragments):
+        return word
+    corners = np.array(word.box)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+    moved = np.array([(layout.pose(i) @ then[i].inverse()).apply(corners) for i in word.fragments])
+    if np.abs(moved - moved[0]).max() > STILL_TOGETHER:
+        return None
+    return word._replace(box=(*moved[0].min(0).tolist(), *moved[0].max(0).tolist()))
+
+
+def box_round(words: Sequence[Word]) -> Box:
+    lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def as_lines(words: Sequence[Word]) -> list[str]:
+    """Plain lines, with an empty one between paragraphs."""
+    lines = []
+    for _, paragraph in groupby(words, lambda word: word.paragraph):
+        lines += [" ".join(word.text for word in line) for _, line in groupby(paragraph, lambda w: w.line)]
+        lines.append("")
+    return lines[:-1]
