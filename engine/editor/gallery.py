@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.editor.moves import obstacle
+from engine.editor.shapes import GAP
 from engine.editor.trials import compete, cost_of_taking, meetings, shares, tried
 from engine.editor.workspace import Workspace
 from engine.model import Join, Side, join_at
@@ -124,8 +125,13 @@ def _proposals(
 
 def _reaches(work: Workspace, rows: np.ndarray, side: Side, near: np.ndarray) -> np.ndarray:
     """Which proposals would lie against that point of the edge."""
-    within = np.abs(rows["pose"][:, :2] - near) < work.shapes.half_boxes(rows["b"], rows["pose"])
-    return within.all(1) if side is Side.TEAR else within[:, 1 - side % 2]
+    if side is not Side.TEAR:
+        within = np.abs(rows["pose"][:, :2] - near) < work.shapes.half_boxes(rows["b"], rows["pose"])
+        return within[:, 1 - side % 2]
+    import shapely
+
+    outlines = work.shapes.outlines(rows["b"], rows["pose"].astype(float))
+    return shapely.dwithin(outlines, shapely.Point(near), GAP * work.shapes.widths[rows["a"]])
 
 
 def _from_neighbours(work: Workspace, fragment: int, side: Side) -> np.ndarray:

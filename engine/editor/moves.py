@@ -10,6 +10,9 @@ from engine.model import UNPLACED, Border, Join, Pose, Side, join_at, join_table
 from engine.model.poses import between, compose, mirrored
 from engine.model.tables import keys_of
 
+TOLERABLE_LOSS = 1.5  # errors that lifting pieces may be expected to add, before another way is looked for
+DOUBTFUL_CUT = 0.02  # the chance that all the joins across a cut are false, from which it is in doubt
+
 
 def obstacle(work: Workspace, join: Join) -> Conflict | None:
     """Why decisions rule this join out, whatever else were lifted. It needs no scorer."""
@@ -96,7 +99,8 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
         met = meetings(work, proposal, [movers])
         overlap = work.shapes.overlap(*met[1:])
         if overlap.any():
-            _clear(work, join, met.staying[overlap], met.moving[overlap], None)
+            if not _shed_doubtful(work, join, met.staying[overlap], met.moving[overlap]):
+                _clear(work, join, met.staying[overlap], met.moving[overlap], None)
             continue
         contacts = tried(work, proposal, met, overlap).contacts
         forbidden = contacts[work.rules.forbidden(contacts)]
@@ -109,6 +113,19 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
     contacts["confidence"][own] = confidence
     work.attach(join, movers, contacts)
     work.tidy()
+
+
+def _shed_doubtful(work: Workspace, join: Join, staying: np.ndarray, moving: np.ndarray) -> bool:
+    """A part that hangs on the moving cluster by doubtful joins alone does not oust firmly joined pieces."""
+    if (2 * work.joins_across(staying)["confidence"] - 1).sum() <= TOLERABLE_LOSS:
+        return False
+    for fragment in np.setdiff1d(moving, [join.b]).tolist():
+        side = weakest_cut(work, join.b, fragment)
+        if side is not None and (1 - work.joins_across(side)["confidence"]).prod() > DOUBTFUL_CUT:
+            work.detach(side)
+            work.tidy()
+            return True
+    return False
 
 
 def _clear(

@@ -115,6 +115,11 @@ class Workspace:
         rows = stacked(NO_JOINS, *(self.scorer_of(int(some[0])).candidates_at(some) for some in own))
         return rows[self.batch_of[rows["a"]] == self.batch_of[rows["b"]]]
 
+    def joins_across(self, fragments: np.ndarray) -> np.ndarray:
+        """The joins between these fragments and the rest."""
+        rows = self.joins.at(fragments)
+        return rows[np.isin(rows["a"], fragments) != np.isin(rows["b"], fragments)]
+
     def made(self, join: Join) -> bool:
         """Whether this join is on the page."""
         rows = self.joins.seen_from([join.a])
@@ -154,8 +159,7 @@ class Workspace:
         """Take fragments off their page, keeping the joins among them."""
         if not len(fragments):
             return
-        rows = self.joins.at(fragments)
-        self.unjoin(rows[np.isin(rows["a"], fragments) != np.isin(rows["b"], fragments)])
+        self.unjoin(self.joins_across(fragments))
         for face in self._faces(fragments):
             self.pages[face] = page = self.new_page()
             self.lifted[face] |= lifted

@@ -13,9 +13,11 @@ Neighbours = tuple[int, int, str]
 
 def measure(layout: Layout, truth: Truth) -> dict[str, float]:
     """The layout's measures; docs/commands.md defines each. Those that do not apply are left out."""
-    made = {pair for pair in upright_joins(layout) if truth.known.issuperset(pair[:2])}
+    made = {pair for pair in upright_joins(layout) - truth.corners if truth.known.issuperset(pair[:2])}
     true = {(pair.a, pair.b, pair.side) for pair in truth.pairs}
     results = [(pair, _holds(pair, layout, made, truth)) for pair in truth.pairs]
+    linked = set(map(frozenset, layout.joins[["a", "b"]].tolist()))
+    pages = [set(layout.pages[list(document)].tolist()) - {UNPLACED} for document in truth.documents]
     measures = {
         "found": round(len(truth.known) / truth.pieces, 4),
         "pairs": len(results),
@@ -25,9 +27,11 @@ def measure(layout: Layout, truth: Truth) -> dict[str, float]:
         },
         "all": _share(ok for _, ok in results),
         "inked": _share(ok for pair, ok in results if pair.inked),
+        "linked": _share(frozenset(pair[:2]) in linked for pair in truth.pairs),
+        "apart": _share(sum(bool(own & other) for other in pages) == 1 for own in pages) if pages[1:] else None,
         "precision": _share(pair in true for pair in made),
         "errors": sum(not ok for _, ok in results) + len(made - true),
-        "paper_accuracy": None if truth.places else _paper_accuracy(made, true, truth.known),
+        "paper_accuracy": None if truth.tolerance else _paper_accuracy(made, true, truth.known),
         "neighbour_accuracy": _share(ok for pair, ok in results if MISSING not in pair[:2]),
     }
     return {name: value for name, value in measures.items() if value is not None}

@@ -64,6 +64,10 @@ class Truth:
     """How many have ink."""
     known: set[int] = field(default_factory=set)
     """The fragments that are those pieces."""
+    documents: list[set[int]] = field(default_factory=list)
+    """Those of each truth file."""
+    corners: set[tuple[int, int, str]] = field(default_factory=set)
+    """Pairs that barely touch, which are neither asked for nor false."""
     places: dict[int, tuple[int, Pose]] = field(default_factory=dict)
     """For torn pieces: which truth file each is from, and its true pose."""
     tolerance: dict[int, float] = field(default_factory=dict)
@@ -94,6 +98,9 @@ def _take_in(document: Any, page: int, spots: dict[str, list[Spot]], truth: Trut
     pieces = {name: piece for name, piece in document["pieces"].items() if not piece.get("blank")}
     found = {name: _locate(piece, spots[piece["sha256"]]) for name, piece in pieces.items()}
     truth.pieces += len(pieces)
+    truth.documents.append({spot.fragment for spot in found.values() if spot})
+    touching = ((found.get(a), found.get(b)) for a, b in document.get("corners", ()))
+    truth.corners |= {(a.fragment, b.fragment, "right") for a, b in touching if a and b}
     for name, spot in found.items():
         if spot is None:
             continue

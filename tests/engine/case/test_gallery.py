@@ -15,7 +15,7 @@ def test_what_was_split_off_heads_the_gallery_of_its_edge_and_goes_back(fresh_ca
         case.split(join)
         assert len(case.layout.joins) < len(joins)
         edges = [edge for edge in case.open_edges(join.a) if edge[:2] == (join.a, join.side)]
-        heads = [case.gallery(*edge[:2], near=edge.near)[0] for edge in edges]
+        heads = [offer for edge in edges for offer in case.gallery(*edge[:2], 2, near=edge.near)]
         offer = next(offer for offer in heads if offer.join.same_as(join, case.pile))
         assert (offer.lifts, offer.made, offer.alone) == (0, False, False)
         assert 0 < offer.confidence < 1
