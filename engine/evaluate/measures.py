@@ -28,7 +28,9 @@ def measure(layout: Layout, truth: Truth) -> dict[str, float]:
         "all": _share(ok for _, ok in results),
         "inked": _share(ok for pair, ok in results if pair.inked),
         "linked": _share(frozenset(pair[:2]) in linked for pair in truth.pairs),
-        "apart": _share(sum(bool(own & other) for other in pages) == 1 for own in pages) if pages[1:] else None,
+        "apart": _share(sum(bool(own & other) for other in pages) == 1 for own in pages)
+        if pages[1:]
+        else None,
         "precision": _share(pair in true for pair in made),
         "errors": sum(not ok for _, ok in results) + len(made - true),
         "paper_accuracy": None if truth.tolerance else _paper_accuracy(made, true, truth.known),

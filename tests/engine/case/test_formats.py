@@ -2,14 +2,17 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import engine
+from engine.case import format1
 from engine.case.store import FORMAT
-from engine.model import join_at
 from tests.fixtures import make_case
+from tests.laws import check_rules, same
 
 FIXTURES = sorted(Path(make_case.__file__).parent.glob("format-*.case"))
 
@@ -33,26 +36,66 @@ def assert_holds(found, stored):
         assert found == (pytest.approx(stored, abs=0.01) if isinstance(stored, float) else stored)
 
 
+def comparable(readings):
+    """The joins' order means nothing, and how a page is drawn is the export's own affair."""
+    joins = sorted(readings["layout"]["joins"], key=lambda join: (join["a"], join["b"]))
+    return readings | {"layout": readings["layout"] | {"joins": joins}, "pages": len(readings["pages"])}
+
+
+def format_of(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
 def test_the_present_format_has_a_fixture():
-    assert f"format-{FORMAT}" in [path.stem for path in FIXTURES]
+    assert FORMAT in [format_of(path) for path in FIXTURES]
 
 
-def test_it_opens_as_it_was_left_without_reassembly(kept, tmp_path, monkeypatch):
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_it_opens_as_it_was_left_without_scoring_or_assembly(kept, tmp_path, monkeypatch, upgraded):
     path, stored = kept
-    monkeypatch.setattr("engine.case.arrange.kind_of_paper", lambda _: pytest.fail("reassembled"))
+    monkeypatch.setattr("engine.batches.kind_of_paper", lambda _: pytest.fail("solved again"))
+    if upgraded:
+        engine.Case.open(path).close()
+        assert format_of(path) == FORMAT
+    before, found = Path(path).read_bytes(), make_case.readings(path, tmp_path / "out")
+    assert Path(path).read_bytes() == before
     assert stored["verify"]["altered"] is None
-    assert_holds(make_case.readings(path, tmp_path / "out"), stored)
+    if "cold" in path:
+        assert_holds(found, {name: stored[name] for name in ("verify", "settings", "log")})
+    else:
+        assert_holds(comparable(found), comparable(stored))
 
 
-def test_it_takes_one_more_decision(kept):
+def test_it_takes_more_decisions_and_gives_them_back(kept):
     path, stored = kept
-    joins = stored["layout"]["joins"]
-    accepted = {frozenset((join["a"], join["b"])) for join in joins if join["status"] == "accepted"}
-    with engine.Case.open(path, operator="desk-3") as case:
-        rejected = next(question.join for question in case.questions() if question.made)
-        assert case.reject(rejected).number == len(stored["log"]) + 1
-        table = case.settle().joins
-        made = [join_at(table, row) for row in range(len(table))]
-        assert not any(case.constraints.forbids(join, case.pile) for join in made)
-        assert set() < accepted < {frozenset(case.words(join)[:2]) for join in made}
+    with engine.Case.open(path, operator="desk-1") as case:
+        assert ["applied as edits" in notice for notice in case.notices] == [True] * ("cold" in path)
+        start = case.layout
+        check_rules(case)
+        assert case.reject(case.questions(1)[0].join).number == len(stored["log"]) + 1
+        case.reassemble()
+        check_rules(case)
+        case.undo(), case.undo()
+        assert same(case.layout, start)
+        for entry in reversed(case.standing("turn-page", "nudge", "border", "reject", "accept", "add")):
+            case.revert(entry.number)
+            check_rules(case)
+        assert case.status().aside == len(case.retired) > 0
     assert engine.verify(path, head=stored["verify"]["head"]).altered is None
+
+
+def test_a_migration_that_is_cut_short_leaves_format_1(tmp_path, monkeypatch):
+    path = shutil.copy(FIXTURES[0], tmp_path)
+    monkeypatch.setattr(format1, "now", lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        engine.Case.open(path)
+    assert Path(path).read_bytes() == FIXTURES[0].read_bytes()
+
+
+def test_verify_covers_the_layout_that_was_carried_over(tmp_path):
+    path = shutil.copy(FIXTURES[0], tmp_path)
+    with engine.Case.open(path) as case:
+        case.note("the first entry since")
+        case.store.db.execute("UPDATE facts SET json = replace(json, 'edits', 'x') WHERE name = 'migration'")
+    assert "carried over" in engine.verify(path).altered
