@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from engine.case import format1, reassembly
+from engine.case import format1, reassembly, recutting
 from engine.case.choices import Choices, Words
 from engine.case.decisions import read_joins, write_joins, write_pose
 from engine.case.filters import Filter
@@ -23,7 +23,8 @@ from engine.case.log import Detail, Entry
 from engine.case.queue import Question, Queue
 from engine.case.record import Omission, Scan
 from engine.case.recorder import open_recorder
-from engine.case.remaining import Remaining
+from engine.case.recutting import Line
+from engine.case.remaining import Remaining, remaining
 from engine.case.status import Status, open_disputes, status_of
 from engine.case.store import StorageError, Store
 from engine.editor.change import played
@@ -237,7 +238,7 @@ class Case:
 
     @property
     def _remaining(self) -> Remaining:
-        return self._view("remaining", lambda: Remaining(self._ledger, self._queue, self.record.kinds))
+        return self._view("remaining", lambda: remaining(self._ledger, self._queue, self.record.kinds))
 
     @property
     def log(self) -> list[Entry]:
@@ -295,6 +296,11 @@ class Case:
     def status(self) -> Status:
         with self.store.lock:
             return status_of(self._ledger, self._queue, self._remaining.total)
+
+    @property
+    def is_poor(self) -> bool:
+        """Whether so much is wrong or missing that answering the queue alone will hardly mend it."""
+        return self._remaining.poor
 
     def page_doubts(self) -> np.ndarray:
         """(pages,): the errors that probably remain on each."""
@@ -603,6 +609,17 @@ class Case:
         if custody:
             detail |= {"custody": custody, "scans_of": latest if scans_of is None else scans_of}
         return self.recorder.decide("details", detail)
+
+    def split_fragment(self, fragment: int, line: Line | None = None, progress: Progress = silent) -> Entry:
+        """Cut a fragment that is two pieces apart: along a line on its scan, or where they touch.
+
+        The new fragments are appended, so open the case afresh afterwards.
+        """
+        return recutting.split(self.recorder, fragment, line, progress)
+
+    def merge_fragments(self, a: int, b: int, progress: Progress = silent) -> Entry:
+        """Make one fragment of two that are one piece on their scan. Open the case afresh afterwards."""
+        return recutting.merge(self.recorder, a, b, progress)
 
     def reassemble(self, progress: Progress = silent) -> Entry:
         """Solve again all that is not accepted, locked or on a page that is done. It can be undone."""

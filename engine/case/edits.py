@@ -34,7 +34,8 @@ def perform(work: Workspace, record: Record, action: str, detail: Detail, confid
     elif action == "turn-page":
         moves.turn_page(work, record.index(detail["fragment"]), detail["turn"])
     elif action == "move-batch":
-        moves.set_aside(work, sorted(faces_of([record.index(detail["fragment"])], record.pile)))
+        _leave_batch(work, record, detail)
+        return
     elif demands.aside:
         moves.set_aside(work, sorted(demands.aside))
     refill(work)
@@ -65,11 +66,19 @@ def withdraw(work: Workspace, record: Record, decision: Entry, detail: Detail) -
     elif action == "turn-page":
         moves.turn_page(work, named[0], -detail["turn"])
     elif action == "move-batch":
-        moves.set_aside(work, sorted(faces_of(named, record.pile)))
+        _leave_batch(work, record, detail)
+        return
     elif action in ("add", "recut"):
         moves.set_aside(work, brought_in(detail, record))
         _reopen(work, [record.index(name) for name in detail.get("replaces", ())])
     refill(work, barred)
+
+
+def _leave_batch(work: Workspace, record: Record, detail: Detail) -> None:
+    """The piece is not tried again yet, since its new batch has still to be scored with it."""
+    faces = sorted(faces_of([record.index(detail["fragment"])], record.pile))
+    moves.set_aside(work, faces)
+    work.links.remove(work.links.at(faces))
 
 
 def _reopen(work: Workspace, fragments: list[int]) -> None:

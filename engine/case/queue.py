@@ -44,7 +44,6 @@ class Queue:
         table = stacked(layout.joins, links.take(np.flatnonzero(~faint & ~rules.forbidden(links))))
         a, b = table["a"].astype(np.intp), table["b"].astype(np.intp)
         asked = (groups[a] != groups[b]) & ~pile.blank[a] & ~pile.blank[b]
-        self.both_faces = table, asked.copy()
         if pile.backs.max() >= 0:
             front, back = unordered_keys(a, b), unordered_keys(pile.backs[a], pile.backs[b])
             asked &= (front <= back) | ~np.isin(back, front)

@@ -157,8 +157,9 @@ class Recorder:
         ledger, number = self.ledger, decision.number
         last = ledger.history.latest[number]
         demands = demands_of(decision.action, decision.detail, self.record, in_force=on)
-        if "change" in last.detail and decision.action != "move-batch":
-            work, latest = self.workspace(), ledger.unreversed[-1:] == [last]
+        latest = ledger.unreversed[-1:] == [last]
+        if "change" in last.detail and (latest or decision.action != "move-batch"):
+            work = self.workspace()
             with ledger.rules.assuming(number, demands):
                 concerned = [*demands.aside, *(j.a for j in (*demands.accepted, *demands.rejected))]
                 concerned += [border.fragment for border in demands.borders]

@@ -1,15 +1,71 @@
-"""How many errors probably remain: false joins made, plus true joins missed."""
+"""How many errors probably remain: false joins made, plus true joins missed.
+
+The links cover only the missed joins that the engine can name. A piece with no place, or a page in two
+halves, lacks joins even if it can name none, so those are counted from the open edges of such scraps.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.case.ledger import Ledger
 from engine.case.queue import Queue
+from engine.model import UNPLACED, Layout, Pile
+
+NEIGHBOURS = {"grid": 4, "strips": 2, "staggered": 6, "torn": 4}  # of a piece in the middle of a page
+PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
+PAGE_WIDTH = 0.75  # of its height, which is the length of a strip
+TORN_FILL = 0.6  # of its picture, which a torn piece covers
+LIKE_THE_LARGEST = 0.7  # of the largest cluster's area, from which another may be a whole page as well
+INNER_EDGES = 0.6  # the share of a scrap's open edges that face neither a margin nor a blank piece
+POOR = 0.25  # errors for each join that the pages should have, from which a result is poor
 
 
+@dataclass(frozen=True)
 class Remaining:
-    def __init__(self, ledger: Ledger, queue: Queue, kinds: list[str]) -> None:
-        layout = ledger.layout
-        self.by_page = np.bincount(layout.pages[queue.table["a"]] + 1, queue.errors, layout.page_count + 1)[
-            1:
-        ]
-        self.total = float(queue.errors.sum())
+    total: float
+    by_page: np.ndarray
+    """(pages,): the part of them that concerns each page."""
+    poor: bool
+
+
+def remaining(ledger: Ledger, queue: Queue, kinds: list[str]) -> Remaining:
+    layout, pile = ledger.layout, ledger.rules.pile
+    inked = ~pile.blank
+    inked[list(ledger.rules.aside)] = False
+    done = np.isin(ledger.stored.pages, ledger.done_pages)
+    owners, faces = queue.table["a"], 1 + (pile.backs >= 0)
+    errors = np.bincount(owners[queue.made], queue.errors[queue.made], len(pile)) * faces
+    named = np.bincount(owners[~queue.made], queue.errors[~queue.made], len(pile)) * faces
+    wanted = 0.0
+    for batch, kind in enumerate(kinds):
+        own = ledger.batch_of == batch
+        if len(members := np.flatnonzero(own & inked)):
+            lacking = _lacking(layout, pile, own, members, kind) * ~done
+            errors = errors + max(named * own, lacking, key=np.sum)
+            wanted += len(members) * NEIGHBOURS.get(kind, 4) / 2
+    by_page = np.bincount(layout.pages + 1, errors, layout.page_count + 1)[1:]
+    return Remaining(float(errors.sum()), by_page, bool(errors.sum() > POOR * wanted))
+
+
+def _lacking(layout: Layout, pile: Pile, batch: np.ndarray, members: np.ndarray, kind: str) -> np.ndarray:
+    """(n,): the joins missing round each of a batch's inked `members`, where its cluster is not a page."""
+    count, pages = len(pile), layout.pages[members]
+    labels = np.unique(np.where(pages == UNPLACED, -1 - members, pages), return_inverse=True)[1]
+    lacking, areas = np.zeros(count), pile.sizes.prod(1, dtype=float) * (TORN_FILL if kind == "torn" else 1)
+    if labels.max() < (pile.backs[members] >= 0).any() + 1:
+        return lacking
+    a, b = layout.joins["a"], layout.joins["b"]
+    open_edges = (NEIGHBOURS.get(kind, 4) - np.bincount(np.r_[a, b], minlength=count)[members]).clip(0)
+
+    page_area = PAGE_WIDTH * np.median(pile.sizes[members, 1]) ** 2 if kind == "strips" else PAGE_AREA
+    sizes = np.bincount(labels, areas[members])
+    expected = max(round(areas[batch].sum() / page_area), 1 + (pile.backs[members] >= 0).any())
+    large = sizes >= LIKE_THE_LARGEST * max(sizes.max(), page_area / 2)
+    whole = large | (np.argsort(np.argsort(-sizes, kind="stable")) < expected)
+    whole &= (np.bincount(labels) > 1) & (sizes > (1 - LIKE_THE_LARGEST) * sizes.max())
+
+    scrap_edges = open_edges * ~whole[labels]
+    between_scraps = scrap_edges.sum() / max(open_edges.sum(), 1)  # such a seam is counted from both sides
+    lacking[members] = INNER_EDGES * scrap_edges / (1 + between_scraps)
+    return lacking

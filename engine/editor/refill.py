@@ -10,6 +10,7 @@ from engine.model.poses import compose, inverse
 from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked, swapped
 
 BELIEVABLE = 0.9  # the confidence from which a join is made unasked; a gap misleads less than a wrong piece
+FAVOURITE = 0.5  # and if it rests on one contact, the confidence that this needs against the whole pile
 WORTH_ASKING = 0.01
 ROUNDS = 6  # each may close a hole, and so give its neighbours more to go by
 TRIALS = 16  # placements weighed in a round
@@ -29,7 +30,8 @@ def _refill_batch(work: Workspace, batch: int, barred: np.ndarray) -> None:
         held = held_by_others(work, candidates)
         proposals, movers = _placements(work, candidates[(held < 0).all(0)])
         weighed, possible = _weighed(work, proposals, movers, barred)
-        if not _make_surest(work, weighed[possible]):
+        borne_out = (weighed["stake"] > 1) | (proposals["confidence"] >= FAVOURITE)
+        if not _make_surest(work, weighed[possible & borne_out]):
             break
     else:
         return

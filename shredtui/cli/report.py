@@ -32,6 +32,17 @@ def summary(case: Case) -> str:
     )
 
 
+def advice(case: Case) -> list[str]:
+    """What to try, if the result is poor."""
+    if not case.is_poor:
+        return []
+    return [
+        "this result is poor: much of the paper is unplaced, or in scraps that may be wrongly joined",
+        "check on the sheets in the app that each piece was found once, and that the kind is right (--kind); "
+        "add any scans that are missing; then grow the best clusters with the gallery, and reassemble",
+    ]
+
+
 def status(case: options.CaseFile, json: options.Json = False) -> None:
     """Show progress, and the errors that probably remain."""
     with open_case(case) as opened:
@@ -40,13 +51,13 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
         facts |= now._asdict() | {"expected_errors": round(now.expected_errors, 2)}
         if json:
             batches = [batch._asdict() for batch in opened.batches]
-            result_json(facts | {"batches": batches, "notices": opened.notices})
+            result_json(facts | {"batches": batches, "poor": opened.is_poor, "notices": opened.notices})
             return
         for name, value in facts.items():
             result(f"{name.replace('_', ' '):16}{value}")
         for number, batch in enumerate(opened.batches, 1):
             result(f"{f'batch {number}':16}{counted(batch.size, 'fragment')}, {batch.kind}")
-        for notice in opened.notices:
+        for notice in (*opened.notices, *advice(opened)):
             result(notice)
         for entry in opened.disputes:
             result(f"{entry.operator}: {entry.summary}")

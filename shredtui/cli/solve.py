@@ -13,7 +13,7 @@ from engine.text import counted
 from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, say
 from shredtui.cli.export import export_to
-from shredtui.cli.report import check_folder, summary
+from shredtui.cli.report import advice, check_folder, summary
 
 DUPLICATES_NAMED = 10  # a folder added twice holds hundreds, and the report lists them all
 
@@ -51,6 +51,8 @@ def solve(
         if out:
             export_to(solved, out, read=False)
         result(summary(solved))
+        for line in advice(solved):
+            say(line)
 
 
 def add(

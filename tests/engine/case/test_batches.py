@@ -1,0 +1,72 @@
+"""A case of several kinds of paper, and mending how its pieces were sorted or cut."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+import engine
+import samples
+from engine.case import Case
+from engine.evaluate import measure, read_truth
+from engine.model import UNPLACED, Side, join_at
+from engine.simulate import Shredding, shred_pages
+from tests.laws import check_rules
+
+
+@pytest.fixture(scope="module")
+def bag(pile, tmp_path_factory):
+    path = tmp_path_factory.mktemp("bag") / "bag.case"
+    engine.solve([pile(kind) / "input" for kind in ("strips", "torn")], path).close()
+    return path
+
+
+def test_each_kind_in_a_bag_comes_out_as_it_does_alone(bag, pile):
+    with Case.open(bag) as case:
+        assert case.batches == [("strips", 12), ("torn", 8)]
+        for kind in ("strips", "torn"):
+            with Case.open(pile(kind) / "solved.case", read_only=True) as alone:
+                truth = [pile(kind) / "truth.json"]
+                assert measure(case.layout, read_truth(truth, case)) == measure(
+                    alone.layout, read_truth(truth, alone)
+                )
+
+
+def test_a_piece_joins_another_batch_only_once_it_is_moved_there(bag, tmp_path):
+    with Case.open(shutil.copy(bag, tmp_path)) as case:
+        strip, scrap = (int(np.flatnonzero(case.batch_of == batch)[0]) for batch in (0, 1))
+        with pytest.raises(engine.InputError, match="different batches"):
+            case.ways(strip, scrap, Side.TEAR)
+        case.move_to_batch(strip, 1)
+        assert case.layout.pages[strip] == UNPLACED
+        case.accept(case.ways(scrap, strip, Side.TEAR)[0].join)
+        check_rules(case)
+        case.undo(), case.undo()
+        assert case.batches == [("strips", 12), ("torn", 8)]
+        case.move_to_batch(scrap, 0)
+        case.reassemble()
+        check_rules(case)
+
+
+def test_a_fragment_that_is_cut_again_is_replaced_and_can_come_back(tmp_path):
+    shred_pages([samples.PAGES["text"]], tmp_path, Shredding(1, 8, backdrop="blue"), 1)
+    with engine.solve(tmp_path / "input", tmp_path / "c", operator="desk") as case:
+        before, (low, high) = case.layout, (f(case.fragment(0).outline, axis=0) for f in (np.min, np.max))
+        middle = (low[1] + high[1]) / 2
+        assert case.split_fragment(0, ((low[0], middle), (high[0], middle))).action == "recut"
+    with Case.open(tmp_path / "c", operator="desk") as case:
+        assert (len(case.names), case.retired) == (10, {0})
+        assert {8, 9} <= set(case.fragments_on(case.fragment(0).sha256)) and case.layout.pages[0] == UNPLACED
+        check_rules(case)
+        case.undo()
+        assert case.retired == {8, 9}
+        assert np.array_equal(case.layout.poses[:8], before.poses)
+    assert engine.verify(tmp_path / "c").altered is None
+
+
+def test_scraps_count_as_errors_though_no_link_names_them(case, at):
+    assert case.status().expected_errors < 3
+    while len(case.layout.joins):
+        case.split(join_at(case.layout.joins, 0))
+    assert 38 / 2 < case.status().expected_errors < 38 * 2
+    assert case.is_poor
