@@ -4,13 +4,15 @@
 layout, a `Recorder` commits each decision with its edit, and `WorkingData` has what can be rebuilt.
 """
 
-from engine.case.case import DETAILS, EDGES, Batch, Case, Preview
+from engine.case.case import Batch, Case
 from engine.case.choices import Words
 from engine.case.filters import Filter
 from engine.case.log import Entry
+from engine.case.preview import Preview
 from engine.case.queue import DOUBTFUL_BELOW, Question
 from engine.case.record import Omission, Scan
 from engine.case.recorder import Contradiction
+from engine.case.requests import DETAILS, EDGES
 from engine.case.status import Status
 from engine.case.store import Outdated, StorageError
 from engine.case.verify import Verdict, verify

@@ -5,8 +5,8 @@ import json
 import math
 import os
 import stat
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,35 +15,26 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from engine.case import format1, reassembly, recutting
-from engine.case.choices import Choices, Words
-from engine.case.decisions import read_joins, write_joins, write_pose
+from engine.case.choices import Words
+from engine.case.decisions import read_joins
 from engine.case.filters import Filter
-from engine.case.ledger import numbered
-from engine.case.log import Detail, Entry
-from engine.case.queue import Question, Queue
+from engine.case.log import Entry
+from engine.case.preview import Preview, preview_of
+from engine.case.queue import Question
 from engine.case.record import Omission, Scan
 from engine.case.recorder import open_recorder
 from engine.case.recutting import Line
-from engine.case.remaining import Remaining, remaining
-from engine.case.status import Status, open_disputes, status_of
+from engine.case.requests import DETAILS, LONGEST_NAME, Request, Requests
+from engine.case.status import Status, open_disputes
 from engine.case.store import StorageError, Store
-from engine.editor.change import played
+from engine.case.view import View
 from engine.editor.edges import Edge
 from engine.editor.gallery import Offer
-from engine.editor.graph import weakest_cut
 from engine.editor.rules import Conflict
 from engine.errors import InputError
-from engine.model import UNPLACED, Constraints, Evidence, Fragment, Join, Layout, Pose, Side, Source, join_at
-from engine.model.pose import wrap
-from engine.model.tables import keys_of, stacked
-from engine.traits import legibility
+from engine.model import Constraints, Evidence, Fragment, Join, Layout, Side, Source
+from engine.model.tables import stacked
 from engine.work import Progress, silent
-
-LONGEST_NAME = 64
-LONGEST_NOTE = 10_000
-STRONG = 0.9  # the confidence from which lifting a piece off a join deserves a warning
-EDGES = {Side.RIGHT: "right", Side.BELOW: "bottom", Side.LEFT: "left", Side.ABOVE: "top"}
-DETAILS = ("case_number", "exhibit", "examiner", "organisation")
 
 
 class Batch(NamedTuple):
@@ -51,17 +42,6 @@ class Batch(NamedTuple):
 
     kind: str
     size: int
-
-
-class Preview(NamedTuple):
-    """What accepting a join would do. All but the layout are arrays of fragments."""
-
-    layout: Layout
-    moved: np.ndarray
-    lifted: np.ndarray
-    """Those that lose their place beside the join's pieces."""
-    firmly_held: np.ndarray
-    """Those of the lifted that lose a strong join."""
 
 
 def operator_name(given: str | None = None) -> str:
@@ -99,7 +79,7 @@ class Case:
         self.settings, self.names, self.pile = self.record.settings, self.record.names, self.record.pile
         self.scale = self.record.scale
         self._ledger = self.recorder.ledger
-        self._derived: tuple[int, dict[str, Any]] = -1, {}
+        self._view = View(self.recorder)
 
     @classmethod
     def open(cls, path: str | Path, *, operator: str | None = None, read_only: bool = False) -> Self:
@@ -219,26 +199,13 @@ class Case:
         """A page's number changes when an earlier page goes, but its id never does."""
         return self._ledger.page_ids
 
-    def _view(self, name: str, make: Any) -> Any:
-        """Something worked out from the case as it stands, kept until the next entry."""
+    @contextmanager
+    def _now(self) -> Iterator[View]:
+        """The case as it stands, with other threads kept from changing it."""
         with self.store.lock:
-            if self._derived[0] != len(self._ledger.history.entries):
-                self._derived = len(self._ledger.history.entries), {}
-            if name not in self._derived[1]:
-                self._derived[1][name] = make()
-            return self._derived[1][name]
-
-    @property
-    def _choices(self) -> Choices:
-        return self._view("choices", lambda: Choices(self.recorder))
-
-    @property
-    def _queue(self) -> Queue:
-        return self._view("queue", lambda: Queue(self.layout, self._ledger.rules))
-
-    @property
-    def _remaining(self) -> Remaining:
-        return self._view("remaining", lambda: remaining(self._ledger, self._queue, self.record.kinds))
+            if self._view.entries != len(self._ledger.history.entries):
+                self._view = View(self.recorder)
+            yield self._view
 
     @property
     def log(self) -> list[Entry]:
@@ -270,7 +237,8 @@ class Case:
     @property
     def constraints(self) -> Constraints:
         """What the decisions in force demand, on both faces."""
-        return self._view("constraints", self._ledger.rules.combined)
+        with self._now() as view:
+            return view.constraints
 
     def answer(self, join: Join) -> Entry | None:
         """The decision in force that accepted or rejected this join, if there is one."""
@@ -285,26 +253,23 @@ class Case:
 
     def provenance(self, joins: np.ndarray) -> list[Entry | None]:
         """For each of a layout's joins, the entry that accepted it: one that did so singly, if any did."""
-        with self.store.lock:
-            history, accepted = self._ledger.history, self._ledger.rules.accepted
-            entries = (
-                [history[number] for join, number in accepted.get(a, ()) if join.b == b]
-                for a, b in joins[["a", "b"]].tolist()
-            )
-            return [min(own, key=lambda e: (e.action != "accept", e.number), default=None) for own in entries]
+        with self._now() as view:
+            return view.provenance(joins)
 
     def status(self) -> Status:
-        with self.store.lock:
-            return status_of(self._ledger, self._queue, self._remaining.total)
+        with self._now() as view:
+            return view.status
 
     @property
     def is_poor(self) -> bool:
         """Whether so much is wrong or missing that answering the queue alone will hardly mend it."""
-        return self._remaining.poor
+        with self._now() as view:
+            return view.remaining.poor
 
     def page_doubts(self) -> np.ndarray:
         """(pages,): the errors that probably remain on each."""
-        return self._remaining.by_page
+        with self._now() as view:
+            return view.remaining.by_page
 
     @property
     def batch_of(self) -> np.ndarray:
@@ -324,11 +289,12 @@ class Case:
 
     def page_name(self, page: int) -> str:
         """Empty unless an operator has named the page."""
-        entry = self._view("names", lambda: self._ledger.of_pages("name-page")).get(self.page_ids[page])
-        return entry.detail["name"] if entry else ""
+        with self._now() as view:
+            return view.page_names.get(self.page_ids[page], "")
 
     def page_done(self, page: int) -> bool:
-        return self.page_ids[page] in self._view("done", lambda: set(self._ledger.done_pages))
+        with self._now() as view:
+            return self.page_ids[page] in view.done_pages
 
     @property
     def details(self) -> dict[str, str]:
@@ -351,11 +317,8 @@ class Case:
 
     def questions(self, count: int | None = None) -> list[Question]:
         """The head of the review queue, less what colleagues are looking at. Cost grows with `count`."""
-        traits, holder = self.recorder.working.traits, self.recorder.claims.holder
-        with self.store.lock:
-            ranked = self._queue.questions(lambda joins: legibility(traits, self.pile.sizes, joins))
-            free = (question for question in ranked if not holder(*question.join[:2]))
-            return list(islice(filter(self._choices.possible, free), count))
+        with self._now() as view:
+            return list(islice(view.questions(), count))
 
     def claim(self, join: Join) -> bool:
         """Keep colleagues off this question, in place of the last one. False if one of them has it."""
@@ -374,39 +337,42 @@ class Case:
         return (Side.TEAR,) if self.settings.kind == "torn" else tuple(Side)[:4]
 
     def sides_of(self, fragment: int) -> tuple[Side, ...]:
-        return self._choices.sides_of(fragment)
+        with self._now() as view:
+            return view.choices.sides_of(fragment)
 
     def upright(self, join: Join) -> tuple[Join, float]:
         """The join seen from its left or upper fragment, and that fragment's turn on the upright page."""
-        return self._choices.upright(join)
+        with self._now() as view:
+            return view.choices.upright(join)
 
     def words(self, join: Join) -> Words:
-        return self._choices.words(join)
+        with self._now() as view:
+            return view.choices.words(join)
 
     def find(self, a: str, b: str, side: str) -> Join:
         """The join that these words mean: the one made, queued or already decided, or else the likeliest."""
-        with self.store.lock:
-            return self._choices.find(a, b, side)
+        with self._now() as view:
+            return view.choices.find(a, b, side)
 
     def rate(self, join: Join) -> Question:
         """The join with the engine's opinion of it. One that it never proposed has confidence 0."""
-        with self.store.lock:
-            return self._choices.rate(join)
+        with self._now() as view:
+            return view.choices.rate(join)
 
     def alternatives(self, join: Join, count: int = 9) -> list[Question]:
         """What could lie where b does, against a: the join itself and its rivals, best first, seen from a."""
-        with self.store.lock:
-            return self._choices.alternatives(join, count)
+        with self._now() as view:
+            return view.choices.alternatives(join, count)
 
     def candidates(self, fragment: int, side: Side | None = None, count: int = 9) -> list[Question]:
         """The best joins for one side (own frame) of a fragment, or for any, that decisions still allow."""
-        with self.store.lock:
-            return self._choices.candidates(fragment, side, count)
+        with self._now() as view:
+            return view.choices.candidates(fragment, side, count)
 
     def ways(self, a: int, b: int, side: Side) -> list[Question]:
         """How b can lie on that side of a on the upright page, likeliest first, for a join by hand."""
-        with self.store.lock:
-            return self._choices.ways(a, b, side)
+        with self._now() as view:
+            return view.choices.ways(a, b, side)
 
     def gallery(
         self,
@@ -420,55 +386,45 @@ class Case:
 
         `near` is a point in the fragment's frame, which picks one stretch of a long or torn edge.
         """
-        with self.store.lock:
-            return self._choices.gallery(fragment, side, count, only or Filter(), near)
+        with self._now() as view:
+            return view.choices.gallery(fragment, side, count, only or Filter(), near)
 
     def open_edges(self, fragment: int) -> list[Edge]:
         """Those of the fragment's cluster, most promising first."""
-        with self.store.lock:
-            return self._choices.open_edges(fragment)
+        with self._now() as view:
+            return view.choices.open_edges(fragment)
 
     def preview(self, join: Join, confidence: float | None = None, *, alone: bool = False) -> Preview:
         """What `accept` would do. Nothing is written."""
-        with self.store.lock:
+        with self._now() as view:
+            request = Requests(self.recorder, view.choices).answer("accept", join, confidence, alone=alone)
             try:
-                change = self.recorder.attempt(
-                    "accept", *self._answering("accept", join, confidence, alone=alone)
-                )
+                return preview_of(self._ledger.stored, self.recorder.attempt(*request), join, alone=alone)
             except Conflict as conflict:
                 raise self.recorder.refusal(conflict) from None
-            before, after = self._ledger.stored, played(self._ledger.stored, [change])
-        touched = before.pages[[join.a] if alone else [join.a, join.b]]
-        lifted = np.isin(before.pages, touched[touched != UNPLACED]) & (after.pages != after.pages[join.a])
-        broken = change.before.joins[~np.isin(keys_of(change.before.joins), keys_of(change.after.joins))]
-        strong = broken[broken["confidence"] >= STRONG]
-        firm = np.isin(after.pages, np.setdiff1d(after.pages[np.r_[strong["a"], strong["b"]]], [UNPLACED]))
-        firm[np.r_[strong["a"], strong["b"]]] = True
-        return Preview(
-            numbered(after)[0], change.fragments, np.flatnonzero(lifted), np.flatnonzero(lifted & firm)
-        )
 
     def parted_by(self, join: Join) -> np.ndarray:
         """The fragments that `split` would take off; none if it would be refused."""
-        with self.store.lock:
-            work = self._choices.work
-            side = weakest_cut(work, join.a, join.b) if work.together(join.a, join.b) else None
-        return np.zeros(0, int) if side is None else side
+        with self._now() as view:
+            return view.choices.parted_by(join)
 
     # Decisions
 
+    def _decide(self, request: Callable[[Requests], Request]) -> Entry:
+        self.check_writable()
+        with self._now() as view:
+            return self.recorder.decide(*request(Requests(self.recorder, view.choices)))
+
     def accept(self, join: Join, confidence: float | None = None, *, alone: bool = False) -> Entry:
-        """Lock a join. `confidence` is the figure that was on screen; by default, the engine's now.
+        """Accept a join. `confidence` is the figure that was on screen; by default, the engine's now.
 
         For a new join the smaller cluster comes over, or with `alone`, only b and what is accepted to it.
         """
-        with self.store.lock:
-            return self.recorder.decide("accept", *self._answering("accept", join, confidence, alone=alone))
+        return self._decide(lambda ask: ask.answer("accept", join, confidence, alone=alone))
 
     def reject(self, join: Join, confidence: float | None = None) -> Entry:
         """Forbid a join. A clearly different alignment of the same pair stays possible."""
-        with self.store.lock:
-            return self.recorder.decide("reject", *self._answering("reject", join, confidence))
+        return self._decide(lambda ask: ask.answer("reject", join, confidence))
 
     def decide(self, answer: Literal["accept", "reject"], a: str, b: str, side: str) -> Entry:
         """Answer by name: b lies `right` of a, `below` it or along a `tear`, on the upright page."""
@@ -478,137 +434,57 @@ class Case:
         self.refresh()
         return (self.accept if answer == "accept" else self.reject)(self.find(a, b, side))
 
-    def _answering(
-        self, action: str, join: Join, confidence: float | None, *, alone: bool = False
-    ) -> tuple[Detail, float]:
-        choices = self._choices
-        choices.check_pair(join.a, join.b, join.side)
-        self.recorder.scorer_of(join.a)  # if it must be rebuilt, then not while the file is locked
-        made = choices.on_the_page(join)
-        detail: Detail = choices.words(join)._asdict() | {"joins": write_joins([made or join], self.record)}
-        if action == "accept" and made is None:
-            if not self._ledger.rules.forbidding(join):
-                choices.check_touching(join)
-            detail |= {"new": True, "alone": alone}
-        return detail, round(float(choices.rate(join).confidence if confidence is None else confidence), 6)
-
     def accept_page(self, page: int) -> Entry:
         """Accept every join on a page of `layout` (from 0), as one entry."""
-        with self.store.lock:
-            return self._accept_among("accept-page", self._members(page), {})
+        return self._decide(lambda ask: ask.accept_page(page))
 
     def lock(self, fragments: Sequence[int]) -> Entry:
         """Accept every join among these fragments, as one entry."""
-        with self.store.lock:
-            return self._accept_among("lock", np.unique(fragments), {"pieces": len(set(fragments))})
-
-    def _accept_among(self, action: str, fragments: np.ndarray, detail: Detail) -> Entry:
-        joins = self.layout.joins
-        joins = joins[np.isin(joins["a"], fragments) & np.isin(joins["b"], fragments)]
-        if not len(joins):
-            raise InputError("none of these pieces are joined to each other")
-        shown = write_joins((join_at(joins, row) for row in range(len(joins))), self.record)
-        detail = {"fragment": self.names[self._anchor(fragments)], **detail, "joins": shown}
-        return self.recorder.decide(action, detail, round(float(joins["confidence"].min()), 6))
+        return self._decide(lambda ask: ask.lock(np.unique(fragments)))
 
     def split(self, join: Join) -> Entry:
         """Part a page along this join, without rejecting it."""
-        detail = self.words(join)._asdict() | {"joins": write_joins([join], self.record)}
-        return self.recorder.decide("split", detail)
+        return self._decide(lambda ask: ask.split(join))
 
     def mark_border(self, fragment: int, edge: Side) -> Entry:
         """Say that a fragment's edge, named as on the upright page, is the page's border."""
-        if edge is Side.TEAR:
-            raise InputError("a border is at the right, below, at the left or above")
-        bearing = wrap(edge * math.pi / 2 - self.layout.pose(fragment).turn)
-        return self._about(fragment, "border", edge=EDGES[edge], bearing=bearing)
+        return self._decide(lambda ask: ask.border(fragment, edge))
 
     def set_aside(self, fragment: int) -> Entry:
         """Take a fragment out of the reconstruction, as debris."""
-        return self._about(fragment, "aside")
+        return self._decide(lambda ask: ask.aside(fragment))
 
     def nudge(self, fragment: int, x: float = 0.0, y: float = 0.0, turn: float = 0.0) -> Entry:
         """Move a placed fragment by working pixels on its page, and turn it clockwise by radians."""
-        _check_finite(x, y, turn)
-        move = Pose(turn=-self.layout.pose(fragment).turn) @ Pose(x, y)
-        return self._about(fragment, "nudge", move=write_pose(move._replace(turn=turn), self.record))
+        return self._decide(lambda ask: ask.nudge(fragment, x, y, turn))
 
     def turn_page(self, page: int, turn: float = math.pi) -> Entry:
         """Turn a page of `layout` clockwise by radians. It stays that way up when it is reassembled."""
-        _check_finite(turn)
-        anchor = self._anchor(self._members(page))
-        turns = {self.names[anchor]: wrap(self.layout.pose(anchor).turn + turn)}
-        return self._about(anchor, "turn-page", turn=turn, turns=turns)
+        return self._decide(lambda ask: ask.turn_page(page, turn))
 
     def name_page(self, page: int, name: str) -> Entry:
         """An empty name takes the page's name away."""
-        if len(name) > LONGEST_NAME:
-            raise InputError(f"a page's name is at most {LONGEST_NAME} characters")
-        anchor = self._anchor(self._members(page))
-        return self._about(anchor, "name-page", page_id=self.page_ids[page], name=name.strip())
+        return self._decide(lambda ask: ask.name_page(page, name))
 
     def mark_done(self, page: int, done: bool = True) -> Entry:
         """`reassemble` does not take a page apart while it is marked as done."""
-        anchor = self._anchor(self._members(page))
-        return self._about(
-            anchor, "page-done", page_id=self.page_ids[page], state="done" if done else "not done"
-        )
+        return self._decide(lambda ask: ask.mark_done(page, done=done))
 
     def move_to_batch(self, fragment: int, batch: int, progress: Progress = silent) -> Entry:
-        """Put a piece in another of `batches`, or in play if intake set it aside. That batch is scored
-        again.
-        """
-        if not 0 <= batch < len(self.record.kinds):
-            raise InputError(f"{self.path}: there is no batch {batch + 1}")
-        entry = self._about(fragment, "move-batch", batch=batch + 1)
+        """Put a piece in one of `batches`, even if intake set it aside. That batch is scored again."""
+        entry = self._decide(lambda ask: ask.move_to_batch(fragment, batch))
         self.prepare(progress)
         return entry
 
-    def _about(self, fragment: int, action: str, **detail: object) -> Entry:
-        if action in ("border", "aside", "move-batch"):
-            self.recorder.scorer_of(fragment)
-        return self.recorder.decide(action, {"fragment": self.names[fragment], **detail})
-
-    def _members(self, page: int) -> np.ndarray:
-        if not 0 <= page < self.layout.page_count:
-            raise InputError(f"{self.path}: there is no page {page + 1}")
-        return self.layout.members(page)
-
-    def _anchor(self, fragments: np.ndarray) -> int:
-        """The fragment by which the log knows some others: the most firmly joined."""
-        joins = self.layout.joins
-        firmness = np.bincount(np.r_[joins["a"], joins["b"]], np.tile(joins["confidence"], 2), len(self.pile))
-        return int(fragments[firmness[fragments].argmax()])
-
     def note(self, text: str, about: Join | int | None = None) -> Entry:
         """Attach a note to a join, a fragment or the case."""
-        if not text.strip() or len(text) > LONGEST_NOTE:
-            raise InputError(f"a note is 1 to {LONGEST_NOTE} characters")
-        fragments = [] if about is None else about[:2] if isinstance(about, Join) else [about]
-        names = [self.names[fragment] for fragment in fragments]
-        return self.recorder.decide(
-            "note", {"about": " and ".join(names) or "the case", "fragments": names, "text": text}
-        )
+        return self._decide(lambda ask: ask.note(text, about))
 
     def set_details(
         self, *, custody: str | None = None, scans_of: int | None = None, **details: str
     ) -> Entry:
         """Log any of `DETAILS`, and a `custody` note for one set of scans: by default, the latest."""
-        latest = max(scan.batch for scan in self.scans)
-        if unknown := details.keys() - set(DETAILS):
-            raise InputError(f"{min(unknown)} is not one of a case's details: {', '.join(DETAILS)}")
-        if scans_of is not None and not 0 <= scans_of <= latest:
-            raise InputError(f"{self.path}: its sets of scans are numbered 0 to {latest}")
-        given = details | ({"custody": custody} if custody else {})
-        if not given or any(len(text) > LONGEST_NOTE for text in given.values()):
-            raise InputError(f"give at least one detail, of at most {LONGEST_NOTE} characters")
-        detail: Detail = {
-            "details": details,
-            "said": "; ".join(f"{k.replace('_', ' ')} {v}" for k, v in given.items()),
-        }
-        if custody:
-            detail |= {"custody": custody, "scans_of": latest if scans_of is None else scans_of}
-        return self.recorder.decide("details", detail)
+        return self._decide(lambda ask: ask.details(details, custody, scans_of))
 
     def split_fragment(self, fragment: int, line: Line | None = None, progress: Progress = silent) -> Entry:
         """Cut a fragment that is two pieces apart: along a line on its scan, or where they touch.
@@ -650,8 +526,3 @@ class Case:
         with self.store.reading() as db:
             row = db.execute("SELECT json FROM places WHERE operator = ?", (self.operator,)).fetchone()
         return json.loads(row[0]) if row else {}
-
-
-def _check_finite(*numbers: float) -> None:
-    if not all(map(math.isfinite, numbers)):
-        raise InputError("a move or a turn must be a finite number")

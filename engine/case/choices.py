@@ -11,6 +11,7 @@ from engine.case.queue import Question
 from engine.case.recorder import Recorder
 from engine.editor.edges import Edge, open_edges
 from engine.editor.gallery import Offer, best_fitting, offers
+from engine.editor.graph import weakest_cut
 from engine.editor.moves import obstacle
 from engine.errors import InputError
 from engine.model import UNPLACED, Join, Side, join_at, join_table
@@ -163,6 +164,10 @@ class Choices:
         if fragment in self._ledger.rules.aside:
             return []
         return open_edges(self.work, fragment, sides, self._recorder.working.traits["edge_ink"])
+
+    def parted_by(self, join: Join) -> np.ndarray:
+        side = weakest_cut(self.work, join.a, join.b) if self.work.together(join.a, join.b) else None
+        return np.zeros(0, int) if side is None else side
 
     def _kind_of(self, fragment: int) -> str:
         return self._record.kinds[self._ledger.batch_of[fragment]]
