@@ -19,7 +19,7 @@ from engine.evaluate import measure, read_truth
 from engine.evaluate.ranking import connected_pairs
 from engine.model import Constraints, Fragment, Layout, Pile, Settings
 from engine.simulate.tear import Tearing
-from engine.torn.outlines import Outlines
+from engine.torn.evidence import TornEvidence
 from engine.torn.paper.method import Pieces
 from engine.torn.tables import from_table, pair_keys
 from engine.work import silent
@@ -136,7 +136,7 @@ def _overlap(pile: Pile, layout: Layout) -> float:
 def _judged(pile: TornPile) -> tuple[float, np.ndarray, list[np.ndarray]]:
     """The share of true pairs joined; the confidence of the joins and links; and which of each are true."""
     evidence, layout = solved(pile.fragments)
-    outlines, joins = Outlines.stored(evidence.extras), from_table(layout.joins)
+    outlines, joins = TornEvidence.unpacked(evidence).outlines, from_table(layout.joins)
     right = [
         pile.truth.errors(outlines, from_table(table)) < TOLERANCE for table in (layout.joins, layout.links)
     ]

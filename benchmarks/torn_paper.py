@@ -9,14 +9,14 @@ from benchmarks.tables import heading, row
 from benchmarks.torn_piles import outside, simulated, solved
 from engine.evaluate.ranking import Ranking, connected_pairs, min_overlaps, rank
 from engine.model import Constraints, Pile
-from engine.torn.clusters import Clusters
+from engine.torn.paper.clusters import Clusters
 from engine.torn.paper.method import FRAY, Pieces, Priors
 from engine.torn.paper.msac import Prior
 from engine.torn.paper.tree import span
 from engine.torn.tables import from_table
 from engine.torn.weights import shipped
 from training.piles import TornPile
-from training.sequence import ABLATIONS
+from training.torn.sequence import ABLATIONS
 
 SIZES = 16, 24, 32
 PAGES = 4  # simulated, of each size; the outside pages of that size are added where present

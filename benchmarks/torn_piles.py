@@ -36,7 +36,9 @@ def outside(pieces: int) -> Iterator[TornPile]:
             yield TornPile(list(case.fragments()), truth)
 
 
-def solved(fragments: Sequence[Fragment], method: str = "best") -> tuple[Evidence, Layout]:
-    pile, settings = Pile.of(fragments), Settings("torn", method)
+def solved(
+    fragments: Sequence[Fragment], method: str = "best", backs: np.ndarray | None = None
+) -> tuple[Evidence, Layout]:
+    pile, settings = Pile.of(fragments, backs), Settings("torn", method)
     evidence = torn.propose(fragments, pile, settings, silent)
     return evidence, torn.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), silent)

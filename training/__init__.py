@@ -1,1 +1,1 @@
-"""Training the torn-paper models on simulated tears of our own pages: `python -m training`."""
+"""Training the shipped models on simulated paper of our own making."""

@@ -1,13 +1,15 @@
 """Simulated piles of torn paper with known answers, in memory. Tests and benchmarks use them too."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from engine.evaluate.ranking import TrueLayout
-from engine.model import Fragment
+from engine.model import Fragment, Pose
+from engine.model.poses import mirrored
 from engine.simulate.pages import form_page, illustrated_page, picture_page, text_page
 from engine.simulate.tear import OFFICE_PAPER, Tearing, TornPiece, tear_page
 
@@ -75,3 +77,18 @@ def _fragment(name: str, piece: TornPiece) -> Fragment:
     picture = cv2.cvtColor(piece.image, cv2.COLOR_RGBA2RGB)
     picture[~mask] = 255
     return Fragment(name, name, "", 0, np.zeros((0, 2)), picture, mask, np.eye(2, 3))
+
+
+def with_backs(pile: TornPile, backs: Sequence[np.ndarray]) -> tuple[TornPile, np.ndarray]:
+    """The pile with its pieces' other faces, from the RGB backs of its pages; and `Pile.backs` for it."""
+    faces, (pages, poses) = [], pile.truth
+    poses = mirrored(poses) + np.array([[backs[page].shape[1] - 1, 0, 0] for page in pages])
+    for front, page, pose in zip(pile.fragments, pages, poses, strict=True):
+        to_page = (Pose(*pose) @ Pose(*(1 - np.array(front.size)) / 2)).matrix()[:2]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        picture = cv2.warpAffine(backs[page], to_page, front.size, None, flags, cv2.BORDER_REPLICATE)
+        mask = front.mask[:, ::-1].copy()
+        picture[~mask] = 255
+        faces.append(replace(front, name=f"{front.name}b", picture=picture, mask=mask))
+    truth = TrueLayout(np.r_[pages, pages + len(backs)], np.r_[pile.truth.poses, poses])
+    return TornPile([*pile.fragments, *faces], truth), np.roll(np.arange(2 * len(faces)), len(faces))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.assembly import graphs
+from engine.assembly import graphs, motions
 from engine.assembly.clusters import Clusters
 from engine.assembly.merges import SAME_PLACE
 from engine.assembly.shapes import PROBES, as_flags
@@ -52,7 +52,7 @@ def confidence(clusters: Clusters, candidates: np.ndarray) -> Confidence:
     log_odds = log_odds - np.log1p(crossing @ pressure)
 
     # Sheets that were torn in a stack share their edges, so whole branches may change places at no cost.
-    leads, swapping = _leads_over_swaps(support, holders, contacts["log_odds"][rivals])
+    leads, swapping = _leads_over_swaps(clusters, support, rivals, holders)
     swapped = crossing @ swapping > 0
     margins = crossing @ np.maximum(leads, 0)
     log_odds[swapped] = np.minimum(log_odds, margins)[swapped]
@@ -101,15 +101,27 @@ def _rivals(clusters: Clusters, candidates: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def _leads_over_swaps(
-    support: np.ndarray, holders: np.ndarray, log_odds: np.ndarray
+    clusters: Clusters, support: np.ndarray, rivals: np.ndarray, holders: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each contact's lead over exchanging partners with another, and whether two rivals offer that at all."""
-    both = np.flatnonzero((holders < len(support)).all(1) & (holders[:, 0] != holders[:, 1]))
-    keys = unordered_keys(*holders[both].T)
-    order = np.argsort(keys, kind="stable")
-    twice = np.flatnonzero(np.diff(keys[order]) == 0)
-    one, other = both[order[twice]], both[order[twice + 1]]
-    lead = (support[holders[one]].sum(1) - log_odds[one] - log_odds[other]) / 2
+    """Each contact's lead over exchanging partners with another, and whether any exchange comes close.
+
+    A strong rival takes one piece from each of two contacts. The two pieces left over are tried together.
+    """
+    contacts = clusters.contacts
+    able = (holders < len(support)).all(1) & (holders[:, 0] != holders[:, 1])
+    able &= contacts["log_odds"][rivals] + contacts.scorer.prior > 0
+    rivals, holders = rivals[able], holders[able]
+    taken, rows = clusters.ends(rivals).T, clusters.held[holders]
+    left = contacts["a"][rows] + contacts["b"][rows] - taken
+    from_taken = motions.between(clusters.motions[taken], clusters.motions[left])
+    motion = motions.between(from_taken[:, 0], motions.chain(contacts["motion"][rivals], from_taken[:, 1]))
+    able = left[:, 0] != left[:, 1]
+    rivals, holders = rivals[able], holders[able]
+    others = contacts.judged(*left[able].T, motion[able])
+    exchanged = contacts["log_odds"][rivals] + np.where(
+        contacts["blocked"][others], -np.inf, contacts["log_odds"][others]
+    )
+    lead = np.where(contacts["log_odds"][others] > 0, (support[holders].sum(1) - exchanged) / 2, np.inf)
     leads = support.copy()
-    np.minimum.at(leads, holders[one], lead[:, None])
-    return leads, leads < support
+    np.minimum.at(leads, holders, lead[:, None])
+    return leads, leads < support / 2

@@ -49,17 +49,20 @@ def layout_of(growth: Growth, options: Options, upright: np.ndarray | None) -> L
         _table(clusters, sure.rivals, _calibrated(sure.rival_log_odds, options), 1),
     ]
     links = _between_fragments(links[links["confidence"] >= WORTH_ASKING])
-    pages, poses = _pages(clusters, joins, np.ones(len(contacts.pile)) if upright is None else upright)
+    placed = clusters.motions[contacts.piece_of[:-1]]
+    pages, poses = standing_pages(joins, placed, np.ones(len(placed)) if upright is None else upright)
     return Layout(pages, poses, joins, links[np.argsort(-links["confidence"], kind="stable")])
 
 
-def _pages(clusters: Clusters, joins: np.ndarray, upright: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def standing_pages(
+    joins: np.ndarray, placed: np.ndarray, upright: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each fragment's page, largest first, and its pose once the page is turned as its pieces vote."""
-    contacts, count = clusters.contacts, len(upright)
+    count = len(placed)
     labels = graphs.components(joins["a"], joins["b"], count)
     sizes = np.bincount(labels, minlength=count)
     on_page = np.flatnonzero(sizes[labels] > 1)
-    labels, placed = labels[on_page], clusters.motions[contacts.piece_of[on_page]]
+    labels, placed = labels[on_page], placed[on_page]
     votes = (upright[on_page] + 1e-9) * placed[:, 0].conj()
     # The axis is found first, so that votes for opposite ways up do not cancel and leave the page askew.
     axes = np.exp(0.5j * np.angle(motions.sums(labels, votes**2 / np.abs(votes), count)))

@@ -35,8 +35,12 @@ class Shapes:
         self._alone.draw(np.arange(len(self)), np.arange(len(self)), motions.still(len(self)))
         depths = np.minimum(0.45 * widths, 5 * tolerance)[:, None]
         cores = (self.outlines - depths * outward)[:, ::CORE_EVERY].astype(np.complex64)
-        inside = self._alone.pieces_at(np.arange(len(self)), cores) != NOBODY
-        self.cores = np.where(inside, cores, cores[np.arange(len(self)), inside.argmax(1), None])
+        # Near a sharp corner, a point that is deep under one edge may be close to the other.
+        around = cores[..., None] + 0.6 * depths[..., None] * np.exp(2j * np.pi * np.arange(6) / 6)
+        inside = self._alone.pieces_at(np.arange(len(self)), around.reshape(len(self), -1)) != NOBODY
+        room = inside.reshape(around.shape).sum(-1)
+        deepest = cores[np.arange(len(self)), room.argmax(1), None]
+        self.cores = np.where(room == room.max(1, keepdims=True), cores, deepest)
         """Points so deep inside that no misfit of a true neighbour covers them."""
 
     def __len__(self) -> int:

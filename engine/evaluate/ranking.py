@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly import motions
+from engine.assembly.graphs import spanning_forest
 from engine.model import Evidence, Layout, Pose
-from engine.torn.cuts import crossings
+from engine.torn.evidence import TornEvidence
 from engine.torn.outlines import Outlines
-from engine.torn.seams import contact, drift, pairs, reversed_pairs, surveyed, touching
+from engine.torn.seams import drift, measured, near_points, seams_at, seen_from_b, touching
 from engine.torn.tables import best_first, first_of_each_pair, from_table, pair_keys
 
 ADJACENT_FRAY = 2.0  # edges count as adjacent as if they frayed by this, which covers any true seam
@@ -36,15 +37,13 @@ class TrueLayout(NamedTuple):
 
     def errors(self, outlines: Outlines, seams: np.ndarray) -> np.ndarray:
         """How many units each seam lies from its true place; infinite between pages."""
-        measured = surveyed(outlines, seams, ADJACENT_FRAY)
-        return np.where(
-            self.together(seams), drift(outlines, measured, self.restored(seams)["motion"]), np.inf
-        )
+        seams = measured(outlines, seams, ADJACENT_FRAY)
+        return np.where(self.together(seams), drift(outlines, seams, self.restored(seams)["motion"]), np.inf)
 
     def restored(self, seams: np.ndarray) -> np.ndarray:
         """The same pairs, as they really lay."""
         a, b = seams["a"], seams["b"]
-        return pairs(
+        return seams_at(
             a, b, motions.between(motions.from_poses(self.poses[a]), motions.from_poses(self.poses[b]))
         )
 
@@ -64,7 +63,10 @@ def rank_case(evidence: Evidence, layout: Layout, places: Mapping[int, tuple[int
     """For a torn case. `places` has the true page and pose of each fragment that the truth knows."""
     truth = TrueLayout.of(places, len(layout.pages))
     return rank(
-        Outlines.stored(evidence.extras), from_table(evidence.candidates), from_table(layout.joins), truth
+        TornEvidence.unpacked(evidence).outlines,
+        from_table(evidence.candidates),
+        from_table(layout.joins),
+        truth,
     )
 
 
@@ -75,8 +77,11 @@ def rank(outlines: Outlines, candidates: np.ndarray, joins: np.ndarray, truth: T
     connected = connected_pairs(outlines, truth)
     right = min_overlaps(outlines, candidates, truth) >= RIGHTLY_ALIGNED
     counted = ~right | np.isin(pair_keys(candidates), pair_keys(connected))
-    trees = (seams[crossings(seams)[0]] for seams in (candidates, best_first(joins)))
-    needed = len(crossings(connected)[0])
+    trees = (
+        seams[spanning_forest(seams["a"], seams["b"], len(outlines))]
+        for seams in (candidates, best_first(joins))
+    )
+    needed = len(spanning_forest(connected["a"], connected["b"], len(outlines)))
     pruned, assembled = (
         average_precision(min_overlaps(outlines, tree, truth) >= RIGHTLY_ALIGNED, needed) for tree in trees
     )
@@ -92,7 +97,7 @@ def average_precision(right: np.ndarray, positives: int) -> float:
 def connected_pairs(outlines: Outlines, truth: TrueLayout) -> np.ndarray:
     """`SEAMS`: the pairs that shared a stretch of tear, as they lay."""
     a, b = np.triu_indices(len(outlines), 1)
-    seams = truth.restored(pairs(a, b, motions.still(len(a))))
+    seams = truth.restored(seams_at(a, b, motions.still(len(a))))
     seams = seams[
         truth.together(seams) & (np.abs(seams["motion"][:, 1]) < outlines.radii[a] + outlines.radii[b])
     ]
@@ -117,7 +122,7 @@ def min_overlaps(outlines: Outlines, seams: np.ndarray, truth: TrueLayout) -> np
 def _adjacent(outlines: Outlines, seams: np.ndarray) -> list[np.ndarray]:
     """For a and for b: the outline points that touch the other piece, numbered apart for each seam."""
     stretches = []
-    for side in (reversed_pairs(seams), seams):
-        near = contact(outlines, side, ADJACENT_FRAY, within=10 * ADJACENT_FRAY)
+    for side in (seen_from_b(seams), seams):
+        near = near_points(outlines, side, ADJACENT_FRAY, within=10 * ADJACENT_FRAY)
         stretches.append((near.rows * len(outlines.points) + near.on_b)[touching(near, ADJACENT_FRAY)])
     return stretches

@@ -31,9 +31,12 @@ class Tearing:
     """The width of the unprinted band where the tear runs aslant through the paper."""
     overhang: float = 0.3
     """The share of that band that reaches under the neighbour, so that the two outlines differ."""
+    aslant: float = 0.35
+    """Radians by which a tear usually misses the shortest way across its piece."""
 
 
 OFFICE_PAPER = Tearing()
+SCISSORS = Tearing(wander=0.02, smoothness=1.2, fray=0, bevel=0, aslant=0.5)
 
 
 class TornPiece(NamedTuple):
@@ -100,7 +103,7 @@ def _one_side(inside: np.ndarray, rng: np.random.Generator, tearing: Tearing, sc
     """The pixels on one side of a new tear, which runs roughly across the piece's length."""
     moments = cv2.moments(inside.view(np.uint8), binaryImage=True)
     lengthwise = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2
-    angle = lengthwise + rng.normal(0, 0.35)
+    angle = lengthwise + rng.normal(0, tearing.aslant)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     centre += rng.uniform(-0.12, 0.12, 2) * math.sqrt(moments["m00"])
     length = 2 * int(math.hypot(*inside.shape))

@@ -1,4 +1,4 @@
-"""Hand-torn paper, as a `Kind`.
+"""Paper torn by hand or cut with scissors, as a `Kind`.
 
 `paper/` follows Richter, Ries and Lienhart, "Evaluation of Discriminative Models for the Reconstruction
 of Hand-Torn Documents". `best/` goes past it. The modules here serve both.
@@ -8,16 +8,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.model import Constraints, Evidence, Fragment, Join, Layout, Pile, Settings, Side
+from engine.model import Constraints, Evidence, Fragment, Join, Layout, Pile, Settings
 from engine.torn.best import method as best
 from engine.torn.contact_scorer import TornScorer
-from engine.torn.outlines import Outlines
+from engine.torn.evidence import TornEvidence
 from engine.torn.paper import method as paper
 from engine.work import Progress
 
 METHODS = {"best": best, "paper": paper}
-WORKING_VERSION = 2
+WORKING_VERSION = 3
 LEARNS = False
 
 
@@ -28,9 +27,7 @@ def propose(
     progress: Progress,
     accepted: Sequence[Join] = (),
 ) -> Evidence:
-    if settings.duplex:
-        raise InputError("--duplex is for cut paper; without it, each face of a torn page becomes a page")
-    return METHODS[settings.method].propose(fragments, pile, progress)
+    return METHODS[settings.method].propose(fragments, pile, progress).packed()
 
 
 def assemble(
@@ -41,17 +38,11 @@ def assemble(
     members: np.ndarray,
     progress: Progress,
 ) -> Layout:
-    progress("Assembling", 0, 1)
-    layout = METHODS[settings.method].assemble(pile, evidence, constraints, members)
-    progress("Assembling", 1, 1)
-    return layout
+    stored = TornEvidence.unpacked(evidence)
+    return METHODS[settings.method].assemble(pile, stored, constraints, members, progress)
 
 
 def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> TornScorer:
     """The same for both methods, since the paper has no score for pieces at any given pose."""
-    outlines, fray = Outlines.stored(evidence.extras), evidence.extras["fray"].item()
-    return TornScorer(pile, outlines, fray, evidence.candidates)
-
-
-def align(pile: Pile, evidence: Evidence, settings: Settings, a: int, b: int, side: Side) -> list[Join]:
-    return scorer(pile, evidence, settings).align(a, b, side)
+    stored = TornEvidence.unpacked(evidence)
+    return TornScorer(pile, stored.outlines, stored.fray, stored.candidates)

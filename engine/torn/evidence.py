@@ -1,32 +1,37 @@
 """What either method leaves in the case for assembly, which then needs no pixels."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from engine.model import Constraints, Evidence, Fragment, Pile
-from engine.torn.clusters import Clusters
+from engine.model import Evidence
 from engine.torn.outlines import Outlines
-from engine.torn.seams import SHORTEST, surveyed
-from engine.torn.standing import upright_turns
-from engine.torn.tables import best_first, from_table
 
 CANDIDATES_PER_PIECE = 12  # a piece has about four neighbours, so this leaves each a few rivals
 ALIGNMENTS_PER_PAIR = 3  # so that rejecting one leaves another
+ARRAYS = [field.name for field in fields(Outlines) if field.name != "unit"]
 
 
-def evidence_of(fragments: Sequence[Fragment], clusters: Clusters, candidates: np.ndarray) -> Evidence:
-    """`clusters` is the assembly without any decisions, which is enough to tell which way is up."""
-    extras = {"fray": np.array([clusters.fray]), "upright": upright_turns(fragments, clusters)}
-    return Evidence(candidates, clusters.outlines.extras() | extras)
+@dataclass(frozen=True, eq=False)
+class TornEvidence:
+    candidates: np.ndarray
+    """`JOINS`."""
+    outlines: Outlines
+    fray: float
+    upright: np.ndarray
+    """complex, (n,): the turn that stands each piece up, times the weight of its vote."""
 
+    def packed(self) -> Evidence:
+        extras = {name: getattr(self.outlines, name) for name in ARRAYS}
+        extras |= {
+            "unit": np.array([self.outlines.unit]),
+            "fray": np.array([self.fray]),
+            "upright": self.upright,
+        }
+        return Evidence(self.candidates, extras)
 
-def resume(
-    pile: Pile, evidence: Evidence, constraints: Constraints, members: np.ndarray
-) -> tuple[Clusters, np.ndarray]:
-    """Clusters that hold the accepted joins, and the `SEAMS` still allowed between members, best first."""
-    outlines, fray = Outlines.stored(evidence.extras), evidence.extras["fray"].item()
-    clusters = Clusters(pile, outlines, fray, constraints, members)
-    seams = from_table(evidence.candidates)
-    seams = surveyed(outlines, seams[~clusters.forbidden(seams)], fray)
-    return clusters, best_first(seams[seams["length"] >= SHORTEST])
+    @classmethod
+    def unpacked(cls, evidence: Evidence) -> "TornEvidence":
+        extras = evidence.extras
+        outlines = Outlines(**{name: extras[name] for name in ARRAYS}, unit=extras["unit"].item())
+        return cls(evidence.candidates, outlines, extras["fray"].item(), extras["upright"])

@@ -1,7 +1,7 @@
-"""The torn edges of a pile: evenly spaced points round every piece, and what lies at each."""
+"""The edges of a pile: evenly spaced points round every piece, and what lies at each."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -9,6 +9,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from engine.model import Fragment
+from engine.torn import ink
+from engine.torn.nearest import NearestMaps
+from engine.torn.weights import shipped
 
 TYPICAL_PIECE = 380  # pixels across; a pile of larger pieces is measured in a larger unit
 STEP = 2.0  # units between points
@@ -16,13 +19,11 @@ STAIRCASE = 1.5  # units of smoothing that remove the pixel grid and keep the te
 FEWEST_POINTS = 8  # so that a speck still has an outline
 FACING_SPAN = 3  # points to either side, over which an edge's general direction is taken
 CORNER_SPAN = 9  # points to either side, over which a corner is measured
-BORDER_SPAN = 22  # points to either side; no tear runs straight for so long
-BORDER_WAVINESS = 0.27  # units, root mean square: what scanning leaves on a machine-cut edge
-COLOUR_DEPTHS = 3, 5, 7  # units inside the edge, mostly past the bare bevel
+STRAIGHT_SPAN = 22  # points to either side; few tears run straight for so long
+STRAIGHT_WAVINESS = 0.27  # units, root mean square: what scanning leaves on a cut edge
 SECTORS = 64  # directions in which a piece's extent is kept
 REACH_MARGIN = 0.06  # of a piece's radius, which covers the directions in between
 CELL = 3.0  # units per cell of the nearest-point maps
-MAP_MARGIN = 8  # cells round a piece, as far as any alignment looks
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,10 @@ class Outlines:
     """complex, (m,): outward, ignoring the wiggles."""
     corner: np.ndarray
     """(m,): the sharpest outward corner nearby, in radians."""
-    border: np.ndarray
-    """bool, (m,): on a machine-cut edge of the page."""
-    colours: np.ndarray
-    """uint8, (m, 3): just inside the edge."""
+    straight: np.ndarray
+    """bool, (m,): on a cut edge, which is the page's border or was made by scissors."""
+    codes: np.ndarray
+    """float16, (m, ink.CODE): what the ink just inside the edge is like."""
     starts: np.ndarray
     """(n + 1,): where each piece's points start."""
     unit: float
@@ -51,17 +52,9 @@ class Outlines:
         across = np.median([np.count_nonzero(fragment.mask) for fragment in fragments]) ** 0.5
         unit = max(1.0, float(across) / TYPICAL_PIECE)
         traced = [_trace(fragment, unit) for fragment in fragments]
-        points, normals, facing, corner, border, colours = map(np.concatenate, zip(*traced, strict=True))
+        points, normals, facing, corner, straight, codes = map(np.concatenate, zip(*traced, strict=True))
         starts = np.cumsum([0, *(len(piece[0]) for piece in traced)])
-        return cls(points, normals, facing, corner, border, colours, starts, unit)
-
-    @classmethod
-    def stored(cls, extras: Mapping[str, np.ndarray]) -> "Outlines":
-        arrays = {field.name: extras[field.name] for field in fields(cls) if field.name != "unit"}
-        return cls(**arrays, unit=extras["unit"].item())
-
-    def extras(self) -> dict[str, np.ndarray]:
-        return {field.name: np.atleast_1d(getattr(self, field.name)) for field in fields(self)}
+        return cls(points, normals, facing, corner, straight, codes, starts, unit)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -73,6 +66,11 @@ class Outlines:
     def owners(self) -> np.ndarray:
         """(m,): the piece that each point is on."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    @cached_property
+    def straight_shares(self) -> np.ndarray:
+        """(n,): how much of each outline is straight."""
+        return np.add.reduceat(self.straight, self.starts[:-1], dtype=int) / np.diff(self.starts)
 
     @cached_property
     def radii(self) -> np.ndarray:
@@ -95,9 +93,8 @@ class Outlines:
         """The points round each of `pieces`: for each its position in `pieces`, and its own index."""
         counts = -(-np.diff(self.starts)[pieces] // every)
         rows = np.repeat(np.arange(len(pieces)), counts)
-        return rows, (self.starts[pieces] - every * (np.cumsum(counts) - counts))[rows] + every * np.arange(
-            len(rows)
-        )
+        steps = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+        return rows, self.starts[pieces][rows] + every * steps
 
     def along(self, indices: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """The indices of the points that lie `steps` further round the same pieces."""
@@ -114,44 +111,8 @@ class Outlines:
         return indices, (points - self.points[indices]) * self.normals[indices].conj() * (1 / self.unit)
 
     @cached_property
-    def _maps(self) -> "NearestMaps":
+    def _maps(self) -> NearestMaps:
         return NearestMaps(self.points, self.starts, self.radii, CELL * self.unit)
-
-
-class NearestMaps:
-    """For each piece, a square grid that holds the index of the nearest outline point.
-
-    A grid is drawn when it is first needed, so that a question about a few pieces is quick in any pile.
-    """
-
-    def __init__(self, points: np.ndarray, starts: np.ndarray, radii: np.ndarray, cell: float) -> None:
-        self._points, self._starts, self._cell = points, starts, cell
-        self._halves = (radii / cell).astype(np.int32) + MAP_MARGIN
-        self._firsts = np.r_[0, np.cumsum((2 * self._halves) ** 2)]
-        self._cells = np.empty(self._firsts[-1], np.int32)
-        self._drawn = np.zeros(len(radii), bool)
-
-    def nearest(self, pieces: np.ndarray, points: np.ndarray) -> np.ndarray:
-        for piece in np.unique(pieces[~self._drawn[pieces]]):
-            self._draw(piece)
-        half = self._halves[pieces]
-        x, y = (
-            np.clip((part * (1 / self._cell) + half).astype(np.int32), 0, 2 * half - 1)
-            for part in (points.real, points.imag)
-        )
-        return self._cells[self._firsts[pieces] + 2 * half * y + x]
-
-    def _draw(self, piece: int) -> None:
-        half, (first, end) = self._halves[piece], self._starts[piece : piece + 2]
-        cells = self._points[first:end] / self._cell + half * (1 + 1j)
-        marks = np.full((2 * half, 2 * half), -1, np.int32)
-        marks[cells.imag.astype(int), cells.real.astype(int)] = np.arange(first, end)
-        _, labels = cv2.distanceTransformWithLabels(
-            (marks < 0).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-        )
-        nearest = marks[marks >= 0][labels.ravel().astype(int) - 1]
-        self._cells[self._firsts[piece] : self._firsts[piece + 1]] = nearest
-        self._drawn[piece] = True
 
 
 def lateral_profiles(windows: np.ndarray) -> np.ndarray:
@@ -170,10 +131,10 @@ def _trace(fragment: Fragment, unit: float) -> tuple[np.ndarray, ...]:
     )
     points = points + normals / 2  # from the centres of the outermost pixels to the paper's edge
     corner = maximum_filter1d(_turning(points), CORNER_SPAN, mode="wrap")
-    colours = _colours(fragment, points, facing, unit)
+    codes = _codes(fragment, points, facing, unit)
     centred = points + (1 + 1j - complex(*fragment.size)) / 2
     complexes = (values.astype(np.complex64) for values in (centred, normals, facing))
-    return *complexes, corner.astype(np.float32), _border(points / unit), colours
+    return *complexes, corner.astype(np.float32), _straight(points / unit), codes
 
 
 def _even_points(mask: np.ndarray, unit: float) -> np.ndarray:
@@ -190,20 +151,18 @@ def _turning(points: np.ndarray) -> np.ndarray:
     return np.angle((np.roll(points, -CORNER_SPAN) - points) * (points - np.roll(points, CORNER_SPAN)).conj())
 
 
-def _border(points: np.ndarray) -> np.ndarray:
-    around = np.arange(len(points))[:, None] + np.arange(-BORDER_SPAN, BORDER_SPAN + 1)
-    straight = lateral_profiles(points[around % len(points)]).std(1) < BORDER_WAVINESS
-    return maximum_filter1d(straight, 2 * BORDER_SPAN + 1, mode="wrap")
+def _straight(points: np.ndarray) -> np.ndarray:
+    around = np.arange(len(points))[:, None] + np.arange(-STRAIGHT_SPAN, STRAIGHT_SPAN + 1)
+    middles = lateral_profiles(points[around % len(points)]).std(1) < STRAIGHT_WAVINESS
+    return maximum_filter1d(middles, 2 * STRAIGHT_SPAN + 1, mode="wrap")
 
 
-def _colours(fragment: Fragment, points: np.ndarray, facing: np.ndarray, unit: float) -> np.ndarray:
-    inside = (points - unit * np.array(COLOUR_DEPTHS)[:, None] * facing).astype(np.complex64)
-    samples = cv2.remap(
-        fragment.picture,
-        inside.real.copy(),
-        inside.imag.copy(),
-        cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REPLICATE,
+def _codes(fragment: Fragment, points: np.ndarray, facing: np.ndarray, unit: float) -> np.ndarray:
+    """The network reads a picture of one pixel to the unit, at each point and halfway to the next."""
+    size = np.maximum(np.rint(np.array(fragment.size) / unit), 1).astype(int)
+    picture = cv2.resize(fragment.picture, size.tolist(), interpolation=cv2.INTER_AREA)
+    x, y = (np.array([points.real, points.imag]) + 0.5) * (size / fragment.size)[:, None] - 0.5
+    places, inward = (
+        np.c_[values, (values + np.roll(values, -1)) / 2].ravel() for values in (x + 1j * y, -facing)
     )
-    colours = gaussian_filter1d(samples.mean(0).reshape(len(points), -1), 1, axis=0, mode="wrap")
-    return np.broadcast_to(colours.round().astype(np.uint8), (len(points), 3))
+    return ink.codes(ink.strips(picture, places, inward), shipped("ink")).astype(np.float16)

@@ -1,4 +1,7 @@
-"""Seams: where two outlines touch once the pieces are laid against each other."""
+"""Seams: two pieces laid against each other, and the stretch of outline along which they touch.
+
+The *fray* of a pile is the usual distance, in units, by which the two edges of a true seam differ.
+"""
 
 from typing import NamedTuple
 
@@ -7,11 +10,12 @@ import numpy as np
 from engine.assembly import motions
 from engine.torn.outlines import STEP, Outlines
 
-PROBES = 8  # points along a seam that stand for it
+SAMPLES = 8  # points along a seam that stand for it
 SHORTEST = 10  # points; pieces that share fewer only meet at a corner
 OPPOSED = 0.6  # the cosine within which two edges face each other
 MOST_OVERLAP = 1000  # square units between two pieces; the small errors of true joins add up to less
 COARSELY = 4  # outline points between those that are enough to measure a real overlap
+BLOCK = 12  # outline points that are passed over together when the first is far from the other piece
 CLEARANCE = 1.5  # frays between two edges, which keeps nearly all of their fibres apart
 
 SEAMS = np.dtype(
@@ -19,7 +23,7 @@ SEAMS = np.dtype(
         ("a", "<i4"),
         ("b", "<i4"),
         ("motion", "<c16", 2),  # b in a's frame
-        ("probes", "<i4", (2, PROBES)),  # indices of outline points that face each other, on a and on b
+        ("samples", "<i4", (2, SAMPLES)),  # indices of outline points that face each other, on a and on b
         ("length", "<i4"),  # in outline points
         ("overlap", "<f4"),  # in square units, beyond what frayed edges explain
         ("score", "<f4"),
@@ -27,7 +31,7 @@ SEAMS = np.dtype(
 )
 
 
-class Contact(NamedTuple):
+class NearPoints(NamedTuple):
     """Points round the second pieces of some pairs, in order, each with the nearest point of the first."""
 
     rows: np.ndarray
@@ -39,31 +43,40 @@ class Contact(NamedTuple):
     opposed: np.ndarray
     """The cosine of the angle by which the two edges fail to face each other."""
 
-    def where(self, keep: np.ndarray) -> "Contact":
-        return Contact(*(values[keep] for values in self))
+    def where(self, keep: np.ndarray) -> "NearPoints":
+        return NearPoints(*(values[keep] for values in self))
 
 
-def slack(fray: float) -> float:
+def touch_distance(fray: float) -> float:
     """The gap or overlap, in units, within which edges that differ by `fray` on average still touch."""
     return 1.5 + 3 * fray
 
 
-def pairs(a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
+def seams_at(a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
     """`SEAMS` that are placed but not yet measured."""
     seams = np.zeros(len(a), SEAMS)
     seams["a"], seams["b"], seams["motion"] = a, b, motion
     return seams
 
 
-def contact(outlines: Outlines, seams: np.ndarray, fray: float, *, within: float, every: int = 1) -> Contact:
+def near_points(
+    outlines: Outlines, seams: np.ndarray, fray: float, *, within: float, every: int = 1
+) -> NearPoints:
     """The points of each b that lie inside its a, or `within` some units of it."""
-    rows, on_b = outlines.round_pieces(seams["b"], every=every)
     turn, shift = seams["motion"].T.astype(np.complex64)
-    points = turn[rows] * outlines.points[on_b] + shift[rows]
-    on_a, offset = outlines.nearest(seams["a"][rows], points)
-    outside = ((points - outlines.points[on_a]) * outlines.facing[on_a].conj()).real > 0
-    near = (np.abs(offset) < within) | ~outside
-    rows, on_a, on_b, points, offset = (values[near] for values in (rows, on_a, on_b, points, offset))
+
+    def close(rows: np.ndarray, on_b: np.ndarray, distance: float) -> list[np.ndarray]:
+        points = turn[rows] * outlines.points[on_b] + shift[rows]
+        on_a, offset = outlines.nearest(seams["a"][rows], points)
+        inside = ((points - outlines.points[on_a]) * outlines.facing[on_a].conj()).real <= 0
+        near = np.flatnonzero((np.abs(offset) < distance) | inside)
+        return [values[near] for values in (rows, on_a, on_b, points, offset)]
+
+    # Most of an outline is far from the other piece, and the first point of each block shows that.
+    rows, _, firsts, *_ = close(*outlines.round_pieces(seams["b"], every=BLOCK), within + BLOCK * STEP)
+    on_b = firsts[:, None] + np.arange(0, BLOCK, every)
+    block, step = np.nonzero(on_b < outlines.starts[seams["b"][rows] + 1, None])
+    rows, on_a, on_b, points, offset = close(rows[block], on_b[block, step], within)
     on_a = outlines.along(on_a, np.clip(np.rint(offset.imag / STEP), -2, 2).astype(int))
     apart = (points - outlines.points[on_a]) / outlines.unit
     offset = apart * outlines.normals[on_a].conj()
@@ -72,58 +85,60 @@ def contact(outlines: Outlines, seams: np.ndarray, fray: float, *, within: float
         beside, offset.real, np.copysign(np.abs(apart), (apart * outlines.facing[on_a].conj()).real)
     )
     opposed = -(turn[rows] * outlines.facing[on_b] * outlines.facing[on_a].conj()).real
-    return Contact(rows, on_a, on_b, gap - CLEARANCE * fray, opposed)
+    return NearPoints(rows, on_a, on_b, gap - CLEARANCE * fray, opposed)
 
 
-def touching(near: Contact, fray: float) -> np.ndarray:
-    return (np.abs(near.gap) < slack(fray)) & (near.opposed > OPPOSED)
+def touching(near: NearPoints, fray: float) -> np.ndarray:
+    return (np.abs(near.gap) < touch_distance(fray)) & (near.opposed > OPPOSED)
 
 
-def measured(outlines: Outlines, seams: np.ndarray, near: Contact, fray: float) -> np.ndarray:
-    """The seams with their length, probes and overlap filled in."""
+def with_measures(outlines: Outlines, seams: np.ndarray, near: NearPoints, fray: float) -> np.ndarray:
+    """The seams with their length, samples and overlap filled in."""
     seams = seams.copy()
     seams["overlap"] = _overlap(near, fray, len(seams))
     touch = near.where(touching(near, fray))
     seams["length"] = lengths = np.bincount(touch.rows, minlength=len(seams))
     met = lengths > 0
-    spread = (np.arange(PROBES) + 0.5) / PROBES
+    spread = (np.arange(SAMPLES) + 0.5) / SAMPLES
     chosen = ((np.cumsum(lengths) - lengths)[met, None] + lengths[met, None] * spread).astype(int)
-    # Pieces that do not touch are probed all round, so that their drift still means something.
+    # Pieces that do not touch are sampled all round, so that their drift still means something.
     ends = np.c_[seams["a"], seams["b"]][..., None]
-    seams["probes"] = outlines.starts[ends] + np.diff(outlines.starts)[ends] * spread
-    seams["probes"][met] = np.stack([touch.on_a[chosen], touch.on_b[chosen]], 1)
+    seams["samples"] = outlines.starts[ends] + np.diff(outlines.starts)[ends] * spread
+    seams["samples"][met] = np.stack([touch.on_a[chosen], touch.on_b[chosen]], 1)
     return seams
 
 
-def surveyed(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
+def measured(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
     """The seams measured as they lie."""
-    return measured(outlines, seams, contact(outlines, seams, fray, within=2 * slack(fray)), fray)
+    return with_measures(
+        outlines, seams, near_points(outlines, seams, fray, within=2 * touch_distance(fray)), fray
+    )
 
 
-def reversed_pairs(seams: np.ndarray) -> np.ndarray:
+def seen_from_b(seams: np.ndarray) -> np.ndarray:
     """The same placements, seen from b."""
-    return pairs(seams["b"], seams["a"], motions.inverse(seams["motion"]))
+    return seams_at(seams["b"], seams["a"], motions.inverse(seams["motion"]))
 
 
 def overlapping(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
     """Which measured seams lay paper on paper. A small a may lie wholly inside b, so this looks both ways."""
-    near = contact(outlines, reversed_pairs(seams), fray, within=0, every=COARSELY)
+    near = near_points(outlines, seen_from_b(seams), fray, within=0, every=COARSELY)
     return np.maximum(seams["overlap"], COARSELY * _overlap(near, fray, len(seams))) > MOST_OVERLAP
 
 
-def _overlap(near: Contact, fray: float, count: int) -> np.ndarray:
-    return STEP * np.bincount(near.rows, np.maximum(-near.gap - slack(fray), 0), count)
+def _overlap(near: NearPoints, fray: float, count: int) -> np.ndarray:
+    return STEP * np.bincount(near.rows, np.maximum(-near.gap - touch_distance(fray), 0), count)
 
 
 def drift(outlines: Outlines, seams: np.ndarray, motion: np.ndarray) -> np.ndarray:
     """How many units each seam's far end would move if its b lay at `motion` instead."""
-    points = outlines.points[seams["probes"][..., 1, :]]
+    points = outlines.points[seams["samples"][..., 1, :]]
     return np.abs(motions.move((seams["motion"] - motion)[..., None, :], points)).max(-1) / outlines.unit
 
 
-def claims(outlines: Outlines, seams: np.ndarray) -> np.ndarray:
+def covered_points(outlines: Outlines, seams: np.ndarray) -> np.ndarray:
     """(k, 2, s): the points of a and of b that each seam covers, some of them more than once."""
-    spacing = seams["length"][:, None, None, None] / PROBES
+    spacing = seams["length"][:, None, None, None] / SAMPLES
     offsets = np.rint(spacing * np.linspace(-0.5, 0.5, int(spacing.max(initial=0)) + 2)).astype(int)
-    covered = outlines.along(seams["probes"][..., None], offsets)
-    return covered.reshape(len(seams), 2, PROBES * offsets.shape[-1])
+    covered = outlines.along(seams["samples"][..., None], offsets)
+    return covered.reshape(len(seams), 2, SAMPLES * offsets.shape[-1])

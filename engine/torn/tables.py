@@ -8,7 +8,7 @@ import numpy as np
 from engine.assembly import motions
 from engine.model import JOINS, Join, Pile, Pose, Side
 from engine.model.join import unordered_keys
-from engine.torn.seams import pairs
+from engine.torn.seams import seams_at
 
 WORTH_ASKING = -4.5  # log odds: about one chance in a hundred
 SUREST = 9.0  # log odds; simulated tears cannot vouch for fewer than one mistake in some thousands
@@ -23,7 +23,7 @@ def as_joins(seams: np.ndarray) -> list[Join]:
 
 def as_seams(joins: Sequence[Join]) -> np.ndarray:
     a, b = np.reshape([join[:2] for join in joins], (-1, 2)).T
-    return pairs(a, b, motions.from_poses(np.reshape([join.pose for join in joins], (-1, 3))))
+    return seams_at(a, b, motions.from_poses(np.reshape([join.pose for join in joins], (-1, 3))))
 
 
 def to_table(seams: np.ndarray, odds: np.ndarray, stake: np.ndarray | float = 1.0) -> np.ndarray:
@@ -37,7 +37,7 @@ def to_table(seams: np.ndarray, odds: np.ndarray, stake: np.ndarray | float = 1.
 
 
 def from_table(table: np.ndarray) -> np.ndarray:
-    seams = pairs(table["a"], table["b"], motions.from_poses(table["pose"]))
+    seams = seams_at(table["a"], table["b"], motions.from_poses(table["pose"]))
     seams["score"] = table["score"]
     return seams
 

@@ -4,63 +4,84 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.model import Constraints, Evidence, Fragment, Layout, Pile
-from engine.torn.best.candidates import alignments_of, estimate_fray, scored
-from engine.torn.best.confidence import joins_and_links
-from engine.torn.best.growth import BELIEVABLE, SURE, Growth
-from engine.torn.best.partners import likely_seams
-from engine.torn.clusters import Clusters
-from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, evidence_of, resume
+from engine import assembly
+from engine.assembly import motions
+from engine.model import UNPLACED, Constraints, Fragment, Layout, Pile
+from engine.model.tables import NO_JOINS
+from engine.torn.best.search import estimate_fray, rough_seams
+from engine.torn.best.shape_search import likely_alignments
+from engine.torn.contact_scorer import TornScorer
+from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, TornEvidence
 from engine.torn.outlines import Outlines
-from engine.torn.pages import layout_of
+from engine.torn.seams import covered_points, measured
 from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, from_table, to_table
-from engine.torn.weights import shipped
+from engine.torn.upright import upright_votes
 from engine.work import Progress
 
-ROUNDS = (12, SURE), (24, SURE), (40, BELIEVABLE), (40, BELIEVABLE)
+ROUNDS = (12, 5.0), (24, 5.0), (32, 0.0), (32, 0.0)
 """Partners aligned per piece, and the log odds that make a join. Later rounds have fewer edges to search,
 so they can look deeper, and doubtful joins wait until better ones have had their chance."""
+HOPELESS = -9.0  # log odds of a lone pair that the other seams of its cluster will not redeem
 OTHER_WAYS = 3  # rough alignments tried again for each pair joined, so that a rejection leaves one
+TOLERANCE = 10  # units by which a seam may lie from its best fit, once a whole page is laid
+REPAIRS = 3
 
 
-def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Evidence:
-    outlines, weights = Outlines.of(fragments), shipped("belief")
-    torn = ~outlines.border
-    rough = likely_seams(outlines, torn, per_piece=ROUNDS[0][0], progress=progress)
-    fray = estimate_fray(outlines, rough)
-    growth = Growth(Clusters(pile, outlines, fray, Constraints(), np.arange(len(pile))), weights)
-    found: list[np.ndarray] = []
-    for per_piece, threshold in ROUNDS:
-        if found:
-            free = torn & ~growth.taken
-            rough = likely_seams(outlines, free, per_piece=per_piece, progress=progress)
-            rough = rough[growth.clusters.apart(rough)]
-        seams = scored(outlines, rough, fray, weights, progress)
-        found.append(seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)])
-        growth.offer(found[-1])
-        growth.grow(threshold)
-    growth.close_loops()
-    return evidence_of(fragments, growth.clusters, _candidates(growth, best_first(np.concatenate(found))))
+def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> TornEvidence:
+    outlines = Outlines.of(fragments)
+    free = np.ones(len(outlines.points), bool)
+    searched = rough_seams(outlines, free, ROUNDS[0][0], thorough=False, progress=progress)
+    scorer = TornScorer(pile, outlines, estimate_fray(outlines, searched[0]), NO_JOINS)
+    growing = assembly.Assembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(outlines))
+    labels, found = np.arange(len(pile)), []
+    for number, (per_piece, least_log_odds) in enumerate(ROUNDS):
+        if number:
+            searched = rough_seams(outlines, free, per_piece, thorough=True, progress=progress)
+        rough = np.concatenate(searched)
+        seams = scorer.scored(rough[labels[rough["a"]] != labels[rough["b"]]], progress)
+        seams = seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)]
+        found.append(seams)
+        promising = seams[seams["score"] > HOPELESS]
+        growing.offer(to_table(promising, promising["score"]))
+        growing.grow(least_log_odds)
+        layout = growing.layout()
+        labels = np.where(layout.pages == UNPLACED, -1 - np.arange(len(pile)), layout.pages)
+        free = free_points(outlines, from_table(layout.joins), scorer.fray)
+    placed = np.where(labels[:, None] < 0, motions.still(len(pile)), motions.from_poses(layout.poses))
+    candidates = _candidates(scorer, layout, best_first(np.concatenate(found)), free)
+    return TornEvidence(candidates, outlines, scorer.fray, upright_votes(fragments, outlines, labels, placed))
 
 
-def assemble(pile: Pile, evidence: Evidence, constraints: Constraints, members: np.ndarray) -> Layout:
-    clusters, candidates = resume(pile, evidence, constraints, members)
-    growth = Growth(clusters, shipped("belief"))
-    growth.offer(candidates)
-    growth.grow(BELIEVABLE)
-    growth.close_loops()
-    return layout_of(clusters, evidence.extras["upright"], *joins_and_links(growth, candidates))
+def assemble(
+    pile: Pile, evidence: TornEvidence, constraints: Constraints, members: np.ndarray, progress: Progress
+) -> Layout:
+    scorer = TornScorer(pile, evidence.outlines, evidence.fray, evidence.candidates)
+    joined = evidence.candidates["confidence"] > 0.5
+    candidates = evidence.candidates[joined | (evidence.candidates["score"] > HOPELESS)]
+    options = options_for(evidence.outlines)
+    return assembly.assemble(
+        pile, scorer, candidates, constraints, members, options, upright=evidence.upright, progress=progress
+    )
 
 
-def _candidates(growth: Growth, found: np.ndarray) -> np.ndarray:
+def options_for(outlines: Outlines) -> assembly.Options:
+    return assembly.Options(TOLERANCE * outlines.unit, REPAIRS)
+
+
+def free_points(outlines: Outlines, joins: np.ndarray, fray: float) -> np.ndarray:
+    """bool, (m,): the outline points that none of these `SEAMS` covers."""
+    joins, free = measured(outlines, joins, fray), np.ones(len(outlines.points), bool)
+    free[covered_points(outlines, joins[joins["length"] > 0])] = False
+    return free
+
+
+def _candidates(scorer: TornScorer, layout: Layout, found: np.ndarray, free: np.ndarray) -> np.ndarray:
     """`JOINS`: the joins made, the links left open, the best of the rest, and other ways to lay each join."""
-    clusters = growth.clusters
-    joins, links = joins_and_links(growth, found)
-    left_open = found[growth.still_open(found)]
+    left_open = found[free[found["samples"]].mean(2).min(1) > 0.5]
     others = [seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)] for seams in (found, left_open)]
-    joined = np.c_[joins["a"], joins["b"]]
-    others.append(alignments_of(clusters.outlines, joined, clusters.fray, growth.weights, tries=OTHER_WAYS))
+    joined = np.c_[layout.joins["a"], layout.joins["b"]]
+    others.append(scorer.scored(likely_alignments(scorer.outlines, joined, per_pair=OTHER_WAYS)))
     rest = best_first(np.concatenate(others))
     # What the assembly neither made nor left as a link has lost to something better.
-    table = np.r_[joins, links, to_table(rest, np.minimum(rest["score"], WORTH_ASKING))]
-    return table[distinct(from_table(table), clusters.pile, per_pair=ALIGNMENTS_PER_PAIR)]
+    table = np.r_[layout.joins, layout.links, to_table(rest, np.minimum(rest["score"], WORTH_ASKING))]
+    return table[distinct(from_table(table), scorer.pile, per_pair=ALIGNMENTS_PER_PAIR)]

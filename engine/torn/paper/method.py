@@ -5,20 +5,22 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.model import Constraints, Evidence, Fragment, Layout, Pile
-from engine.torn.clusters import Clusters
-from engine.torn.cuts import crossings, weakest
-from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, evidence_of, resume
+from engine.assembly import graphs
+from engine.assembly.pages import standing_pages
+from engine.errors import InputError
+from engine.model import Constraints, Fragment, Layout, Pile
+from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, TornEvidence
 from engine.torn.orientation import orientation_of
 from engine.torn.outlines import Outlines
-from engine.torn.pages import layout_of, page_seams
+from engine.torn.paper.clusters import Clusters
 from engine.torn.paper.features import Operations, described, operations
 from engine.torn.paper.msac import Polygon, Prior, align
 from engine.torn.paper.sequence import compatibility
 from engine.torn.paper.tree import span
 from engine.torn.paper.trust import trusted
-from engine.torn.seams import SEAMS, pairs, surveyed
-from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, to_table
+from engine.torn.seams import SEAMS, SHORTEST, measured, seams_at
+from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, from_table, to_table
+from engine.torn.upright import upright_votes
 from engine.torn.weights import shipped
 from engine.work import Progress, in_tiles, silent
 
@@ -60,7 +62,7 @@ class Pieces:
         def align_pair(pair: tuple[int, int]) -> np.ndarray:
             a, b = pair
             found = align(self.outlines, self.polygons[a], self.polygons[b], priors(a, b), count=count)
-            return pairs(np.full(len(found), a), np.full(len(found), b), found)
+            return seams_at(np.full(len(found), a), np.full(len(found), b), found)
 
         return np.concatenate([np.zeros(0, SEAMS), *in_tiles(align_pair, chosen, "Aligning pairs", progress)])
 
@@ -79,31 +81,45 @@ class Pieces:
         return best_first(seams[np.isfinite(seams["score"])])
 
 
-def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> Evidence:
+def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> TornEvidence:
+    if (pile.backs >= 0).any():
+        raise InputError("--method paper reads one face of torn paper; use --method best with --duplex")
     pieces, weights = Pieces(fragments), shipped("sequence")["all"]
     priors = pieces.trusted_priors()
     seams = pieces.ranked(pieces.aligned(pieces.all_pairs(), priors, progress=progress), weights, progress)
-    seams = surveyed(pieces.outlines, seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)], FRAY)
+    seams = measured(pieces.outlines, seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)], FRAY)
     clusters = Clusters(pile, pieces.outlines, FRAY, Constraints(), np.arange(len(pile)))
     span(clusters, _believable(seams))
     # The paper keeps one alignment per pair. The operator needs others where that one might be chosen.
     again = pieces.aligned(_believable(seams)[["a", "b"]].tolist(), priors, count=ALIGNMENTS_PER_PAIR)
     seams = best_first(np.r_[seams, pieces.ranked(again, weights)])
     seams = seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)]
-    return evidence_of(fragments, clusters, to_table(seams, _odds(seams["score"])))
+    upright = upright_votes(fragments, pieces.outlines, clusters.labels, clusters.motions)
+    return TornEvidence(to_table(seams, _odds(seams["score"])), pieces.outlines, FRAY, upright)
 
 
-def assemble(pile: Pile, evidence: Evidence, constraints: Constraints, members: np.ndarray) -> Layout:
-    clusters, candidates = resume(pile, evidence, constraints, members)
+def assemble(
+    pile: Pile, evidence: TornEvidence, constraints: Constraints, members: np.ndarray, progress: Progress
+) -> Layout:
+    progress("Assembling", 0, 1)
+    clusters = Clusters(pile, evidence.outlines, evidence.fray, constraints, members)
+    candidates = from_table(evidence.candidates)
+    candidates = measured(evidence.outlines, candidates[~clusters.forbidden(candidates)], evidence.fray)
+    candidates = best_first(candidates[candidates["length"] >= SHORTEST])
     span(clusters, _believable(candidates))
-    seams, held = page_seams(clusters), len(clusters.accepted)
-    forest, crossing = crossings(seams)
+    seams, held = clusters.page_seams(), len(clusters.accepted)
     # Pieces that merely come to touch are as sure as the weakest of the tree's joins between them.
-    scores, stake = weakest(crossing, np.where(forest < held, np.inf, seams["score"][forest]))
+    graph = seams["a"], seams["b"], len(pile)
+    crossing, tree = graphs.cuts(*graph), graphs.rooted(*graph)[1]
+    tree_scores = np.append(np.where(np.arange(len(seams)) < held, np.inf, seams["score"]), np.inf)[tree]
+    weakest = graphs.weakest(crossing, tree_scores)
+    scores, stake = tree_scores[weakest], crossing.sum(1)[weakest]
     seams["score"] = np.minimum(scores, evidence.candidates["score"].max(initial=0))
     links = candidates[clusters.apart(candidates) & (_odds(candidates["score"]) > WORTH_ASKING)]
     joins = to_table(seams, np.where(np.arange(len(seams)) < held, np.inf, _odds(scores)), stake)
-    return layout_of(clusters, evidence.extras["upright"], joins, to_table(links, _odds(links["score"])))
+    pages, poses = standing_pages(joins, clusters.motions, evidence.upright)
+    progress("Assembling", 1, 1)
+    return Layout(pages, poses, joins, to_table(links, _odds(links["score"])))
 
 
 def _odds(scores: np.ndarray) -> np.ndarray:

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from engine.torn.clusters import Clusters
-from engine.torn.seams import overlapping, surveyed
+from engine.torn.paper.clusters import Clusters
+from engine.torn.seams import overlapping
 
 
 def span(clusters: Clusters, ranked: np.ndarray) -> None:
     """Make each of the ranked seams that links two clusters, unless that breaks a decision or overlaps."""
-    for index in range(len(ranked)):
-        seam = ranked[index : index + 1]
-        if clusters.apart(seam).all():
-            met = surveyed(clusters.outlines, clusters.meetings(seam).seams, clusters.fray)
+    for seam in ranked:
+        if clusters.apart(seam):
+            met = clusters.met(seam)
             ruled_out = clusters.forbidden(met) & (met["length"] > 0)
             if not (ruled_out | overlapping(clusters.outlines, met, clusters.fray)).any():
-                clusters.merge(seam[0])
+                clusters.merge(seam)

@@ -1,4 +1,4 @@
-"""The trained models, as plain JSON. `python -m training` makes them."""
+"""The trained models, as plain JSON. `python -m training.torn` makes them."""
 
 import json
 from functools import cache

@@ -8,7 +8,7 @@ import pytest
 from engine import torn
 from engine.model import Constraints, Pile, Settings
 from engine.simulate.pages import text_page
-from engine.torn.outlines import Outlines
+from engine.torn.evidence import TornEvidence
 from engine.torn.tables import from_table
 from engine.work import silent
 from training.piles import torn_pile
@@ -18,11 +18,11 @@ TOLERANCE = 15
 
 
 class Solved:
-    def __init__(self, heap, method="best"):
+    def __init__(self, heap, method="best", backs=None):
         self.fragments, self.truth = heap
-        self.pile, self.settings = Pile.of(self.fragments), Settings("torn", method)
+        self.pile, self.settings = Pile.of(self.fragments, backs), Settings("torn", method)
         self.evidence = torn.propose(self.fragments, self.pile, self.settings, silent)
-        self.outlines = Outlines.stored(self.evidence.extras)
+        self.outlines = TornEvidence.unpacked(self.evidence).outlines
         self.layout = self.assemble()
 
     def assemble(self, members=None, **decisions):

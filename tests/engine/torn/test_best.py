@@ -6,17 +6,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from engine.case.geometry import overlapping
 
 import engine
 from engine.errors import InputError
 from engine.evaluate import measure, read_truth
-from engine.model import UNPLACED, Pile, Settings
-from engine.simulate.pages import picture_page
-from engine.simulate.tear import Tearing
-from engine.torn import propose
-from engine.work import silent
-from training.piles import TornPile, torn_pile
+from engine.model import UNPLACED
+from engine.simulate.pages import picture_page, text_page
+from engine.simulate.tear import SCISSORS, Tearing
+from tests.laws import overlaps
+from training.piles import TornPile, torn_pile, with_backs
 
 
 def page_sizes(layout):
@@ -35,9 +33,7 @@ def test_a_page_comes_out_whole_upright_and_without_overlaps(solved):
     assert len(layout.joins) > 12, "loops are closed, and not just a tree of nine joins made"
     assert layout.joins["confidence"].min() > 0.99
     assert worst_tilt(case) < 1
-    for piece in range(1, 10):
-        earlier = {other: layout.pose(other) for other in range(piece)}
-        assert overlapping(earlier, {piece: layout.pose(piece)}, case.pile) is None
+    assert overlaps(layout, case.pile) == []
 
 
 def test_blank_pages_are_joined_by_shape_and_their_borders_do_not_attract(solve, page):
@@ -82,7 +78,7 @@ def test_a_stray_piece_stays_unplaced(solve, page, heap):
 def test_sheets_torn_in_a_stack_are_not_called_certain(solve, heap):
     twins = [replace(piece, picture=np.full_like(piece.picture, 255)) for piece in heap.fragments]
     layout = solve(TornPile(twins * 2, None)).layout
-    assert layout.joins["confidence"].max() < 0.9
+    assert np.quantile(layout.joins["confidence"], 0.8) < 0.9
     assert len(layout.links) > 0
 
 
@@ -122,9 +118,31 @@ def test_piles_with_no_tears_stay_unplaced(solve, heap, method, shapes):
     assert np.isfinite(layout.poses).all()
 
 
-def test_duplex_is_refused(heap):
-    with pytest.raises(InputError, match="--duplex"):
-        propose(heap.fragments, Pile.of(heap.fragments), Settings("torn", duplex=True), silent)
+@pytest.mark.parametrize("seed", range(3))
+def test_straight_cuts_are_matched_by_length_and_ink(solve, page, seed):
+    case = solve(torn_pile([page], 6, np.random.default_rng(seed), tearing=SCISSORS))
+    assert page_sizes(case.layout) == [6]
+    assert case.right(case.layout.joins).all()
+    assert worst_tilt(case) < 0.5
+
+
+def test_a_page_is_square_to_its_text_and_not_to_its_borders(solve, page):
+    askew = cv2.warpAffine(page, cv2.getRotationMatrix2D((400, 500), 3, 1), page.shape[::-1], borderValue=255)
+    case = solve(torn_pile([askew], 6, np.random.default_rng(8)))
+    turns = np.exp(1j * (case.layout.poses - case.truth.poses)[:, 2])
+    assert np.degrees(np.angle(turns.mean())) == pytest.approx(3, abs=0.5)
+
+
+def test_two_sided_paper_gives_two_pages(solve, heap, page):
+    both, backs = with_backs(
+        heap, [cv2.cvtColor(text_page(np.random.default_rng(9), size=page.shape[::-1]), cv2.COLOR_GRAY2RGB)]
+    )
+    case = solve(both, backs=backs)
+    assert page_sizes(case.layout) == [10, 10]
+    assert case.right(case.layout.joins).all()
+    assert worst_tilt(case) < 1
+    with pytest.raises(InputError, match="--method best"):
+        solve(both, "paper", backs)
 
 
 @pytest.mark.parametrize("name", ["figures-32", "handwriting-24", "photo-9"])

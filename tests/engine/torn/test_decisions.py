@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from engine.case.geometry import overlapping
 
 from engine import torn
 from engine.model import UNPLACED, Border, Constraints, Join, Pose, Side, join_at
+from tests.laws import overlaps
 
 pytestmark = pytest.mark.parametrize("method", ["best", "paper"])
 
@@ -15,7 +15,7 @@ def joins_of(table):
 
 
 def by_hand(case, a, b):
-    return torn.align(case.pile, case.evidence, case.settings, a, b, Side.TEAR)
+    return torn.scorer(case.pile, case.evidence, case.settings).align(a, b, Side.TEAR)
 
 
 def test_the_same_evidence_gives_the_same_layout(solved, method):
@@ -41,9 +41,7 @@ def test_a_wrong_join_is_kept_exactly_and_nothing_else_overlaps(solved, method, 
     assert (layout.pose(a).inverse() @ layout.pose(b)) == pytest.approx(wrong.pose, abs=0.1)
     (row,) = [row for row, join in enumerate(joins_of(layout.joins)) if join.same_as(wrong, case.pile)]
     assert layout.joins["confidence"][row] == 1
-    for piece in set(np.flatnonzero(layout.pages != UNPLACED).tolist()) - {a, b}:
-        others = {int(k): layout.pose(k) for k in layout.members(layout.pages[piece]) if k != piece}
-        assert overlapping(others, {piece: layout.pose(piece)}, case.pile) is None
+    assert all({*pair} == {a, b} for pair in overlaps(layout, case.pile))
 
 
 def test_pieces_joined_by_hand_need_not_touch(solved, method):

@@ -1,22 +1,12 @@
-"""Rigid clusters of pieces, growing under the operator's decisions. Both methods assemble with these."""
-
-from typing import NamedTuple
+"""Rigid clusters of pieces, as the spanning tree joins them under the operator's decisions."""
 
 import numpy as np
 
 from engine.assembly import motions
 from engine.model import Constraints, Pile
 from engine.torn.outlines import Outlines
-from engine.torn.seams import SEAMS, SHORTEST, pairs, surveyed
-from engine.torn.tables import as_joins, as_seams
-
-
-class Meetings(NamedTuple):
-    """All the pairs of pieces that some proposed joins would bring close together."""
-
-    seams: np.ndarray
-    proposals: np.ndarray
-    """The proposal that each pair follows from."""
+from engine.torn.seams import SEAMS, SHORTEST, measured, seams_at
+from engine.torn.tables import as_joins, as_seams, first_of_each_pair
 
 
 class Clusters:
@@ -39,8 +29,6 @@ class Clusters:
         for seam in self.accepted:
             if self.apart(seam):
                 self.merge(seam)
-        self.bodies = self.labels.copy()
-        """The clusters that the accepted joins make by themselves, which stay rigid."""
 
     def apart(self, seams: np.ndarray) -> np.ndarray:
         return self.labels[seams["a"]] != self.labels[seams["b"]]
@@ -48,13 +36,6 @@ class Clusters:
     def members(self, piece: int | np.ndarray) -> np.ndarray:
         """The pieces of this piece's cluster."""
         return np.flatnonzero(self.labels == self.labels[piece])
-
-    def groups(self) -> list[np.ndarray]:
-        """The pieces of every cluster of two or more, largest first."""
-        labels, first, counts = np.unique(self.labels, return_index=True, return_counts=True)
-        return [
-            np.flatnonzero(self.labels == labels[k]) for k in np.lexsort((first, -counts)) if counts[k] > 1
-        ]
 
     def relative(self, seams: np.ndarray) -> np.ndarray:
         """Where each b now lies in its a's frame."""
@@ -67,20 +48,12 @@ class Clusters:
         ruled_out[decided] = [self.constraints.forbids(join, self.pile) for join in as_joins(seams[decided])]
         return ruled_out
 
-    def meetings(self, proposals: np.ndarray) -> Meetings:
-        """For joins between clusters, the pairs that would come near each other, not yet measured."""
-        a, b, rows = np.zeros((3, 0), int)
-        if len(proposals):
-            grids = [
-                np.meshgrid(self.members(seam["a"]), self.members(seam["b"]), row)
-                for row, seam in enumerate(proposals)
-            ]
-            a, b, rows = np.concatenate([np.reshape(grid, (3, -1)) for grid in grids], axis=1)
-        motion = motions.between(
-            self.motions[a], motions.chain(self._carry(proposals)[rows], self.motions[b])
-        )
-        close = self._close(a, b, motion) | ((a == proposals["a"][rows]) & (b == proposals["b"][rows]))
-        return Meetings(pairs(a[close], b[close], motion[close]), rows[close])
+    def met(self, seam: np.ndarray) -> np.ndarray:
+        """For a join between clusters, the pairs that it would bring near each other, measured."""
+        a, b = np.reshape(np.meshgrid(self.members(seam["a"]), self.members(seam["b"])), (2, -1))
+        motion = motions.between(self.motions[a], motions.chain(self._carry(seam), self.motions[b]))
+        close = self._close(a, b, motion) | ((a == seam["a"]) & (b == seam["b"]))
+        return measured(self.outlines, seams_at(a[close], b[close], motion[close]), self.fray)
 
     def merge(self, seam: np.ndarray) -> None:
         """Make one join, bringing b's whole cluster along."""
@@ -89,11 +62,19 @@ class Clusters:
         self.motions[moved] = motions.chain(self._carry(seam), self.motions[moved])
         self.labels[moved] = self.labels[seam["a"]]
 
-    def inner_seams(self) -> np.ndarray:
+    def page_seams(self) -> np.ndarray:
+        """Every pair that touches, once: the accepted joins, the others that were made, then the rest."""
+        made = self.made.copy()
+        made["motion"] = self.relative(made)
+        proposed = np.r_[made, self._inner_seams()]
+        seams = np.r_[self.accepted, proposed[~self.forbidden(proposed)]]
+        return seams[first_of_each_pair(seams)]
+
+    def _inner_seams(self) -> np.ndarray:
         """Every pair that touches within a cluster, measured as it lies."""
         a, b = np.nonzero(np.triu(self.labels[:, None] == self.labels, 1))
-        seams = pairs(a, b, motions.between(self.motions[a], self.motions[b]))
-        seams = surveyed(self.outlines, seams[self._close(a, b, seams["motion"])], self.fray)
+        seams = seams_at(a, b, motions.between(self.motions[a], self.motions[b]))
+        seams = measured(self.outlines, seams[self._close(a, b, seams["motion"])], self.fray)
         return seams[seams["length"] >= SHORTEST]
 
     def _carry(self, seams: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The cheap search for likely partners: short stretches of tear, compared in one matrix product."""
+"""The search for partners by shape: short stretches of tear, compared in one matrix product."""
 
 from collections.abc import Callable, Iterable
 from itertools import chain
@@ -52,34 +52,26 @@ class Hits(NamedTuple):
 NO_HITS = Hits(*np.zeros((4, 0), int))
 
 
-def likely_seams(
-    outlines: Outlines, usable: np.ndarray, *, per_piece: int, progress: Progress = silent
-) -> np.ndarray:
-    """Rough `SEAMS` between the outline points in an (m,) mask, scored by votes and best first."""
-    scales = [_both_ways(outlines, usable, stride) for stride in STRIDES]
+class ShapeIndex:
+    """The stretches of tear among the points in an (m,) mask. Searches give rough `SEAMS`, best first."""
 
-    def search(piece: int) -> list[Hits]:
-        return [_hits(outlines, asking, offered, piece) for asking, offered in scales]
-
-    found = chain.from_iterable(in_tiles(search, range(len(outlines)), "Finding partners", progress))
-    return _voted(outlines, found, lambda a, b: best_few(a, b, per_piece))
-
-
-class PartnerIndex:
-    """Every stretch of tear in a pile, described once, so that one piece can look for its partners."""
-
-    def __init__(self, outlines: Outlines) -> None:
+    def __init__(self, outlines: Outlines, usable: np.ndarray) -> None:
         self._outlines = outlines
-        self._scales = [_both_ways(outlines, ~outlines.border, stride) for stride in STRIDES]
+        self._scales = [_both_ways(outlines, usable & ~outlines.straight, stride) for stride in STRIDES]
 
-    def likely_seams(self, piece: int, count: int) -> np.ndarray:
-        """Up to `count` rough `SEAMS` of one piece, best first."""
-        found = [_hits(self._outlines, asking, offered, piece) for asking, offered in self._scales]
-        return _voted(self._outlines, found, lambda a, b: np.arange(len(a)) < count)
+    def of_piece(self, piece: int, count: int) -> np.ndarray:
+        return _voted(self._outlines, self._search(piece), lambda a, b: np.arange(len(a)) < count)
+
+    def of_all(self, per_piece: int, progress: Progress = silent) -> np.ndarray:
+        found = in_tiles(self._search, range(len(self._outlines)), "Finding partners", progress)
+        return _voted(self._outlines, chain.from_iterable(found), lambda a, b: best_few(a, b, per_piece))
+
+    def _search(self, piece: int) -> list[Hits]:
+        return [_hits(self._outlines, asking, offered, piece) for asking, offered in self._scales]
 
 
 def likely_alignments(outlines: Outlines, pairs: np.ndarray, *, per_pair: int) -> np.ndarray:
-    """The same for given (k, 2) pairs of pieces, along any of their edges."""
+    """Rough `SEAMS` for given (k, 2) pairs of pieces, along any of their edges."""
     asking, offered = _both_ways(outlines, np.isin(outlines.owners, pairs), STRIDES[1])
     found = [_hits(outlines, asking, offered.on(outlines, b), a) for a, b in pairs]
 
@@ -110,7 +102,7 @@ def _voted(
     steps = hits.stride[leaders, None] * (np.arange(SAMPLES) - SAMPLES // 2)
     fixed = outlines.points[outlines.along(hits.on_a[leaders, None], steps)]
     moving = outlines.points[outlines.along(hits.on_b[leaders, None], -steps)]
-    rough = seams.pairs(a[leaders], b[leaders], motions.matching(fixed, moving))
+    rough = seams.seams_at(a[leaders], b[leaders], motions.matching(fixed, moving))
     rough["score"] = votes[ranked][keep]
     return rough
 

@@ -1,0 +1,154 @@
+"""What speaks for and against a seam: sums over its points, of its shape and of its ink."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.assembly import motions
+from engine.torn import ink
+from engine.torn.outlines import Outlines
+from engine.torn.seams import SHORTEST, NearPoints, near_points, touch_distance, touching, with_measures
+
+LONGEST_BREAK = 6  # outline points; a seam carries on across a smaller hole
+BANDS = 0, 2, 6, 18, 1000  # half-widths in outline points, between which the relief is compared
+RELIEF_FLOOR = 0.0004  # square radians per point that the pixel grid alone causes
+NEAR_MISS = 4  # touch distances; true neighbours touch or part, and do not run side by side within this
+PARALLEL = 0.9  # the cosine from which two edges run side by side
+BLUNT = 0.45  # radians; a true seam ends where another tear arrives, which leaves a sharper corner
+BEYOND = np.array([7, 24])  # outline points past a seam's end, between which each edge's way on is taken
+IN_LINE = (0.05, 3.0), (0.4, 10.0)  # radians and units within which those are one cut, and one tear
+INK_WINDOW = 6  # outline points to either side, over which the ink's match is averaged
+OUT_OF_STEP = 7  # outline points; moved by so many, only the paper's shade still matches
+
+
+class Features(NamedTuple):
+    """(k, f) each. A sum appears twice, in all and per length of seam; then come the pieces' properties."""
+
+    shape: np.ndarray
+    ink: np.ndarray
+
+
+def described(outlines: Outlines, seams: np.ndarray, fray: float) -> tuple[np.ndarray, Features]:
+    """The seams measured, and their features."""
+    near = near_points(outlines, seams, fray, within=NEAR_MISS * touch_distance(fray))
+    seams = with_measures(outlines, seams, near, fray)
+    distance = np.abs(near.gap) / touch_distance(fray)
+    near_misses = (distance > 1) & (distance < NEAR_MISS) & (near.opposed > PARALLEL)
+    shared = near.where(touching(near, fray))
+    first, last = _runs(shared)
+    shared = shared.where(last - first >= SHORTEST // 2)
+    first, last = _runs(shared)
+
+    def per_seam(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(shared.rows, values, len(seams))
+
+    length = per_seam(None)
+    straight_sides = outlines.straight[shared.on_a].astype(int) + outlines.straight[shared.on_b]
+    straight = per_seam(straight_sides == 2)
+    shape = [
+        length,
+        straight,
+        per_seam(straight_sides == 1),
+        per_seam(first == np.arange(len(first))),
+        per_seam((shared.gap / fray) ** 2),
+        np.bincount(near.rows, near_misses, len(seams)),
+        seams["overlap"],
+    ]
+    # Relief that both edges have shows in the mean of their normals, and damage in the difference.
+    of_a = -outlines.normals[shared.on_a]
+    of_b = seams["motion"][shared.rows, 0] * outlines.normals[shared.on_b]
+    means, differences = _bands((of_a + of_b) / 2, first, last), _bands((of_a - of_b) / 2, first, last)
+    for mean, difference in zip(means, differences, strict=True):
+        signal, noise = (per_seam(np.abs(part) ** 2) for part in (mean, difference))
+        floor = RELIEF_FLOOR * (length + 1)
+        shape += [signal, length * np.log((signal + floor) / (noise + floor))]
+    shape += _ends(outlines, seams, shared, first, last)
+    inks = [length, straight, *map(per_seam, _ink(outlines, shared, first, last))]
+    shares = np.sort(outlines.straight_shares[np.c_[seams["a"], seams["b"]]])
+    context = np.c_[shares, np.full(len(seams), np.log(fray))]
+
+    def scaled(sums: list[np.ndarray]) -> np.ndarray:
+        totals = np.stack(sums, 1)
+        return np.c_[np.arcsinh(totals), np.arcsinh(100 * totals / (length[:, None] + SHORTEST)), context]
+
+    return seams, Features(scaled(shape), scaled(inks))
+
+
+def _runs(shared: NearPoints) -> tuple[np.ndarray, np.ndarray]:
+    """For each point, the positions of the first and the last point of its unbroken run."""
+    begins = (np.diff(shared.rows, prepend=-1) > 0) | (np.diff(shared.on_b, prepend=0) > LONGEST_BREAK)
+    starts, run = np.flatnonzero(begins), np.cumsum(begins) - 1
+    return starts[run], np.r_[starts[1:], len(begins)][run] - 1
+
+
+def _averages(
+    values: np.ndarray, first: np.ndarray, last: np.ndarray, widths: np.ndarray | int
+) -> np.ndarray:
+    """The values averaged over so many points to either side, within each run."""
+    sums, position = np.append(0, np.cumsum(values)), np.arange(len(values))
+    low, high = np.maximum(position - widths, first), np.minimum(position + widths, last) + 1
+    return (sums[high] - sums[low]) / (high - low)
+
+
+def _bands(values: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """(len(BANDS) - 1, p): the values split into fine and coarse variation along each run."""
+    return -np.diff(_averages(values, first, last, np.array(BANDS)[:, None]), axis=0)
+
+
+def _ends(
+    outlines: Outlines, seams: np.ndarray, shared: NearPoints, first: np.ndarray, last: np.ndarray
+) -> list[np.ndarray]:
+    """Per seam, sums over the ends of its runs: the corners there, and how the two edges go on beyond.
+
+    Where a seam meets an older tear, cut or border, its pieces carry that line on in opposite directions.
+    """
+    position = np.arange(len(first))
+    outward = (position == last).astype(int) - (position == first)
+    ends = np.flatnonzero(outward)
+    rows, points = shared.rows[ends], np.stack([shared.on_a[ends], shared.on_b[ends]])
+    blunter, sharper = np.sort(np.maximum(outlines.corner[points], 0), axis=0)
+    beyond = outlines.along(points[..., None], (outward[ends] * [[-1], [1]])[..., None] * BEYOND)
+    straight = outlines.straight[beyond[..., 1]].sum(0)
+    on_a, on_b = (
+        outlines.points[beyond[0]],
+        motions.move(seams["motion"][rows, None], outlines.points[beyond[1]]),
+    )
+    way_a, way_b = (np.exp(1j * np.angle(line[:, 1] - line[:, 0])) for line in (on_a, on_b))
+    bend = np.angle(-way_a * way_b.conj())
+    step = ((on_a[:, 0] - on_b[:, 0]) * (way_a - way_b).conj()).imag / (2 * outlines.unit)
+    one_cut, one_tear = (
+        np.exp(-((bend / angle) ** 2) - (step / distance) ** 2) for angle, distance in IN_LINE
+    )
+    # Square corners are in line by chance, since every page has four.
+    across = outlines.facing[outlines.along(points[0], outward[ends] * BEYOND[0])]
+    square = np.exp(-(((way_a * across.conj()).imag / (2 * IN_LINE[0][0])) ** 2))
+    loose = np.maximum(1 - (sharper + blunter) / (2 * BLUNT), 0)
+    values = (
+        sharper,
+        blunter,
+        loose,
+        straight == 2,
+        straight == 1,
+        one_tear,
+        one_cut * square,
+        one_cut * (1 - square),
+    )
+    return [np.bincount(rows, value, len(seams)) for value in values]
+
+
+def _ink(outlines: Outlines, shared: NearPoints, first: np.ndarray, last: np.ndarray) -> list[np.ndarray]:
+    """Per point: the ink's match; its good and its bad stretches; and its lead over a match out of step."""
+    of_a, of_b = (outlines.codes[points].astype(np.float32) for points in (shared.on_a, shared.on_b))
+    match, position = ink.matches(of_a, of_b), np.arange(len(first))
+    moved = (np.clip(position + step, first, last) for step in (-OUT_OF_STEP, OUT_OF_STEP))
+    lead = match - sum(ink.matches(of_a, of_b[others]) for others in moved) / 2
+    local = _averages(match, first, last, INK_WINDOW)
+    return [
+        match,
+        np.maximum(local, 0),
+        np.maximum(-local, 0),
+        np.tanh(local),
+        lead,
+        np.abs(lead),
+        np.tanh(lead),
+    ]

@@ -1,0 +1,1 @@
+"""Training the models of torn paper: `python -m training.torn`."""
