@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -15,10 +16,12 @@ from typing import Self
 
 import pyte
 
-from shredtui.sight import ASK_FOR_RECEIPT, GLANCE
+from shredtui.terminal.guard import GLANCE
 
 SHREDTUI = str(Path(sys.executable).with_name("shredtui"))
 PATIENCE = 120  # seconds
+REPLIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[5n": b"\x1b[0n"}  # the cursor's position, and the status
+REQUEST = re.compile(b"|".join(map(re.escape, REPLIES)))
 
 
 class PseudoTerminal:
@@ -29,6 +32,7 @@ class PseudoTerminal:
         self._connected = True
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
         usual = {"PATH": os.environ["PATH"], "TERM": "xterm-256color", "LANG": "C.UTF-8"}
+        usual["PYTHONPATH"] = str(Path(__file__).parents[1])  # this checkout, whichever is installed
         self.process = subprocess.Popen(
             list(map(str, command)), stdin=slave, stdout=slave, stderr=slave, env=usual | environment
         )
@@ -37,6 +41,7 @@ class PseudoTerminal:
         self._stream, self._shown = pyte.ByteStream(self._screen), 0
         self.received = bytearray()
         self._answered = 0
+        self.answering = True
         self.receipts = 0
         """How many times the app has painted something new to decide on."""
 
@@ -52,6 +57,10 @@ class PseudoTerminal:
         if self._connected:
             os.close(self._master)
             self._connected = False
+
+    @property
+    def echoes(self) -> bool:
+        return bool(termios.tcgetattr(self._master)[3] & termios.ECHO)
 
     @property
     def screen(self) -> pyte.Screen:
@@ -75,9 +84,9 @@ class PseudoTerminal:
             self.received += os.read(self._master, 1 << 16)
         except OSError:
             return False
-        while (found := self.received.find(ASK_FOR_RECEIPT.encode(), self._answered)) >= 0:
-            self.receipts, self._answered = self.receipts + 1, found + 1
-            self.send("\x1b[1;1R")
+        while self.answering and (request := REQUEST.search(self.received, self._answered)):
+            self.receipts, self._answered = self.receipts + 1, request.end()
+            self.send(REPLIES[bytes(request[0])])
         return True
 
     def until(self, condition: Callable[[], object]) -> None:
@@ -97,7 +106,7 @@ class PseudoTerminal:
 
     def look(self) -> None:
         """Wait until the screen is at rest, and for as long as the app expects a person to need."""
-        self.until(lambda: not self.listen(2 * GLANCE) and "reassembling" not in self.lines[0])
+        self.until(lambda: not self.listen(2 * GLANCE))
 
     def ask(self, key: str) -> float:
         """Press a key that brings a new question, and return the seconds until that is painted."""

@@ -1,199 +1,227 @@
-"""The review desk: opening a case, and keeping the screens up with it."""
+"""The app: it opens a case, hands keys to the screen in front, and keeps that screen up with the case."""
 
-import gc
-import sys
+import asyncio
+import signal
+from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
+from time import monotonic
+from typing import ClassVar
 
-from rich.color import ColorSystem
-from rich.style import Style
-from textual import events, work
-from textual.app import App
+from textual import events
+from textual.binding import BindingType
 from textual.filter import LineFilter, NoColor
-from textual.message import Message
-from textual.worker import WorkerFailed
 
-from engine.case import Case, StorageError
+from engine.case import Case, Outdated, StorageError
 from engine.work import Progress
-from shredtui.desk import Desk
-from shredtui.link import AsciiOnly, SturdyDriver
-from shredtui.preferences import recall_glyphs
-from shredtui.preview.cells import Look
+from shredtui.dialogs.asking import Notice
+from shredtui.dialogs.job import JobScreen
+from shredtui.keymap import key
+from shredtui.messages import Open, Painted, Reopen
+from shredtui.navigation import Navigator
+from shredtui.preview.look import Look
 from shredtui.screens.base import CaseScreen
-from shredtui.screens.job import JobScreen, Stopped, stop_if_cancelled
-from shredtui.screens.navigation import Navigator
-from shredtui.sight import ASK_FOR_RECEIPT, Sight
-from shredtui.terminal import Terminal
+from shredtui.terminal.ascii import AsciiOnly
+from shredtui.terminal.capabilities import GRAPHICS, Terminal, cell_size
+from shredtui.terminal.driver import CellMeasured, GraphicsOffered, Receipt, SturdyDriver
+from shredtui.terminal.guard import StaleKeyGuard
+from shredtui.terminal.link import Link
+from shredtui.terminal.private import DiscreetApp
 from shredtui.widgets.lines import PLAIN, WARNING
+from shredtui.widgets.picture import sprites_on
+from shredtui.workspace import Workspace
 
 POLL_SECONDS = 0.5  # for colleagues' decisions, which must show within two seconds
-SWITCH_SECONDS = 0.0003  # Python's 5 ms would be paid after every NumPy call while reassembly runs
+AT_REST = 1.0  # seconds without a key, after which the operator's place is written down
+NEW_PIECES = "The case has new pieces, and was opened again."
 
 
-class Reassembled(Message):
-    """The worker has brought the layout up to the log."""
-
-
-class ReviewApp(App[None], inherit_bindings=False):
+class ReviewApp(DiscreetApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [key("ctrl+z", "suspend_process")]
     ENABLE_COMMAND_PALETTE = False  # ours needs no animation and no special glyphs
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "short"), (32, "tall")]  # noqa: RUF012
-    desk: Desk
-    go: Navigator
+    workspace: Workspace
 
     def __init__(
-        self, opening: Callable[[Progress], Case], *, title: str, out: Path, terminal: Terminal, glyphs: str
+        self,
+        opening: Callable[[Progress], Case],
+        *,
+        title: str,
+        out: Path,
+        terminal: Terminal,
+        glyphs: str,
+        insist: bool = False,
+        introduction: str = "",
     ) -> None:
-        """`opening` runs in a worker, under a progress bar headed `title`."""
+        """`opening` runs in a worker, under a progress bar headed `title`, and again if the case must reopen.
+
+        A graphics protocol in `glyphs` is used once the terminal offers it, or at once if we `insist`.
+        """
         super().__init__(driver_class=SturdyDriver)
         self.theme, self.animation_level = "ansi-dark", "none"
-        # The previews choose their own colours for this terminal, so nothing is to be converted again.
-        self.console._color_system = ColorSystem.TRUECOLOR
-        self.terminal, self.out, self.sight = terminal, out, Sight()
-        self.message: tuple[str, Style] | None = None
-        """What the message line says, until the next key."""
-        self.failure: BaseException | None = None
-        self._opening = JobScreen(title, opening)
-        self._look = Look(glyphs if terminal.unicode else "ascii", terminal.colours)
+        self._opening, self._opening_title, self._introduction = opening, title, introduction
+        self._out, self._terminal, self._wanted = out, terminal, glyphs
+        self._protocols = [glyphs] if glyphs in GRAPHICS and insist else []
+        blocks = "ascii" if not terminal.unicode else "half" if glyphs in GRAPHICS else glyphs
+        self._look = Look(blocks, terminal.colours, graphics=glyphs if self._protocols else "")
         self._line_filters: list[LineFilter] = [] if terminal.unicode else [AsciiOnly()]
         if terminal.colours == "none":
             self._line_filters.append(NoColor())
-        self.entries_told = 0
-        """How much of the log is no longer news."""
-        self.reassembling = False
+        self.guard = StaleKeyGuard()
+        self._link = Link(self.send_to_terminal, self.guard)
+        self._keys: deque[events.Key | events.Paste] = deque()
+        self._navigator: Navigator | None = None
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return self._line_filters
 
+    # Opening and closing.
+
     def on_mount(self) -> None:
-        self.push_screen(self._opening, self._opened)
-
-    def _opened(self, case: Case | Exception | None) -> None:
-        if not isinstance(case, Case):
-            self.failure = case
-            self.exit()
-            return
-        self.desk, self.entries_told = Desk(case, self._look), len(case.log)
-        if case.intake_notes and not case.log:
-            self.message = "; ".join(case.intake_notes), PLAIN
-        self.go = Navigator(self, self.desk)
-        self.go.start()
+        if not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._end, 128 + signal.SIGTERM)
+        self._link.ask_about_graphics(kitty=self._terminal.may_speak_kitty)
         self.set_interval(POLL_SECONDS, self._poll)
+        self._open_case(self._opening_title, "")
 
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.CursorPosition):
-            self.sight.receipt(event.time)
-        elif isinstance(event, events.Key) and not event.is_forwarded:
-            self.sight.key_at = event.time
-            if self._case_screen:
-                self.message = None
-        await super().on_event(event)
+    def _open_case(self, title: str, notice: str) -> None:
+        memory = self._navigator.memory if self._navigator else None
+        if self._navigator:
+            self._look, self._out = self.workspace.look, self.workspace.out
+        self._navigator = None
 
-    def showing(self, subject: object) -> None:
-        if self.sight.showing(subject):
-            self.screen.call_after_refresh(self._painted, subject)
+        async def opened(case: Case | Exception | None) -> None:
+            if not isinstance(case, Case):
+                self.failure = case
+                self.exit()
+                return
+            self.workspace = Workspace(
+                case, self._look, self._terminal, self.guard, self._out, self._protocols
+            )
+            self.workspace.say(notice or self.workspace.words.greeting())
+            self._navigator = Navigator(self, self.workspace)
+            await self._navigator.resume(memory or case.recall())
+            if self._introduction and self._navigator.screen:
+                self._navigator.screen.ask(Notice(self._introduction), lambda _: None)
+                self._introduction = ""
 
-    def _painted(self, subject: object) -> None:
-        """A dialog that opened meanwhile has hidden it. Its screen asks again when it comes back."""
-        if self._driver and self._case_screen:
-            self._driver.write(ASK_FOR_RECEIPT)
-            self.sight.painted(subject)
+        self.push_screen(JobScreen(title, self._opening), opened)
+
+    def on_reopen(self, message: Reopen) -> None:
+        if self._navigator:
+            self._open_case("Opening the case again", message.notice)
 
     async def action_quit(self) -> None:
         """A receipt that came after we had gone would be typed into the operator's shell."""
-        if self.sight.awaiting_receipt:
+        if self.guard.awaiting_receipt:
             self.set_timer(0.05, self.action_quit)
         else:
-            self.exit()
+            self._end(0)
+
+    def _end(self, status: int) -> None:
+        if self._navigator:
+            self._navigator.remember()
+        self._link.paint([], [], "")
+        self.exit(return_code=status)
+
+    # Keys, and the terminal's replies.
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key waits behind whatever the last one posted, so none reaches a screen that is being left."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._keys.append(event)
+            if len(self._keys) == 1:
+                self.call_later(self._next_key)
+        else:
+            await super().on_event(event)
+
+    async def _next_key(self) -> None:
+        event = self._keys[0]
+        self.guard.key_at = event.time
+        if self._front:
+            self.workspace.message = None
+        try:
+            await super().on_event(event)
+        except Outdated:
+            self.post_message(Reopen(f"Not done. {NEW_PIECES}"))
+        self._keys.popleft()
+        if self._keys:
+            self.call_later(self._next_key)
+
+    def on_painted(self, message: Painted) -> None:
+        """A dialog that opened meanwhile has hidden it. Its screen reports again when it comes back."""
+        if self._front or message.subject in self.screen_stack[-1:]:
+            self._link.ask_for_receipt()
+            self.guard.painted(message.subject)
+
+    def on_receipt(self, message: Receipt) -> None:
+        self.guard.receipt(message.time)
+
+    def on_resize(self) -> None:
+        if not self.is_headless and (pixels := cell_size()):
+            self.post_message(CellMeasured(*pixels))
+
+    def on_cell_measured(self, message: CellMeasured) -> None:
+        self._restyle(lambda look: replace(look, cell=message.pixels))
+
+    def on_graphics_offered(self, message: GraphicsOffered) -> None:
+        if message.protocol not in self._protocols:
+            self._protocols.append(message.protocol)
+            if message.protocol == self._wanted:
+                self._restyle(lambda look: replace(look, graphics=message.protocol))
+
+    def _restyle(self, change: Callable[[Look], Look]) -> None:
+        self._look = change(self._look)
+        if self._navigator:
+            self.workspace.look = change(self.workspace.look)
+            if self._front:
+                self._front.update()
+
+    def post_display_hook(self) -> None:
+        protocol = self.workspace.look.graphics if self._navigator and self.screen_stack else ""
+        sprites, overwritten = sprites_on(self.screen) if protocol else ([], [])
+        self._link.paint(sprites, overwritten, protocol)
+
+    # The screens.
+
+    @property
+    def _front(self) -> CaseScreen | None:
+        """None under a dialog, and while the app is opening or closing."""
+        screen = self._navigator.screen if self._navigator and self.is_running else None
+        return screen if screen and screen.is_active else None
+
+    async def on_open(self, message: Open) -> None:
+        if self._navigator:
+            await self._navigator.open(message.place, instead=message.instead)
+
+    async def on_back(self) -> None:
+        if self._navigator:
+            await self._navigator.back()
 
     def _poll(self) -> None:
-        case = self.desk.case
+        """Under a dialog the case is left alone, so that its answer is about what it showed."""
+        if not self._navigator or not (screen := self._front):
+            return
+        workspace, case = self.workspace, self.workspace.case
         try:
             changed = case.refresh()
+        except Outdated:
+            self.post_message(Reopen(NEW_PIECES))
+            return
         except StorageError as error:
-            self.message, changed = (f"! {error}", WARNING), True
-        news, self.entries_told = case.log[self.entries_told :], len(case.log)
+            workspace.warn(str(error))
+            changed = True
+        news, workspace.entries_told = case.log[workspace.entries_told :], len(case.log)
         for entry in news:
             if entry.operator != case.operator:
                 style = WARNING if entry.action == "dispute" else PLAIN
-                self.message, changed = (f"{entry.operator}: {self.desk.recount(entry)}", style), True
+                workspace.say(f"{entry.operator}: {workspace.words.recount(entry)}", style)
+                changed = True
         if changed:
-            self._follow()
-        self.reassemble()
-
-    def reassemble(self) -> None:
-        if self.desk.case.stale and not self.reassembling:
-            self.reassembling = True
-            self._settle()
-
-    @work(thread=True, name="reassemble")
-    def _settle(self) -> None:
-        with suppress(Stopped, StorageError):  # the next poll reports a storage fault, and tries again
-            self.desk.case.settle(stop_if_cancelled)
-        self.post_message(Reassembled())
-
-    def on_reassembled(self) -> None:
-        self.reassembling = False
-        self._follow()
-
-    def _follow(self) -> None:
-        if screen := self._case_screen:
             before = screen.subject
-            screen.follow()
-            self.sight.unprompted |= screen.subject != before
-
-    @property
-    def _case_screen(self) -> CaseScreen | None:
-        """None under a dialog, and while the app is opening or closing."""
-        screen = self.screen if self.is_running and self.screen_stack else None
-        return screen if isinstance(screen, CaseScreen) and screen.is_mounted else None
-
-    def _fatal_error(self) -> None:
-        """Textual would print every local variable, and those hold evidence."""
-        error = self._exception
-        self.failure = error.error if isinstance(error, WorkerFailed) else error
-        self._close_messages_no_wait()
-
-
-def review(
-    case: Path,
-    *,
-    solve: Callable[[Progress], object] | None = None,
-    operator: str,
-    read_only: bool = False,
-    glyphs: str | None = None,
-    colours: str | None = None,
-    out: Path | None = None,
-) -> int:
-    """Run the app on a case, which `solve` writes first if given. Returns the exit status."""
-    with ExitStack() as stack:
-
-        def open_case() -> Case:
-            return stack.enter_context(Case.open(case, operator=operator, read_only=read_only))
-
-        existing = None if solve else open_case()
-
-        def opening(progress: Progress) -> Case:
-            if solve:
-                solve(progress)
-            opened = existing or open_case()
-            opened.settle(progress)
-            return opened
-
-        app = ReviewApp(
-            opening,
-            title=f"{'Solving' if solve else 'Opening'} {case.name}",
-            out=out or case.with_name(f"{case.stem}-export"),
-            terminal=Terminal.detect(colours=colours, glyphs=glyphs),
-            glyphs=glyphs or recall_glyphs(),
-        )
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()  # or every full collection walks all the imported modules, in the middle of a repaint
-        app.run(mouse=False)
-    if isinstance(app.failure, Stopped):
-        raise KeyboardInterrupt
-    if app.failure:
-        raise app.failure
-    return app.return_code or 0
+            screen.update(news=True)
+            self.guard.unprompted |= screen.subject != before
+        if monotonic() > self.guard.key_at + AT_REST:
+            self._navigator.remember()

@@ -1,7 +1,7 @@
 """Every key, by screen. The key line, the help and the command palette are all made from these tables.
 
-A slow link can split an arrow key into Escape, `[` or `O`, and a capital from A to D, and a function
-key into P to S. So none of those decides anything.
+A very slow link could split an arrow key into Escape, `[` or `O`, and a capital from A to D, and a function
+key into P to S. So none of those decides anything by itself.
 """
 
 from textual.binding import Binding, BindingType
@@ -18,6 +18,15 @@ def key(keys: str, action: str, meaning: str = "", *, brief: str = "", shown: st
     return Binding(keys, action, brief, show=bool(brief), key_display=shown, priority=True, tooltip=meaning)
 
 
+def command(keys: str, call: str, meaning: str = "", *, brief: str = "", shown: str | None = None) -> Binding:
+    """A key of a case's screens, after which the screen is brought up to date.
+
+    `call` names one of the screen's own actions, as `move(1)`, or a shared command, as `seeing.zoom(1)`.
+    """
+    name, _, arguments = call.removesuffix(")").partition("(")
+    return key(keys, f"run({name!r}, [{arguments}])", meaning, brief=brief, shown=shown)
+
+
 def label(binding: Binding) -> str:
     return binding.key_display or binding.key.split(",")[0]
 
@@ -26,90 +35,134 @@ def bindings(keymap: Keymap) -> list[BindingType]:
     return [binding for group in keymap.values() for binding in group]
 
 
-def _arrows(action: str, meaning: str, brief: str) -> list[Binding]:
+def _arrows(action: str, meaning: str, brief: str = "") -> list[Binding]:
     return [
-        key("down,j", f"{action}(0, 1)", meaning, brief=brief, shown="arrows"),
-        key("up,k", f"{action}(0, -1)"),
-        key("left", f"{action}(-1, 0)"),
-        key("right", f"{action}(1, 0)"),
+        command("down,j", f"{action}(0, 1)", meaning, brief=brief, shown="arrows"),
+        command("up,k", f"{action}(0, -1)"),
+        command("left", f"{action}(-1, 0)"),
+        command("right", f"{action}(1, 0)"),
+    ]
+
+
+def _back_and_forth(action: str, meaning: str, brief: str = "") -> list[Binding]:
+    return [
+        command(
+            "greater_than_sign,full_stop", f"{action}(1)", f"{meaning} (or , .)", brief=brief, shown="< >"
+        ),
+        command("less_than_sign,comma", f"{action}(-1)"),
+    ]
+
+
+def _screenfuls(action: str, meaning: str = "Next screenful", brief: str = "") -> list[Binding]:
+    return [
+        command("pagedown", f"{action}(1)", f"{meaning} (PgUp: back)", brief=brief, shown="PgDn"),
+        command("pageup", f"{action}(-1)"),
     ]
 
 
 ANSWER = [
-    key("a", "accept", "Accept this join", brief="accept"),
-    key("x", "reject", "Reject this join", brief="reject"),
+    command("a", "accept", "Accept this join", brief="accept"),
+    command("x", "reject", "Reject this join", brief="reject"),
 ]
-UNDO = key("u", "undo", "Undo your last decision", brief="undo")
-BACK = key("escape", "back", "Go back", brief="back", shown="Esc")
+UNDO = command("u", "decisions.undo", "Undo your last decision", brief="undo")
+BACK = command("escape", "back", "Go back one screen", brief="back", shown="Esc")
+READ = command("z", "read", "Reading size, or the whole", brief="read")
+CURSOR = _arrows("move", "Move the cursor")
+TILES = [
+    *_arrows("move", "Choose a picture"),
+    command("tab", "move(1, 0)"),
+    command("shift+tab", "move(-1, 0)"),
+]
+DIGITS = [command(str(number), f"select({number - 1})") for number in range(2, 10)]
+TURN_PICTURE = [
+    command("T", "turn_picture(180)", "Turn the picture upside down"),
+    command("right_parenthesis", "turn_picture(90)", "Turn the picture a quarter", shown="( )"),
+    command("left_parenthesis", "turn_picture(-90)"),
+]
 CANDIDATES = [
-    key("1", "select(0)", "Show that candidate", brief="pick", shown="1-9"),
-    *(key(str(number), f"select({number - 1})") for number in range(2, 10)),
-    key("right,tab", "step(1)", "Next candidate (Left: previous)", shown="Right"),
-    key("left,shift+tab", "step(-1)"),
-    key("f", "flip", "Candidates for the other piece"),
-    key("o", "other_face", "Other face of two-sided paper"),
-]
-ALONG = [
-    key("greater_than_sign,full_stop,pagedown", "slide(1)", "Along the seam (or , and .)", shown="< >"),
-    key("less_than_sign,comma,pageup", "slide(-1)"),
+    command("enter", "gallery", "Gallery of pieces for this place", brief="gallery", shown="Enter"),
+    command("1", "select(0)", "Show that candidate", brief="pick", shown="1-9"),
+    *DIGITS,
+    command("right,tab", "step(1)", "Next candidate (Left: back)", shown="Right"),
+    command("left,shift+tab", "step(-1)"),
+    command("f", "flip", "Candidates for the other piece"),
+    command("o", "other_face", "Other face of two-sided paper"),
+    *_back_and_forth("slide", "Along the seam"),
+    command("pagedown", "slide(1)"),
+    command("pageup", "slide(-1)"),
+    *TURN_PICTURE,
 ]
 LIST = [
-    key("j,down", "move(1)", "Down the list (k: up)"),
-    key("k,up", "move(-1)"),
-    key("pagedown", "leap(1)", "Down a screenful (PgUp: up)", shown="PgDn"),
-    key("pageup", "leap(-1)"),
+    command("j,down", "move(1)", "Down the list (k: up)"),
+    command("k,up", "move(-1)"),
+    *_screenfuls("leap"),
 ]
 SEEING = [
-    key("plus,equals_sign", "zoom(1)", "Zoom in", brief="zoom", shown="+"),
-    key("minus", "zoom(-1)", "Zoom out", shown="-"),
-    key("H,shift+left", "pan(-1, 0)", "Pan (or Shift and arrows)", shown="HJKL"),
-    key("J,shift+down", "pan(0, 1)"),
-    key("K,shift+up", "pan(0, -1)"),
-    key("L,shift+right", "pan(1, 0)"),
-    key("0", "reset_view", "Reset zoom and pan"),
-    key("c", "contrast", "Contrast: normal, strong, off"),
-    key("i", "toggle_look('invert')", "Invert"),
-    key("g", "glyphs", "Glyphs: blocks, braille, ASCII"),
-    key("m", "toggle_look('marks')", "Seam marks on or off"),
-    key("s", "toggle_look('surroundings')", "Surrounding pieces on or off"),
+    command("plus,equals_sign", "seeing.zoom(1)", "Zoom in", brief="zoom", shown="+"),
+    command("minus", "seeing.zoom(-1)", "Zoom out", shown="-"),
+    command("H,shift+left", "seeing.pan(-1, 0)", "Pan (or Shift and arrows)", shown="HJKL"),
+    command("J,shift+down", "seeing.pan(0, 1)"),
+    command("K,shift+up", "seeing.pan(0, -1)"),
+    command("L,shift+right", "seeing.pan(1, 0)"),
+    command("0", "seeing.reset", "Reset zoom and pan"),
+    command("c", "seeing.contrast", "Contrast: normal, strong, off"),
+    command("i", "seeing.toggle('invert')", "Invert"),
+    command("g", "seeing.glyphs", "Glyphs, or true pixels"),
+    command("m", "seeing.toggle('marks')", "Seam marks on or off"),
+    command("s", "seeing.toggle('surroundings')", "Surrounding pieces on or off"),
 ]
 PIECES = [
-    key("w", "join_by_hand", "Join with any piece, by hand"),
-    key("t", "adjust", "Turn or nudge a piece"),
-    key("b", "border", "Mark an edge as page border"),
-    key("d", "debris", "Set a piece aside as debris"),
-    key("n", "note", "Attach a note"),
+    command("w", "pieces.pick_up", "Pick up a piece or its cluster"),
+    command("t", "pieces.adjust", "Turn or nudge a piece"),
+    command("b", "pieces.mark_border", "Mark an edge as page border"),
+    command("d", "pieces.set_aside", "Set a piece aside as debris"),
+    command("n", "pieces.note", "Attach a note"),
+    command("M", "pieces.move_to_batch", "Move a piece to another batch"),
 ]
 HELP_AND_QUIT = [
-    key("question_mark,f1", "help", "Help", brief="help", shown="?"),
+    command("question_mark,f1", "help", "Help", brief="help", shown="?"),
     key("q,ctrl+c", "app.quit", "Quit (all is saved already)", brief="quit"),
 ]
 ANYWHERE = [
-    key("r", "redo", "Redo"),
-    key("p", "page", "Page view", brief="page"),
-    key("l", "loose", "List the unplaced pieces"),
-    key("slash", "find", "Find a piece by name", shown="/"),
-    key("h", "history", "History of decisions", brief="history"),
-    key("e", "export", "Export", brief="export"),
-    key("E", "export_elsewhere", "Export to another folder"),
-    key("colon,ctrl+p", "palette", "Command palette (or Ctrl+P)", shown=":"),
+    command("r", "decisions.redo", "Redo"),
+    command("p", "going.page", "Page view", brief="page"),
+    command("G", "going.grow", "Grow this cluster, edge by edge", brief="grow"),
+    command("O", "going.overview", "Overview of all pages", brief="overview"),
+    command("l", "going.loose", "The pieces on no page"),
+    command("Q", "going.queue", "The queue of questions"),
+    command("S", "going.sheets", "The scanned sheets"),
+    command("Y", "reading.text", "The page as text"),
+    command("slash", "reading.search", "Search words, notes and names", shown="/"),
+    command("h", "going.history", "History of decisions", brief="history"),
+    command("N", "pieces.note_case", "Leave a note on the case"),
+    command("R", "jobs.reassemble", "Reassemble what is not accepted"),
+    command("e", "jobs.export", "Export", brief="export"),
+    command("E", "jobs.export_elsewhere", "Export to another folder"),
+    command("colon,ctrl+p", "palette", "Command palette (or Ctrl+P)", shown=":"),
     *HELP_AND_QUIT,
 ]
 
 
-def _screen(own: list[Binding]) -> Keymap:
-    return {"This screen": own, "Anywhere": ANYWHERE, "Pieces": PIECES, "Seeing": SEEING}
+def _screen(own: list[Binding], *, elsewhere: bool = True) -> Keymap:
+    """A screen's own keys take the place of shared ones. A move in progress leads nowhere else."""
+    shared = {"Anywhere": ANYWHERE, "Pieces": PIECES} if elsewhere else {"Anywhere": HELP_AND_QUIT}
+    taken = {binding.key for binding in own}
+    groups = {
+        title: [b for b in group if b.key not in taken]
+        for title, group in (shared | {"Seeing": SEEING}).items()
+    }
+    return {"This screen": own, **groups}
 
 
-REVIEW = _screen(
+QUEUE = _screen(
     [
         *ANSWER,
-        key("space", "skip", "Skip for now", brief="skip", shown="Space"),
+        command("space", "skip", "Skip for now", brief="skip", shown="Space"),
         UNDO,
-        key("j,down", "move(1)", "Next question (k: previous)"),
-        key("k,up", "move(-1)"),
+        command("j,down", "move(1)", "Next question (k: previous)"),
+        command("k,up", "move(-1)"),
         *CANDIDATES,
-        *ALONG,
+        command("escape", "back"),
     ]
 )
 JOIN = _screen(
@@ -118,53 +171,133 @@ JOIN = _screen(
         BACK,
         UNDO,
         *CANDIDATES,
-        key("j,down", "step(1)"),
-        key("k,up", "step(-1)"),
-        key("space", "back"),
-        *ALONG,
+        command("j,down", "step(1)"),
+        command("k,up", "step(-1)"),
+        command("space", "back"),
     ]
 )
 PAGE = _screen(
     [
-        *_arrows("move", "Move the cursor", "cursor"),
-        key("z", "read", "Reading size, or whole page", brief="read"),
-        key("enter", "inspect", "Review the seam at the cursor", brief="review", shown="Enter"),
-        key("tab", "next_doubt", "Next doubtful seam", brief="doubt", shown="Tab"),
-        key("greater_than_sign,full_stop,pagedown", "leaf(1)", "Another page (or , and .)", shown="< >"),
-        key("less_than_sign,comma,pageup", "leaf(-1)"),
+        *CURSOR,
+        command("enter", "inspect", "Fill this edge, or review seam", brief="open", shown="Enter"),
+        READ,
+        command("tab", "next_doubt", "Next doubtful seam", brief="doubt", shown="Tab"),
+        command("o", "next_edge", "Next promising open edge", brief="edge"),
+        command("G", "going.grow", "Grow this cluster, edge by edge", brief="grow"),
         BACK,
         *ANSWER,
-        key("W", "accept_page", "Accept the whole page"),
-        key("T", "turn_page", "Turn the page round"),
+        command("f", "gallery", "Gallery for this place anyway"),
+        command("X", "split", "Split the cluster at this seam"),
+        command("V", "select", "Select a region to lock"),
+        command("W", "accept_page", "Accept the whole page"),
+        command("C", "compare", "Compare with another cluster"),
+        command("T", "turn_page", "Turn the page round"),
+        *_back_and_forth("leaf", "Another page"),
+        command("pagedown", "leaf(1)"),
+        command("pageup", "leaf(-1)"),
+        UNDO,
+    ]
+)
+GALLERY = _screen(
+    [
+        *ANSWER,
+        *TILES,
+        command("z,enter", "enlarge", "One large picture, or many", brief="large"),
+        *_screenfuls("leap", "More pieces", "more"),
+        command("space", "skip", "On to the next open edge", brief="next edge", shown="Space"),
+        command("f", "filter", "Filter the pieces", brief="filter"),
+        BACK,
+        command("1", "select(0)", "Choose that picture", shown="1-9"),
+        *DIGITS,
+        *_back_and_forth("slide", "Along the edge"),
+        command("G", "grow", "Go on after each accept, or not"),
+        command("w", "pick_up", "Slide this piece along the edge"),
+        *TURN_PICTURE,
+        UNDO,
+    ]
+)
+SLIDE = _screen(
+    [
+        *_arrows("nudge", "Slide by one dot", "slide"),
+        *_back_and_forth("snap", "Next good offset", "snap"),
+        command("tab", "next_way", "Next likeliest way", shown="Tab"),
+        *_screenfuls("leap", "Slide a long way"),
+        command("t", "upside_down", "Turn it upside down", brief="turn over"),
+        command("o", "other_face", "Its other face, if two-sided"),
+        command("right_parenthesis", "turn(1)", "Turn a degree either way", shown="( )"),
+        command("left_parenthesis", "turn(-1)"),
+        command("enter,a", "drop", "Drop it here", brief="drop", shown="Enter"),
+        BACK,
+    ],
+    elsewhere=False,
+)
+ADJUST = _screen(
+    [
+        *_arrows("nudge", "Nudge by one pixel", "nudge"),
+        command("right_parenthesis", "turn(0.5)", "Turn half a degree either way", brief="turn", shown="( )"),
+        command("left_parenthesis", "turn(-0.5)"),
+        command("t", "turn(180)", "Turn upside down", brief="upside down"),
+        command("enter", "keep", "Keep it there", brief="keep", shown="Enter"),
+        BACK,
+    ],
+    elsewhere=False,
+)
+COMPARE = _screen(
+    [
+        *CURSOR,
+        command("tab", "switch", "The other side", brief="other side", shown="Tab"),
+        *_back_and_forth("leaf", "Another cluster", "cluster"),
+        READ,
+        command("enter", "join", "Bring the two cursors together", brief="join", shown="Enter"),
+        BACK,
+        UNDO,
+    ]
+)
+OVERVIEW = _screen(
+    [
+        *TILES,
+        command("enter", "inspect", "Open this page", brief="open", shown="Enter"),
+        command("n", "name", "Name this page", brief="name"),
+        command("d", "done", "Mark it done, or not", brief="done"),
+        command("f", "hide_done", "Hide or show the done pages", brief="hide done"),
+        command("C", "compare", "Compare: press on each of two", brief="compare"),
+        BACK,
+        *_screenfuls("leap"),
         UNDO,
     ]
 )
 LOOSE = _screen(
     [
-        *LIST,
-        key("enter", "inspect", "Review where it might go", brief="candidates", shown="Enter"),
+        *TILES,
+        command("enter", "inspect", "Gallery of its likely neighbours", brief="gallery", shown="Enter"),
+        command("w", "pieces.pick_up", "Pick it up", brief="pick up"),
+        command("z", "enlarge", "Look at it closely", brief="large"),
+        BACK,
+        *_screenfuls("leap"),
+        UNDO,
+    ]
+)
+SHEETS = _screen(
+    [
+        *CURSOR,
+        READ,
+        command("X", "split", "Split this piece in two", brief="split"),
+        command("V", "merge", "Merge: press on each of two", brief="merge"),
+        command("d", "pieces.set_aside", "Discard this piece", brief="discard"),
+        *_back_and_forth("leaf", "Another sheet", "sheet"),
+        command("tab", "next_warning", "Next piece with a warning", shown="Tab"),
+        command("enter", "inspect", "Show it on its page, or cut", shown="Enter"),
         BACK,
         UNDO,
     ]
 )
+TEXT = _screen([*LIST, *_back_and_forth("leaf", "Another page", "page"), BACK])
 HISTORY = _screen(
     [
         *LIST,
-        key("v", "revert", "Revert or restore this entry", brief="revert"),
-        key("enter", "inspect", "Review its join", brief="review", shown="Enter"),
+        command("v", "revert", "Revert or restore this entry", brief="revert"),
+        command("enter", "inspect", "Review its join", brief="review", shown="Enter"),
         BACK,
         UNDO,
     ]
 )
-ADJUST = {
-    "This screen": [
-        *_arrows("nudge", "Nudge by one pixel", "nudge"),
-        key("right_parenthesis", "turn(0.5)", "Turn half a degree either way", brief="turn", shown="( )"),
-        key("left_parenthesis", "turn(-0.5)"),
-        key("t", "turn(180)", "Turn upside down", brief="upside down"),
-        key("enter", "keep", "Keep it there", brief="keep", shown="Enter"),
-        BACK,
-    ],
-    "Seeing": SEEING,
-    "Anywhere": HELP_AND_QUIT,
-}

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from shredtui.terminal import GLYPHS
+from shredtui.terminal.capabilities import GLYPHS, GRAPHICS
 
 
 def _file() -> Path:
@@ -13,7 +13,7 @@ def _file() -> Path:
 
 def recall_glyphs() -> str:
     with suppress(OSError, RuntimeError, ValueError):
-        if (glyphs := _file().read_text().strip()) in GLYPHS:
+        if (glyphs := _file().read_text().strip()) in (*GLYPHS, *GRAPHICS):
             return glyphs
     return GLYPHS[0]
 

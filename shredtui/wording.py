@@ -1,12 +1,16 @@
-"""How the screens put figures and joins into words."""
+"""How the screens put figures, joins and log entries into words."""
 
 from rich.cells import cell_len
 
-from engine.case import Entry, Status
-from engine.model import Side
+from engine.case import Case, Entry, Status
+from engine.model import UNPLACED, Join, Side
 from engine.text import counted, printable
 
 ENOUGH = 0.5  # expected errors below which the reconstruction is more likely than not to have none
+NOTE_LENGTH = 120  # characters shown under a picture; the history has the rest
+NOTES_GREETING = 2  # notes shown on opening a case
+NAME_WIDTH = 15  # two names, their question and its confidence fit in 80 columns
+POOR = "This result is poor: check the sheets (S), then grow the best clusters (O, G) and reassemble (R)."
 PLACES = {
     Side.RIGHT: "right of",
     Side.BELOW: "below",
@@ -26,6 +30,11 @@ def errors_left(status: Status) -> str:
     errors = status.expected_errors
     figure = "under 0.1" if errors < 0.1 else f"about {errors:.1f}" if errors < 10 else f"about {errors:.0f}"
     return f"{figure} errors left"
+
+
+def errors_in(expected: float) -> str:
+    """Short enough for the corner of a thumbnail."""
+    return f"{expected:.1f} err" if expected < 10 else f"{expected:.0f} err"
 
 
 def advice(status: Status, *, brief: bool) -> str:
@@ -53,3 +62,70 @@ def shortened(name: str, width: int) -> str:
     while name and cell_len(name) > width - 2:
         name = name[1:]
     return ".." + name
+
+
+class Words:
+    """The wording that needs a case."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+
+    def name(self, fragment: int) -> str:
+        return shortened(self._case.names[fragment], NAME_WIDTH)
+
+    def page(self, page: int) -> str:
+        name = self._case.page_name(page)
+        return f"Page {page + 1}" + (f", {name}" if name else "")
+
+    def whereabouts(self, fragment: int) -> str:
+        """Its page, or why it has none."""
+        case = self._case
+        if (page := case.layout.pages[fragment]) != UNPLACED:
+            return f"page {page + 1}"
+        return (
+            "debris"
+            if fragment in case.constraints.aside
+            else "blank"
+            if case.pile.blank[fragment]
+            else "unplaced"
+        )
+
+    def remarks(self, fragments: list[int]) -> str:
+        """The latest note on these fragments, or else what intake wants checked about one."""
+        names = {self._case.names[fragment] for fragment in fragments}
+        for note in reversed(self._case.standing("note")):
+            if set() < set(note.detail["fragments"]) <= names:
+                return _note(note, NOTE_LENGTH)
+        pieces = map(self._case.fragment, fragments)
+        return next((f"{piece.name}: {piece.warning}" for piece in pieces if piece.warning), "")
+
+    def greeting(self) -> str:
+        """What whoever opens the case should know: its notices, and the latest notes on it as a whole."""
+        case = self._case
+        notes = [note for note in case.standing("note") if not note.detail["fragments"]]
+        lines = [*case.notices, *(_note(note, NOTE_LENGTH) for note in reversed(notes[-NOTES_GREETING:]))]
+        if len(notes) > NOTES_GREETING:
+            lines.append(f"{counted(len(notes) - NOTES_GREETING, 'earlier note')} in the history (h)")
+        if not case.log:
+            lines += [*case.intake_notes, *[POOR] * case.is_poor]
+        return " | ".join(lines)
+
+    def decision_of(self, entry: Entry) -> Entry:
+        """The entry itself, or the decision that it undoes, restores or disputes."""
+        return self._case.log[entry.detail["target"] - 1] if "target" in entry.detail else entry
+
+    def join_of(self, entry: Entry) -> Join | None:
+        """The one join that a log entry is about, if there is one."""
+        about = entry if "joins" in entry.detail else self.decision_of(entry)
+        return self._case.joins_of(about)[0] if len(about.detail.get("joins", ())) == 1 else None
+
+    def recount(self, entry: Entry) -> str:
+        """A log entry in words, saying what was undone rather than its number alone."""
+        decision = self.decision_of(entry)
+        undoes = decision is not entry and entry.action != "dispute"
+        return f"{entry.summary}: {decision.summary}" if undoes else entry.summary
+
+
+def _note(note: Entry, length: int) -> str:
+    text = " ".join(note.detail["text"].split())
+    return f"Note by {note.operator}: {text[:length]}{'.. (h shows it all)' * (len(text) > length)}"

@@ -1,11 +1,13 @@
 """Commands that open the app: review and demo."""
 
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
@@ -16,15 +18,15 @@ from engine.case.store import is_database
 from engine.errors import InputError
 from engine.model import Settings
 from engine.work import Progress
-from shredtui import terminal
 from shredtui.cli import options
 from shredtui.cli.console import say
 from shredtui.cli.report import check_folder
+from shredtui.terminal import capabilities
 
 DEMO_NOISE = 0.03  # enough that the sample has doubtful joins to review, and still reads well
 
-Glyphs = Annotated[terminal.Glyphs | None, Option(help="How pictures are drawn.")]
-Colours = Annotated[terminal.Colours | None, Option(help="What the terminal can show.")]
+Glyphs = Annotated[capabilities.Glyphs | None, Option(help="How pictures are drawn.")]
+Colours = Annotated[capabilities.Colours | None, Option(help="What the terminal can show.")]
 
 
 def review(
@@ -107,7 +109,16 @@ def demo(
             )
             engine.solve(folder / "input", folder / "demo.case", progress=progress).close()
 
-        _open_app(folder / "demo.case", solve, None, False, glyphs, colours, Path("demo-export"))
+        _open_app(
+            folder / "demo.case",
+            solve,
+            None,
+            False,
+            glyphs,
+            colours,
+            Path("demo-export"),
+            on_hang_up=partial(shutil.rmtree, folder, ignore_errors=True),
+        )
 
 
 def _need_terminal() -> None:
@@ -125,12 +136,13 @@ def _open_app(
     glyphs: str | None,
     colours: str | None,
     out: Path | None,
+    **more: Any,
 ) -> None:
     _need_terminal()
-    from shredtui import app
+    from shredtui import sitting
 
     name = operator_name(operator)
-    if status := app.review(
-        case, solve=solve, operator=name, read_only=read_only, glyphs=glyphs, colours=colours, out=out
+    if status := sitting.review(
+        case, solve=solve, operator=name, read_only=read_only, glyphs=glyphs, colours=colours, out=out, **more
     ):
         raise Exit(status)

@@ -1,1 +1,1 @@
-"""From fragments at poses to terminal cells: scene, then compose, tone, cells and marks."""
+"""From fragments at poses to the terminal: a scene is composed into dots, toned, and drawn as a panel."""

@@ -1,43 +1,20 @@
 """Turn dots into characters and colours."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from rich.segment import Segment
 
-from shredtui.preview.glyphs import GLYPH_SETS, Glyphs
+from shredtui.preview.glyphs import Glyphs
+from shredtui.preview.look import Look
 from shredtui.preview.palette import DEFAULT, colour_codes, style_of
-from shredtui.preview.tone import stretch
+from shredtui.preview.tone import grey_of, stretch
 
 INKED = 0.45  # where a dot can only be on or off; under a half, as thin strokes share two dots
 TRACE = 0.2  # a cell with a dot this dark holds ink, which no mark may cover
-BACKDROP = np.array([0.62, 0.62, 0.62])  # ink, where there is no paper: unlike both paper and print
-HATCH = np.array([0.85, 0.85, 0.85])
-HATCH_EVERY = 6  # cells; holes are hatched as well as shaded, so that colour alone never tells them
-TWO_TONE_REACH = 0.85  # without greys, letters need more dots
-
-
-@dataclass(frozen=True)
-class Look:
-    """How pictures are drawn."""
-
-    glyphs: str = "half"
-    colours: str = "256"
-    contrast: str = "normal"
-    invert: bool = False
-    marks: bool = True
-    surroundings: bool = True
-
-    @property
-    def glyph_set(self) -> Glyphs:
-        return GLYPH_SETS[self.glyphs]
-
-    @property
-    def reach(self) -> float:
-        """The legible scale, as a multiple of that for half blocks in greys."""
-        glyphs = self.glyph_set
-        return glyphs.reach * (TWO_TONE_REACH if glyphs.solid and self.colours == "none" else 1)
+BACKDROP = np.full(3, 0.62, np.float32)  # ink, where there is no paper: unlike both paper and print
+HATCH = np.full(3, 0.75, np.float32)
+HATCH_EVERY = 8  # cells; holes are hatched as well as shaded, so that colour alone never tells them
 
 
 @dataclass(frozen=True)
@@ -49,19 +26,26 @@ class Cells:
     background: np.ndarray
     inked: np.ndarray
 
+    def copy(self) -> "Cells":
+        return Cells(self.characters.copy(), self.foreground.copy(), self.background.copy(), self.inked)
+
     def runs(self) -> list[list[Segment]]:
         """Each row, with cells of the same colours merged into runs."""
         width = self.characters.shape[1]
-        changes = (np.diff(self.foreground) != 0) | (np.diff(self.background) != 0)
-        texts = self.characters.view(f"U{width}")[:, 0].tolist()
-        rows = zip(texts, self.foreground.tolist(), self.background.tolist(), changes, strict=True)
-        return [
-            [
-                Segment(text[start:end], style_of(fore[start], back[start]))
-                for start, end in pairwise([0, *(change.nonzero()[0] + 1).tolist(), width])
-            ]
-            for text, fore, back, change in rows
-        ]
+        begins = np.ones(self.characters.shape, bool)
+        begins[:, 1:] = (np.diff(self.foreground) != 0) | (np.diff(self.background) != 0)
+        text = self.characters.astype("<U1").tobytes().decode("utf-32-le")
+        starts = np.flatnonzero(begins).tolist()
+        texts = map(text.__getitem__, map(slice, starts, [*starts[1:], len(text)]))
+        styles = map(style_of, self.foreground[begins].tolist(), self.background[begins].tolist())
+        segments = list(map(Segment, texts, styles))
+        rows = np.searchsorted(starts, range(0, len(text) + 1, width)).tolist()
+        return list(map(segments.__getitem__, map(slice, rows, rows[1:])))
+
+
+def on_backdrop(ink: np.ndarray, paper: np.ndarray, look: Look) -> np.ndarray:
+    """The ink to show, (..., 3), with the backdrop wherever `paper`, (..., 1), is lacking."""
+    return (1 - ink if look.invert else ink) * paper + BACKDROP * (1 - paper)
 
 
 def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:
@@ -69,43 +53,38 @@ def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:
     glyphs = look.glyph_set
     ink = _by_cell(stretch(dots, look.contrast, scale), glyphs)
     paper = _by_cell(dots[..., 3:], glyphs)
-    darkness = ink.mean(-1)
+    darkness = grey_of(ink)
     if glyphs.solid and look.colours != "none":
-        shown = (1 - ink if look.invert else ink) * paper + BACKDROP * (1 - paper)
-        on, foreground, background = _two_colours(shown, look.colours)
+        on, foreground, background = _two_colours(on_backdrop(ink, paper, look), look.colours)
     else:
         on, foreground, background = _two_tones(darkness > INKED, look)
-    characters = np.array(list(glyphs.characters))[on @ (1 << np.arange(on.shape[-1]))]
+    patterns = (on << np.arange(len(on))[:, None, None]).sum(0)
+    characters = np.array(list(glyphs.characters))[patterns]
 
-    hole = paper.max((2, 3)) < 0.01
-    rows, columns = np.indices(hole.shape)
-    hatch = hole & ((columns + 2 * rows) % HATCH_EVERY == 0)
-    characters[hole], characters[hatch] = " ", "/"
-    if look.colours != "none":
-        foreground[hole], background[hole] = colour_codes(1 - np.array([HATCH, BACKDROP]), look.colours)
-    return Cells(characters, foreground, background, darkness.max(-1) > TRACE)
+    hole = paper[..., 0].max(0) < 0.01
+    if hole.any():
+        rows, columns = np.indices(hole.shape, sparse=True)
+        characters[hole], characters[hole & ((columns + 2 * rows) % HATCH_EVERY == 0)] = " ", "/"
+        if look.colours != "none":
+            foreground[hole], background[hole] = colour_codes(1 - np.array([HATCH, BACKDROP]), look.colours)
+    return Cells(characters, foreground, background, darkness.max(0) > TRACE)
 
 
 def _by_cell(dots: np.ndarray, glyphs: Glyphs) -> np.ndarray:
-    """(rows, columns, dots in a cell, channels)."""
+    """(dots in a cell, rows, columns, channels)."""
     across, down = glyphs.dots
-    rows, columns = dots.shape[0] // down, dots.shape[1] // across
-    return (
-        dots.reshape(rows, down, columns, across, -1).swapaxes(1, 2).reshape(rows, columns, down * across, -1)
-    )
+    return np.stack([dots[y::down, x::across] for y in range(down) for x in range(across)])
 
 
 def _two_colours(ink: np.ndarray, colours: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's darker dots take the foreground, and its lighter ones the background."""
-    darkness = ink.mean(-1)
-    on = darkness > darkness.mean(-1, keepdims=True) + 1e-4
-    foreground, background = (
-        colour_codes(1 - (ink * part[..., None]).sum(2) / np.maximum(part.sum(2), 1)[..., None], colours)
-        for part in (on, ~on)
-    )
-    flat = (foreground == background) | ~on.any(-1)
-    on[flat], foreground[flat] = False, DEFAULT
-    return on, foreground, background
+    darkness = grey_of(ink)
+    on = darkness > darkness.mean(0) + 1e-4
+    parts = np.stack([on, ~on]).astype(np.float32)[..., None]
+    foreground, background = colour_codes(1 - (ink * parts).sum(1) / np.maximum(parts.sum(1), 1), colours)
+    flat = (foreground == background) | ~on.any(0)
+    foreground[flat] = DEFAULT
+    return on & ~flat, foreground, background
 
 
 def _two_tones(on: np.ndarray, look: Look) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -116,4 +95,4 @@ def _two_tones(on: np.ndarray, look: Look) -> tuple[np.ndarray, np.ndarray, np.n
         pair = colour_codes(
             np.array([[look.invert] * 3, [not look.invert] * 3], float), look.colours
         ).tolist()
-    return on, np.full(on.shape[:2], pair[0]), np.full(on.shape[:2], pair[1])
+    return on, np.full(on.shape[1:], pair[0]), np.full(on.shape[1:], pair[1])

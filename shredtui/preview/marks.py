@@ -7,7 +7,7 @@ import numpy as np
 
 from shredtui.preview.camera import Camera
 from shredtui.preview.cells import Cells
-from shredtui.preview.palette import BLACK, DEFAULT, GREEN, MAGENTA, REVERSED, WHITE, YELLOW
+from shredtui.preview.palette import BLACK, CYAN, DEFAULT, GREEN, MAGENTA, RED, REVERSED, WHITE, YELLOW
 from shredtui.preview.seam import STEP, Seam
 
 CLEARANCE = np.ones((3, 5), np.uint8)  # cells round any ink; a line between two letters would read as an l
@@ -22,6 +22,9 @@ class Badge(NamedTuple):
 DOUBTFUL = Badge("?", BLACK, YELLOW)
 ACCEPTED = Badge("=", BLACK, GREEN)
 CURSOR = Badge("+", WHITE, MAGENTA)
+LIFTED = Badge("x", WHITE, RED)
+CORNER = Badge("#", BLACK, CYAN)
+FOUND = Badge("*", BLACK, CYAN)
 
 
 def trace(seam: Seam, camera: Camera) -> tuple[np.ndarray, np.ndarray]:

@@ -10,8 +10,10 @@ import numpy as np
 from rich.color import Color
 from rich.style import Style
 
+from shredtui.preview.tone import grey_of
+
 REVERSED, DEFAULT, RGB = -2, -1, 256
-BLACK, GREEN, YELLOW, MAGENTA, WHITE = 0, 2, 3, 5, 15
+BLACK, RED, GREEN, YELLOW, MAGENTA, CYAN, WHITE = 0, 1, 2, 3, 5, 6, 15
 
 GREYS_16 = np.array([0, 8, 7, 15])
 GREYS_256 = np.array([16, 234, 236, 238, 240, 242, 244, 246, 248, 250, 252, 254, 231])  # more only add bytes
@@ -23,10 +25,15 @@ RGB_LEVELS = 15  # per channel: enough to match a photograph's edges, few enough
 def colour_codes(light: np.ndarray, colours: str) -> np.ndarray:
     """(...) codes for (..., 3) red, green and blue from 0 to 1, on a terminal with these `colours`."""
     greys = GREYS_16 if colours == "16" else GREYS_256
-    codes = greys[np.rint(light.mean(-1) * (len(greys) - 1)).astype(int)]
+    codes = greys[np.rint(grey_of(light) * (len(greys) - 1)).astype(int)]
     if colours == "16":
         return codes
-    colourful = np.ptp(light, axis=-1) > COLOURFUL
+    red, green, blue = np.moveaxis(light, -1, 0)
+    colourful = (
+        np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue) > COLOURFUL
+    )
+    if not colourful.any():
+        return codes
     if colours == "true":
         levels = np.rint(light[colourful] * RGB_LEVELS).astype(int) * (255 // RGB_LEVELS)
         codes[colourful] = RGB + levels @ (1 << 16, 1 << 8, 1)

@@ -1,55 +1,100 @@
-"""What a picture shows: fragments at poses, in one upright frame."""
+"""What a picture shows: fragments at poses in one upright frame, or a whole scan."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.model import UNPLACED, Join, Layout, Pile, Pose
-from shredtui.preview.camera import Camera
-from shredtui.preview.seam import Seam
+from engine.model import UNPLACED, Layout, Pile, Pose
 
-Placed = tuple[int, Pose]
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Some fragments, and where each lies."""
+
+    fragments: np.ndarray
+    """(k,)."""
+    poses: np.ndarray
+    """(k, 3)."""
+
+    @classmethod
+    def of(cls, poses: dict[int, Pose]) -> "Placed":
+        return cls(np.array(list(poses), int), np.array(list(poses.values()), float).reshape(-1, 3))
+
+    @classmethod
+    def cluster(cls, layout: Layout, fragment: int) -> "Placed":
+        """The fragment's page as it lies, or the fragment alone in its own frame if it is unplaced."""
+        if layout.pages[fragment] == UNPLACED:
+            return cls.of({fragment: Pose()})
+        members = layout.members(layout.pages[fragment])
+        return cls(members, layout.poses[members].astype(float))
+
+    def __len__(self) -> int:
+        return len(self.fragments)
+
+    def __add__(self, other: "Placed") -> "Placed":
+        return Placed(np.concatenate([self.fragments, other.fragments]), np.vstack([self.poses, other.poses]))
+
+    def __getitem__(self, chosen: np.ndarray) -> "Placed":
+        return Placed(self.fragments[chosen], self.poses[chosen])
+
+    @property
+    def key(self) -> bytes:
+        return self.fragments.tobytes() + self.poses.tobytes()
+
+    def pose(self, fragment: int) -> Pose:
+        return Pose(*self.poses[np.flatnonzero(self.fragments == fragment)[0]].tolist())
+
+    def among(self, fragments: np.ndarray | list[int]) -> np.ndarray:
+        """bool, (k,): which of ours are among those."""
+        return np.asarray((self.fragments[:, None] == np.asarray(fragments)).any(1))
+
+    def without(self, fragments: np.ndarray | list[int]) -> "Placed":
+        return self[~self.among(fragments)]
+
+    def moved(self, move: Pose) -> "Placed":
+        poses = np.column_stack([move.apply(self.poses[:, :2]), self.poses[:, 2] + move.turn])
+        return Placed(self.fragments, poses)
+
+    def carried(self, fragment: int, to: Pose) -> "Placed":
+        """All moved together, so that one of them comes to lie at a pose."""
+        return self.moved(to @ self.pose(fragment).inverse())
+
+    def boxes(self, pile: Pile) -> np.ndarray:
+        """(k, 2, 2): the least and the greatest corner of the upright box round each picture."""
+        sizes, turns = pile.sizes[self.fragments], self.poses[:, 2:]
+        half = (sizes * np.abs(np.cos(turns)) + sizes[:, ::-1] * np.abs(np.sin(turns))) / 2
+        return np.stack([self.poses[:, :2] - half, self.poses[:, :2] + half], 1)
+
+    def bounds(self, pile: Pile) -> np.ndarray:
+        """(2, 2): the least and the greatest corner of the box round them all."""
+        boxes = self.boxes(pile)
+        return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)])
+
+
+NOTHING = Placed.of({})
 
 
 class Scene(NamedTuple):
-    subject: tuple[Placed, ...] = ()
-    surroundings: tuple[Placed, ...] = ()
-    """Drawn only where the subject is not."""
+    subject: Placed = NOTHING
+    surroundings: Placed = NOTHING
+    """Drawn greyer, and only where the subject is not."""
+
+    @property
+    def key(self) -> object:
+        """Equal for scenes that look the same."""
+        return self.subject.key, self.surroundings.key
 
 
-def page_scene(layout: Layout, page: int) -> Scene:
-    return Scene(tuple((fragment, layout.pose(fragment)) for fragment in layout.members(page).tolist()))
+@dataclass(frozen=True, eq=False)
+class ScanScene:
+    """A scanner's sheet, in the frame of its own pixels."""
 
-
-def upright(layout: Layout, join: Join) -> Pose:
-    """The turn that shows a the way up that its page has it, or failing that, b's page."""
-    if layout.pages[join.a] != UNPLACED:
-        return Pose(turn=layout.pose(join.a).turn)
-    if layout.pages[join.b] != UNPLACED:
-        return Pose(turn=layout.pose(join.b).turn - join.pose.turn)
-    return Pose()
-
-
-def pair_scene(join: Join, frame: Pose) -> Scene:
-    """The two fragments alone, with a at `frame`."""
-    return Scene(((join.a, frame), (join.b, frame @ join.pose)))
-
-
-def surrounded(pair: Scene, seam: Seam, layout: Layout, pile: Pile, camera: Camera, *, made: bool) -> Scene:
-    """The pair among those of its neighbours that may be in view, so that whole words can be read.
-
-    If the layout has not `made` this join, each fragment brings only the neighbours on its own side.
-    """
-    (a, at_a), (b, at_b) = pair.subject
-    neighbours: list[Placed] = []
-    for fragment, at, side in [(a, at_a, 0)] if made else [(a, at_a, -1), (b, at_b, 1)]:
-        if layout.pages[fragment] == UNPLACED:
-            continue
-        members, move = layout.members(layout.pages[fragment]), at @ layout.pose(fragment).inverse()
-        centres = move.apply(layout.poses[members, :2])
-        reach = (camera.span + np.linalg.norm(pile.sizes[members], axis=1, keepdims=True)) / 2
-        near = (np.abs(centres - camera.centre) < reach).all(1)
-        own_side = side * (centres - seam.middle) @ seam.normals.mean(0) >= 0
-        wanted = members[near & own_side & (members != a) & (members != b)]
-        neighbours += [(member, move @ layout.pose(member)) for member in wanted.tolist()]
-    return Scene(pair.subject, tuple(neighbours))
+    key: object
+    layer: np.ndarray
+    """uint8, (h, w, 4), as `Pictures.layer` gives. It may be a reduced copy."""
+    size: tuple[int, int]
+    """Width and height of the scan itself."""
+    outlines: tuple[np.ndarray, ...] = ()
+    chosen: tuple[np.ndarray, ...] = ()
+    """Outlines that are drawn more boldly."""

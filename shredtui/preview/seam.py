@@ -16,6 +16,8 @@ HEADING_SPAN = 3  # points either side over which an outline's direction is take
 
 
 class Seam(NamedTuple):
+    """A run of points along a fragment's outline: where it meets another, or an open edge, or all of it."""
+
     points: np.ndarray
     """(n, 2), in order along a's outline, in a's frame."""
     normals: np.ndarray
@@ -23,6 +25,9 @@ class Seam(NamedTuple):
 
     def moved(self, pose: Pose) -> "Seam":
         return Seam(pose.apply(self.points), Pose(turn=pose.turn).apply(self.normals))
+
+    def part(self, indices: np.ndarray) -> "Seam":
+        return Seam(self.points[indices], self.normals[indices])
 
     def nearest(self, point: np.ndarray) -> int:
         return int(np.linalg.norm(self.points - point, axis=1).argmin())
@@ -33,6 +38,12 @@ class Seam(NamedTuple):
     @property
     def middle(self) -> np.ndarray:
         return self.points[len(self.points) // 2]
+
+    @property
+    def upright(self) -> bool:
+        """Whether it runs more up and down than across."""
+        across, down = np.abs(self.normals).sum(0)
+        return bool(across > down)
 
     @property
     def forwards(self) -> int:
@@ -51,18 +62,22 @@ def trace_outline(polygon: np.ndarray) -> Seam:
     return Seam(points, normals if (normals * points).sum() >= 0 else -normals)
 
 
+def facing(outline: Seam, other: Fragment, pose: Pose) -> np.ndarray:
+    """bool, (n,): the points of an outline that face the other fragment, which lies at `pose`."""
+    seen = outline.moved(pose.inverse())
+    return np.asarray(_sample(other.mask, seen.points + np.multiply.outer(REACHES, seen.normals)).any(0))
+
+
 def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
     """The part of a's outline that faces the other fragment, which lies at `pose` in a's frame."""
-    facing = outline.moved(pose.inverse())
-    probes = facing.points + np.multiply.outer(REACHES, facing.normals)
-    touching = np.flatnonzero(_sample(other.mask, probes).any(0))
+    touching = np.flatnonzero(facing(outline, other, pose))
     if not len(touching):
-        touching = np.array([facing.nearest(np.zeros(2))])
+        touching = np.array([outline.nearest(np.array(pose[:2]))])
     gaps = np.diff(touching, prepend=touching[-1] - len(outline.points))
     in_order = np.roll(touching, -gaps.argmax())
     if len(in_order) > 4 * HEADING_SPAN:
         in_order = in_order[HEADING_SPAN:-HEADING_SPAN]  # the ends curl round the corners
-    return Seam(outline.points[in_order], outline.normals[in_order])
+    return outline.part(in_order)
 
 
 def ink_along(seam: Seam, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarray:
@@ -73,6 +88,11 @@ def ink_along(seam: Seam, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarra
     )
     # A shadow or a black bar that runs the whole seam tells nothing; its gaps do.
     return (ink != (ink.mean(1, keepdims=True) > MOSTLY)).mean(0)
+
+
+def ink_inside(edge: Seam, inked: np.ndarray) -> np.ndarray:
+    """(n,): how much ink comes up to each point of a fragment's edge, given where it is inked."""
+    return np.asarray(_sample(inked, edge.points - np.multiply.outer(INK_DEPTHS, edge.normals)).mean(0))
 
 
 def stretches(ink: np.ndarray, length: float) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +124,7 @@ def next_stretch(ink: np.ndarray, length: float, start: int, direction: int) -> 
 
 def _sample(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Whether the mask holds each of the points (..., 2), which are in its own centred frame."""
-    size = np.array(mask.shape[::-1])
-    pixels = np.floor(points + size / 2).astype(int)
-    x, y = np.moveaxis(np.clip(pixels, 0, size - 1), -1, 0)
-    return ((pixels >= 0) & (pixels < size)).all(-1) & mask[y, x]
+    height, width = mask.shape
+    x, y = (np.floor(points[..., n] + size / 2).astype(int) for n, size in enumerate((width, height)))
+    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    return inside & mask[y * inside, x * inside]

@@ -12,6 +12,12 @@ NOISIEST = 0.6  # in one pixel; a dot averages it down, so any more variation th
 BLACK_PERCENTILE = 98  # strokes thinner than a dot never reach their full darkness
 QUIET = 0.03  # noise below which sharpening brings out letters and not specks
 SHARPENING = 0.5  # reopens the loops of a and e, which shrinking fills in
+LEVELS_SAMPLED = 20_000  # dots; true pixels have far more than percentiles need
+
+
+def grey_of(colours: np.ndarray) -> np.ndarray:
+    """The mean of (..., 3), many times faster than NumPy's `mean` along so short an axis."""
+    return (colours[..., 0] + colours[..., 1] + colours[..., 2]) / 3
 
 
 def stretch(dots: np.ndarray, contrast: str, scale: float) -> np.ndarray:
@@ -19,9 +25,11 @@ def stretch(dots: np.ndarray, contrast: str, scale: float) -> np.ndarray:
     ink, paper, faintest = dots[..., :3], dots[..., 3] > 0.75, CONTRASTS[contrast]
     if contrast == "off" or not paper.any():
         return ink
-    grey = ink.mean(2)
+    grey = grey_of(ink)
     tint = ink - grey[..., None]  # kept as it is: stretched, a scanner's fringes would look like coloured ink
-    pale, blank, black = np.percentile(grey[paper], (10, 40, BLACK_PERCENTILE))
+    levels = grey[paper]
+    levels = np.sort(levels[:: len(levels) // LEVELS_SAMPLED + 1])
+    pale, blank, black = (float(levels[len(levels) * part // 100]) for part in (10, 40, BLACK_PERCENTILE))
     # On noisy paper, one standard deviation lies between the first two percentiles.
     white = blank + max(NOISE_SPREADS * (blank - pale), PAPER_GRAIN * faintest)
     white = min(white, pale + NOISIEST / scale, DARKEST_PAPER)

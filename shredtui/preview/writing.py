@@ -28,7 +28,9 @@ def find_ink(grey: np.ndarray) -> np.ndarray:
     """bool, (h, w): what is darker than the paper by more than its noise, and larger than a speck."""
     smooth = cv2.GaussianBlur(grey, (3, 3), 0)
     otsu, _ = cv2.threshold(smooth, 0, 255, cv2.THRESH_OTSU)
-    paper, brighter = np.percentile(smooth[::3, ::3], (60, 90))  # one standard deviation of noise apart
+    below = np.bincount(smooth[::3, ::3].ravel()).cumsum()
+    # These two percentiles lie one standard deviation of noise apart.
+    paper, brighter = np.searchsorted(below, below[-1] * np.array([0.6, 0.9]))
     dark = smooth <= min(otsu, paper - max(INK_DEPTH, NOISE_SPREADS * (brighter - paper)))
     return cv2.medianBlur(dark.astype(np.uint8), 3).astype(bool)
 

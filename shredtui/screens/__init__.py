@@ -1,1 +1,1 @@
-"""The screens of the review desk. Their keys are in `shredtui.keymap`."""
+"""One screen for each kind of place. Each is made once, and entered again with a new place."""

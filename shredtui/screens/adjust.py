@@ -8,42 +8,56 @@ import numpy as np
 from engine.model import Pose
 from engine.model.pose import wrap
 from shredtui import keymap
-from shredtui.desk import Desk
+from shredtui.places import Adjust, Page
+from shredtui.preview.panel import Panel
+from shredtui.preview.scene import Placed, Scene
 from shredtui.screens.base import CaseScreen
-from shredtui.sheet import Sheet
-from shredtui.widgets.page_view import PageView
+from shredtui.views.page import PageView
+from shredtui.views.view import inside
+from shredtui.widgets.picture import Panels
+from shredtui.workspace import Workspace
 
 
 class AdjustScreen(CaseScreen, inherit_bindings=False):
     KEYMAP = keymap.ADJUST
     BINDINGS = keymap.bindings(KEYMAP)
-    picture: PageView
+    _place: Adjust
 
-    def __init__(self, desk: Desk, fragment: int, point: np.ndarray) -> None:
-        """The view opens at reading size on `point`, in the fragment's frame."""
-        super().__init__(desk)
-        layout = desk.case.layout
-        self._fragment, self._start, self._move = fragment, layout.pose(fragment), Pose()
-        self.picture = PageView(
-            desk, Sheet(desk, layout, int(layout.pages[fragment])), self._start.apply(point)
-        )
-        self.picture.toggle_reading()
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._view, self._move = PageView(workspace), Pose()
+
+    def enter(self, place: Adjust) -> None:
+        self._place, self._move = place, Pose()
+        self._view.enter(Page(place.fragment, place.point, reading=True))
+
+    @property
+    def place(self) -> Adjust:
+        return self._place
+
+    @property
+    def view(self) -> PageView:
+        return self._view
 
     def show(self) -> None:
         x, y, turn = self._move
-        self.picture.moved = self._fragment, Pose(*np.add(self._start, self._move).tolist())
-        self.picture.redraw()
-        name = self.desk.name(self._fragment)
+        name = self.workspace.words.name(self._place.fragment)
         self.head(f"Moving {name}: {x:+.0f} across, {y:+.0f} down, {math.degrees(turn):+.1f} degrees")
+
+    def panels(self, width: int, height: int) -> Panels:
+        view, fragment = self._view, self._place.fragment
+        view.size, placed = inside(width, height), view.cluster.placed
+        moved = Placed.of({fragment: Pose(*np.add(placed.pose(fragment), self._move).tolist())})
+        return [[Panel(Scene(moved, placed.without([fragment])), view.camera())]]
 
     def action_nudge(self, across: int, down: int) -> None:
         self._move = self._move._replace(x=self._move.x + across, y=self._move.y + down)
-        self.update()
 
     def action_turn(self, degrees: float) -> None:
         self._move = self._move._replace(turn=round(wrap(self._move.turn + math.radians(degrees)), 9))
-        self.update()
 
     def action_keep(self) -> None:
-        if np.allclose(self._move, 0) or self.decide(partial(self.case.nudge, self._fragment, *self._move)):
-            self.action_back()
+        if np.allclose(self._move, 0):
+            self.back()
+        else:
+            self.decisions.commit(partial(self.case.nudge, self._place.fragment, *self._move), self.back)

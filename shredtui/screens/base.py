@@ -1,62 +1,107 @@
-"""What the screens of an open case share: the bars, the picture's keys, and making a decision safely."""
+"""The frame that every screen of an open case has: its bars, and the commands that it shares."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, ClassVar, TypeVar
 
-from rich.style import Style
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.message import Message
 from textual.screen import Screen
 
-from engine.case import Entry, Outdated, Question, Status, StorageError
-from engine.errors import InputError
+from engine.case import Entry, Question, Status
+from engine.model import Join
 from shredtui import wording
-from shredtui.desk import Desk
-from shredtui.keymap import Keymap
-from shredtui.preferences import remember_glyphs
-from shredtui.preview.tone import CONTRASTS
-from shredtui.screens.dialogs import Picker
-from shredtui.screens.help import HelpScreen
-from shredtui.terminal import GLYPHS
+from shredtui.commands.decisions import Decisions
+from shredtui.commands.going import Going
+from shredtui.commands.jobs import Jobs
+from shredtui.commands.pieces import Pieces
+from shredtui.commands.reading import Reading
+from shredtui.commands.seeing import Seeing
+from shredtui.dialogs.asking import Picker
+from shredtui.dialogs.help import HelpScreen
+from shredtui.keymap import Keymap, label
+from shredtui.messages import Back, Open, Painted
+from shredtui.places import Place
+from shredtui.views.view import View
 from shredtui.widgets.bars import Bar, KeyLine, Paragraph
 from shredtui.widgets.lines import GOOD, PLAIN, STRONG, WARNING, line
-from shredtui.widgets.picture import Picture
-from shredtui.widgets.rows import Row
+from shredtui.widgets.picture import Panels, Picture
 from shredtui.widgets.status import StatusLine
+from shredtui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from shredtui.app import ReviewApp
-
-Option = TypeVar("Option")
+Answer = TypeVar("Answer")
 
 
 class CaseScreen(Screen[None], inherit_bindings=False):
-    KEYMAP: ClassVar[Keymap]
-    app: "ReviewApp"
-    picture: Picture
+    """A screen keeps its own state. Keys change that, and `update` then draws it."""
 
-    def __init__(self, desk: Desk) -> None:
+    KEYMAP: ClassVar[Keymap]
+    AUTO_FOCUS = ""
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.desk, self.case = desk, desk.case
-        self._status, self._heading = StatusLine(desk.case), Bar()
-        self._message = Paragraph(id="message")
+        self.workspace, self.case = workspace, workspace.case
+        self.decisions, self.seeing, self.going = Decisions(self), Seeing(self), Going(self)
+        self.jobs = Jobs(self, self.decisions)
+        self.pieces = Pieces(self, self.decisions, self.jobs)
+        self.reading = Reading(self, self.jobs, self.going)
+        self.picture = Picture(workspace, self.panels, id="picture")
+        self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
+        self._caught_up_with: object = None
+        self.leaving = False
+
+    # What each screen says for itself.
+
+    def enter(self, place: Any) -> None:
+        """Take up a place of this screen's kind."""
+        raise NotImplementedError
+
+    @property
+    def place(self) -> Place:
+        raise NotImplementedError
+
+    def show(self) -> None:
+        """Fill in the heading, and whatever the body has besides the picture."""
+        raise NotImplementedError
+
+    def panels(self, width: int, height: int) -> Panels:
+        return []
 
     def body(self) -> ComposeResult:
         yield self.picture
-
-    def show(self) -> None:
-        """Draw the body and the heading from the screen's own state."""
-        raise NotImplementedError
 
     def catch_up(self) -> None:
         """Bring the screen's own state up to the log and the layout."""
 
     @property
+    def view(self) -> View | None:
+        return None
+
+    @property
     def subject(self) -> object:
         """Whatever a deciding key would now be about."""
-        return self
+        return self, self.fragments_in_view
+
+    @property
+    def join_in_view(self) -> Join | None:
+        return None
+
+    @property
+    def fragments_in_view(self) -> list[int]:
+        return list(self.join_in_view[:2]) if self.join_in_view else []
+
+    def advice(self, status: Status) -> str:
+        """What the operator might do next, or should know."""
+        return self.workspace.words.remarks(self.fragments_in_view)
+
+    def decided(self) -> None:
+        """React to a decision that may have settled what is in view."""
+
+    def undone(self, entry: Entry) -> None:
+        """React to the operator's own undo."""
+
+    # What they all do alike.
 
     def compose(self) -> ComposeResult:
         yield self._status
@@ -66,33 +111,39 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         yield self._message
         yield KeyLine(self.KEYMAP)
 
-    def on_screen_resume(self) -> None:
-        self.follow()
+    def arrive(self, place: Place) -> None:
+        self.leaving = False
+        self.caught_up()
+        self.enter(place)
 
-    def follow(self) -> None:
-        self.catch_up()
-        self.update()
+    def caught_up(self) -> None:
+        """Note that the screen's state has just been made from the case as it is."""
+        self._caught_up_with = self._state_of_case()
 
-    def update(self) -> None:
+    def _state_of_case(self) -> object:
+        return self.case.layout, len(self.case.log), self.case.colleagues
+
+    def update(self, *, news: bool = False) -> None:
+        """`news` says that a colleague has done something, if only to move to another question."""
+        if not self.leaving and (news or self._caught_up_with != self._state_of_case()):
+            self.caught_up()
+            self.catch_up()
+        if self.leaving:
+            return
         self.show()
-        self.show_status()
-        self.app.showing(self.subject)
-
-    def show_status(self) -> None:
+        self.picture.redraw()
         status = self.case.status()
         self._status.show(status)
-        text, style = self.app.message or ("", PLAIN)
-        if style is not WARNING and not self.case.stale and (advice := self.advice(status)):
-            text, style = f"{text}. {advice}" if text else advice, GOOD
+        text, style = self.workspace.message or ("", PLAIN)
+        if style is not WARNING and (advice := self.advice(status)):
+            text, style = f"{text.rstrip('.')}. {advice}" if text else advice, GOOD
         self._message.show(text, style)
+        if not self.picture.covered and self.workspace.guard.showing(subject := self.subject):
+            self.call_after_refresh(self.app.post_message, Painted(subject))
 
-    def advice(self, status: Status) -> str:
-        """What the operator might do next."""
-        return ""
-
-    def head(self, text: str, question: Question | None = None) -> None:
+    def head(self, text: str, question: Question | None = None, *, aside: str = "") -> None:
         """The heading, with how the join that it names stands."""
-        standing = line()
+        standing = line(f" {aside} " if aside else "")
         if question and (answer := self.case.answer(question.join)):
             standing = line(f" {wording.verdict(answer)} ", style=WARNING)
         elif question:
@@ -100,86 +151,43 @@ class CaseScreen(Screen[None], inherit_bindings=False):
             standing = line(" ", (wording.percent(question.confidence), STRONG), f" likely, {where} ")
         self._heading.show(line(f" {text}", style=STRONG), standing)
 
-    def say(self, text: str, style: Style = PLAIN) -> None:
-        self.app.message = text, style
-        self.show_status()
+    def ask(self, dialog: Screen[Answer], then: Callable[[Answer], object]) -> None:
+        def closed(answer: Answer | None) -> None:
+            self.picture.covered = False
+            if answer is not None:
+                with self.decisions.refusals():
+                    then(answer)
+            self.update()
 
-    def warn(self, text: str) -> None:
-        self.say(f"! {text}", WARNING)
+        self.picture.covered = True
+        self.app.push_screen(dialog, closed)
 
-    @contextmanager
-    def refusals(self) -> Iterator[None]:
-        """If the case refuses what is asked of it, say why and carry on."""
-        try:
-            yield
-        except Outdated:
-            raise
-        except (InputError, StorageError) as error:
-            self.app.entries_told = len(self.case.log)  # or news of its cause would replace the refusal
-            self.warn("Not done: " + str(error).removeprefix(f"{self.case.path}: "))
+    def leave(self, message: Message) -> None:
+        """Nothing more is drawn until the screen is entered again."""
+        self.leaving = True
+        self.app.post_message(message)
 
-    def decide(self, make: Callable[[], Entry]) -> Entry | None:
-        """Commit a decision and say so, or say why not. The caller then updates the screen."""
-        entry = None
-        with self.refusals():
-            entry = make()
-            self.app.message = f"Saved as {entry.number}: {self.desk.recount(entry)}", PLAIN
-            self.app.call_after_refresh(self.app.reassemble)
-        return entry
+    def open(self, place: Place, *, instead: bool = False) -> None:
+        self.leave(Open(place, instead))
 
-    def seen(self) -> bool:
-        """False, with a warning, if the key was pressed before the operator could see its subject."""
-        if self.app.sight.saw(self.subject):
-            return True
-        self.warn("Not done: that key came before this was on your screen. Look, and try again.")
-        return False
+    def back(self) -> None:
+        self.leave(Back())
 
-    def pick(
-        self, title: str, options: Sequence[tuple[Row, Option]], then: Callable[[Option], object]
-    ) -> None:
-        def picked(index: int | None) -> None:
-            if index is not None:
-                then(options[index][1])
-
-        self.app.push_screen(Picker(title, [row for row, _ in options]), picked)
+    def action_run(self, name: str, arguments: list[object]) -> None:
+        with self.decisions.refusals():
+            attrgetter(name if "." in name else f"action_{name}")(self)(*arguments)
+        self.update()
 
     def action_back(self) -> None:
-        self.app.pop_screen()
+        self.back()
 
     def action_help(self) -> None:
-        self.app.push_screen(HelpScreen(self.KEYMAP))
+        self.ask(HelpScreen(self.KEYMAP), lambda _: None)
 
-    def action_zoom(self, steps: int) -> None:
-        self.picture.zoom(steps)
-        self.update()
-
-    def action_pan(self, across: int, down: int) -> None:
-        self.picture.pan(across, down)
-        self.update()
-
-    def action_reset_view(self) -> None:
-        self.picture.reset()
-        self.update()
-
-    def action_contrast(self) -> None:
-        self._restyle("contrast", _after(self.desk.look.contrast, list(CONTRASTS)))
-
-    def action_toggle_look(self, setting: str) -> None:
-        self._restyle(setting, not getattr(self.desk.look, setting))
-
-    def action_glyphs(self) -> None:
-        if not self.app.terminal.unicode:
-            self.warn("This terminal is not set to UTF-8, so pictures are in ASCII. --glyphs overrides that.")
-            return
-        self._restyle("glyphs", _after(self.desk.look.glyphs, GLYPHS))
-        remember_glyphs(self.desk.look.glyphs)
-
-    def _restyle(self, setting: str, value: Any) -> None:
-        self.desk.look = replace(self.desk.look, **{setting: value})
-        word = value if isinstance(value, str) else "on" if value else "off"
-        self.app.message = f"{setting.capitalize()}: {word}", PLAIN
-        self.update()
-
-
-def _after(current: str, cycle: Sequence[str]) -> str:
-    return cycle[(cycle.index(current) + 1) % len(cycle)]
+    def action_palette(self) -> None:
+        keys = [binding for group in self.KEYMAP.values() for binding in group if binding.tooltip]
+        commands = [((key.tooltip, label(key)), key.action) for key in keys if "palette" not in key.action]
+        self.ask(
+            Picker("Commands", commands),
+            lambda action: self.app.call_later(self.app.run_action, action, self),
+        )

@@ -10,36 +10,47 @@ from engine.case import Entry
 from engine.case.log import SWITCHES
 from engine.model import Join
 from shredtui import keymap
-from shredtui.agenda import Ballot
-from shredtui.desk import Desk
-from shredtui.screens.listing import ListScreen
+from shredtui.places import Candidates, History
+from shredtui.screens.base import CaseScreen
+from shredtui.views.pair import PairView
 from shredtui.widgets.bars import Paragraph
-from shredtui.widgets.rows import Row
-from shredtui.widgets.seam_view import SeamView
+from shredtui.widgets.picture import Panels
+from shredtui.widgets.rows import Row, Rows
 from shredtui.wording import percent, shortened
+from shredtui.workspace import Workspace
 
 OPERATOR_WIDTH = 10
 
 
-class HistoryScreen(ListScreen, inherit_bindings=False):
+class HistoryScreen(CaseScreen, inherit_bindings=False):
     KEYMAP = keymap.HISTORY
     BINDINGS = keymap.bindings(KEYMAP)
-    picture: SeamView
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.picture, self._detail = SeamView(desk), Paragraph(id="detail")
-        self._log = self.case.log
-        self.rows.cursor = max(len(self._log) - 1, 0)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._rows, self._detail, self._pair = Rows(), Paragraph(id="detail"), PairView(workspace)
+        self._entries: list[Entry] = []
 
     def body(self) -> ComposeResult:
         with Vertical():
-            yield self.rows
+            yield self._rows
             yield Horizontal(self.picture, self._detail, id="entry")
+
+    def enter(self, place: History) -> None:
+        self.catch_up()
+        self._rows.cursor = max((place.number or len(self._entries)) - 1, 0)
+
+    @property
+    def place(self) -> History:
+        return History(self._entry.number if self._entry else None)
+
+    @property
+    def view(self) -> PairView:
+        return self._pair
 
     @property
     def _entry(self) -> Entry | None:
-        return self._log[self.rows.cursor] if self._log else None
+        return self._entries[self._rows.cursor] if self._entries else None
 
     @property
     def subject(self) -> object:
@@ -49,40 +60,49 @@ class HistoryScreen(ListScreen, inherit_bindings=False):
 
     @property
     def join_in_view(self) -> Join | None:
-        join = self.desk.join_of(self._entry) if self._entry else None
+        join = self.workspace.words.join_of(self._entry) if self._entry else None
         return join and self.case.upright(join)[0]
 
     def catch_up(self) -> None:
-        self._log = self.case.log
+        self._entries = self.case.log
+
+    def panels(self, width: int, height: int) -> Panels:
+        return self._pair.panels(width, height)
 
     def show(self) -> None:
         title = f"{'No.':>4} {'UTC':11} {'Operator':{OPERATOR_WIDTH}} Action", "Shown"
-        self.rows.show(title, len(self._log), self._row)
-        entry, join = self._entry, self.join_in_view
-        self.picture.show(self.case.rate(join) if join else None)
+        self._rows.show(title, len(self._entries), self._row)
+        entry, join, words = self._entry, self.join_in_view, self.workspace.words
+        self._pair.show(self.case.rate(join) if join else None)
         self.picture.display = join is not None
-        self._detail.show(f"{entry.time}, {entry.operator}: {self.desk.recount(entry)}" if entry else "")
+        self._detail.show(f"{entry.time}, {entry.operator}: {words.recount(entry)}" if entry else "")
         self.head("History" if entry else "History: no decisions yet")
 
     def _row(self, index: int, width: int) -> Row:
-        entry = self._log[index]
+        entry = self._entries[index]
         operator = set_cell_size(shortened(entry.operator, OPERATOR_WIDTH), OPERATOR_WIDTH)
         time = entry.time[5:16].replace("T", " ")
         confidence = "" if entry.confidence is None else percent(entry.confidence)
         return (
             f"{entry.number:>4} {time} {operator} {entry.summary}",
-            f"{self._standing(entry)} {confidence:>4}",
+            f"{self._state(entry)} {confidence:>4}",
         )
 
-    def _standing(self, entry: Entry) -> str:
+    def _state(self, entry: Entry) -> str:
         if entry.action == "dispute" and entry in self.case.disputes:
             return "DISPUTE"
         return "" if entry.action in SWITCHES or self.case.in_force(entry) else "undone"
 
+    def action_move(self, step: int) -> None:
+        self._rows.move_to(self._rows.cursor + step)
+
+    def action_leap(self, screenfuls: int) -> None:
+        self.action_move(screenfuls * self._rows.screenful)
+
     def action_revert(self) -> None:
-        if self._entry and self.seen():
-            self.commit(partial(self.case.revert, self._entry.number))
+        if self._entry and self.decisions.seen():
+            self.decisions.commit(partial(self.case.revert, self._entry.number))
 
     def action_inspect(self) -> None:
         if join := self.join_in_view:
-            self.app.go.inspect(Ballot.on(join, self.case))
+            self.open(Candidates(join))

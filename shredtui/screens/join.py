@@ -1,147 +1,168 @@
-"""One join up close, with the other candidates for its edge."""
+"""One join up close, with the other candidates for its place."""
 
-from collections.abc import Callable
+import math
 from functools import partial
 
+import numpy as np
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 
 from engine.case import Entry
 from engine.model import Join
 from shredtui import keymap
-from shredtui.agenda import Ballot
-from shredtui.desk import Desk
-from shredtui.screens.acting import ActingScreen
-from shredtui.widgets.lines import PLAIN, SELECTED
-from shredtui.widgets.picture import Caption
+from shredtui.places import Candidates, Gallery, Place, point_of
+from shredtui.questions import Rivals
+from shredtui.screens.base import CaseScreen
+from shredtui.views.pair import PairView
+from shredtui.views.view import shares
+from shredtui.widgets.picture import Panels
 from shredtui.widgets.rows import Row, Rows
-from shredtui.widgets.seam_view import SeamView
-from shredtui.wording import PLACES, percent, shortened
+from shredtui.wording import percent, shortened
+from shredtui.workspace import Workspace
 
-RIVALS = 3  # side by side; a fourth would leave each too narrow for a word
+SIDE_BY_SIDE = 3  # rivals; a fourth would leave each too narrow for a word
+ROOM_FOR_RIVALS = 88, 28  # columns and rows of the picture, on a terminal of 120x32
+RIVALS_SHARE = 0.38  # of its height
 
 
-class JoinScreen(ActingScreen, inherit_bindings=False):
+class JoinScreen(CaseScreen, inherit_bindings=False):
     KEYMAP = keymap.JOIN
     BINDINGS = keymap.bindings(KEYMAP)
-    picture: SeamView
 
-    def __init__(self, desk: Desk, ballot: Ballot | None) -> None:
-        super().__init__(desk)
-        self.ballot = ballot
-        self.picture = SeamView(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.rivals: Rivals | None = None
+        self.pair = PairView(workspace)
         self._candidates = Rows(id="candidates")
-        self._rivals = [SeamView(desk) for _ in range(RIVALS)]
 
     def lists(self) -> ComposeResult:
         yield self._candidates
 
     def body(self) -> ComposeResult:
-        with Vertical():
-            yield self.picture
-            yield Horizontal(*self._rivals, id="rivals")
+        yield self.picture
         with Vertical(id="side"):
             yield from self.lists()
 
-    def on_resize(self) -> None:
-        """The rivals and the queue depend on sizes that are known only once the screen is laid out."""
-        self.call_after_refresh(self.follow)
+    def enter(self, place: Candidates) -> None:
+        self.rivals = Rivals.on(place.join, self.case)
+        self.pair.show(None)
+        self.pair.focus = None if place.point is None else np.array(place.point)
+
+    @property
+    def place(self) -> Place:
+        assert self.rivals
+        return Candidates(
+            self.rivals.choice.join, None if self.pair.focus is None else point_of(self.pair.focus)
+        )
+
+    @property
+    def view(self) -> PairView:
+        return self.pair
 
     @property
     def subject(self) -> object:
-        """The ballot as a whole: an operator who asks for candidate 2 and accepts it has named it."""
-        return self.ballot
+        """The rivals as a whole: an operator who asks for candidate 2 and accepts it has named it."""
+        return self.rivals
 
     @property
     def join_in_view(self) -> Join | None:
-        return self.ballot.choice.join if self.ballot else None
+        return self.rivals.choice.join if self.rivals else None
 
     def catch_up(self) -> None:
-        if self.ballot:
-            self.ballot.rerate(self.case)
+        if self.rivals:
+            self.rivals.rerate(self.case)
 
     def show(self) -> None:
-        ballot, desk = self.ballot, self.desk
-        candidates = ballot.candidates if ballot else []
-        self.picture.show(ballot.choice if ballot else None)
-        selected = ballot.selected if ballot else 0
-        title = "Candidates", "score chance" if self.has_class("wide") else "chance"
-        self._candidates.show(title, len(candidates), self._candidate, selected)
-        for index, view in enumerate(self._rivals, selected - selected % RIVALS):
-            self._show_rival(view, index)
-        if ballot:
-            join = ballot.choice.join
-            self.head(
-                f"Does {desk.name(join.b)} go {PLACES[desk.side(join)]} {desk.name(join.a)}?", ballot.choice
-            )
+        rivals, name = self.rivals, self.workspace.words.name
+        self.pair.show(rivals.choice if rivals else None)
+        title = "Candidates", "score chance" if self._wide else "chance"
+        count, selected = (len(rivals.candidates), rivals.selected) if rivals else (0, 0)
+        self._candidates.show(title, count, self._candidate, selected)
+        if rivals:
+            join = rivals.choice.join
+            self.head(f"Does {name(join.b)} go {self.pair.place_of(join)} {name(join.a)}?", rivals.choice)
 
-    def _show_rival(self, view: SeamView, index: int) -> None:
-        ballot = self.ballot
-        if not ballot or index >= len(ballot.candidates):
-            view.show(None)
-            return
-        question, chosen = ballot.candidates[index], index == ballot.selected
-        text = f"{'>' * chosen}{index + 1} {self.desk.name(question.join.b)} {percent(question.confidence)}"
-        view.show_beside(self.picture, question, Caption(text, style=SELECTED if chosen else PLAIN))
+    @property
+    def _wide(self) -> bool:
+        return self.app.size.width >= 120
+
+    def panels(self, width: int, height: int) -> Panels:
+        rivals = self.rivals
+        if (
+            not rivals
+            or width < ROOM_FOR_RIVALS[0]
+            or height < ROOM_FOR_RIVALS[1]
+            or len(rivals.candidates) < 2
+        ):
+            return self.pair.panels(width, height)
+        low = round(height * RIVALS_SHARE)
+        main, small = self.pair.panels(width, height - low), []
+        first = rivals.selected - rivals.selected % SIDE_BY_SIDE
+        for (index, rival), share in zip(
+            list(enumerate(rivals.candidates))[first:], shares(width, SIDE_BY_SIDE), strict=False
+        ):
+            caption = f"{index + 1} {self.workspace.words.name(rival.join.b)} {percent(rival.confidence)}"
+            small.append(self.pair.rival_panel(rival, share, low, caption, selected=index == rivals.selected))
+        return [*main, small]
 
     def _candidate(self, index: int, width: int) -> Row:
-        assert self.ballot
-        question = self.ballot.candidates[index]
+        assert self.rivals
+        question = self.rivals.candidates[index]
         # Rounded, so that a blank seam reads 0, and not -3e-17 or -0.
-        score = f"{round(question.score, 4) + 0:.3g}  " if self.has_class("wide") else ""
+        score = f"{round(question.score, 4) + 0:.3g}  " if self._wide else ""
         figures = f"{score}{percent(question.confidence):>4}{'*' if question.made else ' '}"
         return f"{index + 1} {shortened(self.case.names[question.join.b], width - len(figures) - 2)}", figures
 
     def action_select(self, index: int) -> None:
-        if self.ballot:
-            self.ballot.select(index)
-            self.update()
+        if self.rivals:
+            self.rivals.select(index)
 
     def action_step(self, step: int) -> None:
-        if self.ballot:
-            self.action_select((self.ballot.selected + step) % len(self.ballot.candidates))
+        if self.rivals:
+            self.rivals.select((self.rivals.selected + step) % len(self.rivals.candidates))
 
     def action_flip(self) -> None:
-        if self.ballot:
-            self.ballot = Ballot.on(self.ballot.choice.join.swapped(), self.case)
-            self.update()
+        if join := self.join_in_view:
+            self.rivals = Rivals.on(join.swapped(), self.case)
 
     def action_other_face(self) -> None:
         if back := self.join_in_view and self.join_in_view.on_the_back(self.case.pile):
-            self.ballot = Ballot.on(back, self.case)
-            self.update()
+            self.rivals = Rivals.on(back, self.case)
         else:
-            self.say("Only one face of this paper was scanned.")
+            self.workspace.say("Only one face of this paper was scanned.")
 
     def action_slide(self, direction: int) -> None:
-        self.picture.slide(direction)
-        self.update()
+        self.pair.slide(direction)
+
+    def action_turn_picture(self, degrees: float) -> None:
+        self.pair.turn += math.radians(degrees)
+
+    def action_gallery(self) -> None:
+        if join := self.join_in_view:
+            seam = self.workspace.shapes.seam(join)
+            point = seam.middle if self.pair.focus is None else seam.points[seam.nearest(self.pair.focus)]
+            self.open(Gallery(join.a, join.side, point_of(point)))
 
     def action_accept(self) -> None:
-        if self._answer(self.case.accept):
-            self.finish()
+        if self.rivals:
+            self.decisions.accept(self.rivals.choice.join, self.rivals.choice.confidence, self.finish)
 
     def action_reject(self) -> None:
-        if self.ballot and self._answer(self.case.reject):
-            self.rejected(self.ballot)
+        if rivals := self.rivals:
+            self.decisions.reject(
+                rivals.choice.join, rivals.choice.confidence, partial(self.rejected, rivals)
+            )
 
-    def _answer(self, give: Callable[[Join, float], Entry]) -> bool:
-        if not self.ballot or not self.seen():
-            return False
-        choice = self.ballot.choice
-        return bool(self.decide(partial(give, choice.join, choice.confidence)))
-
-    def rejected(self, ballot: Ballot) -> None:
-        if rest := ballot.without_choice():
-            self.ballot = rest
-            self.update()
+    def rejected(self, rivals: Rivals) -> None:
+        if rest := rivals.without_choice():
+            self.rivals = rest
         else:
             self.finish()
 
     def finish(self) -> None:
-        """This edge is dealt with."""
-        self.action_back()
+        """This place is dealt with."""
+        self.back()
 
     def undone(self, entry: Entry) -> None:
-        if join := self.desk.join_of(entry):
-            self.ballot = Ballot.on(join, self.case)
+        if join := self.workspace.words.join_of(entry):
+            self.rivals = Rivals.on(join, self.case)

@@ -1,69 +1,85 @@
-"""The pieces that are on no page: unplaced, set aside, or blank."""
+"""The pieces that are on no page, as pictures: unplaced, set aside, or blank."""
 
-from textual.app import ComposeResult
+import numpy as np
 
+from engine.model import UNPLACED, Pose
 from shredtui import keymap
-from shredtui.agenda import Ballot
-from shredtui.desk import Desk
-from shredtui.screens.listing import ListScreen
-from shredtui.widgets.fragment_view import FragmentView
-from shredtui.widgets.rows import Row
+from shredtui.places import Loose, Page
+from shredtui.preview.panel import Caption, Panel
+from shredtui.preview.scene import Placed
+from shredtui.screens.base import CaseScreen
+from shredtui.views.tiles import Tiles, thumbnail
+from shredtui.widgets.picture import Panels
 from shredtui.wording import shortened
+from shredtui.workspace import Workspace
 
-ORDER = ("unplaced", "debris", "blank")
+MOST_TILES = 36
+SHRED_TILE, SQUARE_TILE = (13, 20), (26, 10)
+SLENDER = 2  # height over width
 
 
-class LooseScreen(ListScreen, inherit_bindings=False):
+class LooseScreen(CaseScreen, inherit_bindings=False):
     KEYMAP = keymap.LOOSE
     BINDINGS = keymap.bindings(KEYMAP)
-    picture: FragmentView
 
-    def __init__(self, desk: Desk, fragment: int | None = None) -> None:
-        super().__init__(desk)
-        self.picture = FragmentView(desk)
-        self._loose = [] if fragment is None else [fragment]
-        self._where: list[str] = []
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._tiles, self._loose = Tiles(), list[int]()
 
-    def body(self) -> ComposeResult:
-        yield self.picture
-        yield self.rows
+    def enter(self, place: Loose) -> None:
+        """Inked pieces come first, and debris last. The cursor stays on its piece while that is listed."""
+        case = self.case
+        loose = set(np.flatnonzero(case.layout.pages == UNPLACED).tolist()) - case.retired
+        aside = case.constraints.aside
+        self._loose = sorted(loose, key=lambda f: (f in aside, case.pile.blank[f], case.names[f]))
+        if place.fragment is not None and place.fragment in loose:
+            self._tiles.cursor = self._loose.index(place.fragment)
+        self._tiles.move(0, 0, len(self._loose))
+
+    @property
+    def place(self) -> Loose:
+        return Loose(*self.fragments_in_view)
 
     @property
     def fragments_in_view(self) -> list[int]:
-        return self._loose[self.rows.cursor : self.rows.cursor + 1]
-
-    @property
-    def subject(self) -> object:
-        return self, self.fragments_in_view
+        return self._loose[self._tiles.cursor : self._tiles.cursor + 1]
 
     def catch_up(self) -> None:
-        """The cursor stays on its piece for as long as that is listed."""
-        here, where = self.fragments_in_view, self.desk.whereabouts()
-        loose = [fragment for fragment, place in enumerate(where) if place in ORDER]
-        self._loose, self._where = (
-            sorted(loose, key=lambda f: (ORDER.index(where[f]), self.case.names[f])),
-            where,
-        )
-        if here and here[0] in loose:
-            self.rows.cursor = self._loose.index(here[0])
+        self.enter(self.place)
 
     def show(self) -> None:
-        self.rows.show(("On no page", str(len(self._loose))), len(self._loose), self._row)
-        fragment = next(iter(self.fragments_in_view), None)
-        self.picture.show(fragment)
-        if fragment is None:
+        if not self._loose:
             self.head("Every piece is on a page.")
-        else:
-            self.head(f"{self.desk.name(fragment)}: from {shortened(self.case.fragment(fragment).path, 50)}")
+        for fragment in self.fragments_in_view:
+            origin = shortened(self.case.fragment(fragment).path, 34)
+            count = f"{self._tiles.cursor + 1} of {len(self._loose)} on no page"
+            self.head(f"{self.workspace.words.name(fragment)}: from {origin}", aside=count)
 
-    def _row(self, index: int, width: int) -> Row:
+    def panels(self, width: int, height: int) -> Panels:
+        if not self._loose:
+            return []
+        across, down = np.median(self.case.pile.sizes[self._loose], axis=0)
+        smallest = SHRED_TILE if down > SLENDER * across else SQUARE_TILE
+        self._tiles.arrange(width, height, smallest, MOST_TILES, len(self._loose))
+        return self._tiles.panels(width, height, len(self._loose), self._tile)
+
+    def _tile(self, index: int, width: int, height: int) -> Panel:
         fragment = self._loose[index]
-        where = self._where[fragment]
-        return shortened(self.case.names[fragment], width - len(where)), where
+        name = shortened(self.case.names[fragment], width - 4)
+        captions = [Caption(name), Caption(self.workspace.words.whereabouts(fragment), bottom=True)]
+        placed, selected = Placed.of({fragment: Pose()}), index == self._tiles.cursor
+        return thumbnail(self.workspace, placed, (width, height), captions, selected=selected)
+
+    def action_move(self, across: int, down: int) -> None:
+        self._tiles.move(across, down, len(self._loose))
+
+    def action_leap(self, screenfuls: int) -> None:
+        self.action_move(screenfuls * self._tiles.screenful, 0)
+
+    def action_enlarge(self) -> None:
+        for fragment in self.fragments_in_view:
+            self.open(Page(fragment, reading=True))
 
     def action_inspect(self) -> None:
         for fragment in self.fragments_in_view:
-            if candidates := self.case.candidates(fragment):
-                self.app.go.inspect(Ballot(candidates[0].join, candidates))
-            else:
-                self.warn("The engine has no place for this piece. Join it by hand (w).")
+            self.going.best_edge(fragment, growing=False)

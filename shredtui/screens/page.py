@@ -1,38 +1,49 @@
-"""Reading a page, and going straight to any seam that looks wrong."""
+"""Working a page: reading it, and pointing at any seam, hole or region."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from engine.case import Entry, Question
-from engine.model import UNPLACED, Join, Side
+from engine.case import Question
+from engine.model import UNPLACED, Join
+from engine.text import counted
 from shredtui import keymap
-from shredtui.agenda import Ballot
-from shredtui.desk import Desk
-from shredtui.screens.acting import ActingScreen
-from shredtui.sheet import Sheet
-from shredtui.widgets.page_view import PageView
+from shredtui.cluster import OpenEdge
+from shredtui.dialogs.confirm import Confirm, marked_pieces
+from shredtui.places import Candidates, Compare, Gallery, Page, Slide, point_of
+from shredtui.screens.base import CaseScreen
+from shredtui.views.page import PageView
+from shredtui.widgets.picture import Panels
+from shredtui.wording import PLACES
+from shredtui.workspace import Workspace
 
 
-class PageScreen(ActingScreen, inherit_bindings=False):
+class PageScreen(CaseScreen, inherit_bindings=False):
     KEYMAP = keymap.PAGE
     BINDINGS = keymap.bindings(KEYMAP)
-    picture: PageView
 
-    def __init__(self, desk: Desk, fragment: int, point: np.ndarray) -> None:
-        """The cursor starts at `point` in the frame of a placed `fragment`."""
-        super().__init__(desk)
-        layout = desk.case.layout
-        sheet = Sheet(desk, layout, int(layout.pages[fragment]))
-        self.picture = PageView(desk, sheet, layout.pose(fragment).apply(point))
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._view = PageView(workspace)
+        self._edges_visited = 0
+
+    def enter(self, place: Page) -> None:
+        self._view.enter(place)
+        self._edges_visited = 0
+
+    @property
+    def place(self) -> Page:
+        return self._view.place
+
+    @property
+    def view(self) -> PageView:
+        return self._view
 
     @property
     def _question(self) -> Question | None:
-        sheet = self.picture.sheet
-        row = sheet.row_near(self.picture.cursor)
-        return None if row is None else sheet.question(row)
+        target = self._view.target
+        return None if isinstance(target, OpenEdge) else self._view.cluster.question(target)
 
     @property
     def join_in_view(self) -> Join | None:
@@ -40,90 +51,143 @@ class PageScreen(ActingScreen, inherit_bindings=False):
 
     @property
     def fragments_in_view(self) -> list[int]:
-        return [self.picture.sheet.fragment_at(self.picture.cursor)]
+        return [self._view.fragment]
 
     @property
     def subject(self) -> object:
-        return self.picture.sheet, self.join_in_view, self.fragments_in_view
+        view = self._view
+        region = None if view.corner is None else view.selection.key
+        return view.cluster, self.join_in_view, view.fragment, region
 
     def catch_up(self) -> None:
-        """Stay on the page that has most of this one's fragments, with the cursor on the same spot of it."""
-        view, layout = self.picture, self.case.layout
-        old = view.sheet
-        if old.layout is layout:
-            old.take_stock()
-            return
-        if not layout.page_count:
-            self.action_back()
-            return
-        pages = layout.pages[old.members]
-        page = int(np.bincount(pages[pages != UNPLACED], minlength=1).argmax())
-        view.sheet = Sheet(self.desk, layout, page)
-        moves = [layout.pose(f) @ old.layout.pose(f).inverse() for f in old.members[pages == page].tolist()]
-        if moves:
-            spots = np.array([move.apply(view.cursor) for move in moves])
-            view.shift(np.median(spots, axis=0) - view.cursor)
-        else:
-            view.point_at(view.sheet.bounds.mean(0))
+        self._view.catch_up()
+        self._edges_visited = 0
+
+    def panels(self, width: int, height: int) -> Panels:
+        return [[self._view.panel(width, height)]]
 
     def show(self) -> None:
-        self.picture.redraw()
-        join, here = self.join_in_view, self.desk.name(self.fragments_in_view[0])
-        self.head(f"On {here}. Seam: {self.desk.describe(join)}" if join else f"On {here}", self._question)
+        view, name = self._view, self.workspace.words.name
+        if view.corner is not None:
+            self.head("Move to the opposite corner. Enter locks the region; Esc cancels.")
+        elif isinstance(edge := view.target, OpenEdge):
+            side = edge.side.turned(view.cluster.placed.pose(edge.fragment).turn)
+            does = "tries what you hold" if self.workspace.held else "shows pieces for it"
+            self.head(f"Open edge {PLACES[side]} {name(edge.fragment)}", aside=f"Enter {does}")
+        elif join := self.join_in_view:
+            side = join.side.turned(view.cluster.placed.pose(join.a).turn)
+            self.head(
+                f"On {name(view.fragment)}. Seam: {name(join.b)} {PLACES[side]} {name(join.a)}",
+                self._question,
+            )
+
+    def action_back(self) -> None:
+        if self._view.corner is None:
+            self.back()
+        self._view.corner = None
 
     def action_move(self, across: int, down: int) -> None:
-        self.picture.move(across, down)
-        self.update()
+        self._view.move(across, down)
 
     def action_read(self) -> None:
-        self.picture.toggle_reading()
-        self.update()
+        self._view.toggle_reading()
 
     def action_leaf(self, step: int) -> None:
-        view, layout = self.picture, self.picture.sheet.layout
-        view.sheet = Sheet(self.desk, layout, (view.sheet.page + step) % layout.page_count)
-        view.point_at(view.sheet.bounds.mean(0))
-        self.update()
+        self._view.leaf(step)
+        self._edges_visited = 0
 
     def action_next_doubt(self) -> None:
-        view = self.picture
-        rows, here = view.sheet.doubtful.tolist(), view.sheet.row_near(view.cursor)
+        view = self._view
+        rows, here = view.cluster.standing()[1].tolist(), view.target
         if not rows:
-            self.say("No seam on this page is doubtful.")
+            self.workspace.say("No seam on this page is doubtful.")
             return
-        join = view.sheet.question(rows[(rows.index(here) + 1) % len(rows) if here in rows else 0]).join
-        view.point_at(view.sheet.layout.pose(join.a).apply(self.desk.landmark(join.a, join)))
-        self.update()
+        row = rows[(rows.index(here) + 1) % len(rows) if isinstance(here, int) and here in rows else 0]
+        join = view.cluster.question(row).join
+        view.point_at(view.cluster.placed.pose(join.a).apply(self.workspace.shapes.landmark(join.a, join)))
+
+    def action_next_edge(self) -> None:
+        view = self._view
+        if not (edges := self.case.open_edges(view.fragment)):
+            self.workspace.say("The engine has no piece to offer for any edge here.")
+            return
+        fragment, side, near, _ = edges[self._edges_visited % len(edges)]
+        self._edges_visited += 1
+        edge = view.cluster.edge_at(fragment, np.array(near), side)
+        view.point_at(view.cluster.placed.pose(fragment).apply(edge.point))
 
     def action_inspect(self) -> None:
-        """From reading size, open on the very spot that the operator was reading."""
-        view = self.picture
-        if join := self.join_in_view:
-            seam = self.desk.seam(join)
-            spot = seam.points[seam.nearest(view.sheet.layout.pose(join.a).inverse().apply(view.cursor))]
-            self.app.go.inspect(Ballot.on(join, self.case), None if view.shows_whole_page else spot)
+        """From reading size, a seam opens on the very spot that the operator was reading."""
+        view = self._view
+        if view.corner is not None:
+            self._lock_region()
+        elif (join := self.join_in_view) and not self.workspace.held:
+            seam = self.workspace.shapes.seam(join)
+            spot = seam.points[seam.nearest(view.cluster.local(join.a, view.cursor))]
+            self.open(Candidates(join, None if view.shows_everything else point_of(spot)))
+        else:
+            self.open((Slide if self.workspace.held else Gallery)(*view.edge_at_cursor))
+
+    def action_gallery(self) -> None:
+        self.open(Gallery(*self._view.edge_at_cursor))
+
+    def action_compare(self) -> None:
+        here, layout, held = self.place, self.case.layout, self.workspace.held
+        if not held and not layout.page_count:
+            self.workspace.warn("There is no cluster to compare it with.")
+            return
+        other = (
+            held.fragment if held else layout.members((self._view.cluster.page + 1) % layout.page_count)[0]
+        )
+        self.open(Compare(here, Page(int(other), reading=here.reading, zoom_steps=here.zoom_steps)))
+
+    def _seam(self) -> Question | None:
+        if not (question := self._question):
+            self.workspace.warn("The cursor is on an open edge, not on a seam.")
+        return question
 
     def action_accept(self) -> None:
-        self._answer(self.case.accept)
+        if question := self._seam():
+            self.decisions.accept(question.join, question.confidence)
 
     def action_reject(self) -> None:
-        self._answer(self.case.reject)
+        if question := self._seam():
+            self.decisions.reject(question.join, question.confidence)
 
-    def _answer(self, give: Callable[[Join, float], Entry]) -> None:
-        if (question := self._question) and self.seen():
-            self.commit(partial(give, question.join, question.confidence))
+    def action_split(self) -> None:
+        if not (question := self._seam()) or not self.decisions.seen():
+            return
+        with self.decisions.refusals():
+            parted = self.case.parted_by(question.join).tolist()
+            if not parted:  # accepted joins hold the two together, and the refusal says which
+                self.decisions.commit(partial(self.case.split, question.join))
+                return
+            text = f"Split off {counted(len(parted), 'piece')}, marked x? The seam is not rejected."
+            self.ask(
+                Confirm(self.workspace, text, marked_pieces(self.workspace, parted)),
+                lambda _: self.decisions.commit(partial(self.case.split, question.join)),
+            )
+
+    def action_select(self) -> None:
+        self._view.corner = self._view.cursor if self._view.corner is None else None
+
+    def _lock_region(self) -> None:
+        chosen = self._view.selection.fragments.tolist()
+        if self.decisions.seen() and self.decisions.commit(partial(self.case.lock, chosen)):
+            self._view.corner = None
 
     def action_accept_page(self) -> None:
-        self._on_whole_page(self.case.accept_page)
+        if self._is_page():
+            self.decisions.commit(partial(self.case.accept_page, self._view.cluster.page))
 
     def action_turn_page(self) -> None:
-        """Cut paper can only be upside down. Torn paper can lie on its side too."""
-        turn = math.pi / 2 if Side.TEAR in self.case.sides else math.pi
-        self._on_whole_page(partial(self.case.turn_page, turn=turn))
+        """Cut paper is mostly upside down, if anything. Torn paper can as well lie on its side."""
+        turn = math.pi / 2 if self.workspace.is_torn(self._view.fragment) else math.pi
+        if self._is_page():
+            self.decisions.commit(partial(self.case.turn_page, self._view.cluster.page, turn))
 
-    def _on_whole_page(self, decide: Callable[[int], Entry]) -> None:
-        sheet = self.picture.sheet
-        if self.case.stale or sheet.layout is not self.case.layout:
-            self.warn("Not done: the page is being reassembled. Look at it again first.")
-        elif self.seen():
-            self.commit(partial(decide, sheet.page))
+    def _is_page(self) -> bool:
+        if self._view.cluster.page == UNPLACED:
+            self.workspace.warn("This piece is on no page.")
+            return False
+        return self.decisions.seen()

@@ -36,11 +36,12 @@ class Paragraph(Lines):
     _style = PLAIN
 
     def show(self, text: str, style: Style = PLAIN) -> None:
-        self._text, self._style = text, style
-        self.redraw()
+        if (text, style) != (self._text, self._style):
+            self._text, self._style = text, style
+            self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        parts = wrapped(self._text, width - 1, self.app.console)
+        parts = [p for text in self._text.split("\n") for p in wrapped(text, width - 1, self.app.console)]
         self.styles.height = len(parts)
         return [line(" " + part, style=self._style) for part in parts]
 

@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import TRANSPARENT
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -37,6 +38,8 @@ class Lines(Widget):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._strips: list[Strip] = []
+        self.sent = False
+        """Set whenever Textual takes these lines for the terminal."""
 
     def draw(self, width: int, height: int) -> list[Strip]:
         raise NotImplementedError
@@ -45,14 +48,23 @@ class Lines(Widget):
         width, height = self.size
         if not width or not height:
             return
-        before, self._strips = self._strips, self.draw(width, height)
-        pairs = enumerate(zip_longest(before, self._strips))
+        strips = [strip.adjust_cell_length(width, PLAIN) for strip in self.draw(width, height)]
+        for line_filter in self.app.get_line_filters():
+            strips = [strip.apply_filter(line_filter, TRANSPARENT) for strip in strips]
+        before, self._strips = self._strips, strips
+        pairs = enumerate(zip_longest(before, strips))
         if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
             self.refresh(*changed)
 
     def on_resize(self) -> None:
         self.redraw()
 
-    def render_line(self, y: int) -> Strip:
-        strip = self._strips[y] if y < len(self._strips) else Strip([])
-        return strip.adjust_cell_length(self.size.width, PLAIN)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The lines carry all their own styles. Textual's pass over them would double a repaint's cost."""
+        self.sent = True
+        strips = self._strips[crop.y : crop.bottom]
+        strips += [Strip.blank(crop.right, PLAIN)] * (crop.height - len(strips))
+        return [
+            strip if strip.cell_length == crop.width else strip.crop_extend(crop.x, crop.right, PLAIN)
+            for strip in strips
+        ]

@@ -1,108 +1,93 @@
-"""A framed picture of some fragments, which can be zoomed and panned."""
+"""The widget that draws a view's panels, in glyphs or in true pixels."""
 
-from collections.abc import Iterable
-from copy import deepcopy
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from time import monotonic
 
 import numpy as np
 from rich.segment import Segment
-from rich.style import Style
+from textual.geometry import Region
+from textual.screen import Screen
 from textual.strip import Strip
 
-from shredtui.desk import Desk
-from shredtui.preview.camera import Camera
-from shredtui.preview.cells import Cells, to_cells
-from shredtui.preview.compose import compose
-from shredtui.preview.scene import Scene
-from shredtui.widgets.lines import PLAIN, Lines, line
+from shredtui.preview.panel import Panel
+from shredtui.terminal.link import Sprite
+from shredtui.widgets.frame import framed
+from shredtui.widgets.lines import PLAIN, Lines
+from shredtui.workspace import Workspace
 
-ZOOM_STEP = 2**0.5
-CLOSEST, FARTHEST = (
-    0.25,
-    400.0,
-)  # working pixels to a cell: four cells to a pixel, and a poster in a thumbnail
-PAN_STEP = 0.3  # of the view
-TICK = Style(color="magenta", bold=True)
+PATIENCE = 0.1  # seconds spent on pictures that can wait, before showing those that are ready
+PAUSE = 0.02  # seconds left for keys between such rounds
 
-
-class Caption(NamedTuple):
-    """Text set into one corner of the frame."""
-
-    text: str
-    bottom: bool = False
-    right: bool = False
-    style: Style = PLAIN
+Panels = Sequence[Sequence[Panel]]
+"""Rows of panels, from the top left. Those in one row are equally tall."""
 
 
 class Picture(Lines):
-    def __init__(self, desk: Desk, *, id: str | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, panels: Callable[[int, int], Panels], *, id: str | None = None
+    ) -> None:
+        """`panels` is given the columns and rows that there are to fill."""
         super().__init__(id=id)
-        self.desk = desk
-        self.zoom_steps = 0
-        self._drawn: tuple[object, Cells] | None = None
+        self._workspace, self._panels = workspace, panels
+        self.covered = False
+        """Whether a dialog lies over the screen. True pixels would hide it, so glyphs take their place."""
+        self._sprites: list[Sprite] = []
+        self._unfinished = False
 
     @property
-    def inside(self) -> tuple[int, int]:
-        """Columns and rows within the frame."""
-        return max(self.size.width - 2, 1), max(self.size.height - 2, 1)
+    def sprites(self) -> list[Sprite]:
+        """The pictures to be sent as true pixels, with their regions on the screen."""
+        return [(region.translate(self.region.offset), pixels) for region, pixels in self._sprites]
 
-    def camera(self) -> Camera | None:
-        """None while there is nothing to show."""
-        raise NotImplementedError
+    def draw(self, width: int, height: int) -> list[Strip]:
+        look, painter = self._workspace.look, self._workspace.painter
+        look = replace(look, graphics="") if self.covered else look
+        deadline, waiting = monotonic() + PATIENCE, False
+        before, self._sprites = dict(self._sprites), []
+        strips: list[Strip] = []
+        for panels in self._panels(width, height) if min(width, height) > 2 else ():
+            left, frames = 0, []
+            for panel in panels:
+                columns, rows = panel.camera.size
+                inside = [[Segment(" " * columns, PLAIN)]] * rows
+                if panel.can_wait and monotonic() > deadline and not painter.is_ready(panel, look):
+                    waiting = True
+                elif isinstance(painted := painter.paint(panel, look), np.ndarray):
+                    region = Region(left + 1, len(strips) + 1, columns, rows)
+                    self._sprites.append((region, painted))
+                    if region not in before or not np.array_equal(before[region], painted):
+                        self.refresh(region)
+                else:
+                    inside = painted
+                frames.append(framed(panel, inside, coloured=look.colours != "none"))
+                left += columns + 2
+            strips += [Strip([s for part in row for s in part], left) for row in zip(*frames, strict=True)]
+        if gone := before.keys() - dict(self._sprites).keys():
+            self.refresh(*gone)
+        if waiting and not self._unfinished:
+            self._unfinished = True
+            self.set_timer(PAUSE, self._go_on)
+        return strips
 
-    def shift(self, by: np.ndarray) -> None:
-        """Move the view by working pixels."""
-        raise NotImplementedError
-
-    def reset(self) -> None:
-        self.zoom_steps = 0
-
-    def zoomed(self, scale: float) -> float:
-        return scale / ZOOM_STEP**self.zoom_steps
-
-    def zoom(self, steps: int) -> None:
-        camera = self.camera()
-        if camera and CLOSEST <= camera.scale / ZOOM_STEP**steps <= FARTHEST:
-            self.zoom_steps += steps
-
-    def pan(self, across: int, down: int) -> None:
-        if camera := self.camera():
-            self.shift(camera.span * (across, down) * PAN_STEP)
-
-    def cells(self, scene: Scene, camera: Camera) -> Cells:
-        """A copy to stamp marks on. The last is kept, since moving a cursor seldom changes the picture."""
-        desk = self.desk
-        view = scene, camera.centre.tolist(), camera[1:], desk.look
-        if not self._drawn or self._drawn[0] != view:
-            dots = compose(scene, camera, desk.case.pile, desk.pictures, desk.look.glyph_set.dots)
-            self._drawn = view, to_cells(dots, desk.look, camera.scale)
-        return deepcopy(self._drawn[1])
-
-
-def framed(
-    cells: Cells, captions: Iterable[Caption] = (), columns: Iterable[int] = (), rows: Iterable[int] = ()
-) -> list[Strip]:
-    """A plain border, with arrows at the given `columns` (top, bottom) and `rows` (left, right)."""
-    height, width = cells.characters.shape
-    edges = [line("─" * width), line("─" * width)]
-    for side, column in enumerate(columns):
-        edges[side] = _overlaid(edges[side], line("v^"[side], style=TICK), column)
-    for caption in captions:
-        text = line(f" {caption.text} ", style=caption.style).crop(0, width)
-        start = width - text.cell_length if caption.right else 0
-        edges[caption.bottom] = _overlaid(edges[caption.bottom], text, start)
-    sides = [[Segment("│", PLAIN)] * height for _ in range(2)]
-    for side, row in enumerate(rows):
-        sides[side][row] = Segment("><"[side], TICK)
-    return [
-        Strip.join([line("┌"), edges[0], line("┐")]),
-        *(
-            Strip([left, *runs, right], width + 2)
-            for left, right, runs in zip(*sides, cells.runs(), strict=True)
-        ),
-        Strip.join([line("└"), edges[1], line("┘")]),
-    ]
+    def _go_on(self) -> None:
+        self._unfinished = False
+        if self.screen.is_active:
+            self.redraw()
 
 
-def _overlaid(under: Strip, over: Strip, start: int) -> Strip:
-    return Strip.join([under.crop(0, start), over, under.crop(start + over.cell_length)])
+def sprites_on(screen: Screen) -> tuple[list[Sprite], list[Region]]:
+    """A screen's true pixels, and the regions of those whose cells were sent since the last call.
+
+    A picture stops short of a message that has grown over it.
+    """
+    sprites, overwritten = [], []
+    floor = next((message.region.y for message in screen.query("#message")), screen.size.height)
+    for picture in screen.query(Picture):
+        for region, pixels in picture.sprites:
+            if (rows := min(region.height, floor - region.y)) > 0:
+                sprites.append((region._replace(height=rows), pixels[: len(pixels) * rows // region.height]))
+        if picture.sent:
+            overwritten.append(picture.region)
+        picture.sent = False
+    return sprites, overwritten

@@ -2,28 +2,30 @@
 
 from textual.strip import Strip
 
-from engine.case import Case, Status
+from engine.case import Status
 from engine.text import counted
 from shredtui.widgets.lines import SELECTED, Lines, line, spread
 from shredtui.wording import errors_left, shortened
+from shredtui.workspace import Workspace
 
 CASE_NAME_WIDTH = 24
 
 
 class StatusLine(Lines):
-    def __init__(self, case: Case) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._case = case
+        self._workspace = workspace
         self._parts: list[str] = []
         self._errors = ""
 
     def show(self, status: Status) -> None:
         """The parts are in order of importance, and a narrow terminal loses the last."""
-        case = self._case
+        case, held = self._workspace.case, self._workspace.held
         self._parts = [
             *(["READ-ONLY"] if case.read_only else []),
             *([f"{status.disputes} DISPUTED"] if status.disputes else []),
-            "reassembling.." if case.stale else f"{status.placed}/{status.fragments} placed",
+            *([f"HOLDING {self._workspace.words.name(held.fragment)}"] if held else []),
+            f"{status.placed}/{status.fragments} placed",
             f"{status.accepted} accepted, {status.rejected} rejected",
             *([f"with {', '.join(case.colleagues)}"] if case.colleagues else []),
             counted(status.pages, "page"),

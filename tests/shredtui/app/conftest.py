@@ -1,16 +1,16 @@
 """Running the real app under Pilot."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 import pytest
 
 from engine import kinds
 from engine.case import Case
-from shredtui import sight
 from shredtui.app import ReviewApp
-from shredtui.screens.job import JobScreen
-from shredtui.terminal import Terminal
+from shredtui.dialogs.job import JobScreen
+from shredtui.terminal import guard
+from shredtui.terminal.capabilities import Terminal
 from tests.shredtui.app import handlaid
 
 
@@ -22,7 +22,7 @@ class Operator:
 
     @property
     def case(self):
-        return self.app.desk.case
+        return self.app.workspace.case
 
     @property
     def lines(self):
@@ -42,9 +42,11 @@ class Operator:
         return [entry.summary for entry in self.case.log]
 
     async def until(self, condition):
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(30):
             while not condition():
-                await self.pilot.pause(0.01)
+                if self.app.failure:
+                    raise self.app.failure
+                await asyncio.sleep(0.005)
 
     async def sees(self, text):
         await self.until(lambda: text in self.screen)
@@ -52,12 +54,12 @@ class Operator:
     async def rest(self):
         app = self.app
         await self.pilot.pause(0)
-        await self.until(lambda: hasattr(app, "desk") and not isinstance(app.screen, JobScreen))
-        await self.until(lambda: not self.case.stale and not app.reassembling)
+        await self.until(lambda: len(app.screen_stack) > 1 and not isinstance(app.screen, JobScreen))
         await self.pilot.pause(0)
         painted = asyncio.Event()
         app.screen.call_after_refresh(painted.set)
-        await painted.wait()
+        await self.until(painted.is_set)
+        await self.pilot.pause(0)
 
     async def press(self, *keys):
         for key in keys:
@@ -83,17 +85,25 @@ def lay(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
-    """`async with desk(path) as operator`. This operator reads instantly."""
+def sitting(tmp_path, monkeypatch):
+    """`async with sitting(path) as operator`. This operator reads instantly."""
     for wait in ("GLANCE", "DOUBLE_TAKE", "KEY_REPEAT"):
-        monkeypatch.setattr(sight, wait, 0)
+        monkeypatch.setattr(guard, wait, 0)
 
     @asynccontextmanager
     async def sit(path, name="first", *, size=(80, 24), read_only=False, glyphs="half", **terminal):
-        with Case.open(path, operator=name, read_only=read_only) as case:
-            case.settle()
+        with ExitStack() as cases:
+
+            def opening(progress):
+                return cases.enter_context(Case.open(path, operator=name, read_only=read_only))
+
             app = ReviewApp(
-                lambda _: case, title="", out=tmp_path / "out", terminal=Terminal(**terminal), glyphs=glyphs
+                opening,
+                title="",
+                out=tmp_path / "out",
+                terminal=Terminal(**terminal),
+                glyphs=glyphs,
+                insist=True,
             )
             async with app.run_test(size=size) as pilot:
                 operator = Operator(pilot)

@@ -1,4 +1,4 @@
-"""A tiny case laid out by hand, and a kind of paper just clever enough to reassemble it.
+"""A tiny case laid out by hand, and a kind of paper that knows the true joins.
 
 Nothing here comes from the engine's scoring, so screens made from it hold still while that is tuned.
 The page is two rows of four. Piece 9 is a stray that lies where 3 belongs, and 10 is blank.
@@ -7,10 +7,12 @@ The page is two rows of four. Piece 9 is a stray that lies where 3 belongs, and 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from engine.batches import OutlineScorer
 from engine.model import UNPLACED, Evidence, Fragment, Join, Layout, Pose, Settings, Side, join_table
 from tests.handmade import write_case
 
 KIND = "laid by hand"
+WORKING_VERSION, LEARNS = 1, False
 WIDTH, HEIGHT, COLUMNS = 66, 90, 4
 LINES = ["Send the crates", "by the night", "boat and burn", "the old ledger"]
 NAMES = [f"{number:02}" for number in range(1, 11)]
@@ -23,6 +25,7 @@ def join(a, b, side=Side.RIGHT):
     return Join(a, b, side, Pose(float(STEPS[side][0] * WIDTH), float(STEPS[side][1] * HEIGHT)))
 
 
+TRUE_SLOTS = {fragment: (fragment % COLUMNS, fragment // COLUMNS) for fragment in range(8)}
 CONFIDENCES = {
     join(1, STRAY): 0.45,
     join(1, 2): 0.4,
@@ -67,25 +70,55 @@ def _touching(slots):
     ]
 
 
-def assemble(pile, evidence, settings, constraints, members, progress):
-    """An accepted join takes its slot from whatever is there, and a forbidden one loses its second piece."""
-    slots = {f: slot for f, slot in FIRST_SLOTS.items() if f not in constraints.aside}
-    for accepted in constraints.accepted:
-        a, b, side, _ = accepted if accepted.a in slots else accepted.swapped()
-        slot = slots[a][0] + STEPS[side][0], slots[a][1] + STEPS[side][1]
-        slots = {f: other for f, other in slots.items() if other != slot} | {b: slot}
-    for made in _touching(slots):
-        if constraints.forbids(made, pile):
-            slots.pop(made.b, None)
-    pages, poses = np.full(len(pile), UNPLACED, np.int32), np.zeros((len(pile), 3))
+def _layout(slots, links):
+    pages, poses = np.full(len(NAMES), UNPLACED, np.int32), np.zeros((len(NAMES), 3))
     for fragment, (x, y) in slots.items():
         pages[fragment], poses[fragment] = 0, (x * WIDTH, y * HEIGHT, 0)
-    return Layout(pages, poses, _rows(_touching(slots)), _rows([] if 2 in slots else [join(1, 2)]))
+    return Layout(pages, poses, _rows(_touching(slots)), _rows(links))
 
 
-def align(pile, evidence, settings, a, b, side):
-    return [join(a, b, side)]
+def assemble(pile, evidence, settings, constraints, members, progress):
+    """A second attempt gets it right."""
+    progress("Assembling", 0, 1)
+    return _layout(TRUE_SLOTS, [])
+
+
+class Scorer(OutlineScorer):
+    """It offers every other piece for an edge, and is too unsure of any to place it by itself."""
+
+    def partners(self, fragment, side, count):
+        rows = [join(fragment, other, side) for other in range(len(NAMES)) if other != fragment]
+        rows.sort(key=lambda row: -self._log_odds(*row[:3]))
+        return join_table((row, self._log_odds(*row[:3]), 0.01, 1.0) for row in rows[:count])
+
+    def contacts(self, a, b, poses):
+        found = super().contacts(a, b, poses)
+        odds = [
+            self._log_odds(*row) for row in zip(a.tolist(), b.tolist(), found["side"].tolist(), strict=True)
+        ]
+        found["log_odds"] = np.where(found["length"] > 0, odds, 0)
+        return found
+
+    def align(self, a, b, side):
+        """Square on, a third of the way along, and upside down."""
+        square = join(a, b, side)
+        x, y, _ = square.pose
+        return [
+            square,
+            square._replace(pose=Pose(x, y + (y == 0) * HEIGHT / 3)),
+            square._replace(pose=Pose(x, y, np.pi)),
+        ]
+
+    def _log_odds(self, a, b, side):
+        if a not in TRUE_SLOTS or b not in TRUE_SLOTS:
+            return -1.0
+        return 1.0 if tuple(np.subtract(TRUE_SLOTS[b], TRUE_SLOTS[a])) == STEPS[side] else -1.0
+
+
+def scorer(pile, evidence, settings):
+    return Scorer(pile, torn=False)
 
 
 def write(path, names=NAMES):
-    return write_case(path, fragments(names), Evidence(_rows(CONFIDENCES), {}), Settings(KIND))
+    layout = _layout(FIRST_SLOTS, [join(1, 2)])
+    return write_case(path, fragments(names), Evidence(_rows(CONFIDENCES), {}), Settings(KIND), layout=layout)

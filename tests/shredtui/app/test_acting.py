@@ -5,8 +5,8 @@ import pytest
 from engine.model import UNPLACED
 
 
-async def test_a_wrong_join_seen_on_the_page_is_two_keys_from_being_put_right(desk, lay):
-    async with desk(lay()) as operator:
+async def test_a_wrong_join_seen_on_the_page_is_two_keys_from_being_put_right(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("j", "j", "p", "tab", "tab", "tab")
         assert "Seam: 09 right of 02" in operator.heading
         await operator.press("enter", "x")
@@ -16,16 +16,16 @@ async def test_a_wrong_join_seen_on_the_page_is_two_keys_from_being_put_right(de
         assert "= 1 accepted" in operator.screen
 
 
-async def test_the_page_cursor_moves_from_seam_to_seam(desk, lay):
-    async with desk(lay()) as operator:
+async def test_the_page_cursor_moves_from_seam_to_seam(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("p", *["left"] * 6)
         assert "02 right of 01" in operator.heading
         await operator.press("a")
         assert operator.log == ["accept 01 02 right"]
 
 
-async def test_accepting_the_whole_page_empties_the_queue_and_undo_refills_it(desk, lay):
-    async with desk(lay()) as operator:
+async def test_accepting_the_whole_page_empties_the_queue_and_undo_refills_it(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("p", "W", "p")
         assert "No questions are left" in operator.heading
         await operator.press("a", "x", "space", "j", "2", ">", "+", "H", "f", "b")
@@ -34,8 +34,8 @@ async def test_accepting_the_whole_page_empties_the_queue_and_undo_refills_it(de
         assert "Does 09 go right of 02?" in operator.heading
 
 
-async def test_find_goes_to_a_piece_on_its_page_or_among_the_loose(desk, lay):
-    async with desk(lay()) as operator:
+async def test_find_goes_to_a_piece_on_its_page_or_among_the_loose(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("/")
         await operator.type("06")
         assert "On 06" in operator.heading
@@ -44,26 +44,8 @@ async def test_find_goes_to_a_piece_on_its_page_or_among_the_loose(desk, lay):
         assert "scans/10.png" in operator.heading
 
 
-async def test_a_loose_piece_offers_its_candidates(desk, lay):
-    async with desk(lay()) as operator:
-        await operator.press("l", "enter")
-        assert "Does 02 go left of 03?" in operator.heading
-        await operator.press("a")
-        assert operator.log == ["accept 02 03 right"] and ">09" in operator.screen
-
-
-async def test_any_two_pieces_can_be_joined_by_hand(desk, lay):
-    async with desk(lay()) as operator:
-        await operator.press("l", "w")
-        await operator.type("08")
-        await operator.type("left")
-        assert "Does 08 go left of 03?" in operator.heading and operator.log == []
-        await operator.press("a")
-        assert operator.log == ["accept 08 03 right"]
-
-
-async def test_debris_and_borders_are_logged_and_obeyed(desk, lay):
-    async with desk(lay()) as operator:
+async def test_debris_and_borders_are_logged_and_obeyed(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("d", "down", "enter")
         assert operator.case.layout.pages[8] == UNPLACED
         await operator.press("b", "enter")
@@ -71,8 +53,8 @@ async def test_debris_and_borders_are_logged_and_obeyed(desk, lay):
         assert "right of 02" not in operator.heading
 
 
-async def test_a_run_of_nudges_is_one_decision_and_escape_makes_none(desk, lay):
-    async with desk(lay()) as operator:
+async def test_a_run_of_nudges_is_one_decision_and_escape_makes_none(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("t", "enter", "up", "escape")
         assert operator.log == []
         await operator.press("t", "enter", "down", "down", "left", ")", "enter")
@@ -80,14 +62,14 @@ async def test_a_run_of_nudges_is_one_decision_and_escape_makes_none(desk, lay):
         assert operator.case.layout.pose(1) == pytest.approx((65, 2, math.radians(0.5)))
 
 
-async def test_a_page_can_be_turned_round(desk, lay):
-    async with desk(lay()) as operator:
+async def test_a_page_can_be_turned_round(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("p", "T")
         assert "02 right of 09" in operator.heading
 
 
-async def test_a_contradiction_names_the_decision_and_history_reverts_it(desk, lay):
-    async with desk(lay()) as operator:
+async def test_a_contradiction_names_the_decision_and_history_reverts_it(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("a", "a", "h", "k", "enter", "x")
         assert "contradicts decision 1" in " ".join(operator.screen.split())
         await operator.press("escape", "v")
@@ -95,16 +77,16 @@ async def test_a_contradiction_names_the_decision_and_history_reverts_it(desk, l
         assert [operator.case.in_force(entry) for entry in operator.case.log[:2]] == [False, True]
 
 
-async def test_the_palette_runs_a_command_by_name(desk, lay):
-    async with desk(lay()) as operator:
+async def test_the_palette_runs_a_command_by_name(sitting, lay):
+    async with sitting(lay()) as operator:
         await operator.press("ctrl+p")
         await operator.type("reject")
         await operator.until(lambda: operator.log == ["reject 02 09 right"])
 
 
-async def test_a_failed_export_says_why(desk, fresh_case, tmp_path):
+async def test_a_failed_export_says_why(sitting, fresh_case, tmp_path):
     (tmp_path / "out").write_text("a file is in the way")
-    async with desk(fresh_case()) as operator:
+    async with sitting(fresh_case()) as operator:
         await operator.press("e")
         assert "Not exported" in operator.screen
         await operator.press("E")

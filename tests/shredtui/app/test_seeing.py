@@ -1,8 +1,9 @@
 import pytest
 from rich.cells import cell_len
+from textual.geometry import Region
 
 from shredtui.preferences import recall_glyphs
-from shredtui.terminal import Terminal
+from shredtui.terminal.capabilities import Terminal
 from shredtui.wording import percent, shortened
 
 HOSTILE = [
@@ -26,14 +27,15 @@ def sent(operator):
     )
 
 
-async def test_hostile_names_and_notes_stay_text(desk, lay):
-    async with desk(lay(HOSTILE), "[b]me") as operator:
+async def test_hostile_names_and_notes_stay_text(sitting, lay):
+    async with sitting(lay(HOSTILE), "[b]me") as operator:
         assert "Does [/]\\ go right of box[/a]?" in operator.heading
         await operator.press("n")
         await operator.type("[/b] [@click=app.quit]x[/]")
         operator.case.note("\x1b]0;title\x07\r\nsecond line")
+        operator.case.note("a note that names the others", 5)
         seen = ""
-        for key in ("x", "p", "l", "h", "/"):
+        for key in ("x", "p", "l", "right", "h", "/"):
             await operator.press(key)
             seen += operator.screen
             assert all(line.isprintable() and cell_len(line) <= 80 for line in operator.lines)
@@ -41,9 +43,9 @@ async def test_hostile_names_and_notes_stay_text(desk, lay):
             assert text in seen
 
 
-async def test_a_terminal_without_utf8_gets_only_ascii(desk, lay):
-    async with desk(lay(HOSTILE), unicode=False) as operator:
-        for key in ("g", "p", "l", "/"):
+async def test_a_terminal_without_utf8_gets_only_ascii(sitting, lay):
+    async with sitting(lay(HOSTILE), unicode=False) as operator:
+        for key in ("g", "enter", "p", "l", "O", "/"):
             await operator.press(key)
             assert sent(operator).isascii()
 
@@ -51,27 +53,27 @@ async def test_a_terminal_without_utf8_gets_only_ascii(desk, lay):
 @pytest.mark.parametrize(
     ("colours", "absent"), [("256", ["38;2;"]), ("16", ["38;", "48;"]), ("none", ["38;", "48;", "[1;36"])]
 )
-async def test_no_colour_is_sent_that_the_terminal_lacks(desk, lay, colours, absent):
-    async with desk(lay(), colours=colours) as operator:
+async def test_no_colour_is_sent_that_the_terminal_lacks(sitting, lay, colours, absent):
+    async with sitting(lay(), colours=colours) as operator:
         assert "▀" in operator.screen or "▄" in operator.screen
         review = sent(operator)
         await operator.press("p")
         assert not [code for code in absent if code in review + sent(operator)]
 
 
-async def test_each_way_of_looking_changes_the_picture_and_glyphs_are_remembered(desk, lay):
-    async with desk(lay()) as operator:
+async def test_each_way_of_looking_changes_the_picture_and_glyphs_are_remembered(sitting, lay):
+    async with sitting(lay()) as operator:
         pictures = []
         for key in "0+-imsHgg":
             await operator.press(key)
-            pictures.append(tuple(tuple(operator.app.screen.picture.render_line(y)) for y in range(20)))
+            pictures.append(tuple(map(tuple, operator.app.screen.picture.render_lines(Region(0, 0, 58, 20)))))
         assert pictures[0] == pictures[2] and len(set(pictures)) == len(pictures) - 1
     assert recall_glyphs() == "braille"
 
 
-async def test_every_screen_survives_any_size(desk, lay):
-    async with desk(lay()) as operator:
-        for key in ("a", "p", "h", "?"):
+async def test_every_screen_survives_any_size(sitting, lay):
+    async with sitting(lay()) as operator:
+        for key in ("a", "enter", "p", "C", "O", "l", "h", "?"):
             await operator.press(key)
             before = operator.screen
             for size in ((170, 60), (25, 6), (3, 2), (80, 24)):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from shredtui.screens.job import JobScreen
+from shredtui.dialogs.job import JobScreen
 
 FOLDER = Path(__file__).parent / "snapshots"
 BLOCKS = set(" ▀▄█")
@@ -17,14 +17,16 @@ TOUR = {
     "review": [],
     "help": ["?"],
     "palette": ["escape", ":"],
-    "find": ["escape", "/"],
+    "search": ["escape", "/"],
     "note": ["escape", "n"],
     "adjust": ["escape", "t", "enter", "down", "down"],
     "loose": ["escape", "l"],
-    "page": ["escape", "j", "j", "j", "j", "a", "p"],
+    "overview": ["escape", "O"],
+    "page": ["escape", "p"],
     "join": ["enter"],
-    "history": ["x", "a", "h", "k"],
-    "finished": ["p", "W", "escape"],
+    "gallery": ["x", "enter"],
+    "history": ["a", "h", "k"],
+    "finished": ["p", "W", "Q"],
 }
 
 
@@ -39,10 +41,10 @@ def differs(name, lines):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)], ids=["80x24", "160x50"])
-async def test_every_screen_looks_as_it_did(desk, lay, monkeypatch, size):
+async def test_every_screen_looks_as_it_did(sitting, lay, monkeypatch, size):
     monkeypatch.setattr("engine.case.log.now", lambda: "2030-01-02T09:30:00.000Z")
     screens = {}
-    async with desk(lay(), size=size, colours="none") as operator:
+    async with sitting(lay(), size=size, colours="none") as operator:
         for name, keys in TOUR.items():
             await operator.press(*keys)
             screens[name] = operator.lines

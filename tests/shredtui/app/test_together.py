@@ -4,18 +4,18 @@ from engine.case import Case
 from tests.shredtui.app import handlaid
 
 
-async def test_two_operators_get_different_questions_and_see_each_others_answers(desk, lay):
+async def test_two_operators_get_different_questions_and_see_each_others_answers(sitting, lay):
     path = lay()
-    async with desk(path, "first") as first, desk(path, "second") as second:
+    async with sitting(path, "first") as first, sitting(path, "second") as second:
         assert "09 go right of 02" in first.heading and "03 go right of 02" in second.heading
         await first.press("x")
         await second.sees("first: reject 02 09 right")
         assert "03 go right of 02" in second.heading and "03 go right of 02" not in first.heading
 
 
-async def test_a_conflicting_answer_is_shown_to_both_and_overwrites_nothing(desk, lay):
+async def test_a_conflicting_answer_is_shown_to_both_and_overwrites_nothing(sitting, lay):
     path = lay()
-    async with desk(path, "first") as first, desk(path, "second") as second:
+    async with sitting(path, "first") as first, sitting(path, "second") as second:
         await first.press("a")
         await second.press("a")
         assert "contradicts decision 1" in " ".join(second.screen.split())
@@ -25,24 +25,24 @@ async def test_a_conflicting_answer_is_shown_to_both_and_overwrites_nothing(desk
         assert "DISPUTE " in first.screen
 
 
-async def test_a_supervisor_watches_and_changes_nothing(desk, lay):
+async def test_a_supervisor_watches_and_changes_nothing(sitting, lay):
     path = lay()
     before = path.read_bytes()
-    async with desk(path, "supervisor", read_only=True) as supervisor:
+    async with sitting(path, "supervisor", read_only=True) as supervisor:
         await supervisor.press("j", "a")
         assert "READ-ONLY" in supervisor.lines[0] and "Not done" in supervisor.screen
         assert path.read_bytes() == before
-        async with desk(path, "first") as first:
+        async with sitting(path, "first") as first:
             await first.press("a")
             await supervisor.sees("first: accept 02 09 right")
 
 
 async def test_a_seam_that_a_colleague_changes_under_the_cursor_cannot_be_answered_at_once(
-    desk, lay, monkeypatch
+    sitting, lay, monkeypatch
 ):
     path = lay()
-    async with desk(path) as operator:
-        monkeypatch.setattr("shredtui.sight.DOUBLE_TAKE", 3600)
+    async with sitting(path) as operator:
+        monkeypatch.setattr("shredtui.terminal.guard.DOUBLE_TAKE", 3600)
         await operator.press("p")
         with Case.open(path, operator="second") as colleague:
             colleague.note("the stamp looks wrong", 1)

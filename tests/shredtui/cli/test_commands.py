@@ -162,7 +162,7 @@ def test_review_solves_scans_once_and_then_reopens_their_case(run, pile, tmp_pat
         opened.append((str(case), bool(solve)))
         return solve and solve(silent)
 
-    monkeypatch.setattr("shredtui.app.review", review)
+    monkeypatch.setattr("shredtui.sitting.review", review)
     monkeypatch.setattr("shredtui.cli.review._need_terminal", lambda: None)
     monkeypatch.chdir(tmp_path)
     for scans in ("grid", "grid", "noisy"):

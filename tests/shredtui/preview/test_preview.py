@@ -5,16 +5,17 @@ import pytest
 
 from engine.model import Fragment, Pile, Pose
 from shredtui.preview.camera import Camera
-from shredtui.preview.cells import Look, to_cells
+from shredtui.preview.cells import to_cells
 from shredtui.preview.compose import compose
+from shredtui.preview.look import Look
 from shredtui.preview.marks import stamp_seam
 from shredtui.preview.palette import RGB, colour_codes
 from shredtui.preview.pictures import Pictures
-from shredtui.preview.scene import Scene
+from shredtui.preview.scene import Placed, Scene
 from shredtui.preview.seam import find_seam, ink_along, inkiest, next_stretch, trace_outline
 from shredtui.preview.tone import stretch
 from shredtui.preview.writing import find_ink, measure_writing, reading_scale
-from shredtui.terminal import GLYPHS
+from shredtui.terminal.capabilities import GLYPHS
 
 BESIDE = Pose(40, 0)
 
@@ -30,7 +31,11 @@ def paper(height=40, width=40):
 
 def drawn(fragments, poses, camera, dots=(1, 2)):
     return compose(
-        Scene(tuple(enumerate(poses))), camera, Pile.of(fragments), Pictures(fragments.__getitem__), dots
+        Scene(Placed.of(dict(enumerate(poses)))),
+        camera,
+        Pile.of(fragments),
+        Pictures(fragments.__getitem__),
+        dots,
     )
 
 

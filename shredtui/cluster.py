@@ -1,0 +1,152 @@
+"""One cluster of one layout, and what lies where on it. An unplaced fragment is a cluster of one."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from engine.case import DOUBTFUL_BELOW, Question
+from engine.model import UNPLACED, Side
+from engine.text import counted
+from shredtui.preview.camera import Camera
+from shredtui.preview.scene import Placed
+from shredtui.preview.seam import STEP, Seam
+from shredtui.workspace import Workspace
+
+WRITING_SAMPLE = 8  # fragments, from across the page, whose writing sets its reading size
+MOST_MARKED = 7  # doubtful seams; more would bury the page
+WORTH_A_MARK = 0.05  # the chance of being false
+TORN_STRETCH = 70  # pixels of a torn edge, either side of a point, that are taken as one place
+FACING_AN_END = 0.6  # the upright part of a normal; a shred's pointed end slopes at about 45 degrees
+
+
+class OpenEdge(NamedTuple):
+    """A place where a fragment has no neighbour."""
+
+    fragment: int
+    side: Side
+    point: np.ndarray
+    """(2,), in the fragment's own frame."""
+    stretch: Seam
+    """The open part of that side round the point, in the same frame."""
+
+
+class Cluster:
+    """Points are in the page's frame, and joins go by their row in `joins`."""
+
+    def __init__(self, workspace: Workspace, fragment: int) -> None:
+        self._workspace, self._pile = workspace, workspace.case.pile
+        self.layout = layout = workspace.case.layout
+        self.page = int(layout.pages[fragment])
+        self.placed = Placed.cluster(layout, fragment)
+        self._boxes = self.placed.boxes(self._pile)
+        self.bounds = np.array([self._boxes[:, 0].min(0), self._boxes[:, 1].max(0)])
+        self._seams: dict[int, Seam] = {}
+        self._uncovered: dict[int, np.ndarray] = {}
+
+    @property
+    def title(self) -> str:
+        words = self._workspace.words
+        if self.page == UNPLACED:
+            fragment = int(self.placed.fragments[0])
+            return f"{words.name(fragment)}, {words.whereabouts(fragment)}"
+        return f"{words.page(self.page)} of {self.layout.page_count}: {counted(len(self.placed), 'piece')}"
+
+    @cached_property
+    def sample(self) -> list[int]:
+        members = self.placed.fragments
+        return list(members[np.argsort(self._pile.blank[members], kind="stable")][:WRITING_SAMPLE].tolist())
+
+    @cached_property
+    def joins(self) -> np.ndarray:
+        return self.layout.joins[self.layout.pages[self.layout.joins["a"]] == self.page]
+
+    def standing(self) -> tuple[np.ndarray, np.ndarray]:
+        """The accepted rows, and the doubtful ones in the order in which they deserve a look."""
+        joins, blank = self.joins, self._pile.blank
+        accepted = self._workspace.case.accepted_rows(joins)
+        inked = ~blank[joins["a"]] & ~blank[joins["b"]]
+        doubtful = np.flatnonzero(~accepted & inked & (joins["confidence"] < DOUBTFUL_BELOW))
+        worth = (1 - joins["confidence"][doubtful]) * joins["stake"][doubtful].clip(1)
+        return np.flatnonzero(accepted), doubtful[np.argsort(-worth, kind="stable")]
+
+    def worth_marking(self, doubtful: np.ndarray) -> np.ndarray:
+        return doubtful[self.joins["confidence"][doubtful] < 1 - WORTH_A_MARK][:MOST_MARKED]
+
+    def question(self, row: int) -> Question:
+        return Question.at(self.joins, row, made=True)
+
+    def seam(self, row: int) -> Seam:
+        if row not in self._seams:
+            join = self.question(row).join
+            self._seams[row] = self._workspace.shapes.seam(join).moved(self.layout.pose(join.a))
+        return self._seams[row]
+
+    def within(self, rows: np.ndarray, camera: Camera) -> list[int]:
+        """Those of the rows whose seams may be in view."""
+        boxes = self._boxes[np.searchsorted(self.placed.fragments, self.joins["a"][rows])]
+        seen = ((boxes[:, 1] > camera.corner) & (boxes[:, 0] < camera.corner + camera.span)).all(1)
+        return list(rows[seen].tolist())
+
+    def local(self, fragment: int, point: np.ndarray) -> np.ndarray:
+        """A point of the page, in a fragment's own frame."""
+        return self.placed.pose(fragment).inverse().apply(point)
+
+    def fragment_at(self, point: np.ndarray) -> int:
+        """The fragment under a point, or else the nearest."""
+
+        def depth(fragment: int) -> float:
+            polygon = self._pile.polygon(fragment).astype(np.float32)
+            return cv2.pointPolygonTest(polygon, self.local(fragment, point).tolist(), True)
+
+        outside = np.maximum(self._boxes[:, 0] - point, point - self._boxes[:, 1]).clip(0).sum(1)
+        return int(max(self.placed.fragments[np.argsort(outside, kind="stable")[:4]].tolist(), key=depth))
+
+    def target_at(self, point: np.ndarray) -> int | OpenEdge:
+        """What is nearest on the fragment at a point: the row of a seam, or an open edge."""
+        fragment = self.fragment_at(point)
+        outline = self._workspace.shapes.outline(fragment)
+        nearest = outline.nearest(self.local(fragment, point))
+        rows = np.flatnonzero((self.joins["a"] == fragment) | (self.joins["b"] == fragment)).tolist()
+        if rows and not self._open_points(fragment)[nearest]:
+            return int(min(rows, key=lambda row: self.seam(row).distance(point)))
+        return self.edge_at(fragment, outline.points[nearest])
+
+    def edge_at(self, fragment: int, point: np.ndarray | None, side: Side | None = None) -> OpenEdge:
+        """The stretch of edge nearest a point of the fragment's frame, on the given side if there is one.
+
+        It runs as far each way as the edge stays open, or stays covered.
+        """
+        outline, sides = self._workspace.shapes.outline(fragment), self._sides(fragment)
+        is_open = self._open_points(fragment)
+        choices = np.flatnonzero(sides == side) if side in sides.tolist() else np.arange(len(sides))
+        if point is None:
+            choices = choices[is_open[choices]] if is_open[choices].any() else choices
+            point = outline.points[choices].mean(0)
+        here = choices[outline.part(choices).nearest(point)]
+        alike = np.roll((sides == sides[here]) & (is_open == is_open[here]), -here)
+        most = int(TORN_STRETCH / STEP) if sides[here] == Side.TEAR else len(alike)
+        ahead, behind = (min(int(np.append(run, False).argmin()), most) for run in (alike, alike[:0:-1]))
+        stretch = outline.part(np.arange(here - behind, here + ahead) % len(alike))
+        return OpenEdge(fragment, Side(sides[here]) if side is None else side, outline.points[here], stretch)
+
+    def _sides(self, fragment: int) -> np.ndarray:
+        """The `Side` of each point of the fragment's outline."""
+        points, normals = self._workspace.shapes.outline(fragment)
+        if self._workspace.is_torn(fragment):
+            return np.full(len(points), Side.TEAR)
+        width, height = self._pile.sizes[fragment]
+        at_an_end = (np.abs(normals[:, 1]) > FACING_AN_END) & (np.abs(points[:, 1]) > height / 2 - 2 * width)
+        ends = np.where(normals[:, 1] > 0, Side.BELOW, Side.ABOVE)
+        return np.where(at_an_end, ends, np.where(normals[:, 0] > 0, Side.RIGHT, Side.LEFT))
+
+    def _open_points(self, fragment: int) -> np.ndarray:
+        """bool: the points of the fragment's outline that face no other."""
+        if fragment not in self._uncovered:
+            shapes = self._workspace.shapes
+            covered = np.zeros(len(shapes.outline(fragment).points), bool)
+            for points in shapes.touching(self.placed[self.placed.among([fragment])], self.placed).values():
+                covered |= points
+            self._uncovered[fragment] = ~covered
+        return self._uncovered[fragment]

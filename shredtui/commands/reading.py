@@ -1,0 +1,87 @@
+"""Commands that need the pages' words: searching them, and showing a page as text."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from engine import reading
+from engine.model import UNPLACED
+from engine.text import counted
+from engine.work import Progress
+from shredtui.commands.going import Going
+from shredtui.commands.host import Host
+from shredtui.commands.jobs import Jobs
+from shredtui.dialogs.asking import Picker, Prompt
+from shredtui.places import History, Loose, Page, Text, point_of
+from shredtui.widgets.rows import Row
+
+
+class Reading:
+    def __init__(self, host: Host, jobs: Jobs, going: Going) -> None:
+        self._host, self._jobs, self._going = host, jobs, going
+        self._workspace, self._case = host.workspace, host.workspace.case
+
+    def text(self) -> None:
+        if (fragment := self._going.placed_fragment) is None:
+            return
+        page = int(self._case.layout.pages[fragment])
+        if isinstance(self._host.place, Text) or page not in reading.unread_pages(self._case):
+            self._going.toggle(Text(fragment))
+        else:
+            self.read([page], partial(self._host.open, Text(fragment)))
+
+    def read(self, pages: list[int], then: Callable[[], object]) -> None:
+        def job(progress: Progress) -> bool:
+            reading.read_pages(self._case, pages, progress=progress)
+            return True
+
+        self._jobs.run(f"Reading {counted(len(pages), 'page')}", job, lambda _: then(), "Not read")
+
+    def search(self) -> None:
+        self._host.ask(Prompt("Search for words, numbers, notes or names"), self._search)
+
+    def _search(self, text: str) -> None:
+        """Pages that have not been read yet are offered at the end, so that a quick search stays quick."""
+        hits, unread, lacking = (
+            reading.search(self._case, text),
+            reading.unread_pages(self._case),
+            reading.unavailable(),
+        )
+        options: list[tuple[Row, Callable[[], object]]] = [
+            (self._row(hit), partial(self._go_to, hit)) for hit in hits
+        ]
+        read_and_search = partial(self.read, unread, partial(self._search, text))
+        if unread and not lacking and not hits:
+            read_and_search()
+        elif not hits:
+            self._workspace.warn(f"Nothing was found. {lacking or ''}")
+        elif len(hits) == 1 and (hits[0].found_in == "name" or not unread):
+            self._go_to(hits[0])
+        else:
+            if unread and not lacking:
+                options.append(
+                    ((f"Read {counted(len(unread), 'more page')}, and search again", ""), read_and_search)
+                )
+            self._host.ask(Picker(f"Found {len(hits)}", options), lambda go: go())
+
+    def _row(self, hit: reading.Hit) -> Row:
+        source = "machine-read" if hit.found_in == "text" else hit.found_in
+        return hit.context or hit.text, source + ("" if hit.page is None else f", page {hit.page + 1}")
+
+    def _go_to(self, hit: reading.Hit) -> None:
+        layout = self._case.layout
+        if not hit.fragments and hit.page is None:
+            self._host.open(History())
+            return
+        fragment = hit.fragments[0] if hit.fragments else int(layout.members(hit.page)[0])
+        if layout.pages[fragment] == UNPLACED:
+            self._host.open(Loose(fragment))
+        elif hit.box is None:
+            self._host.open(Page(fragment))
+        else:
+            middle = np.reshape(hit.box, (2, 2)).mean(0)
+            self._host.open(
+                Page(fragment, point_of(layout.pose(fragment).inverse().apply(middle)), reading=True)
+            )
+        self._workspace.say(f"Found: {' '.join(self._row(hit)[0].split())}")

@@ -1,0 +1,1 @@
+"""Small screens that open over another, and return an answer to it."""

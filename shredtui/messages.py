@@ -1,0 +1,32 @@
+"""What screens post to the app. They know nothing else of it."""
+
+from dataclasses import dataclass
+
+from textual.message import Message
+
+from shredtui.places import Place
+
+
+@dataclass
+class Open(Message):
+    place: Place
+    instead: bool = False
+    """Whether it takes over from the present place. Otherwise Escape leads back to that."""
+
+
+class Back(Message):
+    pass
+
+
+@dataclass
+class Painted(Message):
+    """Something new to decide on has been sent to the terminal."""
+
+    subject: object
+
+
+@dataclass
+class Reopen(Message):
+    """The case has new fragments, so it must be opened again."""
+
+    notice: str

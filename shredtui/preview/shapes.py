@@ -1,0 +1,55 @@
+"""The outlines and seams of a case's fragments, and the ink along them. Worked out on demand, and kept."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from engine.model import Join, Pile
+from shredtui.preview.pictures import Pictures
+from shredtui.preview.scene import Placed
+from shredtui.preview.seam import Seam, facing, find_seam, ink_along, inkiest, trace_outline
+from shredtui.preview.writing import reading_scale
+
+KEPT = 2048  # those of a few pages
+LANDMARK_LENGTH = 60  # pixels: two lines of print
+FEWEST_CELLS = 7  # across a shred, however large the writing that it was cut from
+NEAR = 16  # pixels between the boxes of two fragments that may touch
+
+
+class Shapes:
+    def __init__(self, pile: Pile, pictures: Pictures) -> None:
+        self._pile, self._pictures = pile, pictures
+        self.outline = lru_cache(KEPT)(lambda fragment: trace_outline(pile.polygon(fragment)))
+        self.seam = lru_cache(KEPT)(self._seam)
+        self.ink = lru_cache(KEPT)(self._ink)
+        self.reading_scale = lru_cache(KEPT)(self._reading_scale)
+
+    def _seam(self, join: Join) -> Seam:
+        return find_seam(self.outline(join.a), self._pictures.fragment(join.b), join.pose)
+
+    def _ink(self, join: Join) -> np.ndarray:
+        """The ink at each point of the seam."""
+        return ink_along(self.seam(join), self._pictures.ink(join.a), self._pictures.ink(join.b), join.pose)
+
+    def _reading_scale(self, *fragments: int) -> float:
+        """Working pixels to a half block, at which the writing on these fragments can be read."""
+        narrowest = float(self._pile.sizes[list(fragments)].min(1).max())
+        return min(reading_scale(map(self._pictures.writing, fragments)), narrowest / FEWEST_CELLS)
+
+    def landmark(self, fragment: int, join: Join | None) -> np.ndarray:
+        """Where to look first, in the fragment's frame: at the ink on the join's seam, or its middle."""
+        if join is None:
+            return np.zeros(2)
+        join = join.seen_from(fragment)
+        return self.seam(join).points[inkiest(self.ink(join), LANDMARK_LENGTH)]
+
+    def touching(self, one: Placed, others: Placed) -> dict[int, np.ndarray]:
+        """For each of the others that touches a single placed fragment: which points of its outline."""
+        fragment = int(one.fragments[0])
+        (low, high), boxes = one.boxes(self._pile)[0], others.boxes(self._pile)
+        near = others[((boxes[:, 0] < high + NEAR) & (boxes[:, 1] > low - NEAR)).all(1)].without([fragment])
+        near, outline = near.moved(one.pose(fragment).inverse()), self.outline(fragment)
+        found = {
+            f: facing(outline, self._pictures.fragment(f), near.pose(f)) for f in near.fragments.tolist()
+        }
+        return {other: points for other, points in found.items() if points.any()}

@@ -1,0 +1,88 @@
+"""Two clusters side by side, each with its own cursor."""
+
+import math
+
+import numpy as np
+
+from engine.model import Join, Pose
+from shredtui import keymap
+from shredtui.places import Compare, Slide
+from shredtui.screens.base import CaseScreen
+from shredtui.views.page import PageView
+from shredtui.views.view import inside, shares
+from shredtui.widgets.picture import Panels
+from shredtui.workspace import Held, Workspace
+
+
+class CompareScreen(CaseScreen, inherit_bindings=False):
+    KEYMAP = keymap.COMPARE
+    BINDINGS = keymap.bindings(KEYMAP)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._views, self._active = (PageView(workspace), PageView(workspace)), 1
+
+    def enter(self, place: Compare) -> None:
+        self._views[0].enter(place.left)
+        self._views[1].enter(place.right)
+
+    @property
+    def place(self) -> Compare:
+        return Compare(self._views[0].place, self._views[1].place)
+
+    @property
+    def view(self) -> PageView:
+        return self._views[self._active]
+
+    @property
+    def fragments_in_view(self) -> list[int]:
+        return [self.view.fragment]
+
+    def catch_up(self) -> None:
+        for view in self._views:
+            view.catch_up()
+
+    def show(self) -> None:
+        self.head("Put each cursor on an edge, and Enter brings the two together.")
+
+    def panels(self, width: int, height: int) -> Panels:
+        """Both have the scale of the active one, or of the larger while they are shown whole."""
+        sides = list(zip(self._views, shares(width, 2), strict=True))
+        for view, share in sides:
+            view.size, view.imposed_scale = inside(share, height), None
+            view.reading, view.zoom_steps = self.view.reading, self.view.zoom_steps
+        scale = self.view.scale if self.view.reading else max(view.scale for view in self._views)
+        for view in self._views:
+            view.imposed_scale = scale
+        return [[view.panel(share, height, selected=view is self.view) for view, share in sides]]
+
+    def action_move(self, across: int, down: int) -> None:
+        self.view.move(across, down)
+
+    def action_switch(self) -> None:
+        self._active = 1 - self._active
+
+    def action_leaf(self, step: int) -> None:
+        self.view.leaf(step)
+
+    def action_read(self) -> None:
+        self.view.toggle_reading()
+
+    def action_join(self) -> None:
+        """The right-hand cluster is picked up, and laid so that the two points meet face to face."""
+        (a, side, point), (b, other_side, other_point) = (view.edge_at_cursor for view in self._views)
+        if self.workspace.is_torn(a):
+            outlines = (
+                (self.workspace.shapes.outline(a), point),
+                (self.workspace.shapes.outline(b), other_point),
+            )
+            (x, y), (other_x, other_y) = (line.normals[line.nearest(np.array(p))] for line, p in outlines)
+            turn = math.atan2(y, x) - math.atan2(other_y, other_x) + math.pi
+        elif (side - other_side) % 2:
+            self.workspace.warn("An end cannot meet a side. Put both cursors on sides, or both on ends.")
+            return
+        else:
+            turn = (side - other_side) * math.pi / 2 + math.pi
+        pose = Pose(*point) @ Pose(turn=turn) @ Pose(*other_point).inverse()
+        self.workspace.held = Held(b, alone=False)
+        self.open(Slide(a, side, point, Join(a, b, side, pose)), instead=True)

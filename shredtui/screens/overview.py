@@ -1,0 +1,133 @@
+"""Every page and cluster as a thumbnail, with its size and doubt."""
+
+from functools import partial
+
+import numpy as np
+
+from engine.text import counted
+from shredtui import keymap
+from shredtui.dialogs.asking import Prompt
+from shredtui.places import Compare, Overview, Page
+from shredtui.preview.panel import Caption, Panel
+from shredtui.preview.scene import Placed
+from shredtui.screens.base import CaseScreen
+from shredtui.views.tiles import Tiles, thumbnail
+from shredtui.widgets.picture import Panels
+from shredtui.wording import errors_in
+from shredtui.workspace import Workspace
+
+SMALLEST_TILE = 26, 18
+MOST_TILES = 24
+
+
+class OverviewScreen(CaseScreen, inherit_bindings=False):
+    KEYMAP = keymap.OVERVIEW
+    BINDINGS = keymap.bindings(KEYMAP)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._tiles, self._hide_done = Tiles(), False
+        self._pages: list[int] = []
+        self._middles: list[int] = []  # a fragment from each of those pages
+        self._doubts = np.zeros(0)
+        self._compared: int | None = None
+
+    def enter(self, place: Overview) -> None:
+        self._hide_done, self._compared = place.hide_done, None
+        self._list(place.fragment)
+
+    def _list(self, fragment: int | None) -> None:
+        """Largest first. The cursor goes to the fragment's page, if that is listed."""
+        case, layout = self.case, self.case.layout
+        by_size = np.argsort(-np.bincount(layout.pages[layout.pages >= 0]), kind="stable").tolist()
+        self._pages = [page for page in by_size if not (self._hide_done and case.page_done(page))]
+        self._middles, self._doubts = [self._middle_of(page) for page in self._pages], case.page_doubts()
+        if fragment is not None and layout.pages[fragment] in self._pages:
+            self._tiles.cursor = self._pages.index(layout.pages[fragment])
+        self._tiles.move(0, 0, len(self._pages))
+
+    def _middle_of(self, page: int) -> int:
+        members = self.case.layout.members(page)
+        centres = self.case.layout.poses[members, :2]
+        return int(members[np.linalg.norm(centres - centres.mean(0), axis=1).argmin()])
+
+    @property
+    def place(self) -> Overview:
+        return Overview(next(iter(self.fragments_in_view), None), self._hide_done)
+
+    @property
+    def fragments_in_view(self) -> list[int]:
+        return self._middles[self._tiles.cursor : self._tiles.cursor + 1]
+
+    def catch_up(self) -> None:
+        self._list(self.place.fragment)
+
+    def show(self) -> None:
+        hidden = self.case.layout.page_count - len(self._pages)
+        aside = f"{hidden} done and hidden" if self._hide_done else ""
+        if not self._pages:
+            self.head("No page is left to show." if hidden else "No two pieces are joined yet.", aside=aside)
+            return
+        page = self._pages[self._tiles.cursor]
+        self.head(
+            f"{self.workspace.words.page(page)} ({self._tiles.cursor + 1} of {len(self._pages)})",
+            aside=aside,
+        )
+
+    def panels(self, width: int, height: int) -> Panels:
+        self._tiles.arrange(width, height, SMALLEST_TILE, MOST_TILES, len(self._pages))
+        return self._tiles.panels(width, height, len(self._pages), self._tile)
+
+    def _tile(self, index: int, width: int, height: int) -> Panel:
+        page, placed = self._pages[index], Placed.cluster(self.case.layout, self._middles[index])
+        state = (
+            "compare"
+            if self._middles[index] == self._compared
+            else "done"
+            if self.case.page_done(page)
+            else ""
+        )
+        captions = [
+            Caption(self.workspace.words.page(page)),
+            Caption(state, right=True),
+            Caption(counted(len(placed), "piece"), bottom=True),
+            Caption(errors_in(self._doubts[page]), bottom=True, right=True),
+        ]
+        return thumbnail(
+            self.workspace, placed, (width, height), captions, selected=index == self._tiles.cursor
+        )
+
+    def action_move(self, across: int, down: int) -> None:
+        self._tiles.move(across, down, len(self._pages))
+
+    def action_leap(self, screenfuls: int) -> None:
+        self.action_move(screenfuls * self._tiles.screenful, 0)
+
+    def action_inspect(self) -> None:
+        for fragment in self.fragments_in_view:
+            self.open(Page(fragment))
+
+    def action_name(self) -> None:
+        if self._pages:
+            page = self._pages[self._tiles.cursor]
+            self.ask(
+                Prompt(f"A name for page {page + 1}", self.case.page_name(page) or ""),
+                lambda name: self.decisions.commit(partial(self.case.name_page, page, name)),
+            )
+
+    def action_done(self) -> None:
+        if self._pages and self.decisions.seen():
+            page = self._pages[self._tiles.cursor]
+            self.decisions.commit(partial(self.case.mark_done, page, not self.case.page_done(page)))
+
+    def action_hide_done(self) -> None:
+        self._hide_done = not self._hide_done
+        self.catch_up()
+
+    def action_compare(self) -> None:
+        for fragment in self.fragments_in_view:
+            if self._compared in (None, fragment):
+                self._compared = fragment if self._compared is None else None
+                self.workspace.say("Now press C on the other." if self._compared is not None else "")
+            elif self._compared is not None:
+                self.open(Compare(Page(self._compared), Page(fragment)))

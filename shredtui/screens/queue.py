@@ -1,0 +1,117 @@
+"""The review queue, one question at a time. The app opens here."""
+
+from textual.app import ComposeResult
+
+from engine.case import Entry, Status
+from shredtui import keymap
+from shredtui.places import Queue
+from shredtui.questions import QueueCursor, Rivals
+from shredtui.screens.join import JoinScreen
+from shredtui.widgets.bars import Paragraph
+from shredtui.widgets.rows import Row, Rows
+from shredtui.wording import advice, percent, shortened
+from shredtui.workspace import Workspace
+
+ROWS_ABOVE = 15  # of the screen, that are not the queue's
+MOST_LISTED = 12
+NEXT_STEPS = (
+    "Press p to read the pages; any seam there can be opened and rejected, and any hole filled. "
+    "Press l for the pieces that have no place, e to export, or u to take back your last answer."
+)
+
+
+class QueueScreen(JoinScreen, inherit_bindings=False):
+    KEYMAP = keymap.QUEUE
+    BINDINGS = keymap.bindings(KEYMAP)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.queue = QueueCursor(workspace.case, workspace.skipped)
+        self._listed, self._next_steps = Rows(id="queue"), Paragraph(id="next-steps")
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield self._next_steps
+
+    def lists(self) -> ComposeResult:
+        yield from super().lists()
+        yield self._listed
+
+    def enter(self, place: Queue) -> None:  # type: ignore[override]
+        """The operator may have settled the open question from another screen."""
+        self.queue.room = min(self.app.size.height - ROWS_ABOVE, MOST_LISTED)
+        if place.join is None or self.case.answer(place.join):
+            self.finish()
+        elif place.join == self.join_in_view:
+            self.catch_up()
+        else:
+            self.queue.reopen(place.join)
+            self._ask()
+
+    @property
+    def place(self) -> Queue:
+        return Queue(self.join_in_view)
+
+    def _ask(self) -> None:
+        question = self.queue.current
+        self.rivals = Rivals.on(self.case.upright(question.join)[0], self.case) if question else None
+        self.pair.look_afresh()
+        self.pair.turn = 0.0
+        self.caught_up()
+
+    def catch_up(self) -> None:
+        self.queue.refresh()
+        if self.rivals:
+            super().catch_up()
+        else:
+            self._ask()
+
+    def show(self) -> None:
+        super().show()
+        queue, count = self.queue, self.case.status().questions
+        self._listed.show(("Queue", f"{count} open"), len(queue.questions), self._question, queue.cursor)
+        if self.has_class("finished") == bool(self.rivals):
+            self.toggle_class("finished")
+        if not self.rivals:
+            self._next_steps.show(NEXT_STEPS)
+            but = " but those that colleagues have open" if self.case.colleagues else ""
+            self.head(f"No questions are left{but}.")
+
+    def advice(self, status: Status) -> str:
+        lapsed = "This question matters less now; Space moves on." if self.queue.lapsed else ""
+        return super().advice(status) or advice(status, brief=bool(self.workspace.message)) or lapsed
+
+    def _question(self, index: int, width: int) -> Row:
+        question = self.queue.questions[index]
+        mark = "~" if self.queue.is_skipped(question) else "*" if question.made else " "
+        names = " ".join(shortened(self.case.names[f], (width - 6) // 2) for f in question.join[:2])
+        return names, f"{percent(question.confidence):>4}{mark}"
+
+    def action_move(self, step: int) -> None:
+        before = self.queue.current
+        self.queue.move(step)
+        if before and self.queue.current and before.join != self.queue.current.join:
+            self._ask()
+
+    def action_skip(self) -> None:
+        self.queue.skip()
+        self._ask()
+
+    def finish(self) -> None:
+        self.queue.advance()
+        self._ask()
+
+    def rejected(self, rivals: Rivals) -> None:
+        """Rejecting a rival leaves the question open. Otherwise the queue knows best what to ask next."""
+        if rivals.choice.join == rivals.asked:
+            self.finish()
+        else:
+            super().rejected(rivals)
+
+    def decided(self) -> None:
+        self.finish()
+
+    def undone(self, entry: Entry) -> None:
+        if join := self.workspace.words.join_of(entry):
+            self.queue.reopen(join)
+            self._ask()

@@ -1,0 +1,144 @@
+"""The scans as they came, where a badly cut piece can be split, merged with another or discarded."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from engine.case import Entry
+from engine.work import Progress
+from shredtui import keymap
+from shredtui.dialogs.asking import Picker
+from shredtui.messages import Reopen
+from shredtui.places import Page, Sheets
+from shredtui.screens.base import CaseScreen
+from shredtui.views.sheet import Sheet, SheetView
+from shredtui.widgets.picture import Panels
+from shredtui.workspace import Workspace
+
+
+class SheetsScreen(CaseScreen, inherit_bindings=False):
+    KEYMAP = keymap.SHEETS
+    BINDINGS = keymap.bindings(KEYMAP)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._view = SheetView(workspace)
+        self._cutting: int | None = None  # the piece through which a line is being drawn
+
+    def enter(self, place: Sheets) -> None:
+        fragment, view = place.fragment or 0, self._view
+        if not self.case.fragments_on(self.case.fragment(fragment).sha256):  # its scan was withdrawn
+            fragment = min(set(range(len(self.case.names))) - self.case.retired)
+        piece = self.case.fragment(fragment)
+        if not hasattr(view, "sheet") or view.sheet.key != (piece.sha256, piece.frame):
+            view.sheet = Sheet(self.case, piece.sha256, piece.frame)
+        view.sheet.find_pieces(self.case)
+        view.marked = self._cutting = None
+        view.point_at(piece.outline.mean(0))
+
+    @property
+    def place(self) -> Sheets:
+        return Sheets(self._view.fragment)
+
+    @property
+    def view(self) -> SheetView:
+        return self._view
+
+    @property
+    def fragments_in_view(self) -> list[int]:
+        return [self._view.fragment]
+
+    def catch_up(self) -> None:
+        if self.case.retired & self._view.sheet.outlines.keys():
+            self.enter(self.place)
+
+    def show(self) -> None:
+        view, words = self._view, self.workspace.words
+        if self._cutting is not None:
+            end = "one end" if view.marked is None else "the other end"
+            self.head(f"Cutting {words.name(self._cutting)}: go to {end} of the cut, and press Enter.")
+        elif view.marked is not None:
+            self.head("Merging: go to the other part, and press V again.")
+        else:
+            self.head(f"On {words.name(view.fragment)}", aside=words.whereabouts(view.fragment))
+
+    def panels(self, width: int, height: int) -> Panels:
+        return [[self._view.panel(width, height)]]
+
+    def action_back(self) -> None:
+        if self._view.marked is None and self._cutting is None:
+            self.back()
+        self._view.marked = self._cutting = None
+
+    def action_move(self, across: int, down: int) -> None:
+        self._view.move(across, down)
+
+    def action_read(self) -> None:
+        self._view.toggle_reading()
+
+    def action_leaf(self, step: int) -> None:
+        """Through the pages of one file, and then on to the next file that has pieces."""
+        sha256, frame = self._view.sheet.key
+        firsts = {self.case.fragment(f).frame: f for f in reversed(self.case.fragments_on(sha256))}
+        if others := sorted((n for n in firsts if step * (n - frame) > 0), reverse=step < 0):
+            self.enter(Sheets(firsts[others[0]]))
+            return
+        files = list(dict.fromkeys(scan.sha256 for scan in self.case.scans))[::step]
+        after = files.index(sha256) + 1
+        pieces = next(filter(None, map(self.case.fragments_on, files[after:] + files[:after])))
+        self.enter(Sheets(pieces[0 if step > 0 else -1]))
+
+    def action_next_warning(self) -> None:
+        view = self._view
+        if warned := view.sheet.warned:
+            fragment = next((f for f in warned if f > view.fragment), warned[0])
+            view.point_at(view.sheet.outlines[fragment].mean(0))
+        else:
+            self.workspace.say("No piece on this sheet has a warning.")
+
+    def action_inspect(self) -> None:
+        view = self._view
+        if self._cutting is None:
+            self.open(Page(view.fragment))
+        elif view.marked is None:
+            view.marked = view.cursor
+        else:
+            self._recut(
+                "Splitting",
+                partial(self.case.split_fragment, self._cutting, np.array([view.marked, view.cursor])),
+            )
+
+    def action_split(self) -> None:
+        fragment = self._view.fragment
+
+        def chosen(how: str) -> None:
+            if how == "line":
+                self._view.marked, self._cutting = None, fragment
+            else:
+                self._recut("Splitting", partial(self.case.split_fragment, fragment, None))
+
+        options = [
+            (("Along a line that I draw", ""), "line"),
+            (("Where two pieces seem to touch", ""), "touch"),
+        ]
+        self.ask(Picker(f"Split {self.workspace.words.name(fragment)}", options), chosen)
+
+    def action_merge(self) -> None:
+        view = self._view
+        if view.marked is None or self._cutting is not None:
+            view.marked, self._cutting = view.cursor, None
+        elif self.decisions.seen():
+            self._recut(
+                "Merging",
+                partial(self.case.merge_fragments, view.sheet.fragment_at(view.marked), view.fragment),
+            )
+
+    def _recut(self, title: str, decide: Callable[[Progress], Entry]) -> None:
+        """The new pieces are scored against the pile, which takes a while."""
+
+        def done(entry: Entry) -> None:
+            self.leave(Reopen(f"Saved as {entry.number}: {entry.summary}"))
+
+        self._view.marked = self._cutting = None
+        self.jobs.run(title, decide, done, "Not done")

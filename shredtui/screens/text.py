@@ -1,0 +1,69 @@
+"""A page's words as text, which any terminal shows more clearly than blocks."""
+
+from textual.app import ComposeResult
+
+from engine import reading
+from engine.model import UNPLACED
+from shredtui import keymap
+from shredtui.places import Text
+from shredtui.screens.base import CaseScreen
+from shredtui.widgets.bars import wrapped
+from shredtui.widgets.rows import Rows
+from shredtui.workspace import Workspace
+
+
+class TextScreen(CaseScreen, inherit_bindings=False):
+    KEYMAP = keymap.TEXT
+    BINDINGS = keymap.bindings(KEYMAP)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._rows, self._fragment = Rows(), 0
+        self._lines: list[str] = []
+
+    def body(self) -> ComposeResult:
+        yield self._rows
+
+    def enter(self, place: Text) -> None:
+        self._fragment, self._rows.cursor = place.fragment, 0
+        self.catch_up()
+
+    @property
+    def place(self) -> Text:
+        return Text(self._fragment)
+
+    @property
+    def _page(self) -> int:
+        return int(self.case.layout.pages[self._fragment])
+
+    @property
+    def fragments_in_view(self) -> list[int]:
+        return [self._fragment]
+
+    def catch_up(self) -> None:
+        if self._page == UNPLACED:
+            self.back()
+        elif self._page in reading.unread_pages(self.case):
+            self._lines = ["This page has changed since it was read. Press Y twice to read it again."]
+        else:
+            self._lines = reading.as_lines(reading.page_words(self.case, self._page)) or [
+                "No words were found."
+            ]
+
+    def show(self) -> None:
+        width = self.app.size.width - 4
+        lines = [part for text in self._lines for part in wrapped(text, width, self.app.console)]
+        self._rows.show(("", ""), len(lines), lambda index, _: (lines[index], ""))
+        self.head(
+            self.workspace.words.page(self._page), aside="machine-read: check it against the picture (p)"
+        )
+
+    def action_move(self, step: int) -> None:
+        self._rows.move_to(self._rows.cursor + step)
+
+    def action_leap(self, screenfuls: int) -> None:
+        self.action_move(screenfuls * self._rows.screenful)
+
+    def action_leaf(self, step: int) -> None:
+        page = (self._page + step) % self.case.layout.page_count
+        self.reading.read([page], lambda: self.enter(Text(int(self.case.layout.members(page)[0]))))

@@ -1,0 +1,66 @@
+"""What every screen works from: the open case, how it is drawn, and what the operator has in hand."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.style import Style
+
+from engine.case import Case
+from engine.model import Side
+from shredtui.preview.look import Look
+from shredtui.preview.panel import Painter
+from shredtui.preview.pictures import Pictures
+from shredtui.preview.shapes import Shapes
+from shredtui.terminal.capabilities import Terminal
+from shredtui.terminal.guard import StaleKeyGuard
+from shredtui.widgets.lines import PLAIN, WARNING
+from shredtui.wording import Words
+
+
+class Held(NamedTuple):
+    """What the operator has picked up."""
+
+    fragment: int
+    alone: bool
+    """False if its whole cluster comes with it."""
+
+
+class Workspace:
+    def __init__(
+        self,
+        case: Case,
+        look: Look,
+        terminal: Terminal,
+        guard: StaleKeyGuard,
+        out: Path,
+        protocols: list[str],
+    ) -> None:
+        self.case, self.look, self.terminal, self.guard = case, look, terminal, guard
+        self.out = out
+        """The folder to export to."""
+        self.pictures = Pictures(case.fragment)
+        self.shapes = Shapes(case.pile, self.pictures)
+        self.painter = Painter(case.pile, self.pictures)
+        self.words = Words(case)
+        self.protocols = protocols
+        """The graphics protocols that the terminal is known to speak."""
+        self.message: tuple[str, Style] | None = None
+        """What the message line says, until the next key."""
+        self.entries_told = len(case.log)
+        """How much of the log is no longer news."""
+        self.skipped: set[frozenset[int]] = set()
+        """The pairs whose questions the operator has passed over."""
+        self.held: Held | None = None
+
+    def say(self, text: str, style: Style = PLAIN) -> None:
+        self.message = text, style
+
+    def warn(self, text: str) -> None:
+        self.say(f"! {text}", WARNING)
+
+    def reading_scale(self, *fragments: int) -> float:
+        """Working pixels to a cell, at which the writing on these fragments can be read."""
+        return self.shapes.reading_scale(*fragments) * self.look.reach
+
+    def is_torn(self, fragment: int) -> bool:
+        return Side.TEAR in self.case.sides_of(fragment)
