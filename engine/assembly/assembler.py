@@ -60,7 +60,7 @@ class Assembly:
     ) -> None:
         members = np.setdiff1d(members, list(constraints.aside)).astype(np.int64)
         self.options, self._rng = options, np.random.default_rng(options.seed)
-        self.contacts = Contacts(pile, scorer, constraints, members, options.tolerance)
+        self.contacts = Contacts(pile, scorer, constraints, members, options.tolerance, options.turning)
         self.clusters = Clusters(self.contacts)
         self.growth = Growth(self.clusters)
 

@@ -11,10 +11,11 @@ from engine.shreds.machine import Machine, Seams, stubs
 from engine.shreds.strokes import UNIT, Strokes
 
 CUES = ("strokes", "wiggles", "ruling", "traits", "stagger", "way up", "borders")
-WEIGHTS = np.array([[1, 0.8, 1, 1, 1, 1, 1], [1, 0.8, 1, 1, 1, 1, 1]], np.float32)
+WEIGHTS = np.array([[1, 0.9, 1, 1, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1]], np.float32)
 BATCH = 96  # seams compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
 UNRULED = -1.5  # for ruled paper against unruled
+ALIKE, UNLIKE = np.array([0.4, 2.0]), -5.0  # the most that traits say for sides and ends, and against
 PAST_BORDER = -6.0  # for paper beyond the page's border
 BORDER_PLAY = 0.06  # of a shred's length, by which the flat ends of two neighbours may differ
 SLIDE_COST = 0.02  # per square pixel from where an edge was laid, which settles ties
@@ -119,10 +120,13 @@ class Model:
         return np.where((ruled[0] & ruled[1])[:, None], np.log(meeting + MISREAD_LINES), either[:, None])
 
     def _traits(self, e: np.ndarray, f: np.ndarray) -> np.ndarray:
-        """Only ever against a seam: a whole page shares its shade, so that must not add up over a merge."""
-        differences = (self.edges.traits[e] - self.edges.traits[f])[:, None]
-        true, strange = np.moveaxis(np.log1p((differences / self.machine.likeness[e % 2]) ** 2 / 3), 1, 0)
-        return 2 * np.minimum(strange - true, 0).sum(1)
+        """Capped, since a whole page shares its shade, and that must not glue its clusters together."""
+        differences, spreads = (
+            (self.edges.traits[e] - self.edges.traits[f])[:, None],
+            self.machine.likeness[e % 2],
+        )
+        true, strange = np.moveaxis(2 * np.log1p((differences / spreads) ** 2 / 3) + np.log(spreads), 1, 0)
+        return np.clip((strange - true).sum(1), UNLIKE, ALIKE[e % 2])
 
     def _stagger(self, e: np.ndarray, f: np.ndarray, slides: np.ndarray) -> np.ndarray:
         """Either end of a stub may be the one that was chopped."""

@@ -74,6 +74,7 @@ class Paper(NamedTuple):
 
     inks: list[np.ndarray]
     """For each fragment, without its ruled lines."""
+    masks: list[np.ndarray]
     windows: list[np.ndarray]
     """For each edge: (samples, DEPTH)."""
 
@@ -88,7 +89,8 @@ def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, P
     every = [edge for outline in outlines for edge in outline]
     inks = ink.darkness(fragments)
     shades = [ink.shade(*each) for each in zip(fragments, inks, strict=True)]
-    pitch, lines = ruling.ruling_of(inks, [fragment.mask for fragment in fragments])
+    masks = [fragment.mask for fragment in fragments]
+    pitch, lines = ruling.ruling_of(inks, masks)
     rows = np.cumsum([0, *(len(edge.profile) for edge in every)])
     phases = np.zeros(rows[-1] + 1, np.complex64)
     if pitch:
@@ -118,7 +120,7 @@ def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, P
     edges = Edges(
         reach, first, last, start, *tables, flat, traits, ends.as_fed, upright, size, np.array(pitch)
     )
-    return edges, Paper(inks, windows)
+    return edges, Paper(inks, masks, windows)
 
 
 def _upright(fragment: Fragment) -> np.ndarray:

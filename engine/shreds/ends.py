@@ -12,6 +12,7 @@ from engine.shreds.outline import Edge
 
 POINTED = 1.0  # spreads by which a pile's ends must bulge, to count as points and notches
 FLAT = 0.25  # of a chopped end's usual distance from a straight line
+RAGGED = 0.01  # of the width: ends that are straighter than this were cut clean, and show nothing
 TAILS = 5  # degrees of freedom of a bulge's t distribution: ends get folded and torn
 
 
@@ -36,7 +37,8 @@ def read_ends(ends: Sequence[Edge], width: float) -> Ends:
     flat = roughness < FLAT * np.median(roughness)
     spread = 1.48 * np.median(np.abs(np.abs(bulges[~flat]) - usual)) + 0.02 * width
     if usual < POINTED * spread:
-        return Ends(np.zeros(len(lower), np.float32), flat & (np.median(roughness) > 0.02 * width), profiles)
+        ragged = np.median(roughness) > RAGGED * width
+        return Ends(np.zeros(len(lower), np.float32), flat & ragged, [ragged * each for each in profiles])
     misfits = (np.log1p(((bulges - sign * usual) / spread) ** 2 / TAILS) for sign in (-1, 1))
     pointed = (TAILS + 1) / 2 * np.subtract(*misfits) * ~flat
     as_fed = pointed[::2] - pointed[1::2]

@@ -1,17 +1,20 @@
 """What a pile shows of the machine that made it and of the paper that went in."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
+from engine.model.tables import clusters_of
 from engine.shreds import wiggles
-from engine.shreds.edges import Edges
+from engine.shreds.edges import Edges, beside
 
-ODD_STAGGERS = 1.0  # seams' worth of belief that any stagger can occur
-CHOP_PLAYS = (1.5, 2.5, 4, 6, 10, 20, 80)  # pixels: the widths tried for the peaks of the staggers
+ODD_SHARES = (0.01, 0.05, 0.15, 0.3, 0.6, 1.0)  # tried for the share of strips that keep to no peak
+ODD_BLADES = 2  # and it is never taken to be fewer than so many
+CHOP_PLAYS = (2, 3, 4.5, 7, 12)  # pixels: the widths tried for the peaks of the staggers
 DISTINCT_SLIDES = 3  # pixels between placements that score independently
+HAS_PARTNER = 3.0  # log odds that the paper beside an edge is in the pile
 FEWEST_SEAMS = 8  # to measure a spread by
 
 
@@ -64,7 +67,7 @@ class Machine:
         if edges.pitch:
             slides *= min(3 * self.line_play[0] / edges.pitch, 1)
         ways_up = 1 + np.mean(np.exp(-np.abs(edges.as_fed) - abs(self.unturned)))
-        return -float(np.log(len(edges.as_fed) * ways_up * max(slides, 1)))
+        return HAS_PARTNER - float(np.log(len(edges.as_fed) * ways_up * max(slides, 1)))
 
     def with_habits(self, edges: Edges, seams: Seams, rng: np.random.Generator) -> "Machine":
         """With the staggers, the way of scanning and the likeness of traits that these true seams show."""
@@ -78,9 +81,11 @@ class Machine:
                 strangers = rng.integers(len(edges), size=(2, 1000))
                 for index, (one, other) in enumerate([(e[chosen], f[chosen]), strangers]):
                     differences = np.abs(edges.traits[one] - edges.traits[other])
-                    likeness[end, index] = np.quantile(differences, 0.7, axis=0) + 0.3
+                    likeness[end, index] = np.quantile(differences, 0.65, axis=0) + 0.2
+        likeness[:, 0] = likeness.min(1)
         unturned = np.log((same + 2) / (len(e) - same + 2))
-        return replace(self, staggers=_staggers(offsets[whole], length), unturned=unturned, likeness=likeness)
+        staggers = _staggers(offsets[whole], _blades(edges, seams)[e[whole]], length)
+        return replace(self, staggers=staggers, unturned=unturned, likeness=likeness)
 
 
 def stubs(edges: Edges, sides: np.ndarray) -> np.ndarray:
@@ -89,16 +94,33 @@ def stubs(edges: Edges, sides: np.ndarray) -> np.ndarray:
     return odd & ~edges.flat[sides ^ 1] & ~edges.flat[sides ^ 3]
 
 
-def _staggers(offsets: np.ndarray, length: int) -> np.ndarray:
-    """A kernel estimate round the circle, as wide as best predicts each offset from the others."""
-    counts = np.bincount(offsets, minlength=length).astype(float)
-    floor = (ODD_STAGGERS + 0.01 * len(offsets)) / length
-    estimates = [gaussian_filter1d(counts, play, mode="wrap") + floor for play in CHOP_PLAYS]
-    # A pair of strips shows its offset in several seams, so a few others are left out with each.
-    fits = [
-        np.log(np.maximum(estimate[offsets] - 3 / (2.5 * play), floor)).sum()
-        for estimate, play in zip(estimates, CHOP_PLAYS, strict=True)
-    ]
-    best = estimates[int(np.argmax(fits))]
-    usual = np.quantile(best[offsets], 0.5) if len(offsets) else best.max()
-    return np.log(np.minimum(best / usual, 1)).astype(np.float32)
+def _blades(edges: Edges, seams: Seams) -> np.ndarray:
+    """(edges,): a label that the sides along one long cut share, as far as these seams show."""
+    sides, (e, f, _) = seams.where(seams.e % 2 == 0), seams.where(seams.e % 2 == 1)
+    return clusters_of(
+        len(edges), np.r_[sides.e, beside(e, 1), beside(e, -1)], np.r_[sides.f, beside(f, -1), beside(f, 1)]
+    )
+
+
+def _staggers(offsets: np.ndarray, blades: np.ndarray, length: int) -> np.ndarray:
+    """Peaks round the circle, over a floor. Their width and its height best predict each blade's offsets
+    from those of the other blades, since the seams along one blade all show the same.
+    """
+    _, blades, sizes = np.unique(blades, return_inverse=True, return_counts=True)
+    if len(sizes) <= ODD_BLADES:
+        return np.zeros(length, np.float32)
+    weights = 1 / sizes[blades]
+    counts = np.zeros((len(sizes), length))
+    np.add.at(counts, (blades, offsets), weights)
+    apart = (np.arange(length)[:, None] - np.arange(length) + length // 2) % length - length // 2
+    kernels = [np.exp(-0.5 * (apart / play) ** 2) for play in CHOP_PLAYS]
+    peaks = [counts @ kernel / kernel[0].sum() for kernel in kernels]
+
+    def fit(each: np.ndarray, odd: float) -> float:
+        others = (each.sum(0)[offsets] - each[blades, offsets]) / (len(sizes) - 1)
+        return weights @ np.log((1 - odd) * others + odd / length)
+
+    each, odd = max(product(peaks, ODD_SHARES), key=lambda choice: fit(*choice))
+    odd = max(odd, ODD_BLADES / len(sizes))
+    chances = (1 - odd) * each.mean(0) + odd / length
+    return np.log(np.minimum(chances / np.quantile(chances[offsets], 0.25), 1)).astype(np.float32)

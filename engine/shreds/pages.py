@@ -30,7 +30,7 @@ def laid_out(
 ) -> Layout:
     """With the shreds of each page standing on end, one way up or the other."""
     likely = scorer.candidates[scorer.candidates["confidence"] > LONG_SHOT]
-    options = Options(TOLERANCE, repairs, seed)
+    options = Options(TOLERANCE, repairs, seed, turning=False)
     return assemble(pile, scorer, likely, constraints, members, options, progress=progress)
 
 

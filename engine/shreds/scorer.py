@@ -36,8 +36,11 @@ class Scorer:
     def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         seams, lengths, _ = self.facing(a, b, poses)
         fitted = np.array(poses, float)
-        fitted[lengths > 0] = poses_of(self.model, self.model.best(seams.where(lengths > 0), REFITTED)[0])
+        fitted[lengths > 0] = poses_of(self.model, self.fitted(seams.where(lengths > 0)))
         return fitted
+
+    def fitted(self, seams: Seams) -> Seams:
+        return self.model.best(seams, REFITTED)[0]
 
     def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
         table = self.candidates[(self.candidates["a"] == fragment) | (self.candidates["b"] == fragment)]

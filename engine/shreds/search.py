@@ -10,13 +10,13 @@ from scipy import fft
 
 from engine.shreds import wiggles
 from engine.shreds.cues import Model
-from engine.shreds.machine import DISTINCT_SLIDES, Seams
+from engine.shreds.machine import Seams
 from engine.shreds.strokes import UNIT
 from engine.work import Progress, in_tiles
 
 TILE = 128, 512  # edges by edges, for one core
 ROWS_AT_ONCE = 4  # so that the scores of all their offsets stay in the processor's cache
-LEAST_SHARED = 0.08  # of a shred's length: a shorter contact is a corner
+LEAST_SHARED = 0.09  # of a shred's length: a shorter contact is a corner
 OTHER_WAY_UP = 4.0  # log odds from which a shred is tried only the way up that its ends show
 LONGEST = 1.15  # usual lengths of an edge that are searched
 SURE_CORRELATION = 0.7  # the linear form cannot forgive a spoilt edge, so it trusts none beyond this
@@ -24,8 +24,8 @@ WIGGLE_WEIGHT = 0.7
 LINE_WEIGHT = 12.0  # nats between ruled lines that meet and lines half a pitch out, over a whole shred
 
 
-def search(model: Model, *, ends: bool, count: int, most: int | None, progress: Progress) -> Seams:
-    """The `count` best partners of each end, or of each half of each side. With `most`, for so many only."""
+def search(model: Model, *, ends: bool, count: int, progress: Progress) -> Seams:
+    """The `count` best partners of each end, or of each half of each side."""
     edges = model.edges
     every = np.arange(int(ends), len(edges), 2)
     every = every[~edges.flat[every]]
@@ -33,7 +33,6 @@ def search(model: Model, *, ends: bool, count: int, most: int | None, progress: 
         every % 4 < 2, 1, -1
     )
     firsts, seconds = every[forwards > -OTHER_WAY_UP], every[forwards < OTHER_WAY_UP]
-    firsts = firsts[:: 1 + (len(firsts) - 1) // most] if most and len(firsts) else firsts
     tiles = product(
         *(
             np.array_split(each, 1 + len(each) // size)
@@ -48,15 +47,7 @@ def search(model: Model, *, ends: bool, count: int, most: int | None, progress: 
         if found.shape[1] > 8 * count * len(every):
             found = _leaders(found, count)
     e, f, _, slide, _ = _leaders(found, count)
-    return distinct(Seams(e.astype(int), f.astype(int), slide))
-
-
-def distinct(seams: Seams) -> Seams:
-    """Each seam once, with the lower edge first."""
-    seams = Seams(np.minimum(seams.e, seams.f), np.maximum(seams.e, seams.f), seams.slide)
-    seams = seams.where(np.lexsort(seams[::-1]))
-    e, f, slide = (np.diff(column, prepend=-1e9) for column in seams)
-    return seams.where((e != 0) | (f != 0) | (slide > DISTINCT_SLIDES))
+    return Seams(e.astype(int), f.astype(int), slide)
 
 
 def _leaders(found: np.ndarray, count: int) -> np.ndarray:

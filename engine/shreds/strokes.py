@@ -13,7 +13,7 @@ from engine.shreds.practice import DEPTH
 from engine.work import Progress, in_tiles, silent
 
 UNIT = 2.0**-10  # codes are stored as whole numbers of this, in half the room of a float
-NETWORK_WEIGHT, ELM_WEIGHT = 0.7, 0.04
+NETWORK_WEIGHT, ELM_WEIGHT = 0.8, 0.028
 TILE = 32  # edges
 INK_REACH = 10  # pixels from a sample within which ink keeps it from being blank
 

@@ -17,7 +17,7 @@ CORRELATIONS = np.array([0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.95, 0.98, 0.993]
 SMOOTHEST = 0.01  # pixels: an octave that is this quiet is rounding, and agrees with nothing
 SQUASH = 2.5  # usual wiggles, beyond which a deeper one counts only by its logarithm
 UNRELATED = 0.02  # the least share of seams in which an octave is spoilt, as by a fold or a burr
-FIRST_GUESS = np.tile(0.8 ** np.arange(len(CORRELATIONS)) * 0.224, (OCTAVES, 1))
+FIRST_GUESS = np.tile([0.45, 0.12, 0.1, 0.09, 0.08, 0.06, 0.04, 0.03, 0.02, 0.01], (OCTAVES, 1))
 
 
 def octaves_of(profile: np.ndarray) -> np.ndarray:
@@ -43,11 +43,11 @@ def log_ratios(agreements: np.ndarray, samples: np.ndarray, shares: np.ndarray) 
 
 
 def fitted_shares(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
-    """By expectation-maximisation over true seams, with the first guess counted as two more."""
+    """By expectation-maximisation over true seams, with the first guess counted as five more."""
     ratios, shares = _ratios(agreements, samples), FIRST_GUESS
     for _ in range(15):
         weights = ratios * shares
-        shares = ((weights / weights.sum(-1, keepdims=True)).sum(0) + 2 * FIRST_GUESS) / (len(ratios) + 2)
+        shares = ((weights / weights.sum(-1, keepdims=True)).sum(0) + 5 * FIRST_GUESS) / (len(ratios) + 5)
     return (1 - UNRELATED) * shares + UNRELATED * (CORRELATIONS == 0)
 
 

@@ -1,0 +1,52 @@
+"""The best partners of every edge, each with its chance against its rivals."""
+
+import numpy as np
+
+from engine.model.join import SUREST
+from engine.shreds.cues import Model
+from engine.shreds.machine import DISTINCT_SLIDES, Seams
+from engine.shreds.scorer import joins_of
+from engine.shreds.search import LEAST_SHARED, search
+from engine.work import Progress
+
+STRETCHES = 6  # of an edge, each of which has one partner at most
+LARGEST = 300.0  # log odds whose exponentials can still be added up
+
+
+def searched(model: Model, count: int, progress: Progress) -> Seams:
+    """Each end's best `count` seams, and those of each half of each side."""
+    found = (search(model, ends=ends, count=count, progress=progress) for ends in (False, True))
+    seams = Seams(*map(np.concatenate, zip(*found, strict=True)))
+    low, high = model.edges.shared(*seams)
+    return _distinct(seams.where((seams.e % 2 == 1) | (high - low >= LEAST_SHARED * model.edges.size[1] + 2)))
+
+
+def candidates(model: Model, seams: Seams) -> np.ndarray:
+    """`JOINS`."""
+    seams, scores = model.best(seams, 1)
+    table = joins_of(model, seams)
+    table["score"], table["confidence"] = scores, np.minimum(chances(model, seams, scores), SUREST)
+    return table
+
+
+def chances(model: Model, seams: Seams, scores: np.ndarray) -> np.ndarray:
+    """Of each seam, against its rivals for either edge and against there being no partner."""
+    edges = model.edges
+    odds = np.exp(np.minimum(scores + model.machine.prior(edges), LARGEST, dtype=float))
+    e, f, slide = np.r_[seams.e, seams.f], np.r_[seams.f, seams.e], np.tile(seams.slide, 2)
+    middles = (np.arange(STRETCHES) + 0.5) / STRETCHES
+    along = edges.first[e, None] + (edges.last - edges.first)[e, None] * middles
+    low, high = edges.shared(e, f, slide)
+    covers = (low[:, None] < along) & (along < high[:, None])
+    claims = np.zeros((len(edges), STRETCHES))
+    np.add.at(claims, e, covers * np.tile(odds, 2)[:, None])
+    claimed = (claims[e] * covers).max(1, initial=0).reshape(2, -1)
+    return odds / (1 + np.maximum(claimed.max(0), odds))
+
+
+def _distinct(seams: Seams) -> Seams:
+    """Each seam once, with the lower edge first."""
+    seams = Seams(np.minimum(seams.e, seams.f), np.maximum(seams.e, seams.f), seams.slide)
+    seams = seams.where(np.lexsort(seams[::-1]))
+    e, f, slide = (np.diff(column, prepend=-1e9) for column in seams)
+    return seams.where((e != 0) | (f != 0) | (slide > DISTINCT_SLIDES))
