@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.case.filters import Filter
 from engine.case.queue import Question
-from engine.case.recorder import Recorder
+from engine.case.recorder import Contradiction, Recorder
 from engine.editor.edges import Edge, open_edges
 from engine.editor.gallery import Offer, best_fitting, offers
 from engine.editor.graph import weakest_cut
@@ -192,6 +192,8 @@ class Choices:
         names, batch_of = self._record.names, self._ledger.batch_of
         if a == b:
             raise InputError(f"{names[a]} cannot be joined to itself")
+        if self._pile.backs[a] == b:
+            raise Contradiction(f"{names[a]} and {names[b]} are two faces of one piece")
         if batch_of[a] != batch_of[b]:
             raise InputError(f"{names[a]} and {names[b]} are in different batches; move one of them first")
         if side not in self.sides_of(a):

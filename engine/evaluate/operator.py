@@ -42,7 +42,7 @@ def simulate_operator(
         review = Review([measure(copy.layout, truth)], [])
         passed: set[frozenset[int]] = set()
         while review.errors[-1] and len(review.answers) != limit:
-            if (page := _upside_down(copy, oracle, truth)) is not None:
+            if (page := upside_down(copy, oracle, truth)) is not None:
                 copy.turn_page(page)
                 review.answers.append("turn-page")
             elif join := _next_join(copy, passed):
@@ -74,7 +74,7 @@ def _answer(case: Case, join: Join, true: bool | None) -> str:
         return "refused"
 
 
-def _upside_down(case: Case, oracle: Oracle, truth: Truth) -> int | None:
+def upside_down(case: Case, oracle: Oracle, truth: Truth) -> int | None:
     """A page of cut paper on which most pieces stand on their heads. A torn page is right at any angle."""
     layout, known = case.layout, np.array(sorted(truth.known - truth.places.keys()), int)
     uprightness = np.cos(layout.poses[known, 2] - oracle.turns[known]).round()
