@@ -1,6 +1,6 @@
 """Search: in the pages' words, the notes, and the names of pieces and pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from rapidfuzz import process
@@ -9,9 +9,9 @@ from rapidfuzz.distance import Levenshtein
 from engine.case import Case
 from engine.errors import InputError
 from engine.model import UNPLACED
-from engine.reading.matching import TWO_ERRORS_FROM, errors_forgiven, index_query, matches, tokens_of
+from engine.reading.matching import TWO_ERRORS_FROM, Match, errors_forgiven, index_query, matches, tokens_of
 from engine.reading.stored import StoredWords
-from engine.reading.words import Box, box_round, followed
+from engine.reading.words import Box, Word, box_round, followed, spellings
 
 LONGEST_QUERY = 200
 
@@ -58,26 +58,40 @@ def _page_of(case: Case, fragments: tuple[int, ...]) -> int | None:
 
 
 def _in_text(case: Case, letters: str, errors: int) -> list[Hit]:
-    stored, layout, hits = StoredWords(case), case.layout, []
+    stored, layout, retired, hits = StoredWords(case), case.layout, case.retired, []
     with case.store.reading():
-        for number, tokens in stored.candidates(index_query(letters, errors)):
-            if not (found := matches(letters, tokens, errors)):
-                continue
-            paragraph = stored.paragraph(number)
-            word_at = [position for position, word in enumerate(paragraph) for _ in tokens_of(word.text)]
-            for match in found:
-                read = paragraph[word_at[match.start] : word_at[match.stop - 1] + 1]
+        for number, spelled in stored.candidates(index_query(letters, errors)):
+            found = [matches(letters, tokens, errors) for tokens in spelled]
+            for wrong, read, context in _matched_words(stored.paragraph(number), found) if any(found) else ():
                 then = stored.poses_when_read(read)
                 words = [word for old in read if (word := followed(old, then, layout))]
                 fragments = tuple(dict.fromkeys(index for word in words for index in word.fragments))
                 together = len(words) == len(read) and len(set(layout.pages[list(fragments)])) == 1
-                if together and fragments[0] not in case.retired:
-                    lines = {word.line for word in words}
-                    context = " ".join(word.text for word in paragraph if word.line in lines)
+                if together and fragments[0] not in retired:
                     matched, page = " ".join(word.text for word in words), _page_of(case, fragments)
                     box = None if page is None else box_round(words)
-                    hits.append(Hit(page, matched, context, fragments, "text", match.errors, box))
+                    hits.append(Hit(page, matched, context, fragments, "text", wrong, box))
     return hits
+
+
+def _matched_words(paragraph: list[Word], found: list[list[Match]]) -> list[tuple[int, Sequence[Word], str]]:
+    """The errors, words and line of each place, by whichever of the paragraph's spellings matches it best."""
+    runs = []
+    for words, own in zip(spellings(paragraph), found, strict=True):
+        word_at = [position for position, word in enumerate(words) for _ in tokens_of(word.text)]
+        runs += [(m.errors, range(word_at[m.start], word_at[m.stop - 1] + 1), words) for m in own]
+    best, taken = {}, set[int]()
+    for wrong, run, words in sorted(runs, key=lambda run: run[0]):
+        if taken.isdisjoint(run):
+            taken.update(run)
+            lines = {paragraph[at].line for at in run}
+            line = (
+                (words if at in run else paragraph)[at].text
+                for at, w in enumerate(paragraph)
+                if w.line in lines
+            )
+            best[run.start] = wrong, words[run.start : run.stop], " ".join(line)
+    return [best[start] for start in sorted(best)]
 
 
 def _errors_in(written: str, typed: str, letters: str, errors: int) -> int | None:

@@ -13,9 +13,9 @@ import numpy as np
 from engine.case import Case
 from engine.model import Pose
 from engine.reading.matching import letter_pairs, tokens_of
-from engine.reading.words import Word, followed
+from engine.reading.words import Word, followed, spellings
 
-READING_VERSION = 1  # raise it when pages would be read better, and so should be read again
+READING_VERSION = 2  # raise it when pages would be read better, and so should be read again
 # Pixels, and a turn's cosine and sine. They are odd, so that exact cuts never fall half way between steps.
 POSE_STEPS = 0.317, 0.317, 0.00173, 0.00173
 TABLES = (
@@ -66,10 +66,12 @@ class StoredWords:
             db.executemany("INSERT INTO read_poses VALUES (?, ?, ?, ?, ?)", rows)
             for _, group in groupby(words, lambda word: word.paragraph):
                 paragraph = list(group)
-                tokens = [token for word in paragraph for token in tokens_of(word.text)]
-                cells = reading, " ".join(tokens), json.dumps(paragraph)
+                spelled = [
+                    [t for word in words for t in tokens_of(word.text)] for words in spellings(paragraph)
+                ]
+                cells = reading, "\n".join(map(" ".join, spelled)), json.dumps(paragraph)
                 number = db.execute("INSERT INTO paragraphs VALUES (NULL, ?, ?, ?)", cells).lastrowid
-                pairs = letter_pairs("".join(tokens))
+                pairs = " ".join(letter_pairs("".join(tokens)) for tokens in spelled)
                 db.execute("INSERT INTO paragraph_index (rowid, pairs) VALUES (?, ?)", (number, pairs))
 
     def _work_on_a_copy(self) -> None:
@@ -95,23 +97,23 @@ class StoredWords:
         moved = (followed(word, then, layout) for word in words if word.fragments[0] in wanted)
         return [word for word in moved if word]
 
-    def candidates(self, index_query: str) -> list[tuple[int, list[str]]]:
-        """The paragraphs that the index offers, each with its tokens."""
+    def candidates(self, index_query: str) -> list[tuple[int, list[list[str]]]]:
+        """The paragraphs that the index offers, each with the tokens of its `spellings`."""
         with self._store.reading() as db:
             rows = db.execute(
                 "SELECT id, tokens FROM paragraphs WHERE id IN"
                 " (SELECT rowid FROM paragraph_index WHERE paragraph_index MATCH ?) ORDER BY id",
                 [index_query],
             )
-            return [(number, tokens.split(" ")) for number, tokens in rows]
+            return [(number, [line.split() for line in tokens.split("\n")]) for number, tokens in rows]
 
     def paragraph(self, number: int) -> list[Word]:
         """Its words, where they lay when they were read."""
         with self._store.reading() as db:
             (words,) = db.execute("SELECT words FROM paragraphs WHERE id = ?", [number]).fetchone()
         return [
-            Word(text, confidence, number, line, tuple(box), tuple(fragments))
-            for text, confidence, _, line, box, fragments in json.loads(words)
+            Word(text, confidence, number, line, tuple(box), tuple(fragments), *other)
+            for text, confidence, _, line, box, fragments, *other in json.loads(words)
         ]
 
     def poses_when_read(self, words: Iterable[Word]) -> dict[int, Pose]:

@@ -32,6 +32,8 @@ class Recognised(NamedTuple):
     """Left, top, right and bottom. Words on one line share their top and bottom."""
     paragraph: int
     line: int
+    other: str = ""
+    """What another pass made of the same place, if that differs."""
 
 
 def _program() -> str:

@@ -26,6 +26,8 @@ class Word(NamedTuple):
     box: Box
     fragments: tuple[int, ...]
     """Those under the word, the one with most of it first."""
+    other: str = ""
+    """A second reading of the same place, if that differs. Only search uses it."""
 
     @property
     def corners(self) -> np.ndarray:
@@ -48,6 +50,13 @@ def followed(word: Word, then: Mapping[int, Pose], layout: Layout) -> Word | Non
     if np.abs(moved - moved[0]).max() > STILL_TOGETHER:
         return None
     return word._replace(box=(*moved[0].min(0).tolist(), *moved[0].max(0).tolist()))
+
+
+def spellings(words: Sequence[Word]) -> list[Sequence[Word]]:
+    """The words as they stand, and then with their second readings, if they have any."""
+    if not any(word.other for word in words):
+        return [words]
+    return [words, [word._replace(text=word.other or word.text) for word in words]]
 
 
 def box_round(words: Sequence[Word]) -> Box:
