@@ -44,8 +44,8 @@ class Ledger:
         """The same with pages numbered from 0, and the id of each."""
         self.next_page = int(self.stored.pages.max()) + 1
         self.batch_of = record.batches
-        self.unreversed: list[Entry] = []
-        """The entries whose changes lead from the first layout to this one, less those reversed at once."""
+        self._versions = [0]
+        """After each count of entries, the number of the entry that first gave that layout."""
         self._sort_into_batches()
 
     def refresh(self) -> list[Entry]:
@@ -71,11 +71,14 @@ class Ledger:
         self.rules.put(number, demands_of(decision.action, decision.detail, self._record, in_force=on))
         if decision.action == "move-batch":
             self._sort_into_batches()
-        if "change" in entry.detail:
-            if self.unreversed and entry.detail.get("reverses") == self.unreversed[-1].number:
-                self.unreversed.pop()
-            else:
-                self.unreversed.append(entry)
+        if "reverses" in entry.detail:
+            self._versions.append(self._versions[entry.detail["reverses"] - 1])
+        else:
+            self._versions.append(entry.number if "change" in entry.detail else self._versions[-1])
+
+    def is_as_left_by(self, entry: Entry) -> bool:
+        """Whether all changes to the layout since this entry have been reversed exactly."""
+        return self._versions[-1] == self._versions[entry.number]
 
     def _sort_into_batches(self) -> None:
         """A piece that an operator moves to a batch takes part in it, whatever intake thought."""

@@ -157,7 +157,7 @@ class Recorder:
         ledger, number = self.ledger, decision.number
         last = ledger.history.latest[number]
         demands = demands_of(decision.action, decision.detail, self.record, in_force=on)
-        latest = ledger.unreversed[-1:] == [last]
+        latest = ledger.is_as_left_by(last)
         if "change" in last.detail and (latest or decision.action != "move-batch"):
             work = self.workspace()
             with ledger.rules.assuming(number, demands):
@@ -167,20 +167,16 @@ class Recorder:
                     return work.change(), {"target": number} | ({"reverses": last.number} if latest else {})
         work = self.workspace()
         detail = {"turn": self.origin.turns.get(str(number), 0.0)} | decision.detail
+        carried_over = number <= self.origin.entries  # from format 1, which kept no changes
         with self._forbidding(number, demands):
             if decision.action == "reassemble":
                 if "change" in decision.detail:
                     self.adopt(work, ledger.layout_after(number if on else number - 1))
             elif on:
                 perform(work, self.record, decision.action, detail, decision.confidence)
-            elif self._left_a_mark(decision, last):
+            elif not latest or "change" in last.detail or decision.action in RESCORING or carried_over:
                 withdraw(work, self.record, decision, detail)
         return work.change(), {"target": number}
-
-    def _left_a_mark(self, decision: Entry, last: Entry) -> bool:
-        """False where nothing has moved since the decision, nor by it: then there is nothing to withdraw."""
-        later = self.ledger.unreversed and self.ledger.unreversed[-1].number >= last.number
-        return bool(later) or decision.number <= self.origin.entries or decision.action in RESCORING
 
     def held_joins(self) -> np.ndarray:
         """`JOINS`: those that no assembler may undo, being accepted or on a page that is done."""

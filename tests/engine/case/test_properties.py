@@ -24,7 +24,7 @@ from tests.laws import check_rules, same, unmoved
 SEEDS = range(int(os.environ.get("SHREDTUI_FIRST_SEED", "0")), int(os.environ.get("SHREDTUI_SEEDS", "2")))
 STEPS = 24
 KINDS = {name: PILES[name] for name in ("noisy", "paper", "duplex", "strips", "staggered", "torn")} | {
-    "short ends": (["text"], Shredding(3, 9, stagger=0.15, damage=0.5), {}),
+    "short ends": (["text"], Shredding(crosscut=(16, 80), pattern="free", turn=True), {}),
     "large": (["text", "form", "picture"], Shredding(18, 20), {"method": "paper"}),
 }
 SOLVING_AGAIN = 8  # each seed adds scans and reassembles only one time in this many, since that is slow
