@@ -19,7 +19,7 @@ import pyte
 from shredtui.terminal.guard import GLANCE
 
 SHREDTUI = str(Path(sys.executable).with_name("shredtui"))
-PATIENCE = 120  # seconds
+PATIENCE = 60  # seconds
 REPLIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[5n": b"\x1b[0n"}  # the cursor's position, and the status
 REQUEST = re.compile(b"|".join(map(re.escape, REPLIES)))
 
@@ -41,7 +41,8 @@ class PseudoTerminal:
         self._stream, self._shown = pyte.ByteStream(self._screen), 0
         self.received = bytearray()
         self._answered = 0
-        self.answering = True
+        self.answering: Callable[[], bool] = lambda: True
+        """Whether requests reach the terminal. While they do not, the link is as good as stalled."""
         self.receipts = 0
         """How many times the app has painted something new to decide on."""
 
@@ -84,7 +85,7 @@ class PseudoTerminal:
             self.received += os.read(self._master, 1 << 16)
         except OSError:
             return False
-        while self.answering and (request := REQUEST.search(self.received, self._answered)):
+        while self.answering() and (request := REQUEST.search(self.received, self._answered)):
             self.receipts, self._answered = self.receipts + 1, request.end()
             self.send(REPLIES[bytes(request[0])])
         return True

@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Exit, Option
 
 import engine
-import samples
 from engine.case.case import operator_name
 from engine.case.store import is_database
 from engine.errors import InputError
@@ -22,8 +21,6 @@ from shredtui.cli import options
 from shredtui.cli.console import say
 from shredtui.cli.report import check_folder
 from shredtui.terminal import capabilities
-
-DEMO_NOISE = 0.03  # enough that the sample has doubtful joins to review, and still reads well
 
 Glyphs = Annotated[capabilities.Glyphs | None, Option(help="How pictures are drawn.")]
 Colours = Annotated[capabilities.Colours | None, Option(help="What the terminal can show.")]
@@ -97,28 +94,15 @@ def demo(
     glyphs: Glyphs = None,
     colours: Colours = None,
 ) -> None:
-    """Shred a sample page and open it for review. The case is thrown away afterwards."""
-    with tempfile.TemporaryDirectory(prefix="shredtui-demo-") as name:
-        folder = Path(name)
+    """Learn the keys on a shredded sample page. The case is thrown away afterwards."""
+    _need_terminal()
+    from shredtui.demo import INTRODUCTION, make_demo
 
-        def solve(progress: Progress) -> None:
-            from engine.simulate import Shredding, shred_pages
-
-            shred_pages(
-                [samples.PAGES[page]], folder, Shredding(samples.ROWS, samples.COLUMNS, noise=DEMO_NOISE)
-            )
-            engine.solve(folder / "input", folder / "demo.case", progress=progress).close()
-
-        _open_app(
-            folder / "demo.case",
-            solve,
-            None,
-            False,
-            glyphs,
-            colours,
-            Path("demo-export"),
-            on_hang_up=partial(shutil.rmtree, folder, ignore_errors=True),
-        )
+    with tempfile.TemporaryDirectory(prefix="shredtui-demo-") as folder:
+        case = Path(folder, "demo.case")
+        solve, tidy = partial(make_demo, page, case), partial(shutil.rmtree, folder, ignore_errors=True)
+        out = Path("demo-export")
+        _open_app(case, solve, None, False, glyphs, colours, out, introduction=INTRODUCTION, on_hang_up=tidy)
 
 
 def _need_terminal() -> None:

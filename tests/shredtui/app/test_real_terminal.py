@@ -98,14 +98,14 @@ def test_inside_tmux_a_key_waits_for_the_operators_own_terminal(fresh_case, tmp_
     with PseudoTerminal([*tmux, "new", command], (80, 25), XDG_CONFIG_HOME=str(tmp_path)) as terminal:
         try:
             terminal.until(lambda: b"Candidates" in terminal.received)
-            terminal.ask("j")
-            terminal.look()
-            terminal.answering = False  # from here on, the link is slow
-            terminal.send("x")
-            terminal.until(lambda: b"Saved" in terminal.received)
+            terminal.answering = lambda: b"Saved" not in terminal.received  # then the link stalls
+            terminal.pause(1)
             terminal.look()
             terminal.send("x")
-            terminal.until(lambda: b"before" in terminal.received)
+            terminal.sees("Saved")
+            terminal.look()
+            terminal.send("x")
+            terminal.sees("before this was on your screen")
         finally:
             subprocess.run([*tmux, "kill-server"], check=False)
     with Case.open(case) as reopened:

@@ -1,0 +1,86 @@
+"""The teaching demo: a sample page is cross-cut and solved, and then spoiled in three ways to be mended.
+
+The faults are put there on purpose, and the introduction says so. The engine's own would differ from one
+release to the next, and on so clean a page there may be none.
+"""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+import engine
+import samples
+from engine.batches import ScoredBatch
+from engine.case import Case
+from engine.case.draft import Draft
+from engine.case.record import Lot
+from engine.model import UNPLACED, Layout, Side
+from engine.model.poses import between
+from engine.simulate import Shredding, shred_pages
+from engine.work import Progress
+
+SHREDDING = Shredding(crosscut=(9, 48), stagger=0.5, pattern="alternating", damage=0.5, turn=True)
+HOLE, UPSIDE_DOWN, CUT_OFF = (0.25, 0.4), (0.5, 0.5), 0.72  # where on the page, as shares of its size
+TOSS_UP = 0.5  # the confidence given to the two joins that the demo asks about
+ASKED_FIRST, ASKED_SECOND = 1000, 100  # their stakes, which order the queue
+
+INTRODUCTION = """\
+A sample page was shredded and put together again. We then spoiled it in
+three ways, for you to mend. p shows the page, and Esc comes back.
+
+1. The right of the page has come off. The first question asks if it belongs:
+   the words read across the seam, so press a to accept.
+2. One shred is upside down. Press x to reject; the engine tries again.
+3. One shred is missing. Press p, then o to go to the hole, and Enter for a
+   gallery of pieces. Choose with the arrows, and press a.
+
+u undoes anything, ? lists the keys, and q quits. Press any key to start."""
+
+
+def make_demo(page: str, path: Path, progress: Progress) -> None:
+    """Write the case to `path`, and scratch files beside it."""
+    folder = path.parent
+    shred_pages([samples.PAGES[page]], folder, SHREDDING)
+    with engine.solve(folder / "input", folder / "solved.case", progress=progress) as solved:
+        fragments = list(solved.fragments())
+        lot = Lot.of(fragments, [solved.settings.kind])
+        with Draft(path, "demo") as draft:
+            draft.put_intake(solved.settings, list(solved.sources()), fragments, lot)
+            draft.put_batches([ScoredBatch(lot.pile, np.arange(len(fragments)), solved.settings, solved.evidence)])
+            draft.put_layout(spoiled(solved), lot.pile)
+            draft.publish()
+
+
+def spoiled(case: Case) -> Layout:
+    layout = case.layout
+    pages, poses, joins = layout.pages.copy(), layout.poses.copy(), layout.joins.copy()
+    members = layout.members(int(np.bincount(pages[pages != UNPLACED]).argmax()))
+    places = (poses[members, :2] - poses[members, :2].min(0)) / np.ptp(poses[members, :2], axis=0)
+    ink = np.array([(fragment.grey < 128).sum() for fragment in case.fragments()])
+    well_inked = ink[members] >= np.median(ink[members])
+
+    def piece_at(place: tuple[float, float]) -> int:
+        return int(members[well_inked][np.linalg.norm(places[well_inked] - place, axis=1).argmin()])
+
+    def joins_of(fragments: np.ndarray | int) -> np.ndarray:
+        """The joins that lead from these fragments to others."""
+        return np.asarray(np.isin(joins["a"], fragments) != np.isin(joins["b"], fragments))
+
+    def question(rows: np.ndarray, stake: int) -> np.ndarray:
+        """The one of these side-by-side joins that has most to read."""
+        readable = np.minimum(ink[joins["a"]], ink[joins["b"]]) * np.isin(joins["side"], [Side.LEFT, Side.RIGHT])
+        asked = joins[[(readable * rows).argmax()]]
+        asked["confidence"], asked["stake"] = TOSS_UP, stake
+        return asked
+
+    hole, turned, cut_off = piece_at(HOLE), piece_at(UPSIDE_DOWN), members[places[:, 0] > CUT_OFF]
+    missed = question(joins_of(cut_off) & ~joins_of(turned) & ~joins_of(hole), ASKED_FIRST)
+    false = question(joins_of(turned) & ~joins_of(cut_off) & ~joins_of(hole), ASKED_SECOND)
+    pages[hole], pages[cut_off] = UNPLACED, layout.page_count
+    poses[hole], poses[turned, 2] = 0, poses[turned, 2] + math.pi
+    false["pose"] = between(poses[false["a"]], poses[false["b"]])
+    if false["a"][0] == turned:
+        false["side"] = Side(false["side"][0]).turned(math.pi)
+    kept = joins[~(joins_of(hole) | joins_of(turned) | joins_of(cut_off))]
+    return Layout(pages, poses, np.concatenate([kept, false]), missed)
