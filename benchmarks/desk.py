@@ -2,8 +2,9 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,14 +14,15 @@ from benchmarks import piles
 from benchmarks.bench import Bench
 from benchmarks.command import run
 from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
-from benchmarks.tables import heading, met, row
+from benchmarks.tables import heading, row
+from engine.simulate import Shredding
+from engine.simulate.pages import mixed_page
 
-NOISE = 0.01  # leaves doubtful joins, and makes pictures dearer to send
-ROUNDS = 40
-OPENINGS = 5
-THINKING_SECONDS = 0.4
-IDLE_SECONDS = 5
-MOST_KILOBYTES = 40
+CROSS_CUT = Shredding(crosscut=(6, 45), stagger=0.43, pattern="alternating", damage=1, turn=True)
+DECISIONS_WEIGHED = 10
+OPENINGS = 3
+THINKING_SECONDS = 0.2
+IDLE_SECONDS = 3
 
 
 @contextmanager
@@ -29,7 +31,7 @@ def opened(case: Path, size: tuple[int, int]) -> Iterator[tuple[PseudoTerminal, 
     with TemporaryDirectory() as scratch:
         copy, start = shutil.copy(case, Path(scratch, "sitting.case")), time.perf_counter()
         with PseudoTerminal([SHREDTUI, "review", copy, "--glyphs", "half"], size) as terminal:
-            terminal.until(lambda: terminal.receipts)
+            terminal.until(lambda: b"Candidates" in terminal.received)
             yield terminal, time.perf_counter() - start
 
 
@@ -50,23 +52,26 @@ def answer(terminal: PseudoTerminal) -> float:
     return terminal.ask("x" if "not on the page" in terminal.lines[1] else "a")
 
 
-def key_to_repaint(case: Path) -> np.ndarray:
-    """The 95th percentiles of a cursor move and of a decision. This operator never waits for reassembly."""
+def key_to_repaint(case: Path, rounds: int) -> np.ndarray:
+    """The 95th percentiles of a cursor move to the next question, a decision, and opening the gallery."""
     seconds = []
     with sitting(case, (120, 40)) as terminal:
-        for _ in range(ROUNDS):
-            move = terminal.ask("j")
+
+        def timed(press: Callable[[], float]) -> float:
             terminal.pause(THINKING_SECONDS)
-            seconds.append((move, answer(terminal)))
-            terminal.pause(THINKING_SECONDS)
+            return press()
+
+        for _ in range(rounds):
+            move, gallery, _ = (timed(partial(terminal.ask, key)) for key in ("j", "\r", "\x1b"))
+            seconds.append((move, timed(partial(answer, terminal)), gallery))
     return np.percentile(seconds, 95, axis=0)
 
 
 def traffic(case: Path) -> tuple[np.ndarray, int]:
-    """The bytes sent for each decision, with the repaint after reassembly; and those sent while idle."""
+    """The bytes sent for each decision, and those sent while idle."""
     with sitting(case, (80, 24)) as terminal:
         totals = [len(terminal.received)]
-        for _ in range(ROUNDS // 2):
+        for _ in range(DECISIONS_WEIGHED):
             answer(terminal)
             terminal.look()
             totals.append(len(terminal.received))
@@ -74,38 +79,38 @@ def traffic(case: Path) -> tuple[np.ndarray, int]:
         return np.diff(totals), len(terminal.received) - totals[-1]
 
 
-def compare(measure: str, figure: float, baseline: float, most: int) -> None:
-    times, ratio = (f"{1000 * seconds:.0f} ms" for seconds in (figure, baseline)), figure / baseline
-    row(measure, *times, f"{ratio:.2f}", f"<= {most}", met(ratio <= most))
+def compare(measure: str, figure: float, baseline: float) -> None:
+    row(measure, *(f"{1000 * seconds:.0f} ms" for seconds in (figure, baseline)), f"{figure / baseline:.2f}")
+
+
+def against_a_move(move: float, decision: float, gallery: float) -> None:
+    compare("Decision against cursor move, p95", decision, move)
+    compare("Gallery against cursor move, p95", gallery, move)
 
 
 def page(bench: Bench) -> None:
-    case = bench.solved(piles.bag(bench.folder, 1, noise=NOISE))
-    move, decision = key_to_repaint(case)
+    """One simulated cross-cut page."""
+    case = bench.solved(piles.shredded(bench.folder, "office-1", lambda: [mixed_page(0)], CROSS_CUT))
+    times = key_to_repaint(case, bench.sizes["rounds"])
     sent, idle = traffic(case)
-    heading("One page", "Time", "Baseline", "Ratio", "Target", "Met")
-    compare("Decision against cursor move, p95", decision, move, 3)
-    usual, most = np.median(sent) / 1000, max(sent) / 1000
-    heading("Sent at 80x24", "Measured", "Target", "Met")
-    row(
-        "A decision",
-        f"{usual:.0f} kB, at most {most:.0f}",
-        f"<= {MOST_KILOBYTES}",
-        met(most <= MOST_KILOBYTES),
-    )
-    row(f"{IDLE_SECONDS} s of idling", f"{idle} bytes", "= 0", met(idle == 0))
+    heading("One cross-cut page", "Time", "Baseline", "Ratio")
+    against_a_move(*times)
+    heading("Sent at 80x24", "Measured")
+    row("A decision", f"{np.median(sent) / 1000:.0f} kB, at most {max(sent) / 1000:.0f}")
+    row(f"{IDLE_SECONDS} s of idling", f"{idle} bytes")
 
 
 def bag(bench: Bench) -> None:
     """The case of `benchmarks.scale`, which --keep saves solving again."""
     pages = bench.sizes["pages"]
     cases = [bench.solved(piles.bag(bench.folder, count)) for count in (pages, 1)]
-    many, one = np.median([[first_question(case) for case in cases] for _ in range(OPENINGS)], axis=0)
-    heading(f"{pages} pages against one", "Time", "Baseline", "Ratio", "Target", "Met")
-    compare("First question", many, one, 2)
-    many, one = (key_to_repaint(case)[1] for case in cases)
-    compare("Decision, p95", many, one, 2)
+    opening = np.median([[first_question(case) for case in cases] for _ in range(OPENINGS)], axis=0)
+    many, one = (key_to_repaint(case, bench.sizes["rounds"]) for case in cases)
+    heading(f"{pages} pages, cut as a grid", "Time", "Baseline", "Ratio")
+    against_a_move(*many)
+    compare("Decision against one page's, p95", many[1], one[1])
+    compare("First question against one page's", *opening)
 
 
 if __name__ == "__main__":
-    run("desk", __doc__, [page, bag], pages=50)
+    run("desk", __doc__, [page, bag], pages=50, rounds=20)

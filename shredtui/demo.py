@@ -11,10 +11,8 @@ import numpy as np
 
 import engine
 import samples
-from engine.batches import ScoredBatch
 from engine.case import Case
 from engine.case.draft import Draft
-from engine.case.record import Lot
 from engine.model import UNPLACED, Layout, Side
 from engine.model.poses import between
 from engine.simulate import Shredding, shred_pages
@@ -31,7 +29,8 @@ three ways, for you to mend. p shows the page, and Esc comes back.
 
 1. The right of the page has come off. The first question asks if it belongs:
    the words read across the seam, so press a to accept.
-2. One shred is upside down. Press x to reject; the engine tries again.
+2. One shred is upside down. Press x to reject it. If the engine then offers
+   it the right way up, press a.
 3. One shred is missing. Press p, then o to go to the hole, and Enter for a
    gallery of pieces. Choose with the arrows, and press a.
 
@@ -43,11 +42,10 @@ def make_demo(page: str, path: Path, progress: Progress) -> None:
     folder = path.parent
     shred_pages([samples.PAGES[page]], folder, SHREDDING)
     with engine.solve(folder / "input", folder / "solved.case", progress=progress) as solved:
-        fragments = list(solved.fragments())
-        lot = Lot.of(fragments, [solved.settings.kind])
+        fragments, lot = list(solved.fragments()), solved.record.lots[0]
         with Draft(path, "demo") as draft:
             draft.put_intake(solved.settings, list(solved.sources()), fragments, lot)
-            draft.put_batches([ScoredBatch(lot.pile, np.arange(len(fragments)), solved.settings, solved.evidence)])
+            draft.put_batches([solved.recorder.working.batch(n) for n in range(len(lot.kinds))])
             draft.put_layout(spoiled(solved), lot.pile)
             draft.publish()
 
@@ -69,7 +67,9 @@ def spoiled(case: Case) -> Layout:
 
     def question(rows: np.ndarray, stake: int) -> np.ndarray:
         """The one of these side-by-side joins that has most to read."""
-        readable = np.minimum(ink[joins["a"]], ink[joins["b"]]) * np.isin(joins["side"], [Side.LEFT, Side.RIGHT])
+        readable = np.minimum(ink[joins["a"]], ink[joins["b"]]) * np.isin(
+            joins["side"], [Side.LEFT, Side.RIGHT]
+        )
         asked = joins[[(readable * rows).argmax()]]
         asked["confidence"], asked["stake"] = TOSS_UP, stake
         return asked

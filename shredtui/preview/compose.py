@@ -11,6 +11,7 @@ from shredtui.preview.pictures import Pictures
 from shredtui.preview.scene import Placed, ScanScene, Scene
 
 SAMPLES = 4  # across a cell, at least: each dot averages several, or thin strokes would flicker in and out
+CUT_WIDTH = 5  # working pixels; so narrow a gap is drawn as paper, since a dark line would read as a stroke
 VEILED = 0.8  # the surroundings let some backdrop through, so that the subject stands out
 OUTLINE, CHOSEN_OUTLINE = (255, 200, 0, 255), (0, 255, 60, 255)  # blue and magenta, as ink on paper
 
@@ -35,6 +36,9 @@ def compose(
         around = reduced(_draw(scene.surroundings, camera, zoom, pile, pictures))
         room = cv2.merge([255 - canvas[..., 3]] * 4)
         canvas = cv2.add(canvas, cv2.multiply(cv2.min(around, room), np.array([1, 1, 1, VEILED])))
+    if (gap := round(CUT_WIDTH * dots[0] / camera.scale / 2)) > 0:
+        kernel = np.ones((2 * gap + 1,) * 2, np.uint8)
+        canvas[..., 3] = cv2.morphologyEx(canvas[..., 3], cv2.MORPH_CLOSE, kernel)
     return canvas * np.float32(1 / 255)
 
 

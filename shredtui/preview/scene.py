@@ -66,6 +66,12 @@ class Placed:
         half = (sizes * np.abs(np.cos(turns)) + sizes[:, ::-1] * np.abs(np.sin(turns))) / 2
         return np.stack([self.poses[:, :2] - half, self.poses[:, :2] + half], 1)
 
+    def shared_with(self, other: "Placed", pile: Pile) -> np.ndarray:
+        """(k,): the share of each one's box that the others' boxes cover."""
+        ours, theirs = self.boxes(pile)[:, None], other.boxes(pile)
+        shared = np.minimum(ours[:, :, 1], theirs[:, 1]) - np.maximum(ours[:, :, 0], theirs[:, 0])
+        return np.asarray(shared.clip(0).prod(-1).sum(1) / np.ptp(ours[:, 0], axis=1).prod(-1))
+
     def bounds(self, pile: Pile) -> np.ndarray:
         """(2, 2): the least and the greatest corner of the box round them all."""
         boxes = self.boxes(pile)

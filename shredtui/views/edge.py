@@ -99,9 +99,7 @@ class EdgeView(View):
             camera = camera._replace(centre=camera.centre + seam.middle - point)
         staying, pile = self.placed.without(brought.fragments), self.workspace.case.pile
         if lifts:
-            ours, theirs = staying.boxes(pile)[:, None], brought.boxes(pile)
-            shared = np.minimum(ours[:, :, 1], theirs[:, 1]) - np.maximum(ours[:, :, 0], theirs[:, 0])
-            in_the_way = shared.clip(0).prod(-1).sum(1) * (staying.fragments != self.edge.fragment)
+            in_the_way = staying.shared_with(brought, pile) * (staying.fragments != self.edge.fragment)
             staying = staying[np.sort(np.argsort(-in_the_way)[lifts:])]
         if not self.workspace.look.surroundings:
             staying = staying[staying.among([join.a if join else self.edge.fragment])]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.case import Question
-from engine.model import Join, Pose, Side
+from engine.model import UNPLACED, Join, Pose, Side
 from shredtui.preview.camera import CELL, Camera
 from shredtui.preview.marks import trace
 from shredtui.preview.panel import Caption, Panel
@@ -20,6 +20,7 @@ BLANK_STEP_BACK = 1.6  # with no ink at the seam, only the lines and margins rou
 FOLD_OVERLAP = 0.1  # of a fold's height, repeated in the next so that no line is only seen cut in two
 FOLD_MARGIN = 4  # cells beside the paper in each fold, its frame included
 FOLD_CROP = 0.25  # of the paper's width, that may be cut off in all to make room for one more fold
+IN_THE_WAY = 0.2  # of a neighbour's box, covered by the pair
 GAUGE_WIDTH = 12
 NO_INK = Caption("no ink at this seam", bottom=True, right=True)
 
@@ -73,9 +74,12 @@ class PairView(View):
         if question.made:
             return Scene(pair, Placed.cluster(layout, a).carried(a, self._frame).without([a, b]))
         seam, around = self._seam(question.join), NOTHING
-        for fragment, side in ((a, -1), (b, 1)):
+        for fragment, other, side in ((a, b, -1), (b, a, 1)):
             cluster = Placed.cluster(layout, fragment).carried(fragment, pair.pose(fragment))
-            around += cluster[side * (cluster.poses[:, :2] - seam.middle) @ seam.normals.mean(0) >= 0]
+            shown = side * (cluster.poses[:, :2] - seam.middle) @ seam.normals.mean(0) >= 0
+            if layout.pages[other] == UNPLACED:  # it has no neighbours of its own to put there
+                shown |= cluster.shared_with(pair, self.workspace.case.pile) < IN_THE_WAY
+            around += cluster[shown]
         return Scene(pair, around.without([a, b]))
 
     def _seam(self, join: Join) -> Seam:

@@ -1,0 +1,68 @@
+"""The screens that need real scans: sheets, batches, search and text."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import engine
+import samples
+from engine import reading
+from engine.simulate import Shredding, shred_pages
+
+
+async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting, tmp_path):
+    shred_pages([samples.PAGES["text"]], tmp_path, Shredding(1, 6, backdrop="orange"), 1)
+    engine.solve(tmp_path / "input", tmp_path / "strips.case").close()
+    async with sitting(tmp_path / "strips.case") as operator:
+        await operator.press("S")
+        assert "6 found" in operator.screen
+        view = operator.app.screen.view
+        middle = view.cursor
+        await operator.press("X", "enter", "enter", "right", "enter")
+        await operator.sees("7 found")
+        await operator.rest()
+        view = operator.app.screen.view
+        for along in (-100, 100):
+            view.point_at(middle + np.array([0, along]))
+            await operator.press("z", "V")
+        await operator.sees("6 found")
+        await operator.rest()
+        await operator.press("d")
+        assert [entry.action for entry in operator.case.log] == ["recut", "recut", "aside"]
+        assert "debris" in operator.heading
+
+
+async def test_a_piece_is_moved_to_another_batch(sitting, tmp_path):
+    page = Image.open(samples.PAGES["text"])
+    page.crop((0, 0, 720, 400)).save(tmp_path / "top.png")
+    shred_pages([tmp_path / "top.png"], tmp_path / "torn", Shredding(tear=4), 1)
+    shred_pages([samples.PAGES["form"]], tmp_path / "strips", Shredding(1, 12), 1)
+    engine.solve([tmp_path / "torn" / "input", tmp_path / "strips" / "input"], tmp_path / "bag.case").close()
+    async with sitting(tmp_path / "bag.case") as operator:
+        await operator.press("p")
+        fragment = operator.app.screen.fragments_in_view[0]
+        batch = operator.case.batch_of[fragment]
+        await operator.press("M", "enter")
+        assert operator.case.batch_of[fragment] != batch and "Saved as 1: move" in operator.screen
+
+
+@pytest.mark.skipif(bool(reading.unavailable()), reason="Tesseract is absent")
+async def test_a_page_is_shown_as_text_and_a_word_of_it_is_found(sitting, fresh_case, monkeypatch):
+    async with sitting(fresh_case()) as operator:
+        await operator.press("Y")
+        assert "machine-read" in operator.heading
+        word = max(reading.page_words(operator.case, 0)[:12], key=lambda word: len(word.text))
+        assert word.text in operator.screen
+        await operator.press("/")
+        await operator.type(word.text)
+        if "type to narrow" in operator.screen:
+            await operator.press("enter")
+        view = operator.app.screen.view
+        assert view.reading and view.cursor == pytest.approx(np.reshape(word.box, (2, 2)).mean(0), abs=1)
+
+
+async def test_without_tesseract_the_text_view_says_what_to_install(sitting, lay, monkeypatch):
+    monkeypatch.setenv("SHREDTUI_TESSERACT", "absent")
+    async with sitting(lay()) as operator:
+        await operator.press("Y")
+        assert "Not read" in operator.screen and "Does 09 go right of 02?" in operator.heading
