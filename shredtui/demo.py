@@ -18,7 +18,7 @@ from engine.model.poses import between
 from engine.simulate import Shredding, shred_pages
 from engine.work import Progress
 
-SHREDDING = Shredding(crosscut=(9, 48), stagger=0.5, pattern="alternating", damage=0.5, turn=True)
+SHREDDING = Shredding(crosscut=(13, 66), stagger=0.5, pattern="alternating", damage=0.5, turn=True)
 HOLE, UPSIDE_DOWN, CUT_OFF = (0.25, 0.4), (0.5, 0.5), 0.72  # where on the page, as shares of its size
 TOSS_UP = 0.5  # the confidence given to the two joins that the demo asks about
 ASKED_FIRST, ASKED_SECOND = 1000, 100  # their stakes, which order the queue

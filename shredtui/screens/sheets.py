@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from engine.case import Entry
 from engine.work import Progress
 from shredtui import keymap
 from shredtui.dialogs.asking import Picker
 from shredtui.messages import Reopen
-from shredtui.places import Page, Sheets
+from shredtui.places import Page, Sheets, point_of
 from shredtui.screens.base import CaseScreen
 from shredtui.views.sheet import Sheet, SheetView
 from shredtui.widgets.picture import Panels
@@ -106,7 +104,9 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
         else:
             self._recut(
                 "Splitting",
-                partial(self.case.split_fragment, self._cutting, np.array([view.marked, view.cursor])),
+                partial(
+                    self.case.split_fragment, self._cutting, (point_of(view.marked), point_of(view.cursor))
+                ),
             )
 
     def action_split(self) -> None:

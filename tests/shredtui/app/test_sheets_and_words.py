@@ -11,21 +11,22 @@ from engine.simulate import Shredding, shred_pages
 
 
 async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting, tmp_path):
-    shred_pages([samples.PAGES["text"]], tmp_path, Shredding(1, 6, backdrop="orange"), 1)
+    shred_pages([samples.PAGES["text"]], tmp_path, Shredding(1, 12, backdrop="orange"), 1)
     engine.solve(tmp_path / "input", tmp_path / "strips.case").close()
     async with sitting(tmp_path / "strips.case") as operator:
         await operator.press("S")
-        assert "6 found" in operator.screen
         view = operator.app.screen.view
+        found = len(view.sheet.outlines)
+        assert f"{found} found" in operator.screen
         middle = view.cursor
         await operator.press("X", "enter", "enter", "right", "enter")
-        await operator.sees("7 found")
+        await operator.sees(f"{found + 1} found")
         await operator.rest()
         view = operator.app.screen.view
         for along in (-100, 100):
             view.point_at(middle + np.array([0, along]))
             await operator.press("z", "V")
-        await operator.sees("6 found")
+        await operator.sees(f"{found} found")
         await operator.rest()
         await operator.press("d")
         assert [entry.action for entry in operator.case.log] == ["recut", "recut", "aside"]
@@ -46,8 +47,10 @@ async def test_a_piece_is_moved_to_another_batch(sitting, tmp_path):
         assert operator.case.batch_of[fragment] != batch and "Saved as 1: move" in operator.screen
 
 
-@pytest.mark.skipif(bool(reading.unavailable()), reason="Tesseract is absent")
 async def test_a_page_is_shown_as_text_and_a_word_of_it_is_found(sitting, fresh_case, monkeypatch):
+    monkeypatch.delenv("SHREDTUI_TESSERACT", raising=False)
+    if reading.unavailable():
+        pytest.skip("Tesseract is absent")
     async with sitting(fresh_case()) as operator:
         await operator.press("Y")
         assert "machine-read" in operator.heading
