@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.model.join import SUREST
 from engine.shreds.cues import Model
+from engine.shreds.edges import Edges
 from engine.shreds.machine import DISTINCT_SLIDES, Seams
 from engine.shreds.scorer import joins_of
 from engine.shreds.search import LEAST_SHARED, search
@@ -33,6 +34,11 @@ def chances(model: Model, seams: Seams, scores: np.ndarray) -> np.ndarray:
     """Of each seam, against its rivals for either edge and against there being no partner."""
     edges = model.edges
     odds = np.exp(np.minimum(scores + model.machine.prior(edges), LARGEST, dtype=float))
+    return odds / (1 + np.maximum(_claims(edges, seams, odds)[1], odds))
+
+
+def _claims(edges: Edges, seams: Seams, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The summed odds that want each stretch (edges, STRETCHES); and for each seam, the most on its own."""
     e, f, slide = np.r_[seams.e, seams.f], np.r_[seams.f, seams.e], np.tile(seams.slide, 2)
     middles = (np.arange(STRETCHES) + 0.5) / STRETCHES
     along = edges.first[e, None] + (edges.last - edges.first)[e, None] * middles
@@ -40,8 +46,7 @@ def chances(model: Model, seams: Seams, scores: np.ndarray) -> np.ndarray:
     covers = (low[:, None] < along) & (along < high[:, None])
     claims = np.zeros((len(edges), STRETCHES))
     np.add.at(claims, e, covers * np.tile(odds, 2)[:, None])
-    claimed = (claims[e] * covers).max(1, initial=0).reshape(2, -1)
-    return odds / (1 + np.maximum(claimed.max(0), odds))
+    return claims, (claims[e] * covers).max(1, initial=0).reshape(2, -1).max(0)
 
 
 def _distinct(seams: Seams) -> Seams:

@@ -10,8 +10,10 @@ from engine.shreds.edges import Edges, beside
 from engine.shreds.machine import Machine, Seams, stubs
 from engine.shreds.strokes import UNIT, Strokes
 
-CUES = ("strokes", "wiggles", "ruling", "traits", "stagger", "way up", "borders")
-WEIGHTS = np.array([[1, 0.9, 1, 1, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1]], np.float32)
+CUES = ("strokes", "wiggles", "traits", "ruling", "stagger", "way up", "borders")
+WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1], [1, 0.75, 1, 1, 1, 1, 1]], np.float32)
+ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
+MISLEADING = -4.0  # the log of the chance that it has
 BATCH = 96  # seams compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
 UNRULED = -1.5  # for ruled paper against unruled
@@ -19,6 +21,7 @@ ALIKE, UNLIKE = np.array([0.4, 2.0]), -5.0  # the most that traits say for sides
 PAST_BORDER = -6.0  # for paper beyond the page's border
 BORDER_PLAY = 0.06  # of a shred's length, by which the flat ends of two neighbours may differ
 SLIDE_COST = 0.02  # per square pixel from where an edge was laid, which settles ties
+REPEATED = 7.0  # nats for a seam from which more strokes mostly say the same thing again
 DAMAGED = 4.0  # nats against a seam from which damage is the likelier cause
 
 
@@ -44,11 +47,13 @@ class Model:
     def best(self, seams: Seams, play: int) -> tuple[Seams, np.ndarray]:
         """Each seam slid by up to `play` pixels to where it fits best, and its log odds there."""
         steps = np.arange(-play, play + 1)
-        totals = (self.cues(seams, steps) * WEIGHTS[seams.e % 2, None]).sum(2)
-        best = np.argmax(totals - SLIDE_COST * steps**2, axis=1)
+        cues = self.cues(seams, steps) * WEIGHTS[seams.e % 2, None]
+        best = np.argmax(cues.sum(2) - SLIDE_COST * steps**2, axis=1)
+        paper, geometry = np.split(cues[np.arange(len(best)), best], [ON_PAPER], axis=1)
+        totals = np.logaddexp(paper.sum(1), MISLEADING) + geometry.sum(1) + self.machine.loop
         base = self.edges.start[seams.e] + self.edges.start[seams.f]
         slides = base + np.rint(seams.slide - base) + steps[best]
-        return seams._replace(slide=slides), totals[np.arange(len(best)), best]
+        return seams._replace(slide=slides), totals
 
     def cues(self, seams: Seams, steps: np.ndarray) -> np.ndarray:
         """(seams, steps, CUES), with each seam slid by each of some consecutive `steps`."""
@@ -56,12 +61,13 @@ class Model:
         sums, end = self.sums(seams, steps), e % 2
         slides = slide[:, None] + steps
         samples = (sums.rows[:, None] * machine.density[end])[:, None]
+        bends = np.where(sums.strokes > 0, REPEATED, DAMAGED)
         cues = np.zeros((len(e), len(steps), len(CUES)), np.float32)
-        cues[..., 0] = np.where(sums.strokes > 0, sums.strokes, DAMAGED * np.arcsinh(sums.strokes / DAMAGED))
+        cues[..., 0] = bends * np.arcsinh(sums.strokes / bends)
         cues[..., 1] = wiggles.log_ratios(sums.agreements, samples, machine.shares[end, None]).sum(2)
         if edges.pitch:
-            cues[..., 2] = self._ruling(seams, sums, steps)
-        cues[..., 3] = self._traits(e, f)[:, None]
+            cues[..., 3] = self._ruling(seams, sums, steps)
+        cues[..., 2] = self._traits(e, f)[:, None]
         cues[..., 4] = np.where(end[:, None], machine.freedom, self._stagger(e, f, slides))
         cues[..., 5] = self.way_up(e, f)[:, None]
         cues[..., 6] = self._borders(seams)[:, None]

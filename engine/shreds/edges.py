@@ -77,6 +77,8 @@ class Paper(NamedTuple):
     masks: list[np.ndarray]
     windows: list[np.ndarray]
     """For each edge: (samples, DEPTH)."""
+    inked: np.ndarray
+    """For each sample of every edge: from 0 if there is no ink near it, to 1."""
 
 
 def beside(edges: np.ndarray, step: int) -> np.ndarray:
@@ -120,8 +122,8 @@ def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, P
     edges = Edges(
         reach, first, last, start, *tables, flat, traits, ends.as_fed, upright, size, np.array(pitch)
     )
-    return edges, Paper(inks, masks, windows)
+    return edges, Paper(inks, masks, windows, np.concatenate([ink.nearness(window) for window in windows]))
 
 
 def _upright(fragment: Fragment) -> np.ndarray:
-    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=2)
+    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=1)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from engine.model import Fragment
 
 PAPER_QUANTILE = 0.7  # of a shred's tones: bare paper, unless the shred is mostly ink
 DARKEST_SHADE = 0.85  # of the pile's paper; a darker shred shows a picture, not a shade
 FRINGE, DARKEST_FRINGE = 3, 0.3  # pixels, and as a share of ink
+NEAR = 10  # pixels
 PALEST_INK = 0.45  # as a share of the paper's tone: paler piles are not deepened further
 
 
@@ -41,3 +43,8 @@ def without_fringe(windows: list[np.ndarray]) -> list[np.ndarray]:
     for window in windows:
         window[:, :FRINGE] = np.maximum(window[:, :FRINGE] - fringe, 0) / (1 - fringe)
     return windows
+
+
+def nearness(window: np.ndarray) -> np.ndarray:
+    """(samples,): 0 along blank paper, and 1 where ink comes near the edge."""
+    return np.clip(5 * maximum_filter1d(window[:, 1:NEAR].max(1), NEAR) - 1, 0, 1)

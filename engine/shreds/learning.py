@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.model import Constraints, Fragment, Join, Pile, join_table
+from engine.model.tables import NO_JOINS
 from engine.shreds import fitting
 from engine.shreds.candidates import candidates, chances, searched
 from engine.shreds.cues import Model
@@ -22,7 +23,7 @@ USUAL_WEAR = 0.4  # of real shreds, until the pile has shown its own
 FIRST_PARTNERS = 6  # of each end and each half of a side, for the first assembly
 PARTNERS = 12, 40  # and for the second: the fewest and the most
 ALL_PARTNERS = 6000  # shared out between the shreds, within those limits
-CLEAR = 0.8  # the chance from which a seam is learned from
+LIKELY, CLEAR = 0.5, 0.8  # the chances from which a lone seam, and an assembled one, is learned from
 
 
 def learn(
@@ -32,23 +33,29 @@ def learn(
     edges, paper = measure(fragments, progress)
     wear = 0.0 if np.median([mask.all() for mask in paper.masks]) else USUAL_WEAR
     machine = Machine.unknown(edges, wear * WIDEST_GAP)
-    model = fitting.with_density(Model(edges, strokes_of(paper.windows, wear, None, progress), machine), rng)
+    model = fitting.with_density(Model(edges, strokes_of(paper, wear, None, progress), machine), rng)
+    constraints = Constraints(tuple(accepted))
 
-    seams = searched(model, FIRST_PARTNERS, progress)
-    for _ in range(2):
-        likely = chances(model, seams, model.best(seams, 0)[1]) > CLEAR
-        model = fitting.with_seams(model, seams.where(likely), rng)
-    # Loops vouch for many seams that are weak alone.
-    first = Scorer(model, candidates(model, seams))
-    joins = laid_out(pile, first, Constraints(tuple(accepted)), np.arange(len(pile)), seed, silent, 0).joins
-    clear = _seams_of(first, joins[joins["confidence"] > CLEAR])
-    vouched = _seams_of(first, join_table((join, 0, 1, 1) for join in accepted))
+    def assembled(model: Model, seams: Seams) -> Seams:
+        """The seams that a quick assembly is sure of. Loops vouch for many that are weak alone."""
+        scorer = Scorer(model, candidates(model, seams))
+        joins = laid_out(pile, scorer, constraints, np.arange(len(pile)), seed, silent, 0).joins
+        return _seams_of(scorer, joins[joins["confidence"] > CLEAR])
+
+    seams, scores = model.best(searched(model, FIRST_PARTNERS, progress), 1)
+    model = fitting.with_seams(model, seams.where(chances(model, seams, scores) > LIKELY), rng)
+    clear = assembled(fitting.levelled(model, paper, seams), seams)
+    model = fitting.with_seams(model, clear, rng)
 
     wear = fitting.wear_of(edges, paper, clear, wear)
-    strokes = strokes_of(paper.windows, wear, pile_elm(edges, paper, vouched, wear, rng), progress)
-    model = replace(fitting.with_seams(model, clear, rng), strokes=strokes)
-    count = int(np.clip(ALL_PARTNERS / len(pile), *PARTNERS))
-    return Scorer(model, candidates(model, searched(model, count, progress)))
+    vouched = _seams_of(Scorer(model, NO_JOINS), join_table((join, 0, 1, 1) for join in accepted))
+    elm = pile_elm(edges, paper, vouched, wear, rng)
+    model = replace(model, strokes=strokes_of(paper, wear, elm, progress))
+    seams = searched(model, int(np.clip(ALL_PARTNERS / len(pile), *PARTNERS)), progress)
+    model = fitting.levelled(model, paper, seams)
+    clear = assembled(model, seams)
+    model = fitting.with_cover(fitting.with_seams(model, clear, rng), paper, clear)
+    return Scorer(model, candidates(model, seams))
 
 
 def _seams_of(scorer: Scorer, joins: np.ndarray) -> Seams:

@@ -12,9 +12,13 @@ from engine.shreds.edges import Edges, beside
 
 ODD_SHARES = (0.01, 0.05, 0.15, 0.3, 0.6, 1.0)  # tried for the share of strips that keep to no peak
 ODD_BLADES = 2  # and it is never taken to be fewer than so many
+FLAT_TOP = 0.35  # of the highest peak: an offset that is this likely costs nothing
+MIRRORED = 0.1  # many machines step back as far as they stepped on, so each peak suggests its opposite
 CHOP_PLAYS = (2, 3, 4.5, 7, 12)  # pixels: the widths tried for the peaks of the staggers
 DISTINCT_SLIDES = 3  # pixels between placements that score independently
-HAS_PARTNER = 3.0  # log odds that the paper beside an edge is in the pile
+COVERED = 0.55, 0.8  # of the inked sides have a sure neighbour, in a pile with much lost and in a whole one
+HAS_PARTNER = -2.0, 1.0  # log odds for a merge, in those two piles
+LOOP = 0.0, 1.0  # and for every contact that it closes, since whole paper lies in sheets and not in chains
 FEWEST_SEAMS = 8  # to measure a spread by
 
 
@@ -47,6 +51,8 @@ class Machine:
     """(2,): pixels by which ruled lines miss each other across a true seam."""
     likeness: np.ndarray
     """(2, 2, traits): the usual difference of each trait across true seams, and between strangers."""
+    covered: np.ndarray
+    """The share of the inked sides that a first assembly found neighbours for."""
 
     @classmethod
     def unknown(cls, edges: Edges, gap: float) -> "Machine":
@@ -54,20 +60,29 @@ class Machine:
         shares = np.array([wiggles.FIRST_GUESS] * 2)
         staggers = np.zeros(max(round(edges.size[1] + gap), 1), np.float32)
         play = np.array([1.5, 3.0])
-        return cls(np.array(gap), staggers, np.array(0.0), density, shares, play, np.ones((2, 2, 4)))
+        return cls(
+            np.array(gap), staggers, np.array(0.0), density, shares, play, np.ones((2, 2, 4)), np.array(1.0)
+        )
 
     @property
     def freedom(self) -> float:
         """The log of the number of offsets at which two sides can meet. Two ends meet at one."""
         return float(np.log(max(np.exp(self.staggers).sum() / DISTINCT_SLIDES, 1)))
 
+    @property
+    def loop(self) -> float:
+        return float(np.interp(self.covered, COVERED, LOOP))
+
     def prior(self, edges: Edges) -> float:
-        """One over the number of placements that the machine and the ruling allow against an edge."""
+        return float(np.interp(self.covered, COVERED, HAS_PARTNER)) - self.placements(edges)
+
+    def placements(self, edges: Edges) -> float:
+        """The log of the number of placements that the machine and the ruling allow against an edge."""
         slides = np.exp(self.freedom)
         if edges.pitch:
             slides *= min(3 * self.line_play[0] / edges.pitch, 1)
         ways_up = 1 + np.mean(np.exp(-np.abs(edges.as_fed) - abs(self.unturned)))
-        return HAS_PARTNER - float(np.log(len(edges.as_fed) * ways_up * max(slides, 1)))
+        return float(np.log(len(edges.as_fed) * ways_up * max(slides, 1)))
 
     def with_habits(self, edges: Edges, seams: Seams, rng: np.random.Generator) -> "Machine":
         """With the staggers, the way of scanning and the likeness of traits that these true seams show."""
@@ -109,7 +124,7 @@ def _staggers(offsets: np.ndarray, blades: np.ndarray, length: int) -> np.ndarra
     _, blades, sizes = np.unique(blades, return_inverse=True, return_counts=True)
     if len(sizes) <= ODD_BLADES:
         return np.zeros(length, np.float32)
-    weights = 1 / sizes[blades]
+    weights = sizes[blades] ** -0.5
     counts = np.zeros((len(sizes), length))
     np.add.at(counts, (blades, offsets), weights)
     apart = (np.arange(length)[:, None] - np.arange(length) + length // 2) % length - length // 2
@@ -117,10 +132,11 @@ def _staggers(offsets: np.ndarray, blades: np.ndarray, length: int) -> np.ndarra
     peaks = [counts @ kernel / kernel[0].sum() for kernel in kernels]
 
     def fit(each: np.ndarray, odd: float) -> float:
-        others = (each.sum(0)[offsets] - each[blades, offsets]) / (len(sizes) - 1)
+        others = (each.sum(0)[offsets] - each[blades, offsets]) / (weights.sum() - counts.sum(1)[blades])
         return weights @ np.log((1 - odd) * others + odd / length)
 
     each, odd = max(product(peaks, ODD_SHARES), key=lambda choice: fit(*choice))
     odd = max(odd, ODD_BLADES / len(sizes))
-    chances = (1 - odd) * each.mean(0) + odd / length
-    return np.log(np.minimum(chances / np.quantile(chances[offsets], 0.25), 1)).astype(np.float32)
+    chances = (1 - odd) * each.sum(0) / weights.sum() + odd / length
+    chances = np.maximum(chances, MIRRORED * np.roll(chances[::-1], 1))
+    return np.log(np.minimum(chances / (FLAT_TOP * chances.max()), 1)).astype(np.float32)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from engine.shreds import elm
+from engine.shreds.edges import Paper
 from engine.shreds.elm import ELM
 from engine.shreds.network import SIGNS, stroke_codes
 from engine.shreds.practice import DEPTH
@@ -15,7 +15,6 @@ from engine.work import Progress, in_tiles, silent
 UNIT = 2.0**-10  # codes are stored as whole numbers of this, in half the room of a float
 NETWORK_WEIGHT, ELM_WEIGHT = 0.8, 0.028
 TILE = 32  # edges
-INK_REACH = 10  # pixels from a sample within which ink keeps it from being blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +45,9 @@ def network_codes(
     return [codes[index] for index in np.argsort(order)]
 
 
-def strokes_of(
-    windows: Sequence[np.ndarray], wear: float, machine: ELM | None, progress: Progress
-) -> Strokes:
+def strokes_of(paper: Paper, wear: float, machine: ELM | None, progress: Progress) -> Strokes:
     """By the network alone, or with the pile's own ELM beside it."""
-    every = [*windows, np.full((96, DEPTH), 0.01, np.float32)]
+    every = [*paper.windows, np.full((96, DEPTH), 0.01, np.float32)]
     codes, signs, level = network_codes(every, wear, progress), SIGNS, 0.0
     if machine:
         learned = in_tiles(machine.codes, every, "Reading edges", progress)
@@ -61,7 +58,6 @@ def strokes_of(
         signs, level = np.r_[SIGNS, elm.SIGNS], ELM_WEIGHT * machine.level
     bare = codes.pop()[20:-20]
     bonus = float(np.mean((bare * signs) @ bare.T)) - level
-    blank = [np.clip(2 - 5 * maximum_filter1d(w[:, 1:INK_REACH].max(1), INK_REACH), 0, 1) for w in windows]
-    own = np.append(-(level + bonus * np.concatenate(blank)) / 2, 0).astype(np.float32)
+    own = np.append(-(level + bonus * (1 - paper.inked)) / 2, 0).astype(np.float32)
     table = np.concatenate([*codes, np.zeros_like(bare[:1])])
     return Strokes(np.rint(table / UNIT).clip(-32767, 32767).astype(np.int16), signs, own)
