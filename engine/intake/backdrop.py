@@ -5,6 +5,7 @@ ink that reaches an edge stays with its piece; a shadow keeps most of it, so it 
 On black, grey or white only the difference is left, and ink at an edge is won back by closing narrow notches.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -20,6 +21,7 @@ PLAIN_SHARE = 0.75  # of what is taken for card, this much must be close to its 
 OTHER_HUE = 0.45  # of the card's chroma: a pixel so far off its hue is print
 MUCH_CARD = 0.22  # of an edge pixel; JPEG smears hue, so that a shadow's first pixel has little more
 STROKE = 350  # a bold stroke, 0.85 mm, goes this many times into the length of a sheet
+BAND_PIXELS = 80_000
 CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -79,7 +81,7 @@ class Backdrop:
         mask = piece.paper
         core = cv2.erode(mask, np.ones((2 * depth + 1,) * 2), None, (-1, -1), 1, cv2.BORDER_CONSTANT, 0)
         rim = np.flatnonzero(cv2.subtract(mask, core) > 0)
-        share = cv2.transform(piece.pixels, 255 * hue[None])
+        share = np.concatenate([bands[0] for _, bands in _measured(piece.pixels, [[*255 * hue, 0]])])
         # What the paper nearby has of the card's hue is its own colour, and stays.
         card = cv2.subtract(share, cv2.erode(share, np.ones((2 * depth + 3,) * 2))).take(rim) / np.float32(
             255
@@ -152,15 +154,27 @@ def _off_hue(pixels: np.ndarray, local: np.ndarray, hue: np.ndarray, colour: np.
     half = cv2.resize(np.clip(local @ hue * 64, 0, 255).astype(np.uint8), size)
     across = np.cross(colour, hue)
     across *= 64 / (np.linalg.norm(across) * max(SAME_COLOUR, OTHER_HUE / np.linalg.norm(hue)))
-    # OpenCV has a fast path for three channels to three, and none for three to one.
-    share, aside, _ = cv2.split(cv2.transform(pixels, np.array([[*128 * hue, 0], [*across, 128], [0] * 4])))
-    mask = cv2.compare(share, half, cv2.CMP_LT)
+    mask, other = half, np.empty_like(half)
+    for rows, (share, aside, _) in _measured(pixels, [[*128 * hue, 0], [*across, 128]]):
+        cv2.compare(share, half[rows], cv2.CMP_LT, mask[rows])
+        cv2.compare(cv2.absdiff(aside, np.array(128)), np.array(64), cv2.CMP_GT, other[rows])
     # Shadows shift in hue too, but they are thin and lie outside; print is broad, or has paper either side.
-    other, pen = cv2.bitwise_not(cv2.inRange(aside, np.array(64), np.array(192))), bold_pen(mask)
-    if not cv2.countNonZero(other):
-        return mask
-    inside = cv2.bitwise_and(other, cv2.morphologyEx(mask, cv2.MORPH_CLOSE, pen))
-    return cv2.bitwise_or(cv2.bitwise_or(mask, inside), cv2.morphologyEx(other, cv2.MORPH_OPEN, pen))
+    pen = bold_pen(mask)
+    scratch = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, pen)
+    mask |= cv2.bitwise_and(other, scratch, scratch)
+    mask |= cv2.morphologyEx(other, cv2.MORPH_OPEN, pen, scratch)
+    return mask
+
+
+def _measured(
+    pixels: np.ndarray, measures: list[list[float]]
+) -> Iterator[tuple[slice, Sequence[np.ndarray]]]:
+    """Up to three affine functions of each pixel's RGB, in bands of rows that fit the processor's cache."""
+    matrix = np.zeros((3, 4))  # OpenCV is thirty times as fast at three channels to three as at three to one
+    matrix[: len(measures)] = measures
+    band = max(1, BAND_PIXELS // pixels.shape[1])
+    for top in range(0, len(pixels), band):
+        yield slice(top, top + band), cv2.split(cv2.transform(pixels[top : top + band], matrix))
 
 
 def _over(differences: np.ndarray, level: float) -> np.ndarray:

@@ -12,10 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.intake.piece import SHEET_PIECES, Shape
-from engine.intake.recognise import FINE_SHRED_ASPECT, STRIP_ASPECT, kind_of_rectangles, kind_of_shreds
+from engine.intake.recognise import (
+    FINE_SHRED_ASPECT,
+    MACHINE_ASPECT,
+    SHRED_FILL,
+    STRIP_ASPECT,
+    kind_of_rectangles,
+    kind_of_shreds,
+)
 
 # Differences of size are in log units.
 RUN_WINDOW = 0.15, 0.08  # in width and in length: real shreds of one machine differ by less
+NEAR_RUN = 0.26, 0.14  # two runs whose middles are closer than this share pieces
 EXACT_WINDOW = 0.03, 0.02  # the same for a digital cut
 LEAST_RUN, LEAST_EXACT_RUN, LEAST_STRIP_RUN = 6, 4, 3  # pieces
 PEAK_SHARE = 0.5  # of the pieces within three windows, a run's own; torn pieces' sizes spread evenly
@@ -27,6 +35,8 @@ OWN_CHOPPER = 30  # so many short pieces of one length are not broken strips
 SAME_PROPORTIONS = 0.12
 LEAST_STEP = 0.23  # between a scanner's resolutions: 300 and 400 dpi are the nearest
 CLUMP = 2.3  # shred widths or lengths that two shreds stuck together may measure
+STUCK_STUBS = 0.04  # for each shred; more pieces that are too wide and too short were torn
+POOR = 0.8  # a misfit: the machine could have made the piece, but nothing says that it did
 LEAST_TORN = 2  # pieces; a lone misfit stays with the pieces that it was scanned with
 SMALLEST_TORN = 0.25  # of the usual torn piece's area
 
@@ -53,6 +63,21 @@ class _Batch:
     """The members that set its size."""
 
 
+class _Comparison(NamedTuple):
+    """A run beside a batch."""
+
+    wider: float
+    longer: float
+    same_width: bool
+    same_length: bool
+    share: float
+    """Its number of pieces, over the batch's."""
+    alike: bool
+    """Whether both are whole files, or both outlined."""
+    exact: bool
+    """Whether both are whole files."""
+
+
 def sort_into_batches(specimens: Sequence[Specimen]) -> tuple[list[str], np.ndarray]:
     """Each batch's kind, largest batch first, and each piece's batch."""
     batches = _Sorter(specimens).batches()
@@ -76,16 +101,17 @@ class _Sorter:
     def batches(self) -> list[_Batch]:
         batches: list[_Batch] = []
         loose = np.ones(len(self.specimens), bool)
+        makers = np.full(len(loose), -1)  # a batch whose machine could have made each lesser run's pieces
         for whole in True, False:
             while (run := self._largest_run(np.flatnonzero(loose & (self.whole == whole)))) is not None:
                 loose[run] = False
-                self._add(batches, _Batch(self._kind(run), run, run))
+                makers[run] = self._add(batches, _Batch(self._kind(run), run, run))
         for sheet in np.unique(self.exposures[loose]):
             own = np.flatnonzero(self.exposures == sheet)
             if loose[own].all() and len(own) >= SHEET_PIECES and self._kind(own) == "strips":
                 loose[own] = False
-                self._add(batches, _Batch("strips", own, own))
-        self._place(batches, np.flatnonzero(loose))
+                makers[own] = self._add(batches, _Batch("strips", own, own))
+        self._place(batches, np.flatnonzero(loose | (makers >= 0)), makers)
         for batch in batches:  # stubs show that chops are out of step, and other widths that hands cut
             own = batch.members[np.isin(self.exposures[batch.members], self.exposures[batch.core])]
             if batch.kind == "grid" or (
@@ -116,65 +142,107 @@ class _Sorter:
         counts = (gaps < 1).sum(1)
         slim = np.ptp(centres, axis=1) >= np.log(STRIP_ASPECT)
         enough = counts >= np.where(slim, LEAST_STRIP_RUN, LEAST_EXACT_RUN if whole else LEAST_RUN)
-        peaks = np.flatnonzero(enough & (whole | slim | (counts >= PEAK_SHARE * (gaps < 3).sum(1))))
+        # Many pieces so slim are a machine's even when other machines' lie round them.
+        chopped = (np.ptp(centres, axis=1) >= np.log(MACHINE_ASPECT)) & (counts >= OWN_CHOPPER)
+        peaks = np.flatnonzero(enough & (whole | slim | chopped | (counts >= PEAK_SHARE * (gaps < 3).sum(1))))
         for centre in peaks[np.argsort(-counts[peaks] * np.exp(centres[peaks].sum(1)), kind="stable")]:
             middle = np.median(sizes[gaps[centre] < 1], axis=0)
             near = (np.abs(sizes - middle) < (EXACT_WINDOW if whole else RUN_WINDOW)).all(1)
-            run = pool[near | (gaps[centre] < 1)]
-            if self._kind(run) != "torn":
+            near |= gaps[centre] < 1
+            # The fringe of another machine's run may reach in, but most of that one's exposure lies outside.
+            inside, around = (np.bincount(self.exposures[pool], w) for w in (near, gaps[centre] < 3))
+            run = pool[near & (whole | (inside >= PEAK_SHARE * around)[self.exposures[pool]] | slim[centre])]
+            if len(run) >= LEAST_STRIP_RUN and self._kind(run) != "torn":
                 return run
         return None
 
-    def _add(self, batches: list[_Batch], run: _Batch) -> None:
-        home = next((batch for batch in batches if self._explains(batch, run)), None)
+    def _add(self, batches: list[_Batch], run: _Batch) -> int:
+        """Make the run a batch, or part of one. If it is only odd pieces, return a batch that has such."""
+        for batch in batches:
+            if self._same_machine(batch, run):
+                batch.members = np.concatenate([batch.members, run.members])
+                return -1
+        for number, batch in enumerate(batches):
+            if self._odd_pieces(batch, run):
+                return number
+        home = next((batch for batch in batches if self._rescaled(batch, run)), None)
         if home is None:
             batches.append(run)
         else:
             home.members = np.concatenate([home.members, run.members])
+        return -1
 
-    def _explains(self, batch: _Batch, run: _Batch) -> bool:
-        """Whether the batch's machine made this lesser run too."""
-        alike = self.whole[batch.core[0]] == self.whole[run.core[0]]
-        sizes = self.sizes if alike else np.log(self.shapes[:, :2])
+    def _compared(self, batch: _Batch, run: _Batch) -> _Comparison:
+        whole = self.whole[[batch.core[0], run.core[0]]]
+        sizes = self.sizes if whole.all() else np.log(self.shapes[:, :2])
         wider, longer = np.median(sizes[run.core], axis=0) - np.median(sizes[batch.core], axis=0)
-        exact = alike and self.whole[run.core[0]]
-        same_width, same_length = np.abs([wider, longer]) < (EXACT_WINDOW if exact else RUN_WINDOW)
+        same = np.abs([wider, longer]) < (EXACT_WINDOW if whole.all() else RUN_WINDOW)
         share = len(run.core) / len(batch.core)
-        if same_width and same_length:
-            return batch.kind == run.kind or alike
+        return _Comparison(wider, longer, same[0], same[1], share, whole[0] == whole[1], bool(whole.all()))
+
+    def _same_machine(self, batch: _Batch, run: _Batch) -> bool:
+        seen = self._compared(batch, run)
         if batch.kind == run.kind == "strips":
-            machines = self._is_machine(batch.core) and self._is_machine(run.core) and share > EDGE_STRIPS
-            if same_width or (same_length and not (machines and abs(wider) > 1.5 * RUN_WINDOW[0])):
-                return True
-            if self._is_short(batch.core) and self._is_short(run.core) and not exact:
-                return self._may_differ_in_scale(batch, run)  # cut by hand, and photographed
-        elif alike and batch.kind == "strips":
-            broken = same_width and longer < 0 and len(run.core) < OWN_CHOPPER and share < STUBS
-            return bool(broken or (same_length and not self._is_machine(run.core)))
-        elif alike and (same_width or same_length):
-            return share <= (STUBS if same_width and (longer < 0 or exact) else 2 * EDGE_STRIPS)
-        elif alike and not exact and wider < 0 and longer < 0 and share <= EDGE_STRIPS / 2:
-            return True  # the stubs of edge strips
-        proportional = abs(wider - longer) < SAME_PROPORTIONS
+            machines = (
+                self._is_machine(batch.core) and self._is_machine(run.core) and seen.share > EDGE_STRIPS
+            )
+            same_blades = seen.same_width and self._is_short(batch.core) == self._is_short(run.core)
+            return same_blades or (seen.same_length and not (machines and abs(seen.wider) > NEAR_RUN[0]))
+        if seen.same_width and seen.same_length:
+            return batch.kind == run.kind or seen.alike
+        # Two runs so close overlap, and neither could be told from the other without parting pages.
+        close = (np.abs([seen.wider, seen.longer]) < NEAR_RUN).all()
+        return bool(close and batch.kind == "staggered" and not seen.exact and self._mingled(batch, run))
+
+    def _odd_pieces(self, batch: _Batch, run: _Batch) -> bool:
+        """Whether the run may be the stubs, edge strips or clumps of the batch's machine."""
+        seen = self._compared(batch, run)
+        if not seen.alike or seen.longer > np.log(CLUMP):
+            return False
+        if batch.kind == "strips":
+            broken = seen.same_width and len(run.core) < OWN_CHOPPER and seen.share < STUBS
+            return broken or (seen.same_length and not self._is_machine(run.core))
+        if seen.same_width and (seen.longer < 0 or seen.exact):
+            return seen.share <= STUBS
+        if seen.same_width or seen.same_length:
+            return seen.share <= 2 * EDGE_STRIPS
+        return not seen.exact and max(seen.wider, seen.longer) < 0 and seen.share <= EDGE_STRIPS / 2
+
+    def _rescaled(self, batch: _Batch, run: _Batch) -> bool:
+        """Whether the run is the batch's paper, scanned at another resolution or photographed from nearer."""
+        seen = self._compared(batch, run)
+        if seen.exact or self._mingled(batch, run):
+            return False
+        by_hand = (
+            batch.kind == run.kind == "strips" and self._is_short(batch.core) and self._is_short(run.core)
+        )
         kindred = batch.kind == run.kind or (batch.kind, run.kind) == ("staggered", "strips")
-        return bool(proportional and kindred and not exact and self._may_differ_in_scale(batch, run))
+        if not (by_hand or (kindred and abs(seen.wider - seen.longer) < SAME_PROPORTIONS)):
+            return False
+        if any(self.specimens[piece].any_scale for piece in (batch.core[0], run.core[0])):
+            return True
+        beds = [{self.specimens[piece].bed for piece in each.core} - {None} for each in (batch, run)]
+        return beds[0].isdisjoint(beds[1]) and abs(seen.longer) > LEAST_STEP
+
+    def _mingled(self, batch: _Batch, run: _Batch) -> bool:
+        return bool(np.isin(self.exposures[run.core], self.exposures[batch.core]).any())
 
     def _is_machine(self, run: np.ndarray) -> bool:
         widths = self.sizes[run, 0]
         return len(run) >= OWN_MACHINE and bool(np.median(np.abs(widths - np.median(widths))) < STEADY_WIDTH)
 
-    def _may_differ_in_scale(self, batch: _Batch, run: _Batch) -> bool:
-        beds = [{self.specimens[piece].bed for piece in each.core} - {None} for each in (batch, run)]
-        shared = np.isin(self.exposures[run.core], self.exposures[batch.core]).any()
-        if any(self.specimens[piece].any_scale for piece in (batch.core[0], run.core[0])):
-            return not shared
-        ratio = np.median(self.shapes[run.core, 1]) / np.median(self.shapes[batch.core, 1])
-        return not shared and beds[0].isdisjoint(beds[1]) and abs(np.log(ratio)) > LEAST_STEP
-
-    def _place(self, batches: list[_Batch], loose: np.ndarray) -> None:
-        """Give each piece outside the runs to a batch, or to a new one of pieces that fit none."""
+    def _place(self, batches: list[_Batch], loose: np.ndarray, makers: np.ndarray) -> None:
+        """Give each piece outside the machines' runs to a batch, or to a new one of pieces that fit none."""
         misfit = np.array([self._misfit(batch, loose) for batch in batches]).reshape(len(batches), len(loose))
+        for number, row in enumerate(misfit):
+            np.minimum(row, POOR, out=row, where=makers[loose] == number)
         best = misfit.min(0, initial=np.inf)
+        for exposure in np.setdiff1d(
+            self.exposures[loose], self.exposures[np.delete(np.arange(len(makers)), loose)]
+        ):
+            own = self.exposures[loose] == exposure  # no machine's run is among these
+            if own.sum() >= SHEET_PIECES and np.median(best[own]) > POOR:
+                best[own] = 1
         placed = np.zeros(len(loose), bool)
         by_hand = []
         for whole in False, True:
@@ -212,18 +280,24 @@ class _Sorter:
         slack, clump = 2 * RUN_WINDOW[0], np.log(CLUMP)
         within = (wider < slack) & (longer < 2 * RUN_WINDOW[1])
         stuck = fellow & (wider < clump) & (longer < clump) & (wider + longer < clump)
+        odd_width = np.minimum(off_width / slack, 1)
         if batch.kind == "strips":
-            broken = 0.25 + 0.3 * np.minimum(off_width / slack, 1) + 0.15 * (longer < -np.log(4))
-            misfit = np.where(np.abs(longer) < RUN_WINDOW[1], 0.0, np.where(within, broken, 1))
+            ragged = (odd_width > 0.5) & (wider > -1) & (self.shapes[pieces, 2] < SHRED_FILL)
+            broken = np.where(within & ~ragged, 0.4 + 0.3 * odd_width, 1)
+            misfit = np.where(np.abs(longer) < RUN_WINDOW[1], 0.0, broken)
+            stuck &= longer > -2 * RUN_WINDOW[1]
         else:
-            misfit = np.where(within, 0.4 * np.minimum(off_width / slack, 1), 1)
+            misfit = np.where(within, 0.65 * odd_width, 1)
+            squat = stuck & ~within & (longer < -2 * RUN_WINDOW[1])
+            if squat.sum() >= max(LEAST_RUN, STUCK_STUBS * len(batch.core)):
+                stuck &= ~squat
         if self.whole[batch.core[0]] and batch.kind == "grid":
             in_line = (
                 np.abs(self.sizes[pieces] - np.median(self.sizes[batch.core], axis=0)) < EXACT_WINDOW
             ).any(1)
             return np.where(self.whole[pieces] & stuck, np.where(in_line, 0, 0.97), 1)
-        misfit = np.where(stuck, np.minimum(misfit, 0.75), misfit)
-        return np.where(fellow, misfit, (1 + misfit) / 2)  # a piece is likelier to be with its own
+        misfit = np.where(stuck, np.minimum(misfit, 0.68), misfit)
+        return np.where(fellow, misfit, 0.7 + 0.3 * misfit)  # a piece is likelier to be with its own
 
     def _passes_for_torn(
         self, loose: np.ndarray, strays: np.ndarray, misfit: np.ndarray, batches: list[_Batch]
@@ -233,5 +307,7 @@ class _Sorter:
         exposures, areas = self.exposures[loose], self.shapes[loose, 0] * self.shapes[loose, 1]
         beside_strays = np.isin(exposures, exposures[strays])
         large = areas >= SMALLEST_TORN * np.median(areas[strays])
-        boxy = (self.shapes[loose, 2] >= np.quantile(self.shapes[loose[strays], 2], 0.75)) & (misfit < 0.75)
-        return beside_strays & (~np.isin(exposures, self.exposures[machined]) | (large & ~boxy))
+        boxy = (self.shapes[loose, 2] >= np.quantile(self.shapes[loose[strays], 2], 0.75)) & (misfit < 0.3)
+        return beside_strays & (
+            ~np.isin(exposures, self.exposures[machined]) | (large & ~boxy & (misfit > 0.15))
+        )

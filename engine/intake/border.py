@@ -35,7 +35,7 @@ def without_border(paper: np.ndarray, pixels: np.ndarray, odds: np.ndarray) -> n
         table = coarse.mean() > TABLE_SHARE and np.mean(odds[coarse > 0] < 0) > SURELY_TABLE
         beside_card = card[wider > band].mean() >= 255 * BESIDE_CARD
         if table or (beside_card and not _lettered(pixels[::step, ::step], band)):
-            outside |= wider
+            outside[wider > 0] = 1
     if outside.any():
         full = cv2.resize(255 * outside, None, None, step, step, cv2.INTER_NEAREST)
         paper = cv2.subtract(paper, full[: paper.shape[0], : paper.shape[1]])

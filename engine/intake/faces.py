@@ -11,6 +11,7 @@ slid across the sheet is still paired by its outline, and plain rectangles by th
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
@@ -23,13 +24,16 @@ from engine.model import Fragment
 NO_OTHER_FACE = "its other face was not found"
 UNSURE_FACES = "its outline does not show which piece of the other sheet is its back"
 
-ROUGH = 0.4  # pixels by which two scans of one edge differ
+ROUGH = 0.25  # pixels by which two scans of one edge differ
 OUTLINE_WEIGHT = 3
 MISMATCH = 0.12  # of a piece's width, plus two pixels: outlines further apart are of two pieces
 ROWS, END_COLUMNS, RAYS = 96, 12, 256  # samples of a shred's sides and ends, and of a torn outline
 CLEARLY_TURNED = 1.3  # one way up fits this many times better than the other
 MOVED_BOARD = 0.25  # the cost, for each piece, of supposing that the whole layout moved on the glass
-CLOSE_CALL = 0.1  # the cost, for each piece, within which two ways of turning the sheet over are rivals
+STRAYED = 5.0  # the most that a place can cost: a piece may have been picked up
+SCATTERED = 2.5  # the cost, for each piece, of supposing that all were laid out afresh
+CLEAR = 1.0  # the cost of exchanging two partners, above which neither pair is in doubt
+CLOSE_CALL = 0.2  # the cost, for each piece, within which two ways of turning the sheet over are rivals
 FLIPS = (1, 1), (-1, 1), (1, -1), (-1, -1)  # each in its place, or all together, about either axis or both
 
 
@@ -41,6 +45,15 @@ class _Outlines(NamedTuple):
     """Radians by which the back's picture must turn; NaN if the outline fits either way up."""
 
 
+class _Pairing(NamedTuple):
+    cost: float
+    """For each pair."""
+    flip: tuple[int, int]
+    pairs: set[tuple[int, int]]
+    clear: set[tuple[int, int]]
+    """Those that no exchange of partners would suit nearly as well."""
+
+
 def pair_faces(
     fronts: Sequence[Fragment], backs: Sequence[Fragment], size: tuple[int, int]
 ) -> tuple[list[Fragment], list[Fragment], list[tuple[int, int]]]:
@@ -48,23 +61,18 @@ def pair_faces(
 
     They are of one batch, and `size` is the back sheet's.
     """
-    from scipy.optimize import linear_sum_assignment
-
     fronts, backs = list(fronts), list(backs)
     outlines = _compare(fronts, backs)
     widths = np.array([fragment.mask.sum() / max(fragment.size) for fragment in fronts])
     cost = OUTLINE_WEIGHT * np.log1p((outlines.distance / ROUGH) ** 2)
     reach = np.median(widths) * shrink_of(backs[0]) / 2
     here, there = _centres(fronts), _centres(backs)
-    trials = []
+    trials = [_assigned(cost + SCATTERED, FLIPS[0])]
     for flip, expected, prior in _layouts(here, there, size, shrink_of(backs[0]) / shrink_of(fronts[0])):
-        total = cost + np.log1p(np.square((expected[:, None] - there) / reach).sum(2)) + prior
-        rows, columns = linear_sum_assignment(total)
-        trials.append(
-            (total[rows, columns].mean(), flip, set(zip(rows.tolist(), columns.tolist(), strict=True)))
-        )
-    least, flip, pairs = min(trials, key=lambda trial: trial[0])
-    sure = pairs.intersection(*(rival for mean, _, rival in trials if mean < least + CLOSE_CALL))
+        strayed = np.log1p(np.square((expected[:, None] - there) / reach).sum(2))
+        trials.append(_assigned(cost + np.minimum(strayed, STRAYED) + prior, flip))
+    least, flip, pairs, sure = min(trials, key=lambda trial: trial.cost)
+    sure = sure.intersection(*(rival.pairs for rival in trials if rival.cost < least + CLOSE_CALL))
     pairs = {(a, b) for a, b in pairs if outlines.distance[a, b] < 2 + MISMATCH * widths[a] or len(cost) == 1}
     for a, b in pairs:
         backs[b] = _mirroring(fronts[a], backs[b], outlines.turn[a, b], flip)
@@ -74,6 +82,17 @@ def pair_faces(
         for index in set(range(len(faces))) - {pair[side] for pair in pairs}:
             faces[index] = replace(faces[index], warning=NO_OTHER_FACE)
     return fronts, backs, sorted(pairs)
+
+
+def _assigned(costs: np.ndarray, flip: tuple[int, int]) -> _Pairing:
+    from scipy.optimize import linear_sum_assignment
+
+    rows, columns = linear_sum_assignment(costs)
+    chosen = costs[np.ix_(rows, columns)]
+    swapped = chosen + chosen.T - np.add.outer(chosen.diagonal(), chosen.diagonal())
+    np.fill_diagonal(swapped, np.inf)
+    pairs = list(zip(rows.tolist(), columns.tolist(), strict=True))
+    return _Pairing(chosen.diagonal().mean(), flip, set(pairs), set(compress(pairs, swapped.min(1) > CLEAR)))
 
 
 def _centres(fragments: Sequence[Fragment]) -> np.ndarray:
@@ -96,13 +115,12 @@ def _compare(fronts: Sequence[Fragment], backs: Sequence[Fragment]) -> _Outlines
     from scipy.spatial.distance import cdist
 
     if all(len(face.rim) or face.mask.all() for face in (*fronts, *backs)):
-        mirrored = np.array([_profile(face.mask[:, ::-1]) for face in fronts])
+        mirrored = np.array([_profile(face, -1, 1) for face in fronts])
         as_is, turned = (
-            cdist(mirrored, np.array([_profile(face.mask[::way, ::way]) for face in backs]))
-            for way in (1, -1)
+            cdist(mirrored, np.array([_profile(face, way, way) for face in backs])) for way in (1, -1)
         )
         as_is, turned = as_is / np.sqrt(mirrored.shape[1]), turned / np.sqrt(mirrored.shape[1])
-        clear = np.maximum(as_is, turned) > CLEARLY_TURNED * np.minimum(as_is, turned) + ROUGH / 4
+        clear = np.maximum(as_is, turned) > CLEARLY_TURNED * np.minimum(as_is, turned) + ROUGH / 2
         return _Outlines(np.minimum(as_is, turned), np.where(clear, np.pi * (turned < as_is), np.nan))
     mirrored = np.array([_radii(face.mask[:, ::-1]) for face in fronts])
     radii = np.array([_radii(face.mask) for face in backs])
@@ -115,15 +133,17 @@ def _compare(fronts: Sequence[Fragment], backs: Sequence[Fragment]) -> _Outlines
     return _Outlines(distance, turn)
 
 
-def _profile(mask: np.ndarray) -> np.ndarray:
-    """A standing piece's two sides and two ends, each measured from its middle."""
+def _profile(face: Fragment, across: int, down: int) -> np.ndarray:
+    """A standing piece's two sides and two ends, measured from its middle; flipped where a way is -1."""
+    width, height = face.size
+    sides = face.rim if len(face.rim) else np.array([[0, width]], np.float32)
+    ends = face.ends if len(face.ends) else np.array([[0, height]], np.float32)
     parts = []
-    for paper, count in (mask, ROWS), (mask.T, END_COLUMNS):
-        half = paper.shape[1] / 2
-        side = np.clip(np.arange(paper.shape[1]) + 1 - half, 0, 1)
-        reach = np.stack([paper @ (1 - side), paper @ side], axis=1)
-        reach = cv2.resize(reach, (2, count), interpolation=cv2.INTER_AREA)
-        parts.append((reach if count == ROWS else reach[2:-2]).ravel())  # the outer columns graze the sides
+    for edges, count, outward, along in (sides, ROWS, across, down), (ends, END_COLUMNS, down, across):
+        samples = cv2.resize(edges, (2, count), interpolation=cv2.INTER_AREA)[
+            2:-2
+        ]  # the corners are unsteady
+        parts.append((outward * (samples - samples.mean()))[::along, ::outward].ravel())
     return np.concatenate(parts)
 
 

@@ -21,7 +21,9 @@ def features(pixels: np.ndarray) -> np.ndarray:
     colours = pixels.astype(np.float32) / 255
     border = np.median(np.concatenate([colours[0], colours[-1], colours[:, 0], colours[:, -1]]), axis=0)
     detail = colours - cv2.blur(colours, (DETAIL, DETAIL))
-    return cv2.merge([4 * colours - 2, np.tanh(GAIN * detail), np.tanh(GAIN / 2 * (colours - border))])
+    levels = np.arange(256, dtype=np.float32)[None, :, None] / 255
+    apart = cv2.LUT(pixels, np.tanh(GAIN / 2 * (levels - border)))
+    return np.concatenate([4 * colours - 2, np.tanh(GAIN * detail), apart], axis=2)
 
 
 def paper_odds(pixels: np.ndarray, side: int) -> np.ndarray:

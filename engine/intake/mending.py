@@ -9,6 +9,9 @@ import numpy as np
 
 from engine.intake import finder
 from engine.intake.backdrop import Backdrop
+from engine.intake.recognise import STRIP_ASPECT
+from engine.intake.survey import Survey
+from engine.intake.touching import run_width
 
 CLOSER_LOOK = 576  # the network's copy has about this many pixels squared, when it must tell shadows
 MENDING_SIDE = 1500  # pixels along the copy on which regions are proposed
@@ -16,6 +19,10 @@ BRIDGES = 0.012, 0.04  # of the picture's length: the widths of the notches that
 BROAD = 9  # pixels of the survey's copy: between narrower pieces the network may miss the gaps
 GROOVE = 2  # pixels; anything thinner between a piece and its hull is the roughness of its edge
 RECTANGLE, BITTEN = 0.95, 0.15  # a deep bite out of so good a rectangle is print, even at so low a chance
+FLUSH = 0.85  # of a strip's width: shreds laid end to end by hand seldom face each other over so much
+CONFUSED = 0.3  # a network that sees paper on so much of the backdrop has misread the scene
+SURE = 200  # out of 255: such a chance makes paper of a place, whatever its colour
+HOLE = 0.3  # a hole with a greater mean chance is print
 SURELY_NOT = 0.25  # a blot with no greater chance of being paper, on average, is not
 
 
@@ -30,36 +37,74 @@ def without_shadows(mask: np.ndarray, pixels: np.ndarray, backdrop: Backdrop) ->
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3)))
 
 
-def with_notches_filled(
-    mask: np.ndarray, pixels: np.ndarray, odds: np.ndarray, *, by_hue: bool
-) -> np.ndarray:
+def with_notches_filled(mask: np.ndarray, pixels: np.ndarray, seen: Survey, *, by_hue: bool) -> np.ndarray:
     """The mask, with the gaps closed that the network takes for print. One made `by_hue` seldom has any."""
+    odds = seen.odds
+    if (by_hue and not seen.in_colour) or np.mean(odds[seen.bare] > 0) > CONFUSED:
+        return mask
     coarse = cv2.resize(mask, odds.shape[::-1], interpolation=cv2.INTER_NEAREST)
     if cv2.countNonZero(cv2.erode(coarse, np.ones((BROAD, BROAD)))) < 0.15 * cv2.countNonZero(coarse):
-        if by_hue:
-            return mask
         odds = finder.paper_odds(pixels, CLOSER_LOOK)
     step = -(-max(mask.shape) // MENDING_SIDE)
     small = np.ascontiguousarray(mask[step // 2 :: step, step // 2 :: step])
     chance = _enlarged(_chance(odds), small)
-    seen = cv2.compare(chance, np.array(128), cv2.CMP_GT)
     rough = 2 * round(max(small.shape) / max(odds.shape)) + 1
-    if not cv2.erode(cv2.subtract(seen, _filled(small)), np.ones((rough // 2 + 1,) * 2)).any():
+    mended = _filled(small, chance)
+    missed = cv2.subtract(cv2.compare(chance, np.array(128), cv2.CMP_GT), mended)
+    if cv2.erode(missed, np.ones((rough // 2 + 1,) * 2)).any():
+        mended = _bridged(mended, chance, rough)
+    if mended is small:
         return mask
-    sure = cv2.erode(cv2.compare(chance, np.array(200), cv2.CMP_GT), np.ones((rough, rough)))
-    mended = _filled(cv2.bitwise_or(small, sure))
-    for bridge in (None, *BRIDGES, None):
-        proposal = _hulls(mended) if bridge is None else _closed(mended, bridge * max(small.shape))
-        gaps = cv2.morphologyEx(cv2.subtract(proposal, mended), cv2.MORPH_OPEN, np.ones((GROOVE + 1,) * 2))
-        mended = _filled(cv2.bitwise_or(mended, _likely(gaps, chance, 0.5)))
-    bites = cv2.subtract(_hulls(mended, least_fill=RECTANGLE), mended)
-    bites = cv2.morphologyEx(bites, cv2.MORPH_OPEN, np.ones((GROOVE + 1,) * 2))
-    deep = _likely(bites, cv2.erode(bites, np.ones((rough, rough))), 0.1)
-    mended = _filled(cv2.bitwise_or(mended, _likely(deep, chance, BITTEN)))
-    added = cv2.subtract(mended, _filled(small))
+    added = cv2.subtract(mended, small)
     # One pixel more seals each patch to the paper round it, but must not stand proud of the edge.
-    added = cv2.bitwise_and(cv2.dilate(added, np.ones((3, 3))), cv2.erode(mended, np.ones((3, 3)))) | added
+    seal = cv2.bitwise_and(cv2.dilate(added, np.ones((3, 3))), cv2.erode(mended, np.ones((3, 3))))
+    added = cv2.bitwise_or(added, seal)
     return cv2.bitwise_or(mask, cv2.compare(_enlarged(added, mask), np.array(127), cv2.CMP_GT))
+
+
+def _bridged(mask: np.ndarray, chance: np.ndarray, rough: int) -> np.ndarray:
+    """`rough` is the width, in pixels, of the network's doubt along an edge."""
+    groove, square = np.ones((GROOVE + 1,) * 2), np.ones((rough, rough))
+    sure = cv2.erode(cv2.compare(chance, np.array(SURE), cv2.CMP_GT), square)
+    mask = _filled(mask | sure, chance)
+    for bridge in (None, *BRIDGES, None):
+        proposal = _hulls(mask) if bridge is None else _closed(mask, bridge * max(mask.shape))
+        gaps = cv2.morphologyEx(cv2.subtract(proposal, mask), cv2.MORPH_OPEN, groove)
+        mask = _filled(mask | _likely(gaps, chance, 0.5), chance)
+    bites = cv2.morphologyEx(cv2.subtract(_hulls(mask, least_fill=RECTANGLE), mask), cv2.MORPH_OPEN, groove)
+    deep = _likely(bites, cv2.erode(bites, square), 0.1)
+    return _filled(mask | _likely(deep, chance, BITTEN), chance)
+
+
+def with_bars_bridged(mask: np.ndarray) -> np.ndarray:
+    """On black card, a bold rule cuts a strip in two. Join what is flush, if that gives whole strips."""
+    width = run_width(mask)
+    if not width:
+        return mask
+    before = _lengths(mask, width)
+    for along in (1, 0), (0, 1):
+        line, across = (
+            np.ones(np.maximum(1, np.multiply(way, round(side * width) | 1)))
+            for way, side in ((along, 1.2), (along[::-1], FLUSH))
+        )
+        bars = cv2.morphologyEx(
+            cv2.subtract(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, line), mask), cv2.MORPH_OPEN, across
+        )
+        after = _lengths(mask | bars, width)
+        whole = after[after > 0.95 * after.max(initial=0)]
+        slim = (
+            len(whole)
+            and STRIP_ASPECT * width < whole.min()
+            and len(whole) * width > 0.5 * cv2.countNonZero(mask) / whole.max()
+        )
+        if slim and len(after) < len(before) and whole.sum() > 0.7 * after.sum():
+            return mask | bars
+    return mask
+
+
+def _lengths(mask: np.ndarray, width: float) -> np.ndarray:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return np.array([max(cv2.minAreaRect(c)[1]) for c in contours if cv2.contourArea(c) > width**2 / 2])
 
 
 def is_paper(contour: np.ndarray, odds: np.ndarray, size: tuple[int, ...]) -> bool:
@@ -78,15 +123,11 @@ def _enlarged(small: np.ndarray, like: np.ndarray) -> np.ndarray:
     return cv2.resize(small, like.shape[1::-1], interpolation=cv2.INTER_LINEAR)
 
 
-def _filled(mask: np.ndarray) -> np.ndarray:
-    """With its small holes filled. Large ones may be card between pieces that touch."""
-    contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    holes = [
-        c
-        for i, c in enumerate(contours)
-        if nesting[0, i, 3] >= 0 and len(c) < 200 and cv2.contourArea(c) < 1e-3 * mask.size
-    ]
-    return cv2.drawContours(mask.copy(), holes, -1, 255, cv2.FILLED)
+def _filled(mask: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """With the holes filled that are print. Others are backdrop, between pieces that touch."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    holes = cv2.subtract(cv2.drawContours(mask.copy(), contours, -1, 255, cv2.FILLED), mask)
+    return mask | _likely(holes, chance, HOLE) if holes.any() else mask
 
 
 def _hulls(mask: np.ndarray, least_fill: float = 0) -> np.ndarray:
@@ -111,7 +152,7 @@ def _likely(regions: np.ndarray, chance: np.ndarray, least: float) -> np.ndarray
     """Those connected regions whose mean chance of being paper is over `least`."""
     count, labels = cv2.connectedComponents(regions, connectivity=4)
     where = np.flatnonzero(regions > 0)
-    owners = labels.take(where)
+    owners = labels.take(where).astype(np.intp)
     means = np.bincount(owners, chance.take(where), count) / np.maximum(np.bincount(owners, None, count), 1)
     result = np.zeros_like(regions)
     result.put(where[means[owners] > 255 * least], 255)

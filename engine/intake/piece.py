@@ -28,8 +28,12 @@ def typical(shapes: Sequence[Shape]) -> Shape:
         return shapes[0]
     table = np.array(shapes)
     weights = np.sqrt(table[:, 0] * table[:, 1])
-    weights = np.minimum(weights, np.quantile(weights, 0.9))  # nor may one huge stray outweigh the pile
-    return Shape(*(np.quantile(c, 0.5, weights=weights, method="inverted_cdf").item() for c in table.T))
+    weights = np.minimum(
+        weights, np.sort(weights)[(len(weights) - 1) * 9 // 10]
+    )  # nor may one huge stray outweigh the pile
+    order = np.argsort(table, axis=0, kind="stable")
+    middles = (weights[order].cumsum(0) < weights.sum() / 2).sum(0)
+    return Shape(*table[order[middles, range(3)], range(3)].tolist())
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ FINE_SHRED_ASPECT = 28  # the finest stop at 25 (2 x 50 mm)
 WIDE_STRIP_ASPECT = 6  # a digital cut this slim is a strip if it is also as long as a page
 PAGE_LENGTH = 1200  # pixels: the least that a page measures, at about 110 dpi
 SHRED_ASPECT, SHRED_FILL = 2.5, 0.8  # slimmer and boxier than hands tear
+MACHINE_ASPECT, BLADE_GAP, MANY = 4, 0.15, 12  # no hand tears so many so slim and so nearly of one width
 BOX_ASPECT, BOX_FILL = 3.2, 0.95  # a guillotine's rectangles, laid on card
 HAND_CUT_ASPECT = 2.2  # a page cut in three
 SAME_LENGTH = 0.1  # one page's strips differ by less, even in a photograph
@@ -34,6 +35,8 @@ def kind_of_shreds(shapes: Sequence[Shape]) -> str:
     if aspect < BOX_ASPECT and usual.fill >= BOX_FILL and alike > 1 - STUB_SHARE and len(shapes) > 4:
         return "grid"
     slim = aspect >= SHRED_ASPECT and usual.fill >= SHRED_FILL
+    one_width = np.mean(np.abs(sizes[:, 0] / usual.width - 1) < BLADE_GAP) > 0.6
+    slim |= bool(aspect >= MACHINE_ASPECT and one_width and len(shapes) >= MANY)  # however curled or ragged
     return "staggered" if slim or (aspect >= 2 and usual.fill >= BOX_FILL) else "torn"
 
 

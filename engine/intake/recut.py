@@ -128,7 +128,7 @@ def _paper_of(fragment: Fragment, sheet: _Sheet) -> np.ndarray:
     for contour in contours:
         points = contour[:, 0] + 0.5
         if len(fragment.bend):
-            points[:, 0] += fragment.bend[contour[:, 0, 1]]
+            points[:, 0] += fragment.bend[contour[:, 0, 1].astype(int)]
         on_sheet = _on_sheet(cv2.perspectiveTransform(points[None], to_source)[0], sheet)
         cv2.fillPoly(stored, [np.floor(on_sheet).astype(np.int32)], 255)
     fine = cv2.dilate(stored, np.ones((2 * round(shrink) + 1,) * 2)) & sheet.paper

@@ -9,7 +9,7 @@ import numpy as np
 from engine.intake.backdrop import Backdrop, as_rgb
 from engine.intake.border import without_border
 from engine.intake.decode import Scan
-from engine.intake.mending import is_paper, with_notches_filled, without_shadows
+from engine.intake.mending import is_paper, with_bars_bridged, with_notches_filled, without_shadows
 from engine.intake.outlines import CRUMB_SIDE, PAPER_SHARE, Split, are_solid, outlines, pieces_within
 from engine.intake.perspective import flattened, view_of_card, view_of_pieces
 from engine.intake.piece import SHEET_PIECES
@@ -74,12 +74,14 @@ def _not_backdrop(pixels: np.ndarray, seen: Survey, photograph: bool) -> np.ndar
 def _pieces_in(other: np.ndarray, pixels: np.ndarray, seen: Survey, photograph: bool) -> Split | None:
     small, backdrop = _at_split_size(pixels), Backdrop(seen.colour, seen.paper, seen.local)
     coloured = without_border(other, small, seen.odds)
-    paper = with_notches_filled(coloured, small, seen.odds, by_hue=backdrop.hue is not None)
+    paper = with_notches_filled(coloured, small, seen, by_hue=backdrop.hue is not None)
     if paper is not coloured:
         paper = cv2.subtract(paper, cv2.subtract(other, coloured))  # the border stays out
         # The network may guess at white strips on a white lid, but their edges cannot be traced.
         if cv2.countNonZero(coloured) < PAPER_SHARE * cv2.countNonZero(paper):
             return None
+    if backdrop.hue is None:
+        paper = with_bars_bridged(paper)
     if paper.shape != pixels.shape[:2]:
         paper = cv2.resize(paper, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     contours = outlines(paper)

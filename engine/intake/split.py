@@ -10,12 +10,12 @@ from engine.intake.backdrop import bold_pen, round_one_piece
 from engine.intake.decode import Scan, Unreadable
 from engine.intake.flat import off_flat, with_clean_rim
 from engine.intake.outlines import BED_SIDE, Split, are_solid, outlines, pieces_within
-from engine.intake.piece import Piece
+from engine.intake.piece import SHEET_PIECES, Piece
 from engine.intake.sheet import on_sheet
 
 SHEET_SIDE = 500  # pixels: a scan with a shorter side cannot hold a scanner's whole bed
 SHEET_ASPECT = 2.5  # nor is any bed slimmer than this
-CARD_SHARE = 1 / 3  # of a scanner's bed: so large a shape on white is the card, with the pieces on it
+CARD_SHARE, CARD_FILL = 1 / 3, 0.85  # so large and boxy a shape on white may be a card with pieces on it
 
 
 def unsplit(scan: Scan) -> Split:
@@ -41,19 +41,25 @@ def is_sheet_sized(size: Sequence[int]) -> bool:
 
 def _on_backdrop(scan: Scan) -> Split | None:
     found, size = _on_flat(scan.pixels), scan.pixels.shape[:2]
-    if found is None and min(size) >= SHEET_SIDE:
-        found = on_sheet(scan)
+    if min(size) >= SHEET_SIDE and (found is None or any(_may_be_card(p, size) for p in found.pieces)):
+        sheet = on_sheet(scan)
+        if sheet and (found is None or len(sheet.pieces) >= max(SHEET_PIECES, len(found.pieces) + 1)):
+            found = sheet
     if found is None and min(size) < BED_SIDE:
         found = _alone_on_backdrop(scan.pixels)
     return found
+
+
+def _may_be_card(piece: Piece, size: Sequence[int]) -> bool:
+    width, length, fill = piece.shape
+    return fill > CARD_FILL and width * length > CARD_SHARE * size[0] * size[1]
 
 
 def _on_flat(pixels: np.ndarray) -> Split | None:
     paper = off_flat(pixels, bold_pen(pixels))
     if paper is None or not (contours := outlines(paper)) or not are_solid(contours):
         return None
-    if min(paper.shape) >= BED_SIDE and max(map(cv2.contourArea, contours)) > CARD_SHARE * paper.size:
-        return None
+    cv2.drawContours(paper, contours, -1, 255, cv2.FILLED)  # a program lays no piece against another
     pieces, crumbs = pieces_within(contours, pixels, paper)
     return Split("backdrop", pixels, [replace(p, pixels=with_clean_rim(p)) for p in pieces], crumbs)
 

@@ -1,8 +1,8 @@
 """A first look at a scan or photograph, on a small copy: which colour is the backdrop, and how it is lit.
 
-A few common colours are each tried as the backdrop. Each implies where the paper is, and the one that agrees
-best with the finder network wins. The network alone is too coarse to trace an edge; colour alone cannot say
-whether yellow strips lie on green card or green strips on yellow.
+A few common colours are each tried as the backdrop. Each implies where the paper is, and a fitted score
+chooses among them, mainly by agreement with the finder network. The network alone is too coarse to trace an
+edge; colour alone cannot say whether yellow strips lie on green card or green strips on yellow.
 """
 
 from dataclasses import dataclass
@@ -21,14 +21,12 @@ DARKEST_SHADOW = 0.35  # of the light round it
 CANDIDATES = 3  # colours tried
 LEAST_SHARE = 0.03  # of the picture, for a colour to be tried
 SUREST = 3  # log odds at which the network's opinion is capped
-# For a colour's being the backdrop: the network's mean log odds on what would be paper; the share of the
-# picture that would be light paper on coloured card, as the manual advises; and the share of ink on it.
-CLUE_WEIGHTS = np.array([1.0, 0.5, -1.0])
 FEW_MARKS = 100  # pixels of ink, which dust may make up
 COARSE = 8  # pixels of the small copy to one of a smooth field
 UNEVEN = 0.16  # in log units, from dim to bright; a scanner's lamp varies by less
 BARE_SHARE = 0.5  # of the paper is of one hue and nearly one tone, unless it is a picture
 GRAIN = 16  # levels by which plain card seldom strays from the mean round it
+COLOUR_PRINT = 0.05  # of the paper
 LIT = 45  # levels: a darker backdrop says nothing of the light
 
 
@@ -50,6 +48,30 @@ class Survey:
     """float32, (h, w): what would even out the light. None if it is even."""
     grained: bool
     """Whether the backdrop has a pattern of its own, as wood has."""
+    in_colour: bool
+    """Whether the pieces are printed in colours, among which the backdrop's may be."""
+
+
+class Clues(NamedTuple):
+    """What speaks for or against a colour's being the backdrop."""
+
+    paper_odds: float
+    """The network's log odds, summed over what would be paper, for each pixel of the picture."""
+    mean_paper_odds: float
+    mean_backdrop_odds: float
+    usual_layout: float
+    """1 if the paper would be light and the card coloured, as the manual advises."""
+    ink_on_backdrop: float
+    """The share of thin dark marks that would be written on the backdrop."""
+    largest_piece: float
+    """Its share of the picture: a card on a table would be one huge piece."""
+    pieces: float
+    """The logarithm of their number."""
+    extent: float
+    """The logarithm of the share of the picture that the backdrop spans."""
+
+
+CLUE_WEIGHTS = Clues(1.0, 0.3, -0.3, 0.5, -1.5, -1.5, 0.2, 0.5)  # from `python -m training.finder.clues`
 
 
 class _Inked(NamedTuple):
@@ -59,8 +81,10 @@ class _Inked(NamedTuple):
     """(n, 3): what each is written on."""
 
 
-class _Trial(NamedTuple):
-    clues: np.ndarray
+class Trial(NamedTuple):
+    """One colour, tried as the backdrop."""
+
+    clues: Clues
     colour: np.ndarray
     local: np.ndarray
     bare: np.ndarray
@@ -69,20 +93,29 @@ class _Trial(NamedTuple):
 
 def survey(pixels: np.ndarray) -> Survey | None:
     """Of an RGB picture. None if no colour makes a backdrop with anything on it."""
-    odds = finder.paper_odds(pixels, SIDE)
-    sample = cv2.resize(pixels, odds.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT).astype(np.float32)
-    capped = np.clip(odds, -SUREST, SUREST)
-    inked = _behind_ink(pixels, odds.shape)
-    trials = [
-        trial for colour in _candidates(sample, capped) if (trial := _tried(sample, capped, inked, colour))
-    ]
+    odds, sample, trials = backdrops_tried(pixels)
     if not trials:
         return None
-    _, colour, local, bare, paper = max(trials, key=lambda trial: trial.clues @ CLUE_WEIGHTS)
+    _, colour, local, bare, paper = max(trials, key=lambda trial: np.dot(trial.clues, CLUE_WEIGHTS))
     inner = cv2.erode(bare.view(np.uint8), np.ones((3, 3))) > 0
     grained = inner.any() and np.quantile(_distance(sample, local)[inner][::5], 0.9) > GRAIN
     gain = _gain(sample, paper, local, bare)
-    return Survey(colour, _bare_paper(sample[paper]), local, bare, odds, gain, bool(grained))
+    tone, printed = (
+        _bare_paper(sample[paper]),
+        sample[cv2.erode(paper.view(np.uint8), np.ones((3, 3))) > 0][::3],
+    )
+    colourful = (_hue_gap(printed, tone) > 1.5 * SAME_HUE) & (np.ptp(printed, axis=1) > COLOURED)
+    in_colour = np.count_nonzero(colourful) > COLOUR_PRINT * len(printed)
+    return Survey(colour, tone, local, bare, odds, gain, bool(grained), bool(in_colour))
+
+
+def backdrops_tried(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Trial]]:
+    """The network's log odds, the small copy, and what follows from taking each common colour as backdrop."""
+    odds = finder.paper_odds(pixels, SIDE)
+    sample = cv2.resize(pixels, odds.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT).astype(np.float32)
+    capped, inked = np.clip(odds, -SUREST, SUREST), _behind_ink(pixels, odds.shape)
+    trials = (_tried(sample, capped, inked, colour) for colour in _candidates(sample, capped))
+    return odds, sample, [trial for trial in trials if trial]
 
 
 def lightness(colours: np.ndarray) -> np.ndarray:
@@ -110,7 +143,8 @@ def _behind_ink(pixels: np.ndarray, shape: tuple[int, ...]) -> _Inked:
 def _candidates(sample: np.ndarray, odds: np.ndarray) -> list[np.ndarray]:
     """The commonest colours, counting least where the network sees paper."""
     colours, weights = sample[::3, ::3].reshape(-1, 3), 0.1 + 1 / (1 + np.exp(odds[::3, ::3].ravel()))
-    bins, found = (colours // 32).astype(int) @ [64, 8, 1], []
+    bins = (colours // 32).astype(int) @ [64, 8, 1]
+    found: list[np.ndarray] = []
     while len(found) < CANDIDATES and np.mean(weights > 0) >= LEAST_SHARE:
         colour = colours[bins == np.bincount(bins, weights).argmax()].mean(0)
         colour = np.median(colours[_distance(colours, colour) <= SAME_COLOUR], axis=0)
@@ -126,7 +160,7 @@ def _candidates(sample: np.ndarray, odds: np.ndarray) -> list[np.ndarray]:
     return found
 
 
-def _tried(sample: np.ndarray, odds: np.ndarray, inked: _Inked, colour: np.ndarray) -> _Trial | None:
+def _tried(sample: np.ndarray, odds: np.ndarray, inked: _Inked, colour: np.ndarray) -> Trial | None:
     coloured = np.ptp(colour) >= COLOURED
     bare = _distance(sample, colour) <= SAME_COLOUR
     # Where the network sees no paper, the same hue in other light is backdrop too.
@@ -154,8 +188,21 @@ def _tried(sample: np.ndarray, odds: np.ndarray, inked: _Inked, colour: np.ndarr
     tone = _bare_paper(sample[paper])
     usual = coloured and np.ptp(tone) < np.ptp(colour) / 2 and tone.mean() > colour.mean()
     printed = np.count_nonzero(_distance(inked.colours, local[inked.places]) <= SAME_COLOUR)
-    clues = odds[paper].sum() / odds.size, usual * paper.mean(), printed / (len(inked.colours) + FEW_MARKS)
-    return _Trial(np.array(clues), colour, smooth_field(sample, bare, 2), bare, paper)
+    blobs = cv2.morphologyEx(paper.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
+    areas = np.array(
+        [0, *map(cv2.contourArea, cv2.findContours(blobs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])]
+    )
+    clues = Clues(
+        paper_odds=odds[paper].sum() / odds.size,
+        mean_paper_odds=odds[paper].mean(),
+        mean_backdrop_odds=odds[bare].mean(),
+        usual_layout=usual,
+        ink_on_backdrop=printed / (len(inked.colours) + FEW_MARKS),
+        largest_piece=areas.max() / odds.size,
+        pieces=np.log1p(np.count_nonzero(areas > 0.1 * areas.max())),
+        extent=np.log(within.mean()),
+    )
+    return Trial(clues, colour, smooth_field(sample, bare, 2), bare, paper)
 
 
 def _bare_paper(colours: np.ndarray) -> np.ndarray:

@@ -42,10 +42,12 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
         if kind != "torn" and _is_one_thing(piece, usual):
             result.append(piece)
             continue
-        clump = _with_gaps(piece, paper, usual)
+        clump = piece
         if kind == "torn":
+            clump = _with_gaps(piece, paper, usual)
             seeds = _torn_seeds(clump, usual)
         elif _too_big(piece.shape, usual) or (kind == "staggered" and piece.shape.fill < 0.9 * usual.fill):
+            clump = _with_gaps(piece, paper, usual)
             slim = piece.shape.length > 3 * piece.shape.width
             seeds = _shred_seeds(clump, usual, piece.lean if slim else _lean_near(piece.lean, upright))
         else:
@@ -73,7 +75,8 @@ def _either_side_of_notches(clump: Piece) -> np.ndarray:
     if notches is not None and len(notches) > 1:
         deepest = sorted(notches.reshape(-1, 4).tolist(), key=lambda notch: notch[3])[-2:]
         if deepest[0][3] / 256 > TORN_NECKS[0] * clump.shape.width:
-            cv2.line(seeds, *(contour[notch[2], 0].tolist() for notch in deepest), 0, 5)
+            start, end = (contour[int(notch[2]), 0].tolist() for notch in deepest)
+            cv2.line(seeds, start, end, 0, 5)
     return _sizeable(seeds, (LEAST_LOBE * clump.shape.width) ** 2)
 
 

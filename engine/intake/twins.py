@@ -19,6 +19,7 @@ NEAR = 0.75  # the correlation of two signatures that earns a closer look
 SAME_AREA = 0.08  # in log units
 SAME_INK = 0.9  # the correlation of two scans of one piece; like lines of two pages stay far below it
 SAME_OUTLINE = 0.93  # the share of their paper that they have in common
+SAME_WIGGLES, STRAIGHT = 0.6, 0.4  # the correlation of two scans' widths, unless they vary by so few pixels
 LEAST_INK = 30  # black pixels' worth of detail, about two letters: less may be alike by chance
 BLUR = 1.2  # pixels, which forgives a second scan's other sampling
 STRETCH = 200  # pixels of a long piece that are aligned at once, since it never lies quite the same twice
@@ -80,6 +81,8 @@ def _signature(fragment: Fragment, size: tuple[int, int]) -> np.ndarray:
 def _same(a: Fragment, b: Fragment, turned: bool) -> bool:
     if (a.sha256, a.frame) == (b.sha256, b.frame) or abs(np.log(a.mask.sum() / b.mask.sum())) > SAME_AREA:
         return False
+    if len(a.rim) and len(b.rim) and not _same_wiggles(a.rim, b.rim[::-1] if turned else b.rim):
+        return False
     (ink, mask), other = _on_axis(a), _on_axis(b)
     other_ink, other_mask = (
         cv2.resize(layer[::-1, ::-1] if turned else layer, ink.shape[::-1], interpolation=how)
@@ -97,6 +100,21 @@ def _same(a: Fragment, b: Fragment, turned: bool) -> bool:
         part = these[top : top + STRETCH]
         shared += cv2.matchTemplate(padded[top : top + len(part) + 2 * SLIP], part, cv2.TM_CCORR).max()
     return bool(shared >= SAME_INK * np.sqrt(np.prod(energies)))
+
+
+def _same_wiggles(rim: np.ndarray, other: np.ndarray) -> bool:
+    """Two copies of a page may be cut alike and bear the same ink, but blades never wander twice alike."""
+    if len(rim) < 10 * SLIP:
+        return True
+    widths = [cv2.resize(np.diff(edges, axis=1), (1, len(rim)))[SLIP:-SLIP] for edges in (rim, other)]
+    usual = np.median(widths[0])
+    these, those = (
+        cv2.GaussianBlur(np.clip(w - np.median(w), -usual / 10, usual / 10), (0, 0), 2) for w in widths
+    )
+    these, those = (wiggle - cv2.GaussianBlur(wiggle, (0, 0), 30) for wiggle in (these, those))
+    if min(these.std(), those.std()) < STRAIGHT:
+        return True
+    return bool(cv2.matchTemplate(those, these[SLIP:-SLIP], cv2.TM_CCOEFF_NORMED).max() > SAME_WIGGLES)
 
 
 def _inner_detail(ink: np.ndarray, inner: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.intake.piece import Piece, typical
-from engine.intake.recognise import FINE_SHRED_ASPECT
+from engine.intake.recognise import STRIP_ASPECT
 from engine.intake.touching import run_width
 
 # In strip widths:
@@ -19,8 +19,8 @@ BULGE = 1.25  # a strip with a whisker is so wide somewhere
 def without_whiskers(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> list[Piece]:
     """The same pieces, unless they are a machine's strips. A whisker may have tied several together."""
     usual = typical([piece.shape for piece in pieces])
-    width = run_width(paper) if usual.length > FINE_SHRED_ASPECT * usual.width / 4 else None
-    if not width or usual.length < FINE_SHRED_ASPECT * width:
+    width = run_width(paper) if usual.length > STRIP_ASPECT * usual.width / 3 else None
+    if not width or usual.length < STRIP_ASPECT * width:
         return list(pieces)
     trimmed = []
     for piece in pieces:
@@ -38,7 +38,7 @@ def _trimmed(piece: Piece, width: float, pixels: np.ndarray) -> list[Piece]:
     far = cv2.subtract(piece.paper, cv2.dilate(body, reach))
     if not cv2.countNonZero(far) or not cv2.countNonZero(body):
         return [piece]
-    kept = body | cv2.subtract(piece.paper, cv2.dilate(far, reach, iterations=2))
+    kept = cv2.bitwise_or(body, cv2.subtract(piece.paper, cv2.dilate(far, reach, iterations=2)))
     contours, _ = cv2.findContours(kept, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=piece.origin)
     return [Piece.inside(contour, pixels) for contour in contours if cv2.contourArea(contour) > width**2] or [
         piece

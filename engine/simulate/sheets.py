@@ -9,6 +9,7 @@ from PIL import Image, ImageColor
 
 from engine.intake.warp import by_index
 from engine.simulate.pages.scenery import clouds
+from engine.simulate.wear import has_alpha
 
 GAP = 14  # pixels between pieces, about 2 mm at 150 dpi
 SKEW = 12  # pixels by which one end of a piece may stray from the other, as hands lay them
@@ -46,13 +47,14 @@ def lay_out_two_sided(
 
     Each piece is a front and a back, and lies either face up. Between the two scans the pieces are
     turned over, each in its place or all together between two boards, and each shifts a little.
+    Plain rectangles stay in their places, as the manual advises: no scan could show which way they went.
     """
     tilted = [[_tilted(face, rng) for face in piece] for piece in pieces]
     rooms = np.array([np.max([image.shape[1::-1] for image, _ in piece], axis=0) for piece in tilted])
     size, sheets = _in_rows(rooms.tolist(), size, GAP + 2 * SHIFT)
     upper = rng.integers(2, size=len(pieces)).tolist()
     for number, places in enumerate(sheets, 1):
-        together = rng.random() < 0.5
+        together = rng.random() < 0.5 and has_alpha(pieces[0][0])
         for turned, letter in enumerate("ab"):
             layers = {}
             for index, (x, y) in places.items():

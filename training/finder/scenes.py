@@ -45,7 +45,7 @@ def scene(rng: np.random.Generator, size: tuple[int, int], *, whole: bool = Fals
         cut = str(rng.choice(["hand-cut", "torn"]))
     if under == "pale" and rng.random() < 0.6:
         paper = "white"
-    picture = backdrop(rng, size, under)
+    picture: np.ndarray = backdrop(rng, size, under)
     area = np.array([0, 0, *size], float)
     on_card = under not in ("wood", "cloth") and rng.random() < (0.6 if under == "pale" else 0.25)
     if on_card:
@@ -80,7 +80,7 @@ def scene(rng: np.random.Generator, size: tuple[int, int], *, whole: bool = Fals
         picture, cover = _photographed(rng, picture, cover, whole)
     picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, 0.7))
     if shaded:
-        picture += rng.uniform(0, 0.012) * rng.standard_normal((*cover.shape, 1), np.float32)
+        picture = picture + rng.uniform(0, 0.012) * rng.standard_normal((*cover.shape, 1), np.float32)
     pixels = cv2.convertScaleAbs(
         np.maximum(picture, 0), alpha=255 * (1 if photo else rng.uniform(0.95, 1.12))
     )
@@ -199,7 +199,7 @@ def _photographed(
 ) -> tuple[np.ndarray, np.ndarray]:
     size = cover.shape[::-1]
     if not whole:
-        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * np.float32(size)
+        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * np.array(size, np.float32)
         moved = corners + rng.normal(0, 0.025 * min(size), (4, 2)).astype(np.float32)
         view = cv2.getPerspectiveTransform(corners, moved)
         picture, cover = (

@@ -61,6 +61,22 @@ def test_stubs_edge_strips_and_clumps_stay_with_their_machine():
     assert sorted_into(pieces(100, 84, 3400), *odd) == [("strips", 117)]
 
 
+def test_stubs_stay_with_their_shreds_beside_strips_from_the_same_blades():
+    shreds = pieces(170, 80, 464), pieces(14, 80, 270), pieces(13, 80, 160, 0.96), stubs(20, 80, 464)
+    assert sorted_into(*shreds, pieces(26, 84, 3470)) == [("staggered", 217), ("strips", 26)]
+    strips = pieces(20, 84, 3470, exposure=1)
+    assert sorted_into(*shreds, strips) == [("staggered", 217), ("strips", 20)]
+
+
+def test_small_torn_pieces_are_not_the_stubs_of_wide_strips():
+    torn = pieces(16, 150, 330, 0.7, exposure=1, spread=0.2)
+    assert sorted_into(pieces(8, 242, 790, 0.96), torn) == [("torn", 16), ("strips", 8)]
+
+
+def test_curled_and_ragged_shreds_are_not_torn():
+    assert sorted_into(pieces(200, 66, 420, 0.68, spread=0.05)) == [("staggered", 200)]
+
+
 def test_hand_cut_widths_are_one_batch():
     widths = [pieces(1 + index % 3, 60 + 23 * index, 1700, 0.97) for index in range(9)]
     assert sorted_into(*widths) == [("strips", 18)]

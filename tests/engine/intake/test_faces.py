@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from engine.intake import read_scans
-from engine.intake.faces import NO_OTHER_FACE
+from engine.intake.faces import NO_OTHER_FACE, UNSURE_FACES
 from engine.simulate import Shredding, shred_pictures
 
 CUTS = {
@@ -58,3 +58,13 @@ def test_torn_pieces_are_paired_wherever_they_went_and_a_lost_one_is_flagged(pag
     ]
     for fragment, other in zip(intake.fragments, intake.backs, strict=True):
         assert other < 0 or likeness(fragment, intake.fragments[other]) > 0.9
+
+
+def test_plain_strips_that_may_have_been_turned_either_way_are_flagged(saved):
+    sheet = np.full((1100, 800, 3), (242, 157, 0), np.uint8)
+    for index in range(8):
+        sheet[50:1050, 65 + 90 * index :][:, :40] = 240
+    intake = read_scans([saved({"1a.png": sheet, "1b.png": np.roll(sheet, 3, axis=0)})], duplex=True)
+    assert intake.notes == [f"check 8 marked on the contact sheet: {UNSURE_FACES}"]
+    for fragment, other in zip(intake.fragments, intake.backs, strict=True):
+        assert fragment.name[-2:] == intake.fragments[other].name[-2:]

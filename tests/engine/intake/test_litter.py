@@ -71,3 +71,7 @@ def test_neighbours_with_the_same_ruled_lines_are_not_second_scans(tmp_path):
     page[500:] = 255
     page[500::30] = 0
     assert read_scans(shred_pictures([page], tmp_path, Shredding(4, 16, stagger=0.5, damage=1))).aside == {}
+
+
+def test_two_copies_of_one_page_are_not_second_scans(page, tmp_path):
+    assert read_scans(shred_pictures([page, page], tmp_path, Shredding(1, 16, damage=1))).aside == {}
