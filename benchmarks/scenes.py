@@ -1,4 +1,4 @@
-"""How often intake finds each piece once on simulated scans and photographs: `python -m benchmarks.scenes [N]`.
+"""How often each piece of a simulated scan or photograph is found: `python -m benchmarks.scenes [N]`.
 
 The scenes are drawn as the finder network's training scenes are, from other seeds and at four times the size.
 """

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.intake.litter import RECTANGLE, is_ruler
 from engine.intake.piece import Piece, Shape, typical
-from engine.intake.recognise import SAME_LENGTH, kind_of_shreds
+from engine.intake.recognise import SAME_LENGTH, STRIP_ASPECT, kind_of_shreds
 
 PARTED = "touched another piece, and was parted from it"
 TANGLED = "may be several pieces that touch or overlap"
@@ -168,6 +168,9 @@ def _shred_seeds(piece: Piece, usual: Shape, lean: float) -> np.ndarray:
         count = round((end - start) / usual.width + 0.5 - NECK)
         for centre in start + (np.arange(count) + 0.5) * (end - start) / max(count, 1):
             cores[row, round(centre - reach) + 1 : round(centre + reach) + 1] = 1
+    # A short contact misplaces the centres, and must not sever a strip.
+    if usual.length >= STRIP_ASPECT * usual.width:
+        cores = cv2.morphologyEx(cores, cv2.MORPH_CLOSE, np.ones((round(usual.width) | 1, 1)))
     _cut_to_length(cores, clump, usual)
     back = cv2.warpAffine(cores, turn, (width, height), None, cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
     return _sizeable(back, CORE * usual.width**2)

@@ -36,6 +36,14 @@ def _trimmed(piece: Piece, width: float, pixels: np.ndarray) -> list[Piece]:
     pen, reach = (np.ones((2 * round(side * width / 2) + 1,) * 2) for side in (THINNEST, 2 * REACH))
     body = cv2.morphologyEx(piece.paper, cv2.MORPH_OPEN, pen, borderType=cv2.BORDER_CONSTANT, borderValue=[0])
     far = cv2.subtract(piece.paper, cv2.dilate(body, reach))
+    across = (
+        reach[: len(reach) // 2 + 1, :1]
+        if abs(piece.lean) > math.pi / 4
+        else reach[:1, : len(reach) // 2 + 1]
+    )
+    far = cv2.bitwise_or(
+        far, cv2.erode(cv2.subtract(piece.paper, body), across)
+    )  # a bridge between two strips
     if not cv2.countNonZero(far) or not cv2.countNonZero(body):
         return [piece]
     kept = cv2.bitwise_or(body, cv2.subtract(piece.paper, cv2.dilate(far, reach, iterations=2)))

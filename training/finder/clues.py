@@ -1,4 +1,4 @@
-"""Fit `survey.CLUE_WEIGHTS`, by a conditional logit on simulated scenes: `python -m training.finder.clues`."""
+"""Fit `survey.CLUE_WEIGHTS` as a conditional logit on simulated scenes: `python -m training.finder.clues`."""
 
 import cv2
 import numpy as np
