@@ -13,6 +13,7 @@ from engine.assembly.repair import repair
 from engine.model import JOINS, UNPLACED, Constraints, ContactScorer, Layout, Pile
 from engine.work import Progress, silent
 
+CAUTION = 9.0  # log odds that the first merges need beyond the least; each repair asks for less
 POLISHES = 2  # times that the finished clusters are judged afresh and relaxed
 
 
@@ -34,16 +35,18 @@ def assemble(
     if not set(members.tolist()) - constraints.aside:
         none = np.zeros(0, JOINS)
         return Layout(np.full(len(pile), UNPLACED, np.int32), np.zeros((len(pile), 3)), none, none)
-    steps = options.repairs + 1
-    progress("Assembling", 0, steps)
+    # Doubtful merges would glue the sound parts together and get in their way, so they are let in last.
+    levels = options.least_log_odds + np.linspace(CAUTION, 0, options.repairs)
+    progress("Assembling", 0, len(levels) + 1)
     assembly = Assembly(pile, scorer, constraints, members, options)
     assembly.offer(candidates)
-    assembly.grow()
-    for done in range(1, steps):
-        progress("Assembling", done, steps)
-        assembly.repair()
+    assembly.grow(options.least_log_odds + CAUTION)
+    for done, level in enumerate(levels, 1):
+        progress("Assembling", done, len(levels) + 1)
+        assembly.repair(level)
+    assembly.grow(options.least_log_odds)
     layout = assembly.layout(upright)
-    progress("Assembling", steps, steps)
+    progress("Assembling", len(levels) + 1, len(levels) + 1)
     return layout
 
 
@@ -72,12 +75,12 @@ class Assembly:
             self.contacts.judged(a[keep], b[keep], motions.from_poses(candidates["pose"][keep]))
         )
 
-    def grow(self, least_log_odds: float | None = None) -> None:
-        self.growth.grow(self.options.least_log_odds if least_log_odds is None else least_log_odds)
+    def grow(self, least_log_odds: float) -> None:
+        self.growth.grow(least_log_odds)
         self.clusters.survey()
 
-    def repair(self) -> None:
-        repair(self.growth, self.options.least_log_odds, self._rng)
+    def repair(self, least_log_odds: float) -> None:
+        repair(self.growth, least_log_odds, self._rng)
 
     def layout(self, upright: np.ndarray | None = None) -> Layout:
         for _ in range(POLISHES):

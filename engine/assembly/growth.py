@@ -11,8 +11,9 @@ from engine.assembly.merges import Merges, exposed_pieces, implied, leaders, wei
 from engine.assembly.relax import relax
 from engine.assembly.rivals import against_rivals
 
-SURE = 6.0  # log odds from which merges are made side by side, without waiting for better ones
-STRIDE = 3.0  # below that, a round makes only the merges within so much of its best
+SURE = 6.0  # log odds from which the long shots are not weighed before a merge is made
+STRIDE = 3.0  # a round makes the merges within so much of its best,
+SHARE, CERTAIN = 0.5, 30.0  # and the sure ones that have this share of the best's log odds, or this much
 NEGLIGIBLE = -5.0  # a merge that gains less is nobody's rival, and not worth asking about
 HOPELESS = -8.0  # log odds of a lone contact that no other contact of its merge will redeem
 MOSTLY_TAKEN = 0.5  # the share of a candidate's edge that other contacts must hold to rule it out
@@ -63,7 +64,8 @@ class Growth:
                 continue
             if best < least:
                 return
-            made = np.flatnonzero(contest.log_odds >= max(least, min(SURE, best - STRIDE)))
+            enough = min(np.clip(SHARE * best, SURE, CERTAIN), best - STRIDE)
+            made = np.flatnonzero(contest.log_odds >= max(least, enough))
             luck = 0 if rng is None else rng.gumbel(size=len(made))
             self._make(contest, made[np.argsort(-contest.log_odds[made] - luck, kind="stable")])
 
@@ -85,7 +87,12 @@ class Growth:
 
     def reconsider(self) -> None:
         """After clusters have come apart, what collided may fit."""
-        self._collides &= ~self.clusters.changed[self.clusters.ends(self.candidates)].any(0)
+        contacts, changed = (
+            self.clusters.contacts,
+            self.clusters.changed[self.clusters.ends(self.candidates)].any(0),
+        )
+        self._collides &= ~changed
+        self._gains[changed] = contacts["log_odds"][self.candidates[changed]] + contacts.scorer.prior
 
     def _open(self) -> np.ndarray:
         """The positions of the candidates that lie between clusters, along edges that are still free."""

@@ -7,7 +7,7 @@ from engine.assembly.clusters import Clusters
 from engine.assembly.confidence import cut_log_odds
 from engine.assembly.growth import Growth
 
-DOUBT = 2.0, 14.0  # log odds: each repair breaks the cuts that are weaker than a level drawn from this range
+DOUBT = 4.0, 24.0  # log odds: each repair breaks the cuts that pass the least by under a draw from this range
 DARING = 1.0, 4.0  # log odds by which regrowth may go below the least, in the hope of closing loops
 IMPROVEMENT = 1e-3  # log odds; less is rounding
 
@@ -16,10 +16,10 @@ def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
     """Clusters that the regrowth links are kept or restored together, and apart from all others."""
     clusters = growth.clusters
     labels, placed, held = clusters.labels.copy(), clusters.motions.copy(), clusters.held
-    before = objective(clusters)
+    before = objective(clusters, least)
     growth.offer(held[clusters.contacts["log_odds"][held] > 0])
     crossing, log_odds = cut_log_odds(clusters)
-    broken = log_odds + 2 * rng.logistic(size=len(log_odds)) < rng.uniform(*DOUBT)
+    broken = log_odds + 2 * rng.logistic(size=len(log_odds)) < least + rng.uniform(*DOUBT)
     if not broken[crossing.sum(1) > 0].any() and not len(growth.contest().log_odds):
         return
     _tear(growth, broken @ crossing > 0)
@@ -30,7 +30,7 @@ def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
     pieces = np.arange(clusters.count)
     linked = [labels, clusters.labels, clusters.contacts.backs if clusters.contacts.two_sided else pieces]
     regions = graphs.components(np.tile(pieces, 3), np.concatenate(linked), clusters.count)
-    worse = (np.bincount(regions, objective(clusters) - before) < -IMPROVEMENT)[regions]
+    worse = (np.bincount(regions, objective(clusters, least) - before) < -IMPROVEMENT)[regions]
     clusters.labels[worse], clusters.motions[worse] = labels[worse], placed[worse]
     first = clusters.contacts["a"]
     clusters.held = np.r_[clusters.held[~worse[first[clusters.held]]], held[worse[first[held]]]]
@@ -55,8 +55,8 @@ def _tear(growth: Growth, broken: np.ndarray) -> None:
     growth.reconsider()
 
 
-def objective(clusters: Clusters) -> np.ndarray:
-    """(n,): shares of the layout's log odds, which are its contacts' plus the prior of every merge."""
+def objective(clusters: Clusters, least: float) -> np.ndarray:
+    """(n,): shares of the layout's log odds, of its contacts, and for each merge the prior less `least`."""
     contacts = clusters.contacts
     support = np.bincount(contacts["a"][clusters.held], clusters.support(), clusters.count)
-    return support + contacts.scorer.prior * (clusters.labels != np.arange(clusters.count))
+    return support + (contacts.scorer.prior - least) * (clusters.labels != np.arange(clusters.count))

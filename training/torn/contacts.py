@@ -94,7 +94,7 @@ def examples(rng: np.random.Generator) -> Examples:
     clusters, contacts = assembly.clusters, assembly.contacts
     true = connected_pairs(outlines, truth)
     assembly.offer(to_table(true, true["score"]))
-    assembly.grow()
+    assembly.grow(0)
 
     def seams_of(rows: np.ndarray) -> np.ndarray:
         return seams_at(contacts["a"][rows], contacts["b"][rows], contacts["motion"][rows])
