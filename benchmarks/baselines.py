@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from engine.cut import kind
 from engine.cut.paper import elm
+from engine.cut.scores import PileScores
 from engine.model import Fragment, Pile, Settings
 from engine.work import Progress
 
@@ -17,17 +19,16 @@ without_enhancement = partial(elm.score_pile, enhanced=False)
 
 def squared_differences(
     fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
-) -> dict[str, np.ndarray]:
-    """The paper's evidence for equal rectangles, with the edges' own pixels in place of the ELM's output."""
-    extras = without_enhancement(fragments, pile, settings, progress)
+) -> PileScores:
+    """The paper's scores for equal rectangles, with the edges' own pixels in place of the ELM's output."""
+    scores, sides = without_enhancement(fragments, pile, settings, progress), []
     pictures = np.stack([fragment.grey for fragment in fragments])
-    for step, lines in enumerate((pictures.swapaxes(1, 2), pictures)):
-        if f"first{step}" in extras:
-            edges = lines[:, [-1, 0]].astype(float)
-            # One scale for the pile changes no ranking, and gives errors of the size that assembly expects.
-            edges = (edges - edges.mean()) / edges.std()
-            extras[f"first{step}"], extras[f"second{step}"] = elm.error_codes(edges[:, 0], edges[:, 1])
-    return extras
+    for lines in (pictures.swapaxes(1, 2), pictures)[: len(scores.sides)]:
+        edges = lines[:, [-1, 0]].astype(float)
+        # One scale for the pile changes no ranking, and gives errors of the size that assembly expects.
+        edges = (edges - edges.mean()) / edges.std()
+        sides.append(elm.error_scores(edges[:, 0], edges[:, 1]))
+    return replace(scores, sides=tuple(sides))
 
 
 BASELINES = {"ssd": squared_differences, "unenhanced": without_enhancement}

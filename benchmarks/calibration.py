@@ -1,51 +1,62 @@
-"""Whether joins are true as often as their confidence says."""
+"""Whether joins are true as often as their confidence says, and errors as many as are expected."""
 
-import json
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from benchmarks.bench import Bench
 from benchmarks.piles import Trial
-from benchmarks.tables import heading, met, row
+from benchmarks.tables import heading, row
+from engine.evaluate import Oracle, read_truth
+from engine.model import join_at
 
 BANDS = 0.99, 0.9, 0.7, 0.5, 0.0  # the least confidence in each
-MOST_FALSE = 0.01  # the target for the first band
+FACTOR, SLACK = 2, 3  # an estimate is near if it is within this factor of the errors, give or take so many
 
 
-def calibration_table(bench: Bench, trials: Sequence[Trial]) -> None:
-    joins = np.array([join for trial in trials for join in scored_joins(bench.exported(trial), trial.truths)])
-    heading("Confidence", "Joins", "False", "Share false", "Share expected", "Target", "Met")
-    for high, low in zip((np.inf, *BANDS), BANDS, strict=False):
-        stated, false = joins[(low <= joins[:, 0]) & (joins[:, 0] < high)].T
-        if len(stated):
-            name = f"{low:g} or more" if low == BANDS[0] else f"{low:g} to {high:g}"
-            target = (
-                (f"<= {MOST_FALSE:.0%}", met(false.mean() <= MOST_FALSE)) if low == BANDS[0] else ("", "")
-            )
-            row(
-                name,
-                len(stated),
-                int(false.sum()),
-                f"{false.mean():.2%}",
-                f"{1 - stated.mean():.2%}",
-                *target,
-            )
+def calibration_table(bench: Bench, kinds: Mapping[str, Sequence[Trial]]) -> None:
+    heading("Paper", "Confidence", "Joins", "False", "Share false", "Share expected")
+    for kind, trials in kinds.items():
+        joins = np.array([join for trial in trials for join in _scored_joins(bench, trial)])
+        for high, low in zip((np.inf, *BANDS), BANDS, strict=False):
+            stated, false = joins[(low <= joins[:, 0]) & (joins[:, 0] < high)].T
+            if len(stated):
+                band = f"{low:g} or more" if low == BANDS[0] else f"{low:g} to {high:g}"
+                row(
+                    kind,
+                    band,
+                    len(stated),
+                    int(false.sum()),
+                    f"{false.mean():.2%}",
+                    f"{1 - stated.mean():.2%}",
+                )
 
 
-def scored_joins(layout: Path, truths: Sequence[Path]) -> Iterator[tuple[float, bool]]:
-    """Each join that the judge's `precision` counts: its confidence, and whether it is false.
+def expected_errors_table(bench: Bench, kinds: Mapping[str, Sequence[Trial]]) -> None:
+    heading(
+        "Paper",
+        "Piles",
+        "Errors",
+        "`expected_errors`",
+        f"Piles within a factor of {FACTOR}, give or take {SLACK}",
+    )
+    for kind, trials in kinds.items():
+        errors = np.array([bench.judged(trial)["errors"] for trial in trials])
+        expected = np.array([_expected_errors(bench, trial) for trial in trials])
+        near = (expected <= FACTOR * errors + SLACK) & (errors <= FACTOR * expected + SLACK)
+        row(kind, len(trials), errors.sum(), round(expected.sum()), near.sum())
 
-    The pieces must come one to a file.
-    """
-    document = json.loads(layout.read_bytes())
-    ids = {fragment["sha256"]: fragment["id"] for fragment in reversed(document["fragments"])}
-    known, true = set(), set()
-    for truth in (json.loads(path.read_bytes()) for path in truths):
-        found = {name: ids.get(p["sha256"]) for name, p in truth["pieces"].items() if not p.get("blank")}
-        known |= set(found.values())
-        true |= {(found[pair["a"]], found[pair["b"]], pair["side"]) for pair in truth["pairs"]}
-    for join in document["joins"]:
-        if join["a"] in known and join["b"] in known:
-            yield join["confidence"], (join["a"], join["b"], join["side"]) not in true
+
+def _expected_errors(bench: Bench, trial: Trial) -> float:
+    with bench.open(trial) as case:
+        return case.status().expected_errors
+
+
+def _scored_joins(bench: Bench, trial: Trial) -> Iterator[tuple[float, bool]]:
+    """Each join between two pieces that the truth scores: its confidence, and whether it is false."""
+    with bench.open(trial) as case:
+        truth, joins = read_truth(trial.truths, case), case.layout.joins
+        oracle = Oracle(case, truth)
+        for index, confidence in enumerate(joins["confidence"].tolist()):
+            if truth.known.issuperset((join := join_at(joins, index))[:2]):
+                yield confidence, not oracle.is_true(join)

@@ -100,7 +100,8 @@ def _one_round(bench: Bench, trial: Trial, method: str) -> tuple[float, int, flo
             if join.side in (Side.RIGHT, Side.LEFT) and (true := oracle.is_true(join)) is not None:
                 (case.accept if true else case.reject)(join)
                 rejected += not true
-        before, after = (100 * measure(state, truth)["paper_accuracy"] for state in (layout, case.settle()))
+        case.reassemble()
+        before, after = (100 * measure(state, truth)["paper_accuracy"] for state in (layout, case.layout))
     return before, rejected, after
 
 

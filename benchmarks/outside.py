@@ -1,6 +1,7 @@
 """The outside test data and its judge, which lie beside the repository and are no part of it."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
 JUDGE = SHARED / "tools" / "judge.py"
+WORDS = SHARED / "tools" / "words.py"
 CONTEST = "contest-zh", "contest-en", "contest-side-1", "contest-side-2"
 
 
@@ -28,3 +30,10 @@ def judge(layout: Path, truths: Sequence[Path]) -> dict[str, float]:
     if not JUDGE.is_file():
         raise Absent(f"{JUDGE} is absent")
     return json.loads(subprocess.check_output([sys.executable, JUDGE, layout, *truths]))
+
+
+def words_recovered(intact: Path, pages: Sequence[Path]) -> float:
+    """The share of the intact page's words that Tesseract also reads on the reconstructed pages."""
+    if not (WORDS.is_file() and shutil.which("tesseract")):
+        raise Absent(f"{WORDS} or Tesseract is absent")
+    return float(subprocess.check_output([sys.executable, WORDS, intact, *pages]))

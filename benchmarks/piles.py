@@ -67,6 +67,13 @@ def contest(home: Path, name: str, cut: Shredding = CONTEST_CUT, *, trim: int = 
     return shredded(home, f"{name},trim={trim}", pages, replace(cut, duplex=duplex), seed)
 
 
+def scan(home: Path, page: Path) -> Trial:
+    """An intact scanned page, cut as the contest's are."""
+    return shredded(
+        home, page.parent.name, lambda: [np.asarray(Image.open(page).convert("L"))], CONTEST_CUT, 1
+    )
+
+
 def bag(home: Path, pages: int, *, noise: float = 0.0) -> Trial:
     """Simulated office pages, each cut as the contest's are."""
     return shredded(

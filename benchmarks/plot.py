@@ -12,7 +12,7 @@ from benchmarks.tables import DOCS
 from engine.simulate import Shredding
 
 NAME = "questions.png"
-QUESTIONS = 30  # each costs a reassembly
+QUESTIONS = 30
 MOST_ERRORS = 1000  # above all 388 pairs of a page missed, and as many false joins
 PANELS = {"Clean": 0.0, "Noise of variance 0.1": 0.1}
 LINES = {"paper": "--", "best": "-"}

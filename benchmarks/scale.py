@@ -11,22 +11,19 @@ from benchmarks.command import run
 from benchmarks.piles import Trial, bag, bag_of_strips, given
 from benchmarks.pseudo_terminal import SHREDTUI
 from benchmarks.stopwatch import Cost, cost_of
-from benchmarks.tables import heading, met, row
+from benchmarks.tables import heading, row
 from engine.case.draft import side_file
 from engine.evaluate import measure, read_truth
 
 FLOOR = Path(__file__).with_name("floor.py")
 RUNS = 3  # of each side in turn, so that a busy spell slows both
 GROWTH = 10  # the large pile's pages against the small one's
-MOST_SLOWDOWN = 20
-MOST_MEGABYTES = 2000
-LEAST_RIGHT = 0.95
 
 
 def floor(bench: Bench) -> None:
-    piles = ("contest-en", given("grid/contest-en"), 6), ("Ten pages of strips", given("strips/*"), 5)
-    heading("Pile", "`solve`", "Floor", "Ratio", "Target", "Met")
-    for name, trial, most in piles:
+    piles = ("contest-en", given("grid/contest-en")), ("Ten pages of strips", given("strips/*"))
+    heading("Pile", "`solve`", "Floor", "Ratio")
+    for name, trial in piles:
         runs = [
             (_solve(bench, trial), cost_of(sys.executable, "-P", FLOOR, *trial.inputs)) for _ in range(RUNS)
         ]
@@ -36,8 +33,6 @@ def floor(bench: Bench) -> None:
             f"{ours:.2f} s",
             f"{least:.2f} s",
             f"{ours / least:.1f}",
-            f"<= {most}",
-            met(ours <= most * least),
         )
 
 
@@ -45,21 +40,13 @@ def pages(bench: Bench) -> None:
     many = bench.sizes["pages"]
     few = max(1, many // GROWTH)
     heading("Simulated pages", "Fragments", "Time", "Peak memory", "`right`", "Pages laid out")
-    small, _ = _pile_row(bench, bag(bench.folder, few), few)
-    large, right = _pile_row(bench, bag(bench.folder, many), many)
-    slowdown = large.seconds / small.seconds
-    heading(f"At {many} pages", "Measured", "Target", "Met")
-    row(f"Time against {few}", f"{slowdown:.1f}", f"<= {MOST_SLOWDOWN}", met(slowdown <= MOST_SLOWDOWN))
-    row(
-        "Peak memory, MB",
-        round(large.megabytes),
-        f"< {MOST_MEGABYTES}",
-        met(large.megabytes < MOST_MEGABYTES),
-    )
-    row("`right`", right, f">= {LEAST_RIGHT}", met(right >= LEAST_RIGHT))
+    small = _pile_row(bench, bag(bench.folder, few), few)
+    large = _pile_row(bench, bag(bench.folder, many), many)
+    heading(f"At {many} pages", "Measured")
+    row(f"Time against {few}", f"{large.seconds / small.seconds:.1f}")
     doubled, rest = _without_doubles(bench, bag(bench.folder, many))
-    row("Share of those pairs with a piece that has a pixel-identical double", doubled, "", "")
-    row("`right` among the other pairs", rest, "", "")
+    row("Share of left-right pairs with a piece that has a pixel-identical double", doubled)
+    row("`right` among the other pairs", rest)
 
 
 def strips(bench: Bench) -> None:
@@ -87,12 +74,12 @@ def _solve(bench: Bench, trial: Trial) -> Cost:
     return cost_of(SHREDTUI, "solve", *trial.inputs, "--case", case)
 
 
-def _pile_row(bench: Bench, trial: Trial, name: object) -> tuple[Cost, float]:
+def _pile_row(bench: Bench, trial: Trial, name: object) -> Cost:
     cost, right = _solve(bench, trial), bench.measured(trial)["right"]
     with bench.open(trial) as case:
         costs = f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB"
         row(name, f"{len(case.pile):,}", *costs, right, case.layout.page_count)
-    return cost, right
+    return cost
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-"""Machine-cut paper: equal rectangles, strips, and staggered cross-cut shreds."""
+"""Paper cut into equal rectangles or into strips. docs/cut.md states the models."""
 
-from engine.cut.kind import LEARNS, WORKING_VERSION, align, assemble, propose, scorer
+from engine.cut.kind import LEARNS, WORKING_VERSION, assemble, propose, scorer
 
-__all__ = ["LEARNS", "WORKING_VERSION", "align", "assemble", "propose", "scorer"]
+__all__ = ["LEARNS", "WORKING_VERSION", "assemble", "propose", "scorer"]

@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.cut.lattice import Seam
+from engine.cut.pages import components
 
 Cell = tuple[int, int]
 EMPTY = -1
 
 
 class Clusters:
-    """An unchanging arrangement, as arrays. A node's *edge* k faces `directions[k]`."""
+    """An unchanging arrangement, as arrays. A node's edge k faces `directions[k]`."""
 
     def __init__(self, steps: np.ndarray, labels: np.ndarray, cells: np.ndarray) -> None:
         self.steps = steps
@@ -25,6 +26,14 @@ class Clusters:
         self._origins = np.cumsum(areas) - areas
         self._canvas = np.full(areas.sum() + 1, EMPTY)
         self._canvas[self._spots(self.labels, *self.cells.T)] = np.arange(len(labels))
+
+    @classmethod
+    def joined(cls, steps: np.ndarray, count: int, seams: np.ndarray) -> "Clusters":
+        """The clusters that a table of seams makes of `count` nodes."""
+        builder = Builder.apart(steps, count)
+        for side, a, b in seams.tolist():
+            builder.make((side, a, b))
+        return builder.built()
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -49,14 +58,14 @@ class Clusters:
 
     @cached_property
     def seams(self) -> np.ndarray:
-        """(n, 3): every pair that touches, as (step, a, b)."""
-        a, step = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
-        return np.stack([step, a, self.neighbours[a, step]], axis=1)
+        """(n, 3): every pair that touches, as (side, a, b)."""
+        a, side = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
+        return np.stack([side, a, self.neighbours[a, side]], axis=1)
 
     @property
     def gaps(self) -> np.ndarray:
         """(clusters,): the share of the cells within each cluster's bounds that are empty."""
-        return np.maximum(1 - self.sizes * max(self.steps[:, 1].max(), 1) / self.extents.prod(1), 0)
+        return np.maximum(1 - self.sizes / self.extents.prod(1), 0)
 
     @property
     def holed(self) -> float:
@@ -64,26 +73,21 @@ class Clusters:
         beyond = self.at(self.labels, *(self.cells + 2 * self.steps[0]).T)
         return float(((self.neighbours[:, 0] == EMPTY) & (beyond != EMPTY)).mean())
 
-    def open_ends(self, step: int) -> tuple[np.ndarray, np.ndarray]:
-        """The nodes that could still be the first of a seam with this step, and the second."""
-        first, second = (self.neighbours[:, edge] == EMPTY for edge in (step, step + len(self.steps)))
+    def open_ends(self, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes that could still be the first of a seam with this side, and the second."""
+        first, second = (self.neighbours[:, edge] == EMPTY for edge in (side, side + len(self.steps)))
         return np.flatnonzero(first), np.flatnonzero(second)
 
     def free_edges(self, seams: np.ndarray) -> np.ndarray:
         """How many of the two edges of each of seams (n, 3) are open."""
-        step, a, b = seams.T
+        side, a, b = seams.T
         return np.sum(
-            [self.neighbours[a, step] == EMPTY, self.neighbours[b, step + len(self.steps)] == EMPTY], axis=0
+            [self.neighbours[a, side] == EMPTY, self.neighbours[b, side + len(self.steps)] == EMPTY], axis=0
         )
 
     def held_by(self, seams: np.ndarray) -> "Clusters":
         """What is left when only these of the made seams (n, 3) hold."""
-        roots, (_, a, b) = np.arange(len(self.labels)), seams.T
-        while (roots[a] != roots[b]).any():
-            np.minimum.at(roots, np.maximum(roots[a], roots[b]), np.minimum(roots[a], roots[b]))
-            while (roots[roots] != roots).any():
-                roots = roots[roots]
-        return Clusters(self.steps, roots, self.cells)
+        return Clusters(self.steps, components(seams, len(self.labels)), self.cells)
 
     def holds(self, seams: np.ndarray) -> np.ndarray:
         """Which of seams (n, 3) are made."""
@@ -116,11 +120,11 @@ class Builder:
             x, y = x + dx, y + dy
             if (x, y) in there:
                 return None
-            for step, (across, down) in enumerate(self._moves):
+            for side, (across, down) in enumerate(self._moves):
                 if (other := there.get((x + across, y + down))) is not None:
-                    closed.append((step, node, other))
+                    closed.append((side, node, other))
                 if (other := there.get((x - across, y - down))) is not None:
-                    closed.append((step, other, node))
+                    closed.append((side, other, node))
         return closed
 
     def make(self, seam: Seam) -> bool:
@@ -142,8 +146,8 @@ class Builder:
 
     def _motion(self, seam: Seam) -> tuple[int, int, int, int]:
         """The smaller cluster, the larger, and the shift that brings the one to the other."""
-        step, a, b = seam
-        (ax, ay), (bx, by), (across, down) = self.cells[a], self.cells[b], self._moves[step]
+        side, a, b = seam
+        (ax, ay), (bx, by), (across, down) = self.cells[a], self.cells[b], self._moves[side]
         dx, dy, first, second = ax + across - bx, ay + down - by, self.labels[a], self.labels[b]
         smaller = len(self._filled[second]) <= len(self._filled[first])
         return (second, first, dx, dy) if smaller else (first, second, -dx, -dy)

@@ -1,18 +1,18 @@
 """Judges cut fragments as they lie, for the editor and the gallery (see `engine.model.ContactScorer`)."""
 
 import numpy as np
+from scipy.special import log_expit
 
-from engine.cut.candidates import NO_PARTNER, PER_EDGE
-from engine.cut.lattice import Lattice
-from engine.cut.offsets import seam_offsets
-from engine.cut.pages import Judged, join_rows
-from engine.cut.seams import WORST, Seams
+from engine.cut.candidates import NO_PARTNER, PER_EDGE, SUREST
+from engine.cut.margin_model import INKED_EDGE
+from engine.cut.scores import WORST, PileScores
 from engine.errors import InputError
-from engine.model import CONTACTS, JOINS, Evidence, Join, Pile, Settings, Side, join_at
+from engine.model import CONTACTS, JOINS, Join, Settings, Side, join_at
 
 RAGGED = 0.25  # of the smaller piece's extent: a gap or an overlap up to this is put down to ragged edges
 MOST_RAGGED = 16.0  # pixels, however long the pieces are
 ASKEW = np.radians(5)  # further than this from straight or end to end, a cut piece fits nothing
+LONE_EDGE = 1.0  # nats off the odds of a border, when one edge shows it and not a whole column
 ERROR_NATS = 4.0  # `--method paper` gives squared errors: nats for each unit of error below the next figure
 EVEN_ERROR = 1.0  # half the error of unrelated edges, which counts as no evidence either way
 
@@ -20,11 +20,9 @@ EVEN_ERROR = 1.0  # half the error of unrelated edges, which counts as no eviden
 class LatticeScorer:
     """Looks up the seam that a pose stands for. A pose that is off that seam's best fit matches nothing."""
 
-    def __init__(self, pile: Pile, evidence: Evidence, settings: Settings) -> None:
-        self._lattice = Lattice.stored(pile, evidence.extras)
-        extras = {name: evidence.extras[name] for name in evidence.extras if name != "shortfall"}
-        self._seams = Seams(self._lattice, extras, np.arange(self._lattice.nodes), one_face=True)
-        self._candidates, self._settings = evidence.candidates, settings
+    def __init__(self, scores: PileScores, candidates: np.ndarray, settings: Settings) -> None:
+        self._scores, self._lattice = scores, scores.lattice
+        self._candidates, self._settings = candidates, settings
         self.prior = -float(np.log(max(self._lattice.nodes, 2)))
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
@@ -48,11 +46,11 @@ class LatticeScorer:
         pairs = np.where(backward, [node, a], [a, node]).T
         offsets = poses[:, :2] * np.where(backward, -1, 1)[:, None]
         log_odds = np.where(beside | stacked, WORST, 0)
-        for step in range(len(lattice.steps)):
-            chosen = np.flatnonzero((beside | stacked) & possible & (axis == lattice.side(step)))
-            table = np.column_stack([np.full(len(chosen), step), pairs[chosen]])
-            fits = (np.abs(seam_offsets(self._seams, table) - offsets[chosen]) <= slack[chosen]).all(1)
-            log_odds[chosen[fits]] = self._log_odds(table[fits])
+        for side in lattice.sides:
+            chosen = np.flatnonzero((beside | stacked) & possible & (axis == side))
+            table = np.column_stack([np.full(len(chosen), side), pairs[chosen]])
+            fits = (np.abs(self._scores.offsets(table) - offsets[chosen]) <= slack[chosen]).all(1)
+            log_odds[chosen[fits]] = self._log_odds(side, *table[fits, 1:].T)
         contacts["log_odds"] = log_odds
         return contacts
 
@@ -67,7 +65,7 @@ class LatticeScorer:
     def align(self, a: int, b: int, side: Side) -> list[Join]:
         table = self._ranked(a, self._nodes(np.array([b])), side, None)
         if not len(table):
-            sides = "left or right" if len(self._lattice.steps) == 1 else "left, right, above or below"
+            sides = "left or right" if len(self._lattice.sides) == 1 else "left, right, above or below"
             raise InputError(f"fragments of this case ({self._settings.kind}) join only {sides}")
         return [join_at(table, index) for index in range(len(table))]
 
@@ -79,34 +77,33 @@ class LatticeScorer:
 
     def _ranked(self, fragment: int, others: np.ndarray, side: Side, count: int | None) -> np.ndarray:
         """`JOINS` seen from `fragment`: its best seams with the nodes `others`."""
-        lattice = self._lattice
-        steps = [step for step in range(len(lattice.steps)) if lattice.side(step) == side % 2]
-        if side is Side.TEAR or not steps:
+        lattice, axis, backward = self._lattice, Side(side % 2), side in (Side.LEFT, Side.ABOVE)
+        if side is Side.TEAR or axis not in lattice.sides:
             return np.zeros(0, JOINS)
-        others = others[(others % lattice.fragments != fragment) & (others != lattice.twins[fragment])]
-        backward = side in (Side.LEFT, Side.ABOVE)
-        pairs = np.column_stack([np.full(len(others), fragment), others])[:, :: -1 if backward else 1]
-        table = np.concatenate([np.column_stack([np.full(len(pairs), step), pairs]) for step in steps])
-        log_odds = self._log_odds(table)
-        best = np.argsort(-log_odds, kind="stable")[:count]
-        odds = np.exp(log_odds.clip(max=300))
-        confidence = np.minimum(odds[best] / (odds.sum() + NO_PARTNER * lattice.nodes), 0.99)
-        table = table[best]
-        joins = join_rows(self._seams, Judged(table, confidence, np.ones(len(table))))
-        joins["a"], joins["b"], joins["side"] = (
-            fragment,
-            table[:, 1 if backward else 2] % lattice.fragments,
-            side,
-        )
-        joins["pose"][:, :2] = seam_offsets(self._seams, table) * (-1 if backward else 1)
-        joins["score"] = log_odds[best]
+        others = others[~np.isin(others % lattice.fragments, [fragment, lattice.backs[fragment]])]
+        own = np.full(len(others), fragment)
+        a, b = (others, own) if backward else (own, others)
+        log_odds = self._log_odds(axis, a, b)
+        best, odds = np.argsort(-log_odds, kind="stable")[:count], np.exp(log_odds.astype(float))
+        joins, table = np.zeros(len(best), JOINS), np.column_stack([np.full(len(a), axis), a, b])[best]
+        joins["a"], joins["b"], joins["side"] = fragment, others[best] % lattice.fragments, side
+        joins["pose"][:, :2] = self._scores.offsets(table) * (-1 if backward else 1)
+        joins["pose"][:, 2] = np.pi * (others[best] >= lattice.fragments)
+        joins["score"], joins["stake"] = log_odds[best], 1
+        joins["confidence"] = np.minimum(odds[best] / (odds.sum() + NO_PARTNER * lattice.nodes), SUREST)
         return joins
 
-    def _log_odds(self, table: np.ndarray) -> np.ndarray:
-        weights = self._seams.of(table)
+    def _log_odds(self, side: Side, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        log_odds = self._scores.log_odds(side, a, b, both_faces=False)
+        if self._lattice.turning:
+            return log_odds
+        borders = self._scores.appearance.borders[[a, b], [[side], [side + 2]]]
+        blank = borders.min(0) > INKED_EDGE
         if self._settings.method == "paper":
-            return np.where(self._seams.blank(table), 0, ERROR_NATS * (weights + EVEN_ERROR))
-        return np.maximum(weights, WORST)
+            return np.where(blank, 0, ERROR_NATS * (log_odds + EVEN_ERROR))
+        # Two margins match well, since their lines of text agree, so that chance limits the odds.
+        both_margins = log_expit(borders - LONE_EDGE).sum(0)
+        return np.where(blank, -np.logaddexp(-log_odds, both_margins), log_odds)
 
 
 def _moved(boxes: np.ndarray, poses: np.ndarray) -> np.ndarray:

@@ -1,51 +1,58 @@
 """Puts the operator's decisions into the lattice's terms."""
 
 import math
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cut.clusters import Builder, Clusters
 from engine.cut.lattice import Lattice, Seam
-from engine.cut.seams import Seams
-from engine.model import Constraints, Pile
+from engine.model import Constraints, Join, Pile
 
 
-def under_decisions(
-    pile: Pile, extras: Mapping[str, np.ndarray], constraints: Constraints, members: np.ndarray
-) -> tuple[Seams, np.ndarray]:
-    """The seams between the members that take part in assembly, and (n, 3) the accepted ones."""
-    lattice = Lattice.stored(pile, extras)
-    taking_part = ~pile.blank
-    taking_part[[fragment for join in constraints.accepted for fragment in join[:2]]] = True
-    taking_part &= np.isin(np.arange(len(pile)), members)
-    taking_part[pile.backs[taking_part & (pile.backs >= 0)]] = True
-    taking_part[list(constraints.aside)] = False
-    borders = [(border.fragment, round(border.bearing / (math.pi / 2)) % 4) for border in constraints.borders]
-    if lattice.turning:
-        borders += [(fragment + len(pile), (side + 2) % 4) for fragment, side in borders]
-    nodes = np.flatnonzero(np.resize(taking_part, lattice.nodes))
-    rejected = [seam for join in constraints.rejected for seam in lattice.seams_of(join)]
-    accepted = [seam for join in constraints.accepted for seam in lattice.seams_of(join)]
-    if "shortfall" in extras:
-        extras = {**extras, "shortfall": _reaching(lattice, extras["shortfall"], accepted)}
-    seams = Seams(lattice, extras, nodes, rejected, borders)
-    return seams, seams.locally(accepted)
+@dataclass(frozen=True, eq=False)
+class Decided:
+    accepted: dict[Seam, tuple[float, float]]
+    """Each accepted seam, both ways up if pieces can turn, with the offset at which it was accepted."""
+    rejected: np.ndarray
+    """A table of seams."""
+    borders: np.ndarray
+    """bool, (nodes, 4): the sides against which nothing may lie."""
+
+    @classmethod
+    def of(cls, constraints: Constraints, lattice: Lattice, fragments: np.ndarray) -> "Decided":
+        """For the `lattice` of these `fragments` alone (see `PileScores.among`)."""
+        numbers = {fragment: number for number, fragment in enumerate(fragments.tolist())}
+
+        def seams(joins: tuple[Join, ...]) -> dict[Seam, tuple[float, float]]:
+            inside = [join for join in joins if join.a in numbers and join.b in numbers]
+            found = [lattice.seam_of(join._replace(a=numbers[join.a], b=numbers[join.b])) for join in inside]
+            return dict(filter(None, found))
+
+        borders = np.zeros((lattice.fragments, 4), bool)
+        for border in constraints.borders:
+            if border.fragment in numbers:
+                borders[numbers[border.fragment], round(border.bearing / (math.pi / 2)) % 4] = True
+        accepted = seams(constraints.accepted)
+        if lattice.turning:
+            borders = np.concatenate([borders, np.roll(borders, 2, axis=1)])
+            turned = lattice.turned(np.arange(lattice.nodes)).tolist()
+            accepted |= {(side, turned[b], turned[a]): offset for (side, a, b), offset in accepted.items()}
+        return cls(accepted, _table(seams(constraints.rejected)), borders)
+
+    @property
+    def accepted_seams(self) -> np.ndarray:
+        return _table(self.accepted)
 
 
-def _reaching(lattice: Lattice, shortfall: np.ndarray, accepted: list[Seam]) -> np.ndarray:
-    """A short shred lies at that end of its cell where the operator has joined it."""
-    shortfall = shortfall.copy()
-    for step, *nodes in accepted:
-        for node, end in zip(nodes, lattice.ends(step), strict=True):
-            if shortfall[node, end]:
-                shortfall[node] = np.roll(shortfall[node], 2)
-    return shortfall
+def taking_part(pile: Pile, constraints: Constraints, members: np.ndarray, *, blanks: bool) -> np.ndarray:
+    """The members that are assembled. Without `blanks`, a blank piece must have been joined by hand."""
+    chosen = ~pile.blank | blanks
+    chosen[[fragment for join in constraints.accepted for fragment in join[:2]]] = True
+    chosen[pile.backs[chosen & (pile.backs >= 0)]] = True
+    chosen &= np.isin(np.arange(len(pile)), members)
+    chosen[list(constraints.aside)] = False
+    return np.flatnonzero(chosen)
 
 
-def joined(seams: Seams, made: np.ndarray) -> Clusters:
-    """The clusters that seams (n, 3) hold together."""
-    builder = Builder.apart(seams.lattice.steps, len(seams))
-    for step, a, b in made.tolist():
-        builder.make((step, a, b))
-    return builder.built()
+def _table(seams: dict[Seam, tuple[float, float]]) -> np.ndarray:
+    return np.array(list(seams), int).reshape(-1, 3)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.cut.assembly import pipeline as best_assembly
 from engine.cut.candidates import candidate_sets
-from engine.cut.confidence import LEAST_LINK, judged
 from engine.cut.contacts import LatticeScorer
-from engine.cut.decided import under_decisions
-from engine.cut.pages import Judged, layout_of
+from engine.cut.decided import Decided, taking_part
+from engine.cut.grid import solver as grid
+from engine.cut.pages import layout_of
 from engine.cut.paper import elm, rows
-from engine.cut.pruning import pruned
+from engine.cut.scores import PileScores
 from engine.cut.scoring.pipeline import score_pile
+from engine.cut.strips import solver as strips
 from engine.errors import InputError
 from engine.model import (
     JOINS,
@@ -25,15 +25,19 @@ from engine.model import (
     Layout,
     Pile,
     Settings,
-    Side,
 )
 from engine.work import Progress, repeatable
 
-WORKING_VERSION = 2
+WORKING_VERSION = 3
 LEARNS = False  # the ELM learns from cuts imagined inside the pieces, and needs no accepted joins
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}
-ARRANGERS = {"best": best_assembly.arrange, "paper": rows.arrange}
+SOLVERS = {
+    ("best", "grid"): grid.solve,
+    ("best", "strips"): strips.solve,
+    ("paper", "grid"): rows.solve,
+    ("paper", "strips"): rows.solve,
+}
 
 
 @repeatable()
@@ -46,9 +50,8 @@ def propose(
 ) -> Evidence:
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
-    extras = SCORERS[settings.method](fragments, pile, settings, progress)
-    seams, _ = under_decisions(pile, extras, Constraints(), np.arange(len(pile)))
-    return Evidence(candidate_sets(seams, progress), extras)
+    scores = SCORERS[settings.method](fragments, pile, settings, progress)
+    return Evidence(candidate_sets(pile, scores, progress), scores.to_arrays())
 
 
 @repeatable()
@@ -60,23 +63,18 @@ def assemble(
     members: np.ndarray,
     progress: Progress,
 ) -> Layout:
-    seams, accepted = under_decisions(pile, evidence.extras, constraints, members)
-    if not len(seams):
+    scores = PileScores.from_arrays(evidence.extras, pile, settings.kind)
+    # A blank strip can be placed by the wiggles of its edges, but nothing places a blank rectangle.
+    fragments = taking_part(pile, constraints, members, blanks=scores.lattice.turning)
+    if len(fragments) < 2:
         return Layout(np.full(len(pile), UNPLACED), np.zeros((len(pile), 3)), *np.zeros((2, 0), JOINS))
-    clusters, *clues = ARRANGERS[settings.method](seams, accepted, progress)
-    made, links = (judged(each, seams) for each in clues)
-    if settings.method == "best":  # the published method places every piece, believably or not
-        clusters, kept = pruned(clusters, seams, made, accepted)
-        made, links = (
-            made.where(kept),
-            Judged(*map(np.concatenate, zip(made.where(~kept), links, strict=True))),
-        )
-    return layout_of(clusters, seams, made, links.where(links.confidence >= LEAST_LINK))
-
-
-def align(pile: Pile, evidence: Evidence, settings: Settings, a: int, b: int, side: Side) -> list[Join]:
-    return scorer(pile, evidence, settings).align(a, b, side)
+    scores = scores.among(fragments)
+    decided = Decided.of(constraints, scores.lattice, fragments)
+    solution = SOLVERS[settings.method, settings.kind](scores, decided, progress)
+    return layout_of(solution, scores, decided, fragments, len(pile))
 
 
 def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> ContactScorer:
-    return LatticeScorer(pile, evidence, settings)
+    return LatticeScorer(
+        PileScores.from_arrays(evidence.extras, pile, settings.kind), evidence.candidates, settings
+    )

@@ -1,116 +1,96 @@
-"""The pattern that a shredder's cuts make, which lets one assembler serve all cut paper.
+"""The cells that grids and strips fill, and the words for what lies in them.
 
-A page is a set of cells, and a *node* is one way for a fragment to fill a cell. Where pieces may lie
-either way up, node n + i is fragment i turned over end to end. A node's *twin* is that turned node, or
-the other face of two-sided paper: whatever is built from nodes is built, mirrored, from their twins.
+A *node* is one way for a fragment to fill a cell. Node i is fragment i as it was scanned. Where pieces
+may lie either way up, node n + i is the same fragment turned end to end.
+
+A *seam* is (side, a, b): node b lies to the `Side.RIGHT` of node a, or `Side.BELOW` it. A table of seams
+is an integer array of shape (k, 3).
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from engine.model import Join, Pile, Side
-
-STRIPS = np.array([[1, 0]])
-GRID = np.array([[1, 0], [0, 1]])
-BRICKS = np.array([[1, 1], [0, 2], [1, -1]])  # lower right, below, upper right, in half lengths
-BELOW = 1  # the index of the downward step in GRID and BRICKS
+from engine.model import JOINS, Join, Pile, Side
 
 Seam = tuple[int, int, int]
-"""(step, a, b): node b fills the cell one step on from node a."""
 
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
-    steps: np.ndarray
-    """(steps, 2): from a cell to each neighbour to its right or below it."""
-    twins: np.ndarray
-    """(nodes,): each node's twin, or -1."""
+    sides: tuple[Side, ...]
+    """Where a node's next neighbours lie: to its right for strips, and below it too for a grid."""
     boxes: np.ndarray
     """(nodes, 4): the right, bottom, left and top edges of the paper, from the node's centre."""
-    overlap: np.ndarray
-    """(steps,): how far two neighbours in staggered paper usually run side by side, in pixels."""
+    backs: np.ndarray
+    """(nodes,): the node that is the other face of two-sided paper, or -1."""
     fragments: int
 
     @classmethod
-    def of(cls, pile: Pile, steps: np.ndarray, boxes: np.ndarray, *, turning: bool = False) -> "Lattice":
-        count = len(pile)
-        twins = np.roll(np.arange(2 * count), count) if turning else pile.backs
-        boxes = np.concatenate([boxes, -np.roll(boxes, 2, axis=1)]) if turning else boxes
-        return cls(steps, twins, boxes, np.zeros(len(steps)), count)
-
-    @classmethod
-    def stored(cls, pile: Pile, extras: Mapping[str, np.ndarray]) -> "Lattice":
-        return cls(extras["steps"], extras["twins"], extras["boxes"], extras["overlap"], len(pile))
-
-    def extras(self) -> dict[str, np.ndarray]:
-        return {"steps": self.steps, "twins": self.twins, "boxes": self.boxes, "overlap": self.overlap}
+    def of(cls, pile: Pile, kind: str, boxes: np.ndarray, *, turning: bool = False) -> "Lattice":
+        """`boxes` are those of the fragments."""
+        sides, backs = (Side.RIGHT,) if kind == "strips" else (Side.RIGHT, Side.BELOW), pile.backs
+        if turning:
+            boxes = np.concatenate([boxes, -np.roll(boxes, 2, axis=1)])
+            backs = np.concatenate([backs, np.where(backs < 0, -1, backs + len(pile))])
+        return cls(sides, boxes, backs, len(pile))
 
     @property
     def nodes(self) -> int:
-        return len(self.twins)
+        return len(self.boxes)
 
     @property
     def turning(self) -> bool:
         return self.nodes > self.fragments
 
-    @cached_property
-    def mirror(self) -> np.ndarray:
-        """Multiplies a cell to give its twin's cell."""
-        return np.array([-1, -1 if self.turning else 1])
+    @property
+    def steps(self) -> np.ndarray:
+        """(sides, 2): from a cell to the next one on each of `sides`."""
+        return np.eye(2, dtype=int)[: len(self.sides)]
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """(nodes, 2): the paper's width and height."""
+        return self.boxes[:, :2] - self.boxes[:, 2:]
 
     @cached_property
-    def cell(self) -> np.ndarray:
-        """The width and height in pixels of one unit of `steps`."""
-        sizes = np.median(self.boxes[:, :2] - self.boxes[:, 2:], axis=0)
-        return sizes / np.maximum(self.steps.max(0), 1)
+    def usual_size(self) -> np.ndarray:
+        return np.median(self.sizes, axis=0)
 
-    def side(self, step: int) -> Side:
-        return Side.RIGHT if self.steps[step, 0] else Side.BELOW
+    def turned(self, nodes: np.ndarray) -> np.ndarray:
+        """The same fragments the other way up, in a lattice that is `turning`."""
+        return (nodes + self.fragments) % self.nodes
 
-    def ends(self, step: int) -> tuple[Side, Side]:
-        """The ends of a seam's first and second node from which it is measured."""
-        down = self.steps[step, 1]
-        return Side.BELOW if down > 0 else Side.ABOVE, Side.BELOW if down < 0 else Side.ABOVE
+    def on_the_back(self, side: int, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The two nodes of the same seam on the other face, where left and right change places."""
+        return (self.backs[b], self.backs[a]) if side == Side.RIGHT else (self.backs[a], self.backs[b])
 
-    def twin_step(self, step: int) -> tuple[int, bool]:
-        """The step between the twins of a seam's nodes, and whether it runs from b's twin to a's."""
-        mirrored = self.steps[step] * self.mirror
-        backward = tuple(mirrored) < (0, 0)
-        return self.steps.tolist().index((-mirrored if backward else mirrored).tolist()), backward
-
-    def with_twin(self, seam: Seam) -> list[Seam]:
-        step, a, b = seam
-        twin_a, twin_b = int(self.twins[a]), int(self.twins[b])
-        if min(twin_a, twin_b) < 0:
-            return [seam]
-        twin_step, backward = self.twin_step(step)
-        return [seam, (twin_step, twin_b, twin_a) if backward else (twin_step, twin_a, twin_b)]
-
-    def offsets(self, step: int, a: np.ndarray, b: np.ndarray, slide: np.ndarray | float = 0.0) -> np.ndarray:
-        """(n, 2): from node a's centre to node b's, with b `slide` pixels further along the seam."""
+    def offsets(self, side: int, a: np.ndarray, b: np.ndarray, slide: np.ndarray) -> np.ndarray:
+        """(k, 2): from node a's centre to node b's, with b `slide` pixels further along the seam."""
         first, second = self.boxes[a], self.boxes[b]
-        across, down = self.steps[step]
-        if not across:
-            middles = (first[:, 0] + first[:, 2] - second[:, 0] - second[:, 2]) / 2
-            return np.stack([middles + slide, first[:, 1] - second[:, 3]], axis=1)
-        own_end, other_end = self.ends(step)
-        drop = first[:, own_end] - second[:, other_end] - down * self.overlap[step] + slide
-        return np.stack([first[:, 0] - second[:, 2], drop], axis=1)
+        if side == Side.RIGHT:
+            return np.stack([first[:, 0] - second[:, 2], first[:, 3] - second[:, 3] + slide], axis=1)
+        middles = (first[:, 0] + first[:, 2] - second[:, 0] - second[:, 2]) / 2
+        return np.stack([middles + slide, first[:, 1] - second[:, 3]], axis=1)
 
-    def seams_of(self, join: Join) -> list[Seam]:
-        """The seam that a join stands for, and its twin; none if no shredder of this kind could cut it."""
-        if join.side is Side.TEAR:
-            return []
+    def seam_of(self, join: Join) -> tuple[Seam, tuple[float, float]] | None:
+        """A join's seam and its offset (see `offsets`); None if this kind of paper has no such seam."""
         turned = abs(join.pose.turn) > math.pi / 2
-        if turned and not self.turning:
-            return []
-        a, b, drop = join.a, join.b + turned * self.fragments, join.pose.y
-        if join.side in (Side.LEFT, Side.ABOVE):
-            a, b, drop = b, a, -drop
-        steps = [step for step in range(len(self.steps)) if self.side(step) == join.side % 2]
-        misses = [abs(self.offsets(step, np.array([a]), np.array([b]))[0, 1] - drop) for step in steps]
-        return self.with_twin((steps[int(np.argmin(misses))], a, b)) if steps else []
+        if join.side is Side.TEAR or join.side % 2 not in self.sides or (turned and not self.turning):
+            return None
+        a, b = join.a, join.b + turned * self.fragments
+        if join.side in self.sides:
+            return (join.side, a, b), (join.pose.x, join.pose.y)
+        return (join.side % 2, b, a), (-join.pose.x, -join.pose.y)
+
+    def joins(self, seams: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """`JOINS` for a table of seams, each in its first fragment's own frame and not yet rated."""
+        side, a, b = seams.T
+        turned, other_turned = a >= self.fragments, b >= self.fragments
+        joins = np.zeros(len(seams), JOINS)
+        joins["a"], joins["b"], joins["side"] = a % self.fragments, b % self.fragments, side + 2 * turned
+        joins["pose"][:, :2] = offsets * np.where(turned, -1, 1)[:, None]
+        joins["pose"][:, 2] = np.pi * (turned != other_turned)
+        return joins

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.model import Side
 
+INKED_EDGE = -4.0  # log odds that an edge with ink at it is a border of its page
 DEPTHS = 36  # hypotheses of each sort, across the width of a piece
 WOBBLE = 1.5  # pixels by which letters at a margin vary
 PEAK = 0.1  # the share of a common depth that is put down to chance, and not to a margin

@@ -1,100 +1,87 @@
-"""Turns clusters on the lattice into upright pages with poses and joins."""
+"""Turns a solver's seams into pages: poses, joins and links."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.csgraph import connected_components, laplacian
+from scipy.sparse.linalg import spsolve
 
-from engine.cut.clusters import Clusters
-from engine.cut.lattice import Lattice
-from engine.cut.offsets import seam_offsets, touching
-from engine.cut.seams import Seams
-from engine.model import JOINS, UNPLACED, Layout
+from engine.cut.decided import Decided
+from engine.cut.scores import PileScores
+from engine.cut.standing import page_turn
+from engine.model import UNPLACED, Layout, Pose
 
-RELAXATIONS = 100  # rounds in which the slides around each loop come to agree
-AS_SCANNED = 0.5  # votes for each piece that lies as it was scanned, which decide when the writing cannot
+LEAST_WEIGHT = 0.1  # in the least-squares fit of places, for a seam that does not match at all
+ACCEPTED_WEIGHT = 1e6  # and for one that must keep the offset at which it was accepted
 
 
-class Judged(NamedTuple):
-    """Seams, with how far to believe each and how much hangs on it."""
+class RatedSeams(NamedTuple):
+    """A table of seams, with the fields of `JOINS` that rate them."""
 
     seams: np.ndarray
+    score: np.ndarray
     confidence: np.ndarray
     stake: np.ndarray
 
-    def where(self, chosen: np.ndarray) -> "Judged":
-        return Judged(*(column[chosen] for column in self))
+    def where(self, chosen: np.ndarray) -> "RatedSeams":
+        return RatedSeams(*(column[chosen] for column in self))
+
+    def plus(self, other: "RatedSeams") -> "RatedSeams":
+        return RatedSeams(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def joins(
+        self, scores: PileScores, fragments: np.ndarray, offsets: np.ndarray | None = None
+    ) -> np.ndarray:
+        """`JOINS` between the pile's `fragments`, which `scores` numbers from 0."""
+        joins = scores.lattice.joins(self.seams, scores.offsets(self.seams) if offsets is None else offsets)
+        joins["a"], joins["b"] = fragments[joins["a"]], fragments[joins["b"]]
+        joins["score"], joins["confidence"], joins["stake"] = self.score, self.confidence, self.stake
+        return joins
 
 
-def layout_of(clusters: Clusters, seams: Seams, made: Judged, unmade: Judged) -> Layout:
-    """`made` are the clusters' own seams."""
-    lattice = seams.lattice
-    shown = _shown(clusters, seams)
-    paged = shown & (clusters.sizes > 1)
-    by_size = np.argsort(-clusters.sizes * paged, kind="stable")
-    numbers = np.where(paged, np.argsort(by_size), UNPLACED)
-    nodes = np.flatnonzero(paged[clusters.labels])
-    fragments = seams.nodes[nodes] % lattice.fragments
-    pages, poses = np.full(lattice.fragments, UNPLACED), np.zeros((lattice.fragments, 3))
-    pages[fragments] = numbers[clusters.labels[nodes]]
-    poses[fragments, :2] = _centres(seams, made.seams)[nodes]
-    poses[fragments, 2] = np.pi * (seams.nodes[nodes] >= lattice.fragments)
-    on_page = made.where(shown[clusters.labels[made.seams[:, 1]]] & touching(seams, made.seams))
-    unmade = unmade.where(touching(seams, unmade.seams))
-    return Layout(pages, poses, join_rows(seams, on_page), join_rows(seams, once_each(seams, unmade)))
+class Solution(NamedTuple):
+    made: RatedSeams
+    """Every pair that touches on a page. No fragment is in it both ways up."""
+    links: RatedSeams
+    """Seams that were not made, but may be true."""
 
 
-def once_each(seams: Seams, judged: Judged) -> Judged:
-    """Without the seams that only repeat another one upside down."""
-    if not seams.lattice.turning:
-        return judged
-    rows = judged.seams.copy()
-    repeats = (
-        seams.nodes[rows[:, 1]] % seams.lattice.fragments > seams.nodes[rows[:, 2]] % seams.lattice.fragments
+def components(seams: np.ndarray, nodes: int) -> np.ndarray:
+    """(nodes,): a label for each group of nodes that a table of seams holds together."""
+    graph = csr_array((np.ones(len(seams)), (seams[:, 1], seams[:, 2])), (nodes, nodes))
+    return connected_components(graph, directed=False)[1].astype(int)
+
+
+def layout_of(
+    solution: Solution, scores: PileScores, decided: Decided, fragments: np.ndarray, count: int
+) -> Layout:
+    """For a pile of `count`, of which these `fragments` took part. The largest page comes first."""
+    made, lattice = solution.made, scores.lattice
+    offsets, weights = scores.offsets(made.seams), np.maximum(made.score, LEAST_WEIGHT)
+    for row, seam in enumerate(made.seams.tolist()):
+        if (offset := decided.accepted.get(tuple(seam))) is not None:
+            offsets[row], weights[row] = offset, ACCEPTED_WEIGHT
+    labels = components(made.seams, lattice.nodes)
+    centres, sizes = _centres(made.seams, offsets, weights, labels), np.bincount(labels)
+    pages, poses = np.full(count, UNPLACED), np.zeros((count, 3))
+    for page, label in enumerate(np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]):
+        nodes = np.flatnonzero(labels == label)
+        turn, own = page_turn(scores, nodes, centres[nodes]), fragments[nodes % lattice.fragments]
+        pages[own], poses[own, :2] = page, Pose(turn=turn).apply(centres[nodes])
+        poses[own, 2] = np.angle(np.exp(1j * turn) * np.where(nodes < lattice.fragments, 1, -1))
+    return Layout(
+        pages, poses, made.joins(scores, fragments, offsets), solution.links.joins(scores, fragments)
     )
-    rows[repeats, 1:] = seams.twins[rows[repeats, :0:-1]]
-    chosen = np.sort(np.unique(rows, axis=0, return_index=True)[1])
-    return judged.where(chosen)
 
 
-def join_rows(seams: Seams, judged: Judged) -> np.ndarray:
-    """`JOINS`, each in its first fragment's own frame."""
-    lattice: Lattice = seams.lattice
-    step, (a, b) = judged.seams[:, 0], seams.nodes[judged.seams[:, 1:]].T
-    turned, other_turned = a >= lattice.fragments, b >= lattice.fragments
-    rows = np.zeros(len(step), JOINS)
-    rows["a"], rows["b"] = a % lattice.fragments, b % lattice.fragments
-    rows["side"] = (lattice.steps[step, 0] == 0) + 2 * turned
-    rows["pose"][:, :2] = seam_offsets(seams, judged.seams) * np.where(turned, -1, 1)[:, None]
-    rows["pose"][:, 2] = np.pi * (turned != other_turned)
-    rows["score"], rows["confidence"], rows["stake"] = seams.of(judged.seams), judged.confidence, judged.stake
-    return rows
-
-
-def _shown(clusters: Clusters, seams: Seams) -> np.ndarray:
-    """Of each cluster and its upside-down twin, the upright one."""
-    if not seams.lattice.turning:
-        return np.ones(len(clusters), bool)
-    turned = seams.nodes >= seams.lattice.fragments
-    votes = np.bincount(clusters.labels, seams.upright + np.where(turned, -AS_SCANNED, AS_SCANNED))
-    twins = clusters.labels[seams.twins[clusters.order[clusters.starts]]]
-    return (votes > votes[twins]) | ((votes == votes[twins]) & (np.arange(len(clusters)) < twins))
-
-
-def _centres(seams: Seams, made: np.ndarray) -> np.ndarray:
-    """(nodes, 2): a least-squares fit to the seams' offsets, started from a spanning tree."""
-    _, a, b = made.T
-    ends, others = np.concatenate([a, b]), np.concatenate([b, a])
-    offsets = np.concatenate([seam_offsets(seams, made)] * 2) * np.repeat([1, -1], len(made))[:, None]
-    trust = np.tile(np.maximum(seams.of(made), 0.1), 2)
-    centres, roots = np.zeros((len(seams), 2)), np.arange(len(seams))
-    while (reached := np.flatnonzero(roots[ends] < roots[others])).size:
-        centres[others[reached]] = centres[ends[reached]] + offsets[reached]
-        roots[others[reached]] = roots[ends[reached]]
-    total = np.maximum(np.bincount(others, trust, len(seams)), 1e-9)
-    for _ in range(RELAXATIONS):
-        strain = centres[ends] + offsets - centres[others]
-        if np.abs(strain).max(initial=0) < 0.01:
-            break
-        for axis in (0, 1):
-            centres[:, axis] += 0.8 * np.bincount(others, trust * strain[:, axis], len(seams)) / total
-    return centres
+def _centres(seams: np.ndarray, offsets: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(nodes, 2): the weighted least-squares fit to the seams' offsets, with one node of each page at 0."""
+    (_, a, b), nodes = seams.T, len(labels)
+    anchored, pull = np.zeros(nodes), np.zeros((nodes, 2))
+    anchored[np.unique(labels, return_index=True)[1]] = 1
+    np.add.at(pull, b, weights[:, None] * offsets)
+    np.add.at(pull, a, -weights[:, None] * offsets)
+    graph = csr_array((weights.astype(float), (a, b)), (nodes, nodes))
+    normal = laplacian(graph + graph.T) + diags_array(anchored)
+    return np.round(spsolve(normal.tocsc(), pull).reshape(nodes, 2), 4)  # exact cuts stay on whole pixels

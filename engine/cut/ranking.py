@@ -30,6 +30,28 @@ def best_of_tiles(
     return pairs[np.unique(pair_keys(pairs["a"], pairs["b"]), return_index=True)[1]]
 
 
+def best_of_pairs(pairs: np.ndarray, keep: int) -> np.ndarray:
+    """The `SCORED` pairs that are among the `keep` best of their first or of their second node."""
+    kept = np.zeros(len(pairs), bool)
+    for ends in pairs["a"], pairs["b"]:
+        order = np.lexsort((-pairs["score"], ends))
+        kept[order] |= np.arange(len(pairs)) - np.searchsorted(ends[order], ends[order]) < keep
+    return pairs[kept]
+
+
+def log_sum_of_others(groups: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    """For each member of some `groups`, the log of the summed odds of the others in its group."""
+    top = np.full(groups.max(initial=0) + 1, -np.inf)
+    np.maximum.at(top, groups, log_odds)
+    # Taking the leader's odds from the sum would lose the rest in rounding, so they are summed apart.
+    leader = np.zeros(len(top), int)
+    leader[groups[log_odds == top[groups]]] = np.flatnonzero(log_odds == top[groups])
+    leading = leader[groups] == np.arange(len(groups))
+    odds = np.where(leading, 0, np.exp(log_odds - top[groups]))
+    rest = np.bincount(groups, odds, len(top))[groups]
+    return top[groups] + np.log(np.where(leading, rest, 1 + rest - odds) + 1e-300)
+
+
 def leads(pairs: np.ndarray, scores: np.ndarray, unrivalled: float) -> np.ndarray:
     """How far each `SCORED` pair is ahead of its nearest rival on either edge. Best buddies are positive."""
     by_edge = []
@@ -42,9 +64,9 @@ def leads(pairs: np.ndarray, scores: np.ndarray, unrivalled: float) -> np.ndarra
     return np.minimum(*by_edge)
 
 
-def seam_table(step: int, pairs: np.ndarray) -> np.ndarray:
+def seam_table(side: int, pairs: np.ndarray) -> np.ndarray:
     """(n, 3): `SCORED` pairs as seams."""
-    return np.stack([np.full(len(pairs), step), pairs["a"], pairs["b"]], axis=1)
+    return np.stack([np.full(len(pairs), side), pairs["a"], pairs["b"]], axis=1)
 
 
 def pair_keys(a: np.ndarray, b: np.ndarray) -> np.ndarray:

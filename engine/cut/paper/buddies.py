@@ -1,6 +1,8 @@
 """Picks one right neighbour for each edge from the ranked candidate sets."""
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from engine.cut.ranking import leads
 
@@ -13,9 +15,6 @@ def partners(best: np.ndarray) -> np.ndarray:
     The paper's rule that a taken neighbour leaves every other set is applied to all sets at once, by the
     one-to-one choice with the least total error.
     """
-    from scipy.sparse import csr_array  # slow to import, and only this method needs it
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
     (firsts, a), (seconds, b) = (np.unique(best[end], return_inverse=True) for end in "ab")
     spare = np.arange(len(firsts))
     costs = 1 + np.concatenate([-best["score"], np.full(len(spare), UNMATCHED)])  # a zero would mean no edge

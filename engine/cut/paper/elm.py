@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.cut.lattice import GRID, STRIPS, Lattice
+from engine.cut.lattice import Lattice
 from engine.cut.paper.features import consensus, edge_pixels, z_score
 from engine.cut.ranking import SCORED
+from engine.cut.scores import PileScores, SideScores
+from engine.cut.scoring import appearance
 from engine.cut.scoring.edges import Edges, paper_box
-from engine.cut.scoring.margins import blank_depths, margin_odds
-from engine.errors import InputError
 from engine.model import Fragment, Pile, Settings
 from engine.work import Progress, in_tiles
 
@@ -27,17 +27,12 @@ def score_pile(
     progress: Progress,
     *,
     enhanced: bool = True,
-) -> dict[str, np.ndarray]:
-    """The lattice, and for each step codes whose dot product is minus the mean squared error."""
-    if settings.kind == "staggered":
-        raise InputError("--method paper handles equal rectangles and strips, not staggered shreds")
-    boxes = np.array([paper_box(fragment) for fragment in fragments])
-    lattice = Lattice.of(pile, STRIPS if settings.kind == "strips" else GRID, boxes)
-    edges = replace(Edges.of(fragments, trim=1), to_ink=np.arange(255, -1, -1).astype(np.uint8))
-    nodes = np.arange(len(pile))
-    extras = lattice.extras() | {"margins": margin_odds(blank_depths(edges, nodes, len(pile)), nodes)}
-    for step in range(len(lattice.steps)):
-        side = lattice.side(step)
+) -> PileScores:
+    """A seam scores minus the mean squared error between one edge and its prediction from the other."""
+    lattice = Lattice.of(pile, settings.kind, np.array(list(map(paper_box, fragments))))
+    edges = replace(Edges.of(fragments, trim=1), to_ink=Edges.plain(fragments).to_ink)
+    sides = []
+    for side in lattice.sides:
         length = int(np.median(pile.sizes[:, 1 - side]))
         firsts, seconds = (
             [edges.band(node, end) for node in range(len(pile))] for end in (side, side.turned(np.pi))
@@ -47,10 +42,9 @@ def score_pile(
             np.stack([consensus(band, length, enhanced=enhanced) for band in bands])
             for bands in (firsts, seconds)
         )
-        predicted = predict(own, pixels, other, np.random.default_rng([settings.seed, step]), progress)
-        extras[f"first{step}"], extras[f"second{step}"] = error_codes(pixels, predicted)
-        extras[f"slid{step}"] = np.zeros(0, SCORED)
-    return extras
+        predicted = predict(own, pixels, other, np.random.default_rng([settings.seed, side]), progress)
+        sides.append(error_scores(pixels, predicted))
+    return PileScores(lattice, tuple(sides), appearance.of_rectangles(edges, np.arange(len(pile))))
 
 
 def predict(
@@ -72,10 +66,12 @@ def predict(
     return np.concatenate(list(in_tiles(lambda tile: hidden(tile) @ beta, tiles, "Scoring seams", progress)))
 
 
-def error_codes(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rows whose dot product is minus the mean squared difference of a first and a second row."""
+def error_scores(first: np.ndarray, second: np.ndarray) -> SideScores:
+    """Codes whose dot product is minus the mean squared difference of a first and a second row."""
     ones, length = np.ones(len(first)), first.shape[1]
-    return (
+    return SideScores(
         np.column_stack([2 * first / length, -(first**2).mean(1), -ones]).astype(np.float32),
         np.column_stack([second, ones, (second**2).mean(1)]).astype(np.float32),
+        np.zeros(0, SCORED),
+        np.zeros((2, len(first)), np.float32),
     )

@@ -41,6 +41,11 @@ class Edges:
             _worn_curve(sample) if trim else _ink_curve(sample),
         )
 
+    @classmethod
+    def plain(cls, fragments: Sequence[Fragment]) -> "Edges":
+        """In grey, with ink as it is: 255 less the brightness."""
+        return cls(fragments, False, 0, np.arange(255, -1, -1).astype(np.uint8))
+
     def band(self, node: int, side: Side) -> np.ndarray:
         """uint8 ink, (along, across, channels): rows run down or rightwards, and column 0 is at `side`."""
         if node >= len(self.fragments):

@@ -1,55 +1,83 @@
 """Scores every node against every other, tile by tile, and keeps what assembly needs."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from engine.cut.ranking import best_of_tiles
-from engine.cut.scoring.contours import Contours, forgiving
-from engine.cut.scoring.scorer import Facing
+from engine.cut.ranking import SCORED, best_of_tiles
+from engine.cut.scores import SideScores
+from engine.cut.scoring.coder import InkCoder, Span
+from engine.cut.scoring.contours import ContourCoder, allowing_folds
 from engine.work import Progress, in_tiles
 
 TILE_ROWS = 12_000  # pixels of edge per tile, which keeps a tile's hidden units near the cache
 USUAL_SLIDE = 4.0  # pixels by which the ends of true neighbours are out of line
-SLID_KEPT = 32  # per edge
-LONG_SEAM = 600  # pixels; along so much edge, a partner that is not among those kept has no chance
-NO_CHANCE = -100.0  # nats
+EDGE_NOISE = 8.0  # nats; see `out_of_line`
+SHORTLISTED = 32  # seams for each edge
 
 
-def first_codes(facing: Facing, nodes: np.ndarray, progress: Progress) -> np.ndarray:
-    return np.concatenate(
-        list(in_tiles(facing.first_codes, tiles_of(nodes, facing), "Reading edges", progress))
-    )
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    """The seams on one side of some `nodes`, and the coders that score them."""
+
+    span: Span
+    nodes: np.ndarray
+    ink: InkCoder
+    first: np.ndarray
+    """The ink's first codes of `nodes`, which every tile needs."""
+    contours: ContourCoder | None = None
+
+    @classmethod
+    def of(cls, span: Span, nodes: np.ndarray, ink: InkCoder, progress: Progress) -> "Matcher":
+        codes = in_tiles(
+            lambda tile: ink.first_codes(span, tile), tiles_of(nodes, span), "Reading edges", progress
+        )
+        return cls(span, nodes, ink, np.concatenate(list(codes)))
+
+    def coded(self, progress: Progress) -> SideScores:
+        """Codes for every node, which are zero unless it is in `nodes`, and a shortlist if they can slide.
+
+        A second code is the mean over the slides, which gives a lower bound of the score.
+        """
+        span, count = self.span, len(self.span.starts)
+        first, second = np.zeros((2, count, self.first.shape[1]), np.float16)
+        first[self.nodes], tiles = self.first, tiles_of(self.nodes, span)
+        codes = in_tiles(
+            lambda tile: self.ink.second_codes(span, tile).mean(1), tiles, "Scoring seams", progress
+        )
+        for tile, tile_codes in zip(tiles, codes, strict=True):
+            second[tile] = tile_codes
+        shortlist = self.shortlist(progress) if len(span.slides) > 1 else np.zeros(0, SCORED)
+        return SideScores(first, second, shortlist, np.zeros((2, count), np.float32))
+
+    def shortlist(self, progress: Progress) -> np.ndarray:
+        """`SCORED`: each edge's best seams, with the slide unknown."""
+        span, contours = self.span, self.contours
+        shapes = contours.first_codes(span, self.nodes) if contours else np.zeros(0)
+
+        def score(tile: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            scores = by_slide(self.first, self.ink.second_codes(span, tile))
+            scores -= out_of_line(scores)[:, None]
+            if contours:
+                scores += allowing_folds(by_slide(shapes, contours.second_codes(span, tile)))
+            return tile, *over_slides(scores, span.slides)
+
+        tiles = in_tiles(score, tiles_of(self.nodes, span), "Scoring seams", progress)
+        return best_of_tiles(self.nodes, tiles, SHORTLISTED)
 
 
-def match(
-    facing: Facing, first: np.ndarray, contours: Contours | None, nodes: np.ndarray, progress: Progress
-) -> dict[str, np.ndarray]:
-    """Codes for every node (zero unless in `nodes`), whose dot products are the seams' scores.
-
-    `first` are the `first_codes` of `nodes`. Where the second node may slide along the seam, codes give
-    only a lower bound, so `slid` lists each edge's best partners with their exact scores and their slides.
-    """
-    sliding = len(facing.slides) > 1
-    coded = not sliding or facing.length < LONG_SEAM
-    firsts = [first, contours.first_codes(facing, nodes)] if contours else [first]
-    size = sum(codes.shape[1] for codes in firsts) if coded else 1
-    stored = np.zeros((2, len(facing.starts[0]), size), np.float16)
-    stored[0, nodes] = np.hstack(firsts) if coded else 1
-
-    def score(tile: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-        seconds = [facing.second_codes(tile), *([contours.second_codes(facing, tile)] if contours else [])]
-        stored[1, tile] = np.hstack([codes.mean(1) for codes in seconds]) if coded else NO_CHANCE
-        if not sliding:
-            return None
-        ink, *shape = map(by_slide, firsts, seconds)
-        return tile, *over_slides(ink + sum(map(forgiving, shape)), facing.slides)
-
-    results = in_tiles(score, tiles_of(nodes, facing), "Scoring seams", progress)
-    slid = best_of_tiles(nodes, (result for result in results if result), SLID_KEPT)
-    return {"first": stored[0], "second": stored[1], "slid": slid}
+def listed_only(shortlist: np.ndarray, nodes: int) -> SideScores:
+    """For seams as long as a strip, whose codes are too large to keep. A seam that is not listed is given
+    the least score that is listed for its edges, or 0 if that is more."""
+    first, second = np.zeros((2, nodes, 2), np.float32)
+    first[:, 1] = second[:, 0] = 0.5
+    np.minimum.at(first[:, 0], shortlist["a"], shortlist["score"])
+    np.minimum.at(second[:, 1], shortlist["b"], shortlist["score"])
+    return SideScores(first, second, shortlist, np.zeros((2, nodes), np.float32))
 
 
-def tiles_of(nodes: np.ndarray, facing: Facing) -> list[np.ndarray]:
-    return np.array_split(nodes, np.clip(-(-len(nodes) * facing.length // TILE_ROWS), 1, len(nodes)))
+def tiles_of(nodes: np.ndarray, span: Span) -> list[np.ndarray]:
+    return np.array_split(nodes, np.clip(-(-len(nodes) * span.length // TILE_ROWS), 1, len(nodes)))
 
 
 def by_slide(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -57,10 +85,25 @@ def by_slide(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (second.reshape(-1, second.shape[2]) @ first.T).reshape(*second.shape[:2], len(first))
 
 
+def out_of_line(scores: np.ndarray) -> np.ndarray:
+    """What each pair's ink scores at a wrong slide (axis 1), as far as that is the edges' doing alone.
+
+    Shadows and specks along two edges move their score whether they are neighbours or not. Up to
+    `EDGE_NOISE`, all of the score at a wrong slide is put down to that, and beyond it only its logarithm.
+    """
+    usual = np.median(scores, axis=1) if scores.shape[1] > 1 else np.zeros_like(scores[:, 0])
+    return EDGE_NOISE * np.arcsinh(usual / EDGE_NOISE)
+
+
+def slide_prior(slides: np.ndarray) -> np.ndarray:
+    """The probability of each slide along the last axis: mostly small, with a heavy tail."""
+    density = (1 + (slides / USUAL_SLIDE) ** 2) ** -1.5
+    return (density / density.sum(-1, keepdims=True)).astype(np.float32)
+
+
 def over_slides(scores: np.ndarray, slides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From `by_slide` to (first, second) each: the score with the slide unknown, and the likeliest slide."""
-    prior = -1.5 * np.log1p((slides / USUAL_SLIDE) ** 2, dtype=np.float32)
-    scores = scores + (prior - np.log(np.exp(prior).sum()))[:, None]
+    scores = scores + np.log(slide_prior(slides))[:, None]
     top, best = scores.max(1), scores.argmax(1)
     spread = np.exp(np.maximum(scores - top[:, None], -30)).sum(1)
     # The peak of a parabola through the best three lies between the slides that were tried.

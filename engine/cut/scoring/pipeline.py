@@ -5,130 +5,101 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.cut.lattice import BELOW, BRICKS, GRID, STRIPS, Lattice
-from engine.cut.scoring.contours import Contours
+from engine.cut.lattice import Lattice
+from engine.cut.margin_model import INKED_EDGE
+from engine.cut.scores import PileScores, SideScores
+from engine.cut.scoring import appearance
+from engine.cut.scoring.chance import normalised, turn_log_odds
+from engine.cut.scoring.coder import InkCoder, Span
 from engine.cut.scoring.edges import Edges, paper_box
-from engine.cut.scoring.margins import blank_depths, margin_odds, row_profiles, strip_margin_odds
-from engine.cut.scoring.matching import first_codes, match
-from engine.cut.scoring.priors import with_priors
+from engine.cut.scoring.elastic import SLIDE_STEP, with_second_look
+from engine.cut.scoring.matching import Matcher, listed_only
 from engine.cut.scoring.probe import Probe
-from engine.cut.scoring.scorer import Facing, Scorer
-from engine.cut.scoring.stagger import SHORTEST_OVERLAP, stagger, trial_slides
+from engine.cut.scoring.seam_network import with_network
+from engine.cut.scoring.shrinking import shrunk
 from engine.cut.scoring.training import train
 from engine.model import Fragment, Pile, Settings, Side
-from engine.upright import upright_evidence
-from engine.work import Progress, in_tiles
+from engine.work import Progress
 
 TRIM = 1  # pixels of a real edge that the blade and the backdrop spoil
-PLAY = 12  # pixels (2 mm) that real neighbours sit up or down from each other
-END_PLAY = 3  # and that the ends of two shreds of one strip sit sideways
+SLIDES = {  # pixels by which real neighbours are out of line; training cuts slip by one, so none is missed
+    Side.RIGHT: np.arange(-12, 13, SLIDE_STEP),
+    Side.BELOW: np.arange(-3, 4),
+}
 UNLIKE = 0.15  # the correlation under which contours do not fit
-SLIDE_STEP = 2  # pixels; training cuts slip by one, so nothing falls between
+BLANK_DISCOUNT = 0.9  # see `InkCoder`
 
 
 def score_pile(
     fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
-) -> dict[str, np.ndarray]:
-    """The lattice, and for each of its steps the codes, slid partners and margins of every node."""
+) -> PileScores:
+    strips = settings.kind == "strips"
+    lattice = Lattice.of(pile, settings.kind, np.array(list(map(paper_box, fragments))), turning=strips)
     worn = not np.median([fragment.mask.all() for fragment in fragments])
-    boxes = np.array([paper_box(fragment) for fragment in fragments])
-    turning = settings.kind != "grid" and not settings.duplex
-    lattice = Lattice.of(pile, STRIPS if settings.kind == "strips" else GRID, boxes, turning=turning)
-    nodes = np.flatnonzero(~np.resize(pile.blank, lattice.nodes))
-    edges = Edges.of(fragments, TRIM if worn else 0)
-    scorers = train(edges, lattice, nodes, settings.seed, progress)
-    if settings.kind == "staggered":
-        lattice = _with_stagger(lattice, edges, scorers[Side.RIGHT], nodes)
-
-    extras, contours = lattice.extras(), None
-    for step in range(len(lattice.steps)):
-        side = lattice.side(step)
-        facing = _facing(
-            lattice, step, edges, scorers[side], nodes, slides=worn or settings.kind == "staggered"
+    edges, rng = Edges.of(fragments, TRIM if worn else 0), np.random.default_rng(settings.seed)
+    inked = np.flatnonzero(~np.resize(pile.blank, lattice.nodes))
+    if strips:
+        scores = normalised(
+            _strip_scores(edges, pile, inked, settings.seed, progress), np.arange(lattice.nodes), rng
         )
-        if worn and not step:
-            probe, contours = _probed(facing, lattice, nodes, settings.seed, progress)
-            facing, first, scorers[side] = probe.facing, probe.first, probe.facing.scorers
-        else:
-            first = first_codes(facing, nodes, progress)
-        matched = match(facing, first, contours if side is Side.RIGHT else None, nodes, progress)
-        extras |= {f"{name}{step}": array for name, array in matched.items()}
-    if settings.kind == "strips":
-        extras["margins"] = strip_margin_odds(edges, nodes, lattice.nodes)
-    else:
-        extras["depths"] = blank_depths(edges, nodes, lattice.nodes)
-        extras["margins"] = margin_odds(extras["depths"], nodes)
-    if settings.kind == "grid":
-        extras["profiles"] = row_profiles(fragments, int(np.median(pile.sizes[:, 1])))
-    if turning:
-        votes = in_tiles(
-            lambda fragment: upright_evidence(fragment.grey), fragments, "Finding the top", progress
+        return PileScores(
+            lattice, (scores,), appearance.of_strips(edges, progress), turn_log_odds(scores, len(pile))
         )
-        extras["upright"] = np.array(list(votes), np.float32)
-    return with_priors(lattice, extras, nodes, np.random.default_rng(settings.seed))
+    sides, looks = [], appearance.of_rectangles(edges, inked)
+    for side, pairs in train(edges, lattice, lattice.sides, inked, settings.seed, progress).items():
+        matcher = Matcher.of(
+            _span(lattice, edges, side, inked, sliding=worn), inked, InkCoder(edges, pairs), progress
+        )
+        if worn and side is Side.RIGHT:
+            matcher = _fitted_to_the_blades(matcher, lattice, inked, settings.seed, progress)
+        scores = matcher.coded(progress)
+        if not worn:
+            scores = with_network(scores, matcher, looks.borders <= INKED_EDGE, progress)
+        sides.append(normalised(scores, inked, rng))
+    return PileScores(lattice, tuple(sides), looks)
 
 
-def _probed(
-    facing: Facing, lattice: Lattice, nodes: np.ndarray, seed: int, progress: Progress
-) -> tuple[Probe, Contours]:
-    """Edges that do not fit each other have lost paper, so scorers that expect a wider gap get a trial."""
-    probe = Probe(facing, nodes, progress)
+def _strip_scores(edges: Edges, pile: Pile, inked: np.ndarray, seed: int, progress: Progress) -> SideScores:
+    """Blank strips are scored too, for the sake of their contours."""
+    small, factor = shrunk(edges.fragments) if edges.trim else (edges.fragments, 1.0)
+    edges = edges if factor == 1 else Edges.of(small, edges.trim)
+    lattice = Lattice.of(pile, "strips", np.array(list(map(paper_box, small))), turning=True)
+    sliding = bool(edges.trim or np.ptp(lattice.sizes[:, 1]) > SLIDE_STEP)
+    ink = InkCoder(
+        edges, train(edges, lattice, [Side.RIGHT], inked, seed, progress)[Side.RIGHT], BLANK_DISCOUNT
+    )
+    span = _span(lattice, edges, Side.RIGHT, inked, sliding=sliding)
+    matcher = Matcher.of(span, np.arange(lattice.nodes), ink, progress)
+    if edges.trim:
+        matcher = _fitted_to_the_blades(matcher, lattice, inked, seed, progress)
+    shortlist = matcher.shortlist(progress)
+    if sliding:
+        shortlist = with_second_look(shortlist, matcher, lattice.sizes[:, 1], progress)
+    shortlist["slide"] *= factor
+    return listed_only(shortlist, lattice.nodes)
+
+
+def _fitted_to_the_blades(
+    matcher: Matcher, lattice: Lattice, inked: np.ndarray, seed: int, progress: Progress
+) -> Matcher:
+    """Adds contours. Edges whose contours do not fit have lost paper, so ELMs for a wider gap get a trial."""
+    probe = Probe(matcher, progress)
     contours = probe.contours()
-    if contours.likeness.mean() < UNLIKE:
-        scorers = train(facing.edges, lattice, nodes, seed, progress, blunt=True)[Side.RIGHT]
-        other = Probe(replace(facing, scorers=scorers), nodes, progress)
+    if contours.correlation.mean() < UNLIKE:
+        pairs = train(matcher.ink.edges, lattice, [Side.RIGHT], inked, seed, progress, blunt=True)[Side.RIGHT]
+        other = Probe(
+            Matcher.of(matcher.span, matcher.nodes, replace(matcher.ink, pairs=pairs), progress), progress
+        )
         if other.clarity > probe.clarity:
-            return other, other.contours()
-    return probe, contours
+            return replace(other.matcher, contours=other.contours())
+    return replace(matcher, contours=contours)
 
 
-def _ends(lattice: Lattice, edges: Edges, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of each node's band at which its paper starts and ends."""
-    half = np.resize([fragment.size[axis] / 2 for fragment in edges.fragments], lattice.nodes)
-    start, end = (np.rint(half + lattice.boxes[:, column]).astype(int) for column in (axis + 2, axis))
-    return start, end
-
-
-def _facing(
-    lattice: Lattice,
-    step: int,
-    edges: Edges,
-    scorers: Sequence[Scorer],
-    nodes: np.ndarray,
-    *,
-    slides: bool,
-) -> Facing:
-    side = lattice.side(step)
-    start, end = _ends(lattice, edges, 1 - side)
+def _span(lattice: Lattice, edges: Edges, side: Side, nodes: np.ndarray, *, sliding: bool) -> Span:
+    """Side by side, pieces are lined up by their tops; one above the other, by their middles."""
+    along = 1 - side
+    half = np.resize([fragment.size[along] / 2 for fragment in edges.fragments], lattice.nodes)
+    start, end = (np.rint(half + lattice.boxes[:, column]).astype(int) for column in (along + 2, along))
     length = int(np.quantile((end - start)[nodes], 0.75))
-    play = 0 if not slides else PLAY if side is Side.RIGHT else END_PLAY
-    starts = start, start
-    if side is Side.BELOW:
-        starts = ((start + end - length) // 2,) * 2
-    elif overlap := int(lattice.overlap[step]):
-        length = overlap + play
-        lower = lattice.steps[step, 1] > 0
-        starts = (end - length, start - play) if lower else (start, end - overlap)
-    return Facing(
-        edges,
-        side,
-        scorers,
-        length,
-        starts,
-        np.arange(-play, play + 1, SLIDE_STEP if side is Side.RIGHT else 1),
-    )
-
-
-def _with_stagger(lattice: Lattice, edges: Edges, scorers: Sequence[Scorer], nodes: np.ndarray) -> Lattice:
-    """Bricks with the pile's own stagger; or still a grid, if its strips were chopped in step."""
-    facing = _facing(lattice, 0, edges, scorers, nodes, slides=False)
-    ink = np.array([255 - fragment.grey.mean() for fragment in edges.fragments])
-    inkiest = nodes[np.argsort(-ink[nodes % len(ink)], kind="stable")]
-    # Strokes alone: the coarser views also match the shreds two strips away, which are in step.
-    drop = stagger(
-        replace(facing, scorers=facing.scorers[:1], slides=trial_slides(facing.length)), inkiest, PLAY
-    )
-    if min(drop, facing.length - drop) < SHORTEST_OVERLAP * facing.length / 2:
-        return lattice
-    overlap = np.insert([facing.length - drop, drop], BELOW, 0)
-    return replace(lattice, steps=BRICKS, overlap=overlap)
+    starts = start if side is Side.RIGHT else (start + end - length) // 2
+    return Span(side, length, starts, SLIDES[side] if sliding else np.zeros(1, int))

@@ -18,7 +18,7 @@ RAREST_MATCH = 7.0  # nats; a chance pair that scores higher is a true one, and 
 
 
 @dataclass(frozen=True)
-class Machine:
+class ELM:
     """One side's ELM."""
 
     weights: np.ndarray
@@ -33,7 +33,7 @@ class Machine:
 
 def fit(
     before: np.ndarray, after: np.ndarray, rng: np.random.Generator, *, hidden: int, code: int, steps: int
-) -> tuple[Machine, Machine]:
+) -> tuple[ELM, ELM]:
     """Fit both sides to the windows before and after the same cuts, where any run of them makes a batch."""
     windows = before, after
     layers = [_random_layer(side[:SAMPLE], hidden, rng) for side in windows]
@@ -62,7 +62,7 @@ def fit(
         rate = LEARNING_RATE * (1 - step / (steps + 1)) * (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
         readouts -= rate * mean / (np.sqrt(square) + 1e-8)
 
-    first, second = (Machine(*layers[side], *folded(side)) for side in (0, 1))
+    first, second = (ELM(*layers[side], *folded(side)) for side in (0, 1))
     chance = first(before[: SAMPLE // 4]) @ second(after[-SAMPLE // 4 :]).T
     level = np.log(np.exp(np.clip(chance, -60, RAREST_MATCH)).mean())
     return _with_constant(first, 1.0), _with_constant(second, -level)
@@ -107,7 +107,7 @@ def _contrast_gradient(scores: np.ndarray) -> np.ndarray:
     return odds
 
 
-def _with_constant(machine: Machine, constant: float) -> Machine:
+def _with_constant(elm: ELM, constant: float) -> ELM:
     """One more number in the code, so that the dot product is 0 for no evidence either way."""
-    readout = np.pad(machine.readout, ((0, 0), (0, 1)))
-    return Machine(machine.weights, machine.bias, readout, np.append(machine.offset, np.float32(constant)))
+    readout = np.pad(elm.readout, ((0, 0), (0, 1)))
+    return ELM(elm.weights, elm.bias, readout, np.append(elm.offset, np.float32(constant)))

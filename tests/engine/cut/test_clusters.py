@@ -1,13 +1,11 @@
-from types import SimpleNamespace
-
 import numpy as np
 
 from engine.cut.clusters import Builder
-from engine.cut.lattice import BELOW, GRID
-from engine.cut.pages import Judged
-from engine.cut.pruning import pruned
+from engine.cut.grid.pruning import believable
+from engine.cut.lattice import Lattice
+from engine.model import Side
 
-RIGHT = 0
+RIGHT, BELOW, GRID = Side.RIGHT, Side.BELOW, np.eye(2, dtype=int)
 
 
 def built(count, *seams):
@@ -34,9 +32,11 @@ def test_a_lost_piece_is_a_hole_and_a_border_is_not():
 
 
 def prune(clusters, confidence, accepted=()):
-    made = Judged(clusters.seams, np.array(confidence), np.ones(len(confidence)))
-    seams = SimpleNamespace(twins=np.full(len(clusters.labels), -1))
-    return pruned(clusters, seams, made, np.array(accepted, int).reshape(-1, 3))[1].tolist()
+    count = len(clusters.labels)
+    lattice = Lattice((RIGHT, BELOW), np.zeros((count, 4)), np.full(count, -1), count)
+    return believable(
+        clusters, np.array(confidence), lattice, np.array(accepted, int).reshape(-1, 3)
+    ).tolist()
 
 
 def test_an_unbelievable_join_is_undone_unless_accepted_or_held_by_a_loop():

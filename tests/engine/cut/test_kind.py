@@ -68,13 +68,7 @@ def test_worn_strips_that_lie_both_ways_come_out_upright(solved):
     assert set(np.cos(layout.poses[:, 2]).round()) == {-1, 1}
 
 
-def test_the_stagger_is_found_from_the_pile(solved):
-    _, measures, settings = solved([text()], Shredding(5, 16, stagger=0.5, damage=1))
-    assert settings.kind == "staggered"
-    assert measures["inked"] >= 0.95
-
-
-@pytest.mark.parametrize("kind", ["grid", "strips", "staggered"])
+@pytest.mark.parametrize("kind", ["grid", "strips"])
 @pytest.mark.parametrize(("count", "shape"), [(1, (60, 20)), (5, (1, 1)), (2, (40, 3)), (3, (2, 50))])
 @pytest.mark.parametrize("masked", [False, True])
 def test_a_tiny_pile_is_solved_or_refused_in_words(tmp_path, kind, count, shape, masked):

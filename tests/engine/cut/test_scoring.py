@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from engine.cut.ranking import SCORED, best_of_tiles, leads
+from engine.cut.ranking import SCORED, best_of_tiles, leads, log_sum_of_others
 from engine.cut.scoring import seam_elm
-from engine.cut.scoring.contours import Contours, forgiving
-from engine.cut.scoring.edges import Edges
+from engine.cut.scoring.coder import Span
+from engine.cut.scoring.contours import ContourCoder, allowing_folds
+from engine.cut.scoring.elastic import forward
 from engine.cut.scoring.matching import by_slide, over_slides
-from engine.cut.scoring.scorer import Facing
+from engine.cut.scoring.seam_network import DEPTH, edge_codes
 from engine.model import Fragment, Side
 from engine.simulate.wear import blade_path
 
@@ -26,27 +27,26 @@ def blank_strips(rng, *, shared):
 
 
 def fitted(fragments):
-    starts = np.zeros(2 * STRIPS, int)
-    facing = Facing(Edges.of(fragments, 1), Side.RIGHT, [], ROWS, (starts, starts), np.zeros(1, int))
+    span = Span(Side.RIGHT, ROWS, np.zeros(2 * STRIPS, int), np.zeros(1, int))
     known = np.array([(a, a + 1, 0, 0) for a in range(4)], SCORED)
-    return facing, Contours.of(fragments).fitted(facing, known)
+    return span, ContourCoder.of(fragments).fitted(span, known)
 
 
 def test_contours_find_the_neighbours_of_blank_strips_either_way_up():
-    facing, contours = fitted(blank_strips(np.random.default_rng(0), shared=True))
+    span, contours = fitted(blank_strips(np.random.default_rng(0), shared=True))
     nodes = np.arange(2 * STRIPS)
-    scores = by_slide(contours.first_codes(facing, nodes), contours.second_codes(facing, nodes))[:, 0].T
+    scores = by_slide(contours.first_codes(span, nodes), contours.second_codes(span, nodes))[:, 0].T
     assert scores[: STRIPS - 1].argmax(1).tolist() == list(range(1, STRIPS))
     assert scores[STRIPS + 1 :].argmax(1).tolist() == list(range(STRIPS, 2 * STRIPS - 1))
     assert scores[STRIPS - 1].max() < 0 < scores[0, 1]
 
 
 def test_contours_that_do_not_fit_are_not_trusted():
-    assert fitted(blank_strips(np.random.default_rng(0), shared=False))[1].likeness.mean() < 0.1
+    assert fitted(blank_strips(np.random.default_rng(0), shared=False))[1].correlation.mean() < 0.1
 
 
 def test_a_fold_cannot_outweigh_the_ink():
-    assert forgiving(np.array([-300.0, 0, 300])) == pytest.approx([-11.4, 0, 300], abs=0.1)
+    assert allowing_folds(np.array([-300.0, 0, 300])) == pytest.approx([-11.4, 0, 300], abs=0.1)
 
 
 def test_a_slide_is_found_between_those_tried():
@@ -73,3 +73,41 @@ def test_tiles_keep_the_same_candidates_as_the_whole_matrix():
     assert best[["a", "b"]].tolist() == list(map(tuple, np.argwhere(wanted).tolist()))
     buddies = (scores == scores.max(0)) & (scores == scores.max(1, keepdims=True))
     assert ((leads(best, best["score"], 0) > 0) == buddies[best["a"], best["b"]]).all()
+
+
+def test_straight_edges_do_not_match_each_other():
+    fragments = blank_strips(np.random.default_rng(0), shared=True)
+    for fragment in fragments[-2:]:
+        fragment.rim[:] = np.array([0, WIDTH]) + np.random.default_rng(0).normal(0, 0.02, (ROWS, 2))
+    span, contours = fitted(fragments)
+    nodes = np.arange(STRIPS)
+    scores = by_slide(contours.first_codes(span, nodes), contours.second_codes(span, nodes))[:, 0].T
+    assert scores[-2, -1] < 3 < 20 < scores[0, 1]
+
+
+def test_a_slide_that_drifts_along_the_seam_is_followed():
+    slides = np.arange(-40, 41, 2)
+    drifting = 10 + 2 * (np.arange(16) // 2)
+    scores = np.stack(
+        [np.where(slides == path[:, None], 5.0, -5.0) for path in (drifting, 20 * (np.arange(16) % 2))], 1
+    )
+    total, slide = forward(scores, np.full((2, len(slides)), 1 / len(slides)), slides)
+    assert total[0] > 50 > 0 > total[1]
+    assert slide[0] == pytest.approx(17, abs=1.1)
+
+
+def test_the_network_tells_rules_apart_by_a_fraction_of_a_pixel():
+    rules = np.zeros((4, 80, DEPTH), np.uint8)
+    rules[:, 40:43] = 255
+    rules[:, 39], rules[:, 43] = (
+        np.array(fringe)[:, None] for fringe in ([0, 64, 128, 192], [255, 192, 128, 64])
+    )
+    scores = edge_codes(rules, Side.RIGHT) @ edge_codes(rules, Side.LEFT).T
+    assert scores.argmax(1).tolist() == [0, 1, 2, 3]
+    assert scores[0, 0] > scores[0, 2] + 2 > 0
+
+
+def test_a_leader_far_ahead_does_not_hide_its_rivals():
+    others = log_sum_of_others(np.array([0, 0, 0, 1]), np.array([100.0, 1, 1, 5]))
+    assert others[:3] == pytest.approx([1 + np.log(2), 100, 100])
+    assert others[3] < -100

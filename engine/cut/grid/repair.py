@@ -1,22 +1,22 @@
-"""Second thoughts: undo the doubtful merges in a few rows, grow again, and keep whichever is worth more."""
+"""Local search: undo the doubtful merges in a few rows, grow again, and keep the better arrangement."""
 
 from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.cut.assembly.evidence import worth
-from engine.cut.assembly.growth import Growth, grow
 from engine.cut.clusters import EMPTY, Clusters
+from engine.cut.grid.evidence import objective
+from engine.cut.grid.growth import Growth, grow
 from engine.cut.lattice import Seam
 from engine.cut.seams import Seams
 from engine.work import Progress
 
-DOUBTFUL = 7.0  # nats of firmness under which a merge is tried without
+DOUBTFUL = 7.0  # nats of priority under which a merge is tried without
 MISFIT = -1.0  # nats; the pieces on both sides of a worse seam are placed afresh
 RIVALS = 2  # for each edge of a doubtful seam, the rows of this many other partners are undone too
 DEPTH = 2  # a trial that comes close is followed by one without its own most doubtful merge
-CLOSE = 12.0  # nats
+CLOSE = 12.0  # nats below the best, within which a trial comes close
 EFFORT_PER_NODE = 1200  # in proposals weighed: counted, not timed, so that the result never varies
 MOST_EFFORT = 1_500_000
 
@@ -28,15 +28,15 @@ class Alternative(NamedTuple):
     """(n, 3): the seams that it lacks."""
     gained: np.ndarray
     """(n, 3): the seams that it has instead."""
-    shortfall: float
-    """How many nats less it is worth."""
+    deficit: float
+    """How many nats lower its objective is."""
 
 
 class Repair:
-    def __init__(self, growth: Growth, seams: Seams, accepted: np.ndarray) -> None:
-        self.best, self._worth = growth, worth(growth.clusters, seams)
+    def __init__(self, growth: Growth, seams: Seams) -> None:
+        self.best, self._objective = growth, objective(growth.clusters, seams)
         self.alternatives: list[Alternative] = []
-        self._seams, self._accepted = seams, accepted
+        self._seams, self._accepted = seams, seams.decided.accepted_seams
         self._tried: set[Seam] = set()
         self._spent = 0
 
@@ -46,7 +46,7 @@ class Repair:
             progress("Repairing", min(self._spent, budget), budget)
         while self._spent < budget and (seam := self._most_doubtful(self.best, self._tried)):
             progress("Repairing", self._spent, budget)
-            self._tried |= self._with_twin(seam)
+            self._tried |= self._both_faces(seam)
             self._try_without(seam)
 
     def _refill_misfits(self) -> bool:
@@ -64,10 +64,10 @@ class Repair:
         return self._compare(grow(whole, seams, refilled.closings)) > 0
 
     def _try_without(self, seam: Seam) -> None:
-        banned, around = self._with_twin(seam), self._rows_around(seam)
+        banned, around = self._both_faces(seam), self._rows_around(seam)
         for _ in range(DEPTH):
             made = self.best.clusters.seams
-            undone = around[made[:, 1:]].any(1) & (self.best.closing()["firmness"] < DOUBTFUL)
+            undone = around[made[:, 1:]].any(1) & (self.best.closing()["priority"] < DOUBTFUL)
             start, focus = self.best.clusters.held_by(made[~undone]), around.copy()
             focus[made[undone, 1:]] = True
             trial = grow(start, self._seams, self.best.closings, focus, banned)
@@ -76,15 +76,15 @@ class Repair:
                 instead := self._most_doubtful(trial, banned, fresh)
             ):
                 break
-            banned |= self._with_twin(instead)
+            banned |= self._both_faces(instead)
             around |= self._rows_around(instead)
 
     def _compare(self, trial: Growth) -> float:
-        """How much more the trial is worth. The better one is kept, and the other becomes an alternative."""
+        """How much higher the trial's objective is. The better is kept, and the other is an alternative."""
         self._spent += trial.effort
-        gain = round(worth(trial.clusters, self._seams) - self._worth, 3)
+        gain = round(objective(trial.clusters, self._seams) - self._objective, 3)
         if gain > 0:
-            self.best, trial, self._worth = trial, self.best, self._worth + gain
+            self.best, trial, self._objective = trial, self.best, self._objective + gain
         kept, other = self.best.clusters, trial.clusters
         lost, gained = kept.seams[~other.holds(kept.seams)], other.seams[~kept.holds(other.seams)]
         self.alternatives.append(Alternative(lost, gained, abs(gain)))
@@ -92,35 +92,34 @@ class Repair:
 
     def _rows_around(self, seam: Seam) -> np.ndarray:
         """bool (nodes,): the rows that hold the seam's two nodes, and their best other partners."""
-        (step, a, b), seams, clusters = seam, self._seams, self.best.clusters
-        firm = np.zeros(clusters.neighbours.shape, bool)
-        steps, first, second = clusters.seams[self.best.closing()["firmness"] >= DOUBTFUL].T
-        firm[first, steps] = firm[second, steps + len(clusters.steps)] = True
-        firsts, seconds = (np.flatnonzero(~firm[:, edge]) for edge in (step, step + len(clusters.steps)))
+        (side, a, b), seams, clusters = seam, self._seams, self.best.clusters
+        settled = np.zeros(clusters.neighbours.shape, bool)
+        steps, first, second = clusters.seams[self.best.closing()["priority"] >= DOUBTFUL].T
+        settled[first, steps] = settled[second, steps + len(clusters.steps)] = True
+        firsts, seconds = (np.flatnonzero(~settled[:, edge]) for edge in (side, side + len(clusters.steps)))
         nodes = np.concatenate(
             [
                 [a, b],
                 firsts[
-                    np.argsort(-seams.block(step, firsts, np.array([b]))[:, 0], kind="stable")[: RIVALS + 1]
+                    np.argsort(-seams.block(side, firsts, np.array([b]))[:, 0], kind="stable")[: RIVALS + 1]
                 ],
                 seconds[
-                    np.argsort(-seams.block(step, np.array([a]), seconds)[0], kind="stable")[: RIVALS + 1]
+                    np.argsort(-seams.block(side, np.array([a]), seconds)[0], kind="stable")[: RIVALS + 1]
                 ],
             ]
         )
-        nodes = np.concatenate([nodes, seams.twins[nodes][seams.twins[nodes] != EMPTY]])
+        nodes = np.concatenate([nodes, seams.backs[nodes][seams.backs[nodes] != EMPTY]])
         same = clusters.labels[:, None] == clusters.labels[nodes]
-        apart = np.abs(clusters.cells[:, 1, None] - clusters.cells[nodes, 1])
-        return (same & (apart < max(clusters.steps[:, 1].max(), 1))).any(1)
+        return (same & (clusters.cells[:, 1, None] == clusters.cells[nodes, 1])).any(1)
 
-    def _with_twin(self, seam: Seam) -> set[Seam]:
-        return {seam, self._seams.twin(seam) or seam}
+    def _both_faces(self, seam: Seam) -> set[Seam]:
+        return {seam, self._seams.on_the_back(seam) or seam}
 
     def _most_doubtful(
         self, growth: Growth, tried: Set[Seam], among: np.ndarray | bool = True
     ) -> Seam | None:
         """The strongest seam of the least likely merge that has not been tried without."""
-        among = among & (growth.closing()["firmness"] < DOUBTFUL)
+        among = among & (growth.closing()["priority"] < DOUBTFUL)
         made, odds = growth.clusters.seams[among], growth.closing()["odds"][among]
         order = np.lexsort((-self._seams.of(made), odds))
         strongest = map(tuple, made[order[np.unique(odds[order], return_index=True)[1]]].tolist())

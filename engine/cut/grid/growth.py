@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cut.assembly.merges import SURE, Merges, weigh
 from engine.cut.clusters import EMPTY, Builder, Clusters
+from engine.cut.grid.merges import SURE, Merges, weigh
 from engine.cut.lattice import Seam
 from engine.cut.ranking import seam_table
 from engine.cut.seams import Seams
@@ -15,13 +15,13 @@ from engine.work import Progress, silent
 PATIENCE = 0.6  # once none is sure, a round makes the merges within this share of the best odds
 TIED = 0.3  # nats; or within this of them
 LEAST_ODDS = -0.5  # nats; a guess much worse than even is left for the operator
-PROPOSALS = 1500  # per step and round, if that gives each open edge between the two numbers below
-FEWEST, MOST = 5, 24
-LOOSE = 8  # pieces; so small a cluster may go anywhere, and is always in focus
+PROPOSALS = 1500  # per side and round, if that gives each open edge between the two numbers below
+FEWEST, MOST = 5, 24  # proposals for one edge
+SMALL = 8  # pieces; so small a cluster may go anywhere, and is always in focus
 STALE = 0.75  # proposals are drawn afresh once the open edges have shrunk to this share
 ROUND_EFFORT = 1000  # a round's fixed cost in a small pile, in proposals weighed
 
-CLOSING = np.dtype([("odds", "f4"), ("firmness", "f4"), ("contacts", "f4")])
+CLOSING = np.dtype([("odds", "f4"), ("priority", "f4"), ("contacts", "f4")])
 """Of the merge that closed a seam (see `Merges`)."""
 
 
@@ -34,8 +34,8 @@ class Growth:
 
     def closing(self) -> np.ndarray:
         """`CLOSING` for each of `clusters.seams`."""
-        step, a, _ = self.clusters.seams.T
-        return self.closings[a, step]
+        side, a, _ = self.clusters.seams.T
+        return self.closings[a, side]
 
 
 def grow(
@@ -71,37 +71,37 @@ def grow(
 
 def propose(clusters: Clusters, seams: Seams, focus: np.ndarray | None = None) -> np.ndarray:
     """(n, 3): the best few seams of every open edge, strongest first."""
-    rows, weights = [np.zeros((0, 3), int)], [np.zeros(0)]
-    for step in range(len(clusters.steps)):
-        a, b = clusters.open_ends(step)
+    rows, scores = [np.zeros((0, 3), int)], [np.zeros(0)]
+    for side in range(len(clusters.steps)):
+        a, b = clusters.open_ends(side)
         if focus is not None:
-            loose = focus | (clusters.sizes[clusters.labels] <= LOOSE)
+            loose = focus | (clusters.sizes[clusters.labels] <= SMALL)
             a, b = a[loose[a]], b[loose[b]]
         if len(a) and len(b):
-            best = seams.best(step, a, b, int(np.clip(PROPOSALS // len(a), FEWEST, MOST)))
-            rows.append(seam_table(step, best))
-            weights.append(best["score"])
-    return np.concatenate(rows)[np.argsort(-np.concatenate(weights), kind="stable")]
+            best = seams.best(side, a, b, int(np.clip(PROPOSALS // len(a), FEWEST, MOST)))
+            rows.append(seam_table(side, best))
+            scores.append(best["score"])
+    return np.concatenate(rows)[np.argsort(-np.concatenate(scores), kind="stable")]
 
 
 def _make_surest(builder: Builder, seams: Seams, merges: Merges, closings: np.ndarray) -> bool:
-    best = merges.firmness.max(initial=-np.inf)
+    best = merges.priority.max(initial=-np.inf)
     enough = max(LEAST_ODDS, min(SURE, PATIENCE * best, best - TIED))
-    chosen = np.flatnonzero((merges.firmness >= enough) & (merges.gains > 0))
+    chosen = np.flatnonzero((merges.priority >= enough) & (merges.gains > 0))
     made = False
-    for index in chosen[np.argsort(-merges.firmness[chosen], kind="stable")].tolist():
+    for index in chosen[np.argsort(-merges.priority[chosen], kind="stable")].tolist():
         seam = tuple(merges.seams[index].tolist())
-        twin = seams.twin(seam)
+        back = seams.on_the_back(seam)
         closed = builder.closes(seam)
         # An earlier merge of this round may have brought more edges into contact: weigh those first.
         if closed is None or len(closed) != merges.contacts[index]:
             continue
-        if twin and builder.labels[seams.twins[seam[1]]] == builder.labels[seam[2]]:
+        if back and builder.labels[seams.backs[seam[1]]] == builder.labels[seam[2]]:
             continue
         made = builder.make(seam)
-        if twin:
-            closed += builder.closes(twin) or []
-            builder.make(twin)
-        for step, a, _ in closed:
-            closings[a, step] = merges.odds[index], merges.firmness[index], merges.contacts[index]
+        if back:
+            closed += builder.closes(back) or []
+            builder.make(back)
+        for side, a, _ in closed:
+            closings[a, side] = merges.odds[index], merges.priority[index], merges.contacts[index]
     return made

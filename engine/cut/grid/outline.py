@@ -8,7 +8,6 @@ lie beside or beyond a margin counts against it.
 import numpy as np
 
 from engine.cut.clusters import EMPTY, Clusters
-from engine.cut.margin_model import MarginModel
 from engine.cut.seams import Seams
 from engine.model import Side
 
@@ -30,13 +29,10 @@ Moves = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Outlines:
-    def __init__(self, clusters: Clusters, seams: Seams, model: MarginModel) -> None:
-        self._clusters, self._model, self._depths, self._cell = (
-            clusters,
-            model,
-            seams.depths,
-            seams.lattice.cell,
-        )
+    def __init__(self, clusters: Clusters, seams: Seams) -> None:
+        self._clusters, self._depths = clusters, seams.scores.appearance.depths
+        self._model = model = seams.margin_model
+        self._cell = seams.lattice.usual_size
         widths = clusters.extents[clusters.labels, 0]
         self._outer = {Side.LEFT: clusters.cells[:, 0] == 0, Side.RIGHT: clusters.cells[:, 0] == widths - 1}
         self._fits = {
@@ -48,7 +44,7 @@ class Outlines:
         whole = np.minimum(*self._earned.values())[clusters.labels] > CLEAR_MARGIN
         self._page_width = np.median(widths[whole]) if whole.any() else np.inf
 
-    def worth(self) -> float:
+    def log_odds(self) -> float:
         """The log odds of all the outlines together."""
         clusters = self._clusters
         holes = clusters.sizes * clusters.gaps / (1 - clusters.gaps)

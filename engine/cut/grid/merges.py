@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cut.assembly.evidence import for_merges
 from engine.cut.clusters import EMPTY, Clusters
+from engine.cut.grid.evidence import for_merges
 from engine.cut.lattice import Seam
+from engine.cut.ranking import log_sum_of_others
 from engine.cut.seams import Seams
 
 SURE = 9.0  # nats; merges this certain are all made in one round
 HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival
-LOOSE = 1.5  # nats of firmness that blank cuts alone can give
-CELL_BITS = 14
-BIDDING_ROUNDS = 5
+UNANCHORED = 1.5  # nats of priority at most for a merge that rests on blank cuts alone
+CELL_BITS = 14  # enough for a shift between two clusters, in cells
+BIDDING_ROUNDS = 5  # of belief propagation
 ELSEWHERE = 2.0  # nats by which a rival must be wanted at its other edge before its bid here is lowered
 
 
@@ -28,7 +29,7 @@ class Merges:
     """(n,): its log odds against leaving the clusters apart."""
     odds: np.ndarray
     """(n,): its log odds against that and every merge that wants the same edges."""
-    firmness: np.ndarray
+    priority: np.ndarray
     """(n,): the odds, held back where they rest on blank cuts, so that such merges wait for the rest."""
 
 
@@ -37,14 +38,14 @@ def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Se
     proposed, mover, host, shift = _distinct(clusters, seams, proposed)
     merge, edge, other_edge = _contacts(clusters, mover, host, shift)
     count, edges = len(mover), len(clusters.directions)
-    gains, firm, snug = for_merges(
+    gains, anchored, open_edge_cost = for_merges(
         clusters, seams, (mover, host, shift), merge, _seams_between(edge, other_edge, edges)
     )
     contacts = np.bincount(merge, minlength=count)
 
     alive = gains > HOPELESS
-    for step, a, b in banned:
-        pair = a * edges + step, b * edges + step + edges // 2
+    for side, a, b in banned:
+        pair = a * edges + side, b * edges + side + edges // 2
         alive[
             merge[(edge == pair[0]) & (other_edge == pair[1]) | (edge == pair[1]) & (other_edge == pair[0])]
         ] = False
@@ -59,7 +60,7 @@ def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Se
         # Belief propagation: a rival that is unlikely to win its other edge is no threat on this one.
         bids = appeal[claimants]
         for _ in range(BIDDING_ROUNDS):
-            others = _others(claims, bids)
+            others = log_sum_of_others(claims, bids)
             sides = np.full((count, 3), -np.inf)
             np.maximum.at(sides.ravel(), claimants * 3 + party, others)
             elsewhere = np.logaddexp(0, sides[claimants, np.array([1, 0, 2])[party]] - ELSEWHERE)
@@ -67,19 +68,21 @@ def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Se
         rivals = np.maximum(np.logaddexp(0, sides[:, :2] - ELSEWHERE).sum(1) + ELSEWHERE, sides[:, 2])
         return -np.logaddexp(-gain[alive], rivals[alive] - appeal[alive])
 
-    odds = odds_by(gains, gains + snug)
-    firmness = np.minimum(odds, np.maximum(odds_by(firm, firm), 0) + LOOSE * np.tanh(odds / SURE))
-    return Merges(proposed[alive], contacts[alive], gains[alive], odds, firmness)
+    odds = odds_by(gains, gains + open_edge_cost)
+    priority = np.minimum(
+        odds, np.maximum(odds_by(anchored, anchored), 0) + UNANCHORED * np.tanh(odds / SURE)
+    )
+    return Merges(proposed[alive], contacts[alive], gains[alive], odds, priority)
 
 
 def _distinct(
     clusters: Clusters, seams: Seams, proposed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """One seam for each merge, with the smaller cluster, the larger, and the shift between their cells."""
-    step, a, b = proposed.T
+    side, a, b = proposed.T
     first, second = clusters.labels[a], clusters.labels[b]
-    own_twin = (seams.twins[a] >= 0) & (clusters.labels[seams.twins[a]] == second)
-    shift = clusters.cells[a] + clusters.steps[step] - clusters.cells[b]
+    own_back = (seams.backs[a] >= 0) & (clusters.labels[seams.backs[a]] == second)
+    shift = clusters.cells[a] + clusters.steps[side] - clusters.cells[b]
     rank = clusters.sizes * len(clusters) + np.arange(len(clusters))
     swap = rank[first] < rank[second]
     mover, host = np.where(swap, first, second), np.where(swap, second, first)
@@ -87,7 +90,7 @@ def _distinct(
     x, y = (shift + (1 << CELL_BITS - 1)).T
     keys = ((mover * len(clusters) + host) << CELL_BITS | x) << CELL_BITS | y
     chosen = np.unique(keys, return_index=True)[1]
-    chosen = chosen[((first != second) & ~own_twin)[chosen]]
+    chosen = chosen[((first != second) & ~own_back)[chosen]]
     return proposed[chosen], mover[chosen], host[chosen], shift[chosen]
 
 
@@ -127,11 +130,3 @@ def _overlap(clusters: Clusters, mover: np.ndarray, host: np.ndarray, shift: np.
     x, y = clusters.cells[clusters.order].T
     taken = clusters.at(host[merge], x[index] + shift[:, 0][merge], y[index] + shift[:, 1][merge]) != EMPTY
     return np.bincount(merge[taken], minlength=len(mover)) > 0
-
-
-def _others(claims: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """For each claim on an edge, the log of the summed odds of the other claims on it."""
-    top = np.full(claims.max(initial=0) + 1, -np.inf)
-    np.maximum.at(top, claims, gains)
-    odds = np.exp(gains - top[claims])
-    return top[claims] + np.log(np.maximum(np.bincount(claims, odds)[claims] - odds, 1e-14))

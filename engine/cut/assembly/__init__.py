@@ -1,1 +1,0 @@
-"""Grows rigid clusters on the lattice, most certain merge first, and then repairs them."""

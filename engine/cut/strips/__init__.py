@@ -1,0 +1,1 @@
+"""`--method best` for strips: chains them side by side, either way up."""
