@@ -1,6 +1,6 @@
 """The outlines and seams of a case's fragments, and the ink along them. Worked out on demand, and kept."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -8,11 +8,13 @@ from engine.model import Join, Pile
 from shredtui.preview.pictures import Pictures
 from shredtui.preview.scene import Placed
 from shredtui.preview.seam import Seam, facing, find_seam, ink_along, inkiest, trace_outline
-from shredtui.preview.writing import reading_scale
+from shredtui.preview.writing import Writing, reading_scale
 
 KEPT = 2048  # those of a few pages
 LANDMARK_LENGTH = 60  # pixels: two lines of print
 FEWEST_CELLS = 7  # across a shred, however large the writing that it was cut from
+ENOUGH_LETTERS = 20  # to judge the size of the writing by; with fewer, the scale would jump about
+USUAL_SAMPLE = 32  # fragments
 NEAR = 16  # pixels between the boxes of two fragments that may touch
 
 
@@ -34,7 +36,16 @@ class Shapes:
     def _reading_scale(self, *fragments: int) -> float:
         """Working pixels to a half block, at which the writing on these fragments can be read."""
         narrowest = float(self._pile.sizes[list(fragments)].min(1).max())
-        return min(reading_scale(map(self._pictures.writing, fragments)), narrowest / FEWEST_CELLS)
+        writing = list(map(self._pictures.writing, fragments))
+        if sum(len(own.heights) for own in writing) < ENOUGH_LETTERS:
+            writing += self._usual_writing
+        return min(reading_scale(writing), narrowest / FEWEST_CELLS)
+
+    @cached_property
+    def _usual_writing(self) -> list[Writing]:
+        """From fragments all through the pile."""
+        inked = np.flatnonzero(~self._pile.blank)
+        return list(map(self._pictures.writing, inked[:: len(inked) // USUAL_SAMPLE + 1].tolist()))
 
     def landmark(self, fragment: int, join: Join | None) -> np.ndarray:
         """Where to look first, in the fragment's frame: at the ink on the join's seam, or its middle."""

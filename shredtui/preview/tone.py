@@ -25,6 +25,9 @@ def stretch(dots: np.ndarray, contrast: str, scale: float) -> np.ndarray:
     ink, paper, faintest = dots[..., :3], dots[..., 3] > 0.75, CONTRASTS[contrast]
     if contrast == "off" or not paper.any():
         return ink
+    # Evening yellow paper to white magnifies the noise in its blue channel, which would show as yellow.
+    ink = ink.copy()
+    ink[..., 2] = np.minimum(ink[..., 2], np.maximum(ink[..., 0], ink[..., 1]))
     grey = grey_of(ink)
     tint = ink - grey[..., None]  # kept as it is: stretched, a scanner's fringes would look like coloured ink
     levels = grey[paper]

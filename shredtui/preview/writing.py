@@ -13,6 +13,7 @@ HAIRLINE = 1.2  # pixels; a thinner stroke is a scratch or the edge of the paper
 FEWEST_LETTERS = 4  # a median of fewer is chance
 DOTS_PER_LETTER = 7  # the height at which a, e and s can be told apart in greys
 DOTS_PER_STROKE = 1.1  # thinner strokes fade, and those of dense scripts run together
+DOTS_PER_SPACING = 3.5  # with this much room between them, even thin strokes stay apart
 USUAL_SCALE = 1.7  # suits 11-point print at 150 dpi
 SCALE_STEPS = 4  # per doubling: coarse, so that the scale holds still from one question to the next
 
@@ -22,6 +23,8 @@ class Writing(NamedTuple):
 
     heights: np.ndarray
     strokes: np.ndarray
+    spacings: np.ndarray
+    """How far apart its strokes lie: the area of its box over their length."""
 
 
 def find_ink(grey: np.ndarray) -> np.ndarray:
@@ -45,13 +48,16 @@ def measure_writing(inked: np.ndarray) -> Writing:
     heights = stats[:, cv2.CC_STAT_HEIGHT]
     letters = (heights >= SMALLEST_LETTER) & (heights <= LARGEST_LETTER) & (strokes > HAIRLINE)
     letters[0] = False
-    return Writing(heights[letters], strokes[letters])
+    spacings = heights * stats[:, cv2.CC_STAT_WIDTH] * strokes / stats[:, cv2.CC_STAT_AREA].clip(1)
+    return Writing(heights[letters], strokes[letters], spacings[letters])
 
 
 def reading_scale(writings: Iterable[Writing]) -> float:
     """The most working pixels that one half block can stand for with the letters still legible."""
-    heights, strokes = map(np.concatenate, zip(*writings, strict=True))
+    heights, strokes, spacings = map(np.concatenate, zip(*writings, strict=True))
     if len(heights) < FEWEST_LETTERS:
         return USUAL_SCALE
-    scale = min(np.median(heights) / DOTS_PER_LETTER, np.median(strokes) / DOTS_PER_STROKE)
+    # A cut leaves scraps of a large hand, and those say little of its size. So the larger blots count.
+    open_hand = min(np.percentile(spacings, 75) / DOTS_PER_SPACING, np.percentile(heights, 75) / DOTS_PER_LETTER)
+    scale = max(min(np.median(heights) / DOTS_PER_LETTER, np.median(strokes) / DOTS_PER_STROKE), open_hand)
     return float(2 ** (np.round(np.log2(max(scale, 1)) * SCALE_STEPS) / SCALE_STEPS))

@@ -1,6 +1,5 @@
 """A cursor over a long list of things that are shown a screenful of tiles at a time."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -35,11 +34,13 @@ class Tiles:
 
         If the whole `count` leaves room to spare, the tiles grow to fill it.
         """
-        self.columns = min(max(width // smallest[0], 1), most)
-        self.rows = min(max(height // smallest[1], 1), most // self.columns)
-        if count and count < self.screenful:
-            self.rows = math.ceil(count / self.columns)
-            self.columns = math.ceil(count / self.rows)
+        across, down = max(width / smallest[0], 1), max(height / smallest[1], 1)
+        grids = [(c, r) for c in range(1, int(across) + 1) for r in range(1, int(down) + 1) if c * r <= most]
+
+        def merit(grid: tuple[int, int]) -> tuple[float, ...]:
+            return min(grid[0] * grid[1], count or most), min(across / grid[0], down / grid[1])
+
+        self.columns, self.rows = max(grids, key=merit)
 
     def move(self, across: int, down: int, count: int) -> None:
         self.cursor = max(min(self.cursor + across + down * self.columns, count - 1), 0)

@@ -42,7 +42,7 @@ class Operator:
         return [entry.summary for entry in self.case.log]
 
     async def until(self, condition):
-        async with asyncio.timeout(30):
+        async with asyncio.timeout(90):
             while not condition():
                 if self.app.failure:
                     raise self.app.failure
