@@ -1,17 +1,19 @@
 """One cluster of one layout, and what lies where on it. An unplaced fragment is a cluster of one."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from engine.case import DOUBTFUL_BELOW, Question
+from engine.case import DOUBTFUL_BELOW, Edge, Question
 from engine.model import UNPLACED, Side
 from engine.text import counted
 from shredtui.preview.camera import Camera
 from shredtui.preview.scene import Placed
-from shredtui.preview.seam import STEP, Seam
+from shredtui.preview.seam import STEP, Seam, ink_inside, inkiest
+from shredtui.preview.shapes import LANDMARK_LENGTH
 from shredtui.workspace import Workspace
 
 WRITING_SAMPLE = 8  # fragments, from across the page, whose writing sets its reading size
@@ -130,6 +132,22 @@ class Cluster:
         ahead, behind = (min(int(np.append(run, False).argmin()), most) for run in (alike, alike[:0:-1]))
         stretch = outline.part(np.arange(here - behind, here + ahead) % len(alike))
         return OpenEdge(fragment, Side(sides[here]) if side is None else side, outline.points[here], stretch)
+
+    def promising_edges(self) -> Iterator[OpenEdge]:
+        """The open edges, best first, each at the point where most writing runs off it.
+
+        An end of a slender piece shows too little to judge by, so its promise is cut by its shortness.
+        """
+
+        def worth(edge: Edge) -> float:
+            width, height = self._pile.sizes[edge.fragment]
+            return float(edge.promise * (min(width / height, 1) if edge.side in (Side.ABOVE, Side.BELOW) else 1))
+
+        edges = self._workspace.case.open_edges(int(self.placed.fragments[0]))
+        for fragment, side, near, _ in sorted(edges, key=worth, reverse=True):
+            edge = self.edge_at(fragment, np.array(near), side)
+            ink = ink_inside(edge.stretch, self._workspace.pictures.ink(fragment))
+            yield edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH)]) if ink.any() else edge
 
     def _sides(self, fragment: int) -> np.ndarray:
         """The `Side` of each point of the fragment's outline."""

@@ -7,7 +7,7 @@ import numpy as np
 from engine.case import Case, Filter, Offer
 from engine.model import Side
 
-FIRST_FETCH = 13  # one more than a screenful, to know whether there are more
+FIRST_FETCH = 19  # one more than the largest screenful, to know whether there are more
 
 
 class Offers:

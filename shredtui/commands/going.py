@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.model import UNPLACED
+from shredtui.cluster import Cluster
 from shredtui.commands.host import Host
 from shredtui.places import Gallery, History, Loose, Overview, Page, Place, Queue, Sheets, point_of
 
@@ -67,8 +68,7 @@ class Going:
 
     def best_edge(self, fragment: int, *, growing: bool) -> None:
         """Open the gallery on the most promising open edge of the fragment's cluster."""
-        if edges := self._case.open_edges(fragment):
-            edge = edges[0]
-            self._host.open(Gallery(edge.fragment, edge.side, point_of(edge.near), growing))
+        if edge := next(Cluster(self._workspace, fragment).promising_edges(), None):
+            self._host.open(Gallery(edge.fragment, edge.side, point_of(edge.point), growing))
         else:
-            self._workspace.warn("The engine has no piece to offer for any edge here.")
+            self._workspace.warn("This cluster has no open edge.")

@@ -21,7 +21,7 @@ from shredtui.widgets.picture import Panels
 from shredtui.wording import percent
 from shredtui.workspace import Held, Workspace
 
-MOST_TILES = 12
+MOST_TILES = 18
 SAME_PLACE = 20  # pixels from a stretch of edge that was passed over
 UPRIGHT_TILE, LEVEL_TILE = (26, 18), (38, 10)  # the fewest columns and rows that hold a word across the seam
 
@@ -180,15 +180,16 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
     def _next_edge(self) -> None:
         """Go on to the cluster's most promising open edge that has not been passed over."""
         here = self._view.edge
-        for fragment, side, near, _ in self.case.open_edges(here.fragment):
+        self._view.catch_up()
+        for fragment, side, near, _ in self._view.cluster.promising_edges():
             if not any(
                 (fragment, side) == (f, s) and np.linalg.norm(points - near, axis=1).min() < SAME_PLACE
                 for f, s, points in self._passed
             ):
-                self._view.enter(fragment, side, np.array(near))
+                self._view.enter(fragment, side, near)
                 self._enlarged = False
                 self._list()
                 return
         said = f"{self.workspace.message[0]}. " if self.workspace.message else ""
-        self.workspace.say(f"{said}No other open edge of this cluster has a piece to offer.")
+        self.workspace.say(f"{said}No other open edge of this cluster is left.")
         self.open(Page(here.fragment, point_of(here.point)), instead=True)

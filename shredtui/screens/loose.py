@@ -5,10 +5,12 @@ import numpy as np
 from engine.model import UNPLACED, Pose
 from shredtui import keymap
 from shredtui.places import Loose, Page
+from shredtui.preview.camera import CELL
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import Placed
 from shredtui.screens.base import CaseScreen
 from shredtui.views.tiles import Tiles, thumbnail
+from shredtui.views.view import inside
 from shredtui.widgets.picture import Panels
 from shredtui.wording import shortened
 from shredtui.workspace import Workspace
@@ -25,6 +27,7 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._tiles, self._loose = Tiles(), list[int]()
+        self._usual_size = np.median(self.case.pile.sizes, axis=0)
 
     def enter(self, place: Loose) -> None:
         """Inked pieces come first, and debris last. The cursor stays on its piece while that is listed."""
@@ -58,7 +61,7 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
     def panels(self, width: int, height: int) -> Panels:
         if not self._loose:
             return []
-        across, down = np.median(self.case.pile.sizes[self._loose], axis=0)
+        across, down = self._usual_size
         smallest = SHRED_TILE if down > SLENDER * across else SQUARE_TILE
         self._tiles.arrange(width, height, smallest, MOST_TILES, len(self._loose))
         return self._tiles.panels(width, height, len(self._loose), self._tile)
@@ -68,7 +71,8 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
         name = shortened(self.case.names[fragment], width - 4)
         captions = [Caption(name), Caption(self.workspace.words.whereabouts(fragment), bottom=True)]
         placed, selected = Placed.of({fragment: Pose()}), index == self._tiles.cursor
-        return thumbnail(self.workspace, placed, (width, height), captions, selected=selected)
+        usual = max(self._usual_size / (CELL * inside(width, height)))  # a scrap is not blown up beyond it
+        return thumbnail(self.workspace, placed, (width, height), captions, selected=selected, closest=usual)
 
     def action_move(self, across: int, down: int) -> None:
         self._tiles.move(across, down, len(self._loose))

@@ -1,9 +1,8 @@
 """Working a page: reading it, and pointing at any seam, hole or region."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
-
-import numpy as np
 
 from engine.case import Question
 from engine.model import UNPLACED, Join
@@ -26,11 +25,11 @@ class PageScreen(CaseScreen, inherit_bindings=False):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._view = PageView(workspace)
-        self._edges_visited = 0
+        self._edges: Iterator[OpenEdge] = iter(())  # those that the cursor has yet to visit
 
     def enter(self, place: Page) -> None:
         self._view.enter(place)
-        self._edges_visited = 0
+        self._edges = iter(())
 
     @property
     def place(self) -> Page:
@@ -61,7 +60,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
 
     def catch_up(self) -> None:
         self._view.catch_up()
-        self._edges_visited = 0
+        self._edges = iter(())
 
     def panels(self, width: int, height: int) -> Panels:
         return [[self._view.panel(width, height)]]
@@ -94,7 +93,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
 
     def action_leaf(self, step: int) -> None:
         self._view.leaf(step)
-        self._edges_visited = 0
+        self._edges = iter(())
 
     def action_next_doubt(self) -> None:
         view = self._view
@@ -108,13 +107,14 @@ class PageScreen(CaseScreen, inherit_bindings=False):
 
     def action_next_edge(self) -> None:
         view = self._view
-        if not (edges := self.case.open_edges(view.fragment)):
-            self.workspace.say("The engine has no piece to offer for any edge here.")
-            return
-        fragment, side, near, _ = edges[self._edges_visited % len(edges)]
-        self._edges_visited += 1
-        edge = view.cluster.edge_at(fragment, np.array(near), side)
-        view.point_at(view.cluster.placed.pose(fragment).apply(edge.point))
+        edge = next(self._edges, None)
+        if edge is None:
+            self._edges = view.cluster.promising_edges()
+            edge = next(self._edges, None)
+        if edge is None:
+            self.workspace.say("This cluster has no open edge.")
+        else:
+            view.point_at(view.cluster.placed.pose(edge.fragment).apply(edge.point))
 
     def action_inspect(self) -> None:
         """From reading size, a seam opens on the very spot that the operator was reading."""

@@ -60,11 +60,12 @@ class Tiles:
 
 
 def thumbnail(
-    workspace: Workspace, placed: Placed, size: tuple[int, int], captions: list[Caption], *, selected: bool
+    workspace: Workspace, placed: Placed, size: tuple[int, int], captions: list[Caption], *, selected: bool, closest: float = 0.0
 ) -> Panel:
     bounds = placed.bounds(workspace.case.pile)
     camera = Camera.fitting(bounds, inside(*size))
     scale = min(camera.scale * MARGIN, float(np.ptp(bounds, axis=0).min()) / FEWEST_CELLS)
+    scale = max(scale, closest)
     return Panel(
         Scene(placed), camera._replace(scale=scale), captions, selected=selected, can_wait=not selected
     )
