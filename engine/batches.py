@@ -44,7 +44,7 @@ class OutlineScorer:
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         return self._shapes.contacts(a, b, poses, torn=self._torn)
 
-    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
+    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
         return NO_JOINS
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
@@ -154,7 +154,10 @@ class ScoredBatch:
             found["log_odds"][rows] += behind["log_odds"]
         return found
 
-    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
+    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
+        """A kind may be able to search again for one point of the edge, `near`."""
+        if near is not None and hasattr(self._scorer, "partners_at"):
+            return self._outward(self._scorer.partners_at(int(self._local[fragment]), side, near, count))
         return self._outward(self._scorer.partners(int(self._local[fragment]), side, count))
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:

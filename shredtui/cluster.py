@@ -141,13 +141,17 @@ class Cluster:
 
         def worth(edge: Edge) -> float:
             width, height = self._pile.sizes[edge.fragment]
-            return float(edge.promise * (min(width / height, 1) if edge.side in (Side.ABOVE, Side.BELOW) else 1))
+            return float(
+                edge.promise * (min(width / height, 1) if edge.side in (Side.ABOVE, Side.BELOW) else 1)
+            )
 
         edges = self._workspace.case.open_edges(int(self.placed.fragments[0]))
         for fragment, side, near, _ in sorted(edges, key=worth, reverse=True):
             edge = self.edge_at(fragment, np.array(near), side)
             ink = ink_inside(edge.stretch, self._workspace.pictures.ink(fragment))
-            yield edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH)]) if ink.any() else edge
+            yield (
+                edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH)]) if ink.any() else edge
+            )
 
     def _sides(self, fragment: int) -> np.ndarray:
         """The `Side` of each point of the fragment's outline."""

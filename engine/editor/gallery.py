@@ -109,7 +109,7 @@ def _proposals(
         return rows[~work.rules.forbidden(rows)]
 
     while True:
-        partners = scorer.partners(fragment, side, depth)
+        partners = scorer.partners(fragment, side, depth, near)
         own = suitable(partners)
         if len(own) >= PER_OFFER * count or len(partners) < depth:
             break

@@ -8,7 +8,7 @@ import numpy as np
 from engine.editor.change import Change, State, differing
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
-from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose
+from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side
 from engine.model.poses import between, compose, mirrored
 from engine.model.tables import NO_JOINS, clusters_of, keys_of, on_the_back, once_per_pair, stacked, swapped
 
@@ -20,6 +20,9 @@ class Scorer(ContactScorer, Protocol):
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         """`JOINS`: the candidates of these fragments, each seen from its fragment."""
+
+    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
+        """As a `ContactScorer`'s. `near` is the point of the edge, in the fragment's frame, that matters."""
 
 
 class Rows:

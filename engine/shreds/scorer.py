@@ -5,10 +5,11 @@ import numpy as np
 from engine.errors import InputError
 from engine.model import CONTACTS, JOINS, Join, Side, join_at
 from engine.model.poses import wrapped
-from engine.model.tables import swapped
+from engine.model.tables import stacked, swapped
 from engine.shreds.cues import Model
 from engine.shreds.machine import Seams
 from engine.shreds.search import LEAST_SHARED
+from engine.shreds.spot import seams_through
 
 SQUARE_ON = 0.15  # radians within which two shreds lie along each other
 SIDE_PLAY = 0.4  # of the narrower shred's width: the gap or overlap at which sides still touch
@@ -47,6 +48,20 @@ class Scorer:
         table = swapped(table, table["a"] != fragment)
         table = table[table["side"] == side]
         return table[np.argsort(-table["score"], kind="stable")[:count]]
+
+    def partners_at(self, fragment: int, side: Side, near: np.ndarray, count: int) -> np.ndarray:
+        """As `partners`, with more that are searched for at one point of the side."""
+        stored = self.partners(fragment, side, count)
+        if side % 2:
+            return stored
+        likely = self.facing(stored["a"], stored["b"], stored["pose"])[0].f
+        y = (complex(*near) / QUARTERS[side]).imag
+        found = seams_through(self.model, 4 * fragment + side, y, count, likely)
+        seams, scores = self.model.best(found, FORGIVEN)
+        table = joins_of(self.model, seams)
+        table["score"] = scores
+        table = stacked(stored, table)
+        return table[np.argsort(-table["score"], kind="stable")]
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
         if side is Side.TEAR:

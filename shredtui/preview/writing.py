@@ -58,6 +58,8 @@ def reading_scale(writings: Iterable[Writing]) -> float:
     if len(heights) < FEWEST_LETTERS:
         return USUAL_SCALE
     # A cut leaves scraps of a large hand, and those say little of its size. So the larger blots count.
-    open_hand = min(np.percentile(spacings, 75) / DOTS_PER_SPACING, np.percentile(heights, 75) / DOTS_PER_LETTER)
+    open_hand = min(
+        np.percentile(spacings, 75) / DOTS_PER_SPACING, np.percentile(heights, 75) / DOTS_PER_LETTER
+    )
     scale = max(min(np.median(heights) / DOTS_PER_LETTER, np.median(strokes) / DOTS_PER_STROKE), open_hand)
     return float(2 ** (np.round(np.log2(max(scale, 1)) * SCALE_STEPS) / SCALE_STEPS))

@@ -60,7 +60,13 @@ class Tiles:
 
 
 def thumbnail(
-    workspace: Workspace, placed: Placed, size: tuple[int, int], captions: list[Caption], *, selected: bool, closest: float = 0.0
+    workspace: Workspace,
+    placed: Placed,
+    size: tuple[int, int],
+    captions: list[Caption],
+    *,
+    selected: bool,
+    closest: float = 0.0,
 ) -> Panel:
     bounds = placed.bounds(workspace.case.pile)
     camera = Camera.fitting(bounds, inside(*size))
