@@ -21,6 +21,7 @@ FOLD_OVERLAP = 0.1  # of a fold's height, repeated in the next so that no line i
 FOLD_MARGIN = 4  # cells beside the paper in each fold, its frame included
 FOLD_CROP = 0.25  # of the paper's width, that may be cut off in all to make room for one more fold
 IN_THE_WAY = 0.2  # of a neighbour's box, covered by the pair
+MOST_ENLARGED = 2  # times reading size
 GAUGE_WIDTH = 12
 NO_INK = Caption("no ink at this seam", bottom=True, right=True)
 
@@ -86,6 +87,13 @@ class PairView(View):
         return self.workspace.shapes.seam(join).moved(self._frame)
 
     def _scale(self, join: Join) -> float:
+        """Reading size, or closer if the pair would leave most of the pane empty."""
+        reading, sizes = self._reading_scale(join), self.workspace.case.pile.sizes
+        assert self._scaled_for
+        filling = self.zoomed(sizes[list(self._scaled_for[:2])].max() / (CELL * self.size).min())
+        return float(np.clip(filling, reading / MOST_ENLARGED, reading))
+
+    def _reading_scale(self, join: Join) -> float:
         self._scaled_for = join = self._scaled_for or join
         step_back = 1 if self.workspace.shapes.ink(join).any() else BLANK_STEP_BACK
         return self.zoomed(self.workspace.reading_scale(join.a, join.b) * step_back)
@@ -168,7 +176,7 @@ class PairView(View):
         if own.distance(centre) > SAME_STRETCH:
             centre = own.points[inkiest(shapes.ink(rival.join), self._length_in_view(join, size))]
         # A low picture must step back to hold the lines both above and below a seam.
-        camera = Camera(centre, main.scale * (1 if seam.upright else 2**0.5), size)
+        camera = Camera(centre, self._reading_scale(join) * (1 if seam.upright else 2**0.5), size)
         return seam_panel(self._scene_of(rival), own, camera, [Caption(caption)], selected=selected)
 
     def _names(self, join: Join, seam: Seam, camera: Camera) -> list[Caption]:
