@@ -29,7 +29,7 @@ CLOSING = np.dtype([("odds", "f4"), ("priority", "f4"), ("contacts", "f4")])
 class Growth:
     clusters: Clusters
     closings: np.ndarray
-    """`CLOSING` (nodes, steps): for each node's seams to the right and below."""
+    """`CLOSING` (nodes, sides): for each node's seams to the right and below."""
     effort: int
 
     def closing(self) -> np.ndarray:

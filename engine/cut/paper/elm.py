@@ -10,7 +10,7 @@ from engine.cut.paper.features import consensus, edge_pixels, z_score
 from engine.cut.ranking import SCORED
 from engine.cut.scores import PileScores, SideScores
 from engine.cut.scoring import appearance
-from engine.cut.scoring.edges import Edges, paper_box
+from engine.cut.scoring.edges import Edges, paper_boxes
 from engine.model import Fragment, Pile, Settings
 from engine.work import Progress, in_tiles
 
@@ -29,7 +29,7 @@ def score_pile(
     enhanced: bool = True,
 ) -> PileScores:
     """A seam scores minus the mean squared error between one edge and its prediction from the other."""
-    lattice = Lattice.of(pile, settings.kind, np.array(list(map(paper_box, fragments))))
+    lattice = Lattice.of(pile, settings.kind, paper_boxes(fragments))
     edges = replace(Edges.of(fragments, trim=1), to_ink=Edges.plain(fragments).to_ink)
     sides = []
     for side in lattice.sides:

@@ -46,6 +46,11 @@ class Edges:
         """In grey, with ink as it is: 255 less the brightness."""
         return cls(fragments, False, 0, np.arange(255, -1, -1).astype(np.uint8))
 
+    @property
+    def worn(self) -> bool:
+        """Whether the edges are those of real paper, and not exact cuts of a picture."""
+        return self.trim > 0
+
     def band(self, node: int, side: Side) -> np.ndarray:
         """uint8 ink, (along, across, channels): rows run down or rightwards, and column 0 is at `side`."""
         if node >= len(self.fragments):
@@ -86,8 +91,12 @@ def _worn_curve(sample: list[np.ndarray]) -> np.ndarray:
     return np.rint(255 * curve).astype(np.uint8)
 
 
-def paper_box(fragment: Fragment) -> tuple[float, float, float, float]:
-    """Where the right, bottom, left and top edges mostly run, from the picture's centre."""
+def paper_boxes(fragments: Sequence[Fragment]) -> np.ndarray:
+    """(fragments, 4): where the right, bottom, left and top edges mostly run, from each picture's centre."""
+    return np.array([_paper_box(fragment) for fragment in fragments])
+
+
+def _paper_box(fragment: Fragment) -> tuple[float, float, float, float]:
     width, height = fragment.size
     mask = fragment.mask
     right, bottom, left, top = (

@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.cut.lattice import Lattice
 from engine.cut.margin_model import INKED_EDGE
-from engine.cut.scores import PileScores, SideScores
+from engine.cut.scores import PileScores
 from engine.cut.scoring import appearance
 from engine.cut.scoring.chance import normalised, turn_log_odds
 from engine.cut.scoring.coder import InkCoder, Span
-from engine.cut.scoring.edges import Edges, paper_box
+from engine.cut.scoring.edges import Edges, paper_boxes
 from engine.cut.scoring.elastic import SLIDE_STEP, with_second_look
 from engine.cut.scoring.matching import Matcher, listed_only
 from engine.cut.scoring.probe import Probe
@@ -27,56 +27,59 @@ SLIDES = {  # pixels by which real neighbours are out of line; training cuts sli
     Side.BELOW: np.arange(-3, 4),
 }
 UNLIKE = 0.15  # the correlation under which contours do not fit
-BLANK_DISCOUNT = 0.9  # see `InkCoder`
+WORN_BLANK_DISCOUNT = 0.9  # see `InkCoder`; the rest makes up for the shadows along real blank edges
 
 
 def score_pile(
     fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
 ) -> PileScores:
-    strips = settings.kind == "strips"
-    lattice = Lattice.of(pile, settings.kind, np.array(list(map(paper_box, fragments))), turning=strips)
     worn = not np.median([fragment.mask.all() for fragment in fragments])
-    edges, rng = Edges.of(fragments, TRIM if worn else 0), np.random.default_rng(settings.seed)
-    inked = np.flatnonzero(~np.resize(pile.blank, lattice.nodes))
-    if strips:
-        scores = normalised(
-            _strip_scores(edges, pile, inked, settings.seed, progress), np.arange(lattice.nodes), rng
-        )
-        return PileScores(
-            lattice, (scores,), appearance.of_strips(edges, progress), turn_log_odds(scores, len(pile))
-        )
-    sides, looks = [], appearance.of_rectangles(edges, inked)
-    for side, pairs in train(edges, lattice, lattice.sides, inked, settings.seed, progress).items():
-        matcher = Matcher.of(
-            _span(lattice, edges, side, inked, sliding=worn), inked, InkCoder(edges, pairs), progress
-        )
-        if worn and side is Side.RIGHT:
-            matcher = _fitted_to_the_blades(matcher, lattice, inked, settings.seed, progress)
+    score = _score_strips if settings.kind == "strips" else _score_grid
+    return score(Edges.of(fragments, TRIM if worn else 0), pile, settings.seed, progress)
+
+
+def _score_grid(edges: Edges, pile: Pile, seed: int, progress: Progress) -> PileScores:
+    lattice, inked = Lattice.of(pile, "grid", paper_boxes(edges.fragments)), np.flatnonzero(~pile.blank)
+    sides, looks, rng = [], appearance.of_rectangles(edges, inked), np.random.default_rng(seed)
+    # The network counts on fractions of a pixel, which are lost when a piece is straightened.
+    exact = not edges.worn and not np.median([bool(each.to_picture[0, 1]) for each in edges.fragments])
+    for side, pairs in train(edges, lattice, lattice.sides, inked, seed, progress).items():
+        span = _span(lattice, edges, side, inked, sliding=edges.worn)
+        matcher = Matcher.of(span, inked, InkCoder(edges, pairs), progress)
+        if edges.worn and side is Side.RIGHT:
+            matcher = _fitted_to_the_blades(matcher, lattice, inked, seed, progress)
         scores = matcher.coded(progress)
-        if not worn:
+        if exact:
             scores = with_network(scores, matcher, looks.borders <= INKED_EDGE, progress)
         sides.append(normalised(scores, inked, rng))
     return PileScores(lattice, tuple(sides), looks)
 
 
-def _strip_scores(edges: Edges, pile: Pile, inked: np.ndarray, seed: int, progress: Progress) -> SideScores:
-    """Blank strips are scored too, for the sake of their contours."""
-    small, factor = shrunk(edges.fragments) if edges.trim else (edges.fragments, 1.0)
-    edges = edges if factor == 1 else Edges.of(small, edges.trim)
-    lattice = Lattice.of(pile, "strips", np.array(list(map(paper_box, small))), turning=True)
-    sliding = bool(edges.trim or np.ptp(lattice.sizes[:, 1]) > SLIDE_STEP)
-    ink = InkCoder(
-        edges, train(edges, lattice, [Side.RIGHT], inked, seed, progress)[Side.RIGHT], BLANK_DISCOUNT
+def _score_strips(edges: Edges, pile: Pile, seed: int, progress: Progress) -> PileScores:
+    lattice = Lattice.of(pile, "strips", paper_boxes(edges.fragments), turning=True)
+    small, factor = shrunk(edges.fragments) if edges.worn else (edges.fragments, 1.0)
+    shortlist = _shortlist(edges if factor == 1 else Edges.of(small, edges.trim), pile, seed, progress)
+    shortlist["slide"] *= factor
+    scores = listed_only(shortlist, lattice.nodes)
+    scores = normalised(scores, np.unique(shortlist["a"]), np.random.default_rng(seed))
+    return PileScores(
+        lattice, (scores,), appearance.of_strips(edges, progress), turn_log_odds(scores, len(pile))
     )
+
+
+def _shortlist(edges: Edges, pile: Pile, seed: int, progress: Progress) -> np.ndarray:
+    """`SCORED`: the best seams of strips. Blank ones are scored only if they have contours to go by."""
+    lattice = Lattice.of(pile, "strips", paper_boxes(edges.fragments), turning=True)
+    inked = np.flatnonzero(~np.tile(pile.blank, 2))
+    sliding = bool(edges.worn or np.ptp(lattice.sizes[:, 1]) > SLIDE_STEP)
+    pairs = train(edges, lattice, [Side.RIGHT], inked, seed, progress)[Side.RIGHT]
+    ink = InkCoder(edges, pairs, WORN_BLANK_DISCOUNT if edges.worn else 1.0)
     span = _span(lattice, edges, Side.RIGHT, inked, sliding=sliding)
-    matcher = Matcher.of(span, np.arange(lattice.nodes), ink, progress)
-    if edges.trim:
+    matcher = Matcher.of(span, np.arange(lattice.nodes) if edges.worn else inked, ink, progress)
+    if edges.worn:
         matcher = _fitted_to_the_blades(matcher, lattice, inked, seed, progress)
     shortlist = matcher.shortlist(progress)
-    if sliding:
-        shortlist = with_second_look(shortlist, matcher, lattice.sizes[:, 1], progress)
-    shortlist["slide"] *= factor
-    return listed_only(shortlist, lattice.nodes)
+    return with_second_look(shortlist, matcher, lattice.sizes[:, 1], progress) if sliding else shortlist
 
 
 def _fitted_to_the_blades(

@@ -54,14 +54,14 @@ def train(
     usual = np.median(sizes[nodes], axis=0)
     enough = max(1, int(TRAINING_PIXELS / usual.prod()))
     sample = np.random.default_rng(seed).permutation(nodes)[:enough]
-    jobs, lost = [], (0, 0) if not edges.trim else BLUNT_LOSS if blunt else BLADE_LOSS
+    jobs, lost = [], (0, 0) if not edges.worn else BLUNT_LOSS if blunt else BLADE_LOSS
     for side in sides:
         across, along = usual[side], usual[1 - side]
         widths = (sizes[sample, side] - 2 * edges.trim).astype(int)
         bands = IntegralBands(
             [edges.band(node, side.turned(np.pi)) for node in sample.tolist()], max(widths.max(), 2)
         )
-        for window in _windows(side, int(along), worn=bool(edges.trim)):
+        for window in _windows(side, int(along), worn=edges.worn):
             brief = replace(
                 window, steps=min(window.steps, 1 + int(bands.lengths @ widths.clip(0)) // PIXELS_PER_STEP)
             )

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import engine
+from engine.cut.scoring import pipeline
 from engine.evaluate import measure, read_truth
 from engine.model import Side
 from engine.simulate import Shredding
@@ -94,3 +95,8 @@ def test_real_pages_come_out_whole(shared, tmp_path, name):
     folder = shared / "data" / name
     with engine.solve(folder / "input", tmp_path / "case") as case:
         assert measure(case.layout, read_truth([folder / "truth.json"], case))["errors"] == 0
+
+
+def test_rectangles_that_were_straightened_are_not_taken_for_exact_cuts(solved, monkeypatch):
+    monkeypatch.setattr(pipeline, "with_network", None)
+    assert solved([text()], Shredding(4, 6, backdrop="orange"))[1]["right"] >= 0.9
