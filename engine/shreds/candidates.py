@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.model.join import SUREST
-from engine.shreds.cues import Model
+from engine.shreds.cues import PLAY, Model
 from engine.shreds.edges import Edges
-from engine.shreds.machine import DISTINCT_SLIDES, Seams
+from engine.shreds.machine import Seams
 from engine.shreds.scorer import joins_of
 from engine.shreds.search import LEAST_SHARED, search
 from engine.work import Progress
@@ -24,7 +24,7 @@ def searched(model: Model, count: int, progress: Progress) -> Seams:
 
 def candidates(model: Model, seams: Seams) -> np.ndarray:
     """`JOINS`."""
-    seams, scores = model.best(seams, 1)
+    seams, scores = model.best(seams)
     table = joins_of(model, seams)
     table["score"], table["confidence"] = scores, np.minimum(chances(model, seams, scores), SUREST)
     return table
@@ -54,4 +54,4 @@ def _distinct(seams: Seams) -> Seams:
     seams = Seams(np.minimum(seams.e, seams.f), np.maximum(seams.e, seams.f), seams.slide)
     seams = seams.where(np.lexsort(seams[::-1]))
     e, f, slide = (np.diff(column, prepend=-1e9) for column in seams)
-    return seams.where((e != 0) | (f != 0) | (slide > DISTINCT_SLIDES))
+    return seams.where((e != 0) | (f != 0) | (slide > PLAY))

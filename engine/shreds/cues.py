@@ -4,23 +4,29 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 
 from engine.shreds import wiggles
 from engine.shreds.edges import Edges, beside
 from engine.shreds.machine import Machine, Seams, stubs
 from engine.shreds.strokes import UNIT, Strokes
 
-CUES = ("strokes", "wiggles", "traits", "ruling", "stagger", "way up", "borders")
-WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1], [1, 0.75, 1, 1, 1, 1, 1]], np.float32)
+CUES = ("strokes", "wiggles", "traits", "ruling", "stagger", "way up", "borders", "loop")
+WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1, 1]], np.float32)
 ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
 MISLEADING = -4.0  # the log of the chance that it has
+INKED = 12  # facing samples with ink near both, from which a contact earns all of the bonus for a loop
+BLANK_LOOP = 0.6  # the share that a blank contact earns: more glues pages together by their margins
+ONE_WAY = 1.0  # two ends meet within a pixel or two, where two sides have several
 BATCH = 96  # seams compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
 UNRULED = -1.5  # for ruled paper against unruled
 ALIKE, UNLIKE = np.array([0.4, 2.0]), -5.0  # the most that traits say for sides and ends, and against
 PAST_BORDER = -6.0  # for paper beyond the page's border
+AGAINST_BORDER = -20.0  # and for an end against it: two flat ends fit perfectly, and mean nothing
 BORDER_PLAY = 0.06  # of a shred's length, by which the flat ends of two neighbours may differ
-SLIDE_COST = 0.02  # per square pixel from where an edge was laid, which settles ties
+PLAY = 4  # pixels that a seam may slide from where it was laid,
+SLIP = np.array([3.0, 0.8])  # and that true sides and ends usually do
 REPEATED = 7.0  # nats for a seam from which more strokes mostly say the same thing again
 DAMAGED = 4.0  # nats against a seam from which damage is the likelier cause
 
@@ -29,6 +35,7 @@ class Sums(NamedTuple):
     """Over the facing samples of each seam. Those with a second axis have it for the trial steps."""
 
     rows: np.ndarray
+    inked: np.ndarray
     strokes: np.ndarray
     agreements: np.ndarray
     """(seams, steps, OCTAVES)."""
@@ -44,16 +51,18 @@ class Model:
     strokes: Strokes
     machine: Machine
 
-    def best(self, seams: Seams, play: int) -> tuple[Seams, np.ndarray]:
-        """Each seam slid by up to `play` pixels to where it fits best, and its log odds there."""
-        steps = np.arange(-play, play + 1)
+    def best(self, seams: Seams) -> tuple[Seams, np.ndarray]:
+        """Each seam slid by up to `PLAY` to where it fits best, and its log odds.
+
+        The odds are averaged over the slides. The best of them would flatter every stranger.
+        """
+        steps = np.arange(-PLAY, PLAY + 1)
         cues = self.cues(seams, steps) * WEIGHTS[seams.e % 2, None]
-        best = np.argmax(cues.sum(2) - SLIDE_COST * steps**2, axis=1)
-        paper, geometry = np.split(cues[np.arange(len(best)), best], [ON_PAPER], axis=1)
-        totals = np.logaddexp(paper.sum(1), MISLEADING) + geometry.sum(1) + self.machine.loop
+        totals = np.logaddexp(cues[..., :ON_PAPER].sum(2), MISLEADING) + cues[..., ON_PAPER:].sum(2)
+        totals += log_softmax(-0.5 * (steps / SLIP[:, None]) ** 2, axis=1)[seams.e % 2]
         base = self.edges.start[seams.e] + self.edges.start[seams.f]
-        slides = base + np.rint(seams.slide - base) + steps[best]
-        return seams._replace(slide=slides), totals
+        slides = base + np.rint(seams.slide - base) + steps[totals.argmax(1)]
+        return seams._replace(slide=slides), np.logaddexp.reduce(totals, axis=1)
 
     def cues(self, seams: Seams, steps: np.ndarray) -> np.ndarray:
         """(seams, steps, CUES), with each seam slid by each of some consecutive `steps`."""
@@ -68,9 +77,10 @@ class Model:
         if edges.pitch:
             cues[..., 3] = self._ruling(seams, sums, steps)
         cues[..., 2] = self._traits(e, f)[:, None]
-        cues[..., 4] = np.where(end[:, None], machine.freedom, self._stagger(e, f, slides))
+        cues[..., 4] = np.where(end[:, None], machine.freedom + ONE_WAY, self._stagger(e, f, slides))
         cues[..., 5] = self.way_up(e, f)[:, None]
         cues[..., 6] = self._borders(seams)[:, None]
+        cues[..., 7] = machine.loop * np.interp(sums.inked, (0, INKED), (BLANK_LOOP, 1))[:, None]
         return cues
 
     def sums(self, seams: Seams, steps: np.ndarray) -> Sums:
@@ -80,7 +90,7 @@ class Model:
         rows = np.maximum(np.minimum(totals + 1, edges.counts(e)) - lows, 0)
         strokes = np.zeros((len(e), len(steps)), np.float32)
         agreements = np.zeros((*strokes.shape, wiggles.OCTAVES), np.float32)
-        phase = np.zeros(len(e), complex)
+        inked, phase = np.zeros(len(e)), np.zeros(len(e), complex)
         order = np.argsort(rows, kind="stable")
         for batch in (order[start : start + BATCH] for start in range(0, len(order), BATCH)):
             count, spare = max(rows[batch[-1]], 1), len(steps) - 1
@@ -103,9 +113,10 @@ class Model:
             other = other[..., steps[-1] : steps[-1] + count] * inside[:, None]
             energy = np.vecdot(waves, waves) + np.vecdot(other, other)
             agreements[batch] = wiggles.agreement(products, energy[:, None], rows[batch, None, None])
+            inked[batch] = (edges.inked[ours] * edges.inked[level]).sum(1)
             if edges.pitch:
                 phase[batch] = (edges.phases[ours] * edges.phases[level]).sum(1)
-        return Sums(rows, strokes, agreements, phase)
+        return Sums(rows, inked, strokes, agreements, phase)
 
     def way_up(self, e: np.ndarray, f: np.ndarray) -> np.ndarray:
         """Nothing for the likelier of the two ways that b can lie, and a cost for the other."""
@@ -147,8 +158,8 @@ class Model:
     def _borders(self, seams: Seams) -> np.ndarray:
         edges, (e, f, slide) = self.edges, seams
         play = BORDER_PLAY * edges.size[1]
-        past = edges.flat[e] | edges.flat[f]
+        past = np.zeros(len(e), bool)
         for one, other in (e, f), (f, e):
             past |= edges.flat[beside(one, -1)] & (slide - edges.last[other] < edges.first[one] - play)
             past |= edges.flat[beside(one, 1)] & (slide - edges.first[other] > edges.last[one] + play)
-        return PAST_BORDER * past
+        return PAST_BORDER * past + AGAINST_BORDER * (edges.flat[e] | edges.flat[f])

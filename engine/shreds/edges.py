@@ -31,6 +31,8 @@ class Edges:
     """(samples + 1, OCTAVES)."""
     phases: np.ndarray
     """(samples + 1,), complex: of the ruled lines."""
+    inked: np.ndarray
+    """(samples + 1,): from 0 where there is no ink near the edge, to 1."""
     flat: np.ndarray
     """bool, (edges,): an end that the chopper did not make, and so the page's border."""
     traits: np.ndarray
@@ -77,8 +79,6 @@ class Paper(NamedTuple):
     masks: list[np.ndarray]
     windows: list[np.ndarray]
     """For each edge: (samples, DEPTH)."""
-    inked: np.ndarray
-    """For each sample of every edge: from 0 if there is no ink near it, to 1."""
 
 
 def beside(edges: np.ndarray, step: int) -> np.ndarray:
@@ -118,11 +118,12 @@ def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, P
     flat = np.stack([np.zeros_like(ends.flat), ends.flat], 1).ravel()
     traits = np.repeat(np.column_stack([shades, sizes[:, 0]]), 4, axis=0).astype(np.float32)
     upright = np.array(list(in_tiles(_upright, fragments, "Finding the top", progress)), np.float32)
-    tables = rows, octaves.astype(np.float32), phases
+    inked = np.concatenate([*map(ink.nearness, windows), [0]], dtype=np.float32)
+    tables = rows, octaves.astype(np.float32), phases, inked
     edges = Edges(
         reach, first, last, start, *tables, flat, traits, ends.as_fed, upright, size, np.array(pitch)
     )
-    return edges, Paper(inks, masks, windows, np.concatenate([ink.nearness(window) for window in windows]))
+    return edges, Paper(inks, masks, windows)
 
 
 def _upright(fragment: Fragment) -> np.ndarray:

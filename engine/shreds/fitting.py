@@ -14,11 +14,6 @@ from engine.shreds.strokes import network_codes
 
 WEARS = (0.0, 0.1, 0.25, 0.4, 0.6, 0.85)
 WEAR_SEAMS = 50  # enough to choose between them
-CHARGES = np.linspace(-0.03, 0.12, 31)  # nats for each inked sample
-SHARE = 0.6  # of the excess of its own third best over that, each half of a side is charged
-THIRD_BEST = -1.0  # the log odds that three in ten of an edge's third best strangers should exceed
-BUSY = 0.25  # the share of an edge that must be inked, for its strangers to say anything
-FEWEST_PLACES = 40
 STRANGERS = 1000
 STILL = np.zeros(1, int)
 
@@ -63,46 +58,10 @@ def wear_of(edges: Edges, paper: Paper, seams: Seams, usual: float) -> float:
     return max(WEARS, key=fit)
 
 
-def with_cover(model: Model, paper: Paper, seams: Seams) -> Model:
+def with_cover(model: Model, seams: Seams) -> Model:
     """With the share of the inked sides that these seams cover."""
     edges, (low, high) = model.edges, model.edges.shared(*seams)
     lengths = np.bincount(np.r_[seams.e, seams.f], np.tile(high - low, 2), len(edges))
     shares = np.minimum(lengths / np.maximum(edges.last - edges.first, 1), 1)
-    covered = np.average(shares[::2], weights=np.add.reduceat(paper.inked, edges.rows[:-1])[::2] + 1e-3)
+    covered = np.average(shares[::2], weights=np.add.reduceat(edges.inked, edges.rows[:-1])[::2] + 1e-3)
     return replace(model, machine=replace(model.machine, covered=np.array(covered)))
-
-
-def levelled(model: Model, paper: Paper, seams: Seams) -> Model:
-    """With a charge on every inked sample, so that chance matches score as they should.
-
-    In dense and regular print, strangers match better than the stroke models expect, and in sparse typing,
-    worse. An edge's third best partner is surely a stranger, so its score shows which this pile is.
-    """
-    edges, seams = model.edges, seams.where(seams.e % 2 == 0)
-    scores = np.tile(model.best(seams, 0)[1], 2) - model.machine.placements(edges)
-    e, f, slide = np.r_[seams.e, seams.f], np.r_[seams.f, seams.e], np.tile(seams.slide, 2)
-    shared = np.array(edges.shared(e, f, slide))
-    along = np.clip(np.rint(shared - edges.start[e]).astype(int), 0, edges.counts(e))
-    inked = np.diff(np.r_[0, np.cumsum(paper.inked, dtype=float)][edges.rows[e] + along], axis=0)[0]
-    inked = np.tile(inked.reshape(2, -1).mean(0), 2)
-    quarters = edges.first[e] + (edges.last - edges.first)[e] * np.array([[0.25], [0.75]])
-    half, seam = np.nonzero((shared[0] < quarters) & (quarters < shared[1]))
-    places = 2 * e[seam] + half
-    named, starts, counts = np.unique(np.sort(places), return_index=True, return_counts=True)
-    named, thirds = named[counts > 2], starts[counts > 2] + 2
-    busy = (np.add.reduceat(paper.inked, edges.rows[:-1]) > BUSY * np.diff(edges.rows))[named // 2]
-    if busy.sum() < FEWEST_PLACES:
-        return model
-
-    def third_best(charge: float) -> np.ndarray:
-        charged = scores[seam] - charge * inked[seam]
-        return charged[np.lexsort((-charged, places))[thirds]]
-
-    charge = min(CHARGES, key=lambda charge: abs(np.quantile(third_best(charge)[busy], 0.7) - THIRD_BEST))
-    excess = np.zeros(2 * len(edges))
-    excess[named] = np.maximum(third_best(charge) - THIRD_BEST, 0)
-    halves = np.diff(edges.rows).repeat(2)
-    halves = (halves + np.arange(len(halves)) % 2) // 2
-    charges = charge / 2 * paper.inked + np.repeat(SHARE * excess / np.maximum(halves, 1), halves)
-    own = model.strokes.own - np.append(charges, 0).astype(np.float32)
-    return replace(model, strokes=replace(model.strokes, own=own))

@@ -12,6 +12,7 @@ from engine.shreds.candidates import candidates, chances, searched
 from engine.shreds.cues import Model
 from engine.shreds.edges import measure
 from engine.shreds.lessons import pile_elm
+from engine.shreds.levels import levelled
 from engine.shreds.machine import Machine, Seams
 from engine.shreds.pages import laid_out
 from engine.shreds.practice import WIDEST_GAP
@@ -33,7 +34,7 @@ def learn(
     edges, paper = measure(fragments, progress)
     wear = 0.0 if np.median([mask.all() for mask in paper.masks]) else USUAL_WEAR
     machine = Machine.unknown(edges, wear * WIDEST_GAP)
-    model = fitting.with_density(Model(edges, strokes_of(paper, wear, None, progress), machine), rng)
+    model = fitting.with_density(Model(edges, strokes_of(edges, paper, wear, None, progress), machine), rng)
     constraints = Constraints(tuple(accepted))
 
     def assembled(model: Model, seams: Seams) -> Seams:
@@ -42,19 +43,19 @@ def learn(
         joins = laid_out(pile, scorer, constraints, np.arange(len(pile)), seed, silent, 0).joins
         return _seams_of(scorer, joins[joins["confidence"] > CLEAR])
 
-    seams, scores = model.best(searched(model, FIRST_PARTNERS, progress), 1)
+    seams, scores = model.best(searched(model, FIRST_PARTNERS, progress))
     model = fitting.with_seams(model, seams.where(chances(model, seams, scores) > LIKELY), rng)
-    clear = assembled(fitting.levelled(model, paper, seams), seams)
+    clear = assembled(levelled(model, seams), seams)
     model = fitting.with_seams(model, clear, rng)
 
     wear = fitting.wear_of(edges, paper, clear, wear)
     vouched = _seams_of(Scorer(model, NO_JOINS), join_table((join, 0, 1, 1) for join in accepted))
     elm = pile_elm(edges, paper, vouched, wear, rng)
-    model = replace(model, strokes=strokes_of(paper, wear, elm, progress))
+    model = replace(model, strokes=strokes_of(edges, paper, wear, elm, progress))
     seams = searched(model, int(np.clip(ALL_PARTNERS / len(pile), *PARTNERS)), progress)
-    model = fitting.levelled(model, paper, seams)
+    model = levelled(model, seams)
     clear = assembled(model, seams)
-    model = fitting.with_cover(fitting.with_seams(model, clear, rng), paper, clear)
+    model = fitting.with_cover(fitting.with_seams(model, clear, rng), clear)
     return Scorer(model, candidates(model, seams))
 
 

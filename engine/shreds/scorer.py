@@ -6,7 +6,7 @@ from engine.errors import InputError
 from engine.model import CONTACTS, JOINS, Join, Side, join_at
 from engine.model.poses import wrapped
 from engine.model.tables import stacked, swapped
-from engine.shreds.cues import Model
+from engine.shreds.cues import PLAY, Model
 from engine.shreds.machine import Seams
 from engine.shreds.search import LEAST_SHARED
 from engine.shreds.spot import seams_through
@@ -14,7 +14,6 @@ from engine.shreds.spot import seams_through
 SQUARE_ON = 0.15  # radians within which two shreds lie along each other
 SIDE_PLAY = 0.4  # of the narrower shred's width: the gap or overlap at which sides still touch
 END_PLAY = 0.06  # of the usual length, likewise for ends
-FORGIVEN, REFITTED = 2, 4  # pixels that a seam may slide when it is scored, and when it is fitted
 WAYS = 12  # that `align` offers
 QUARTERS = np.array([1, 1j, -1, -1j])
 
@@ -31,7 +30,7 @@ class Scorer:
         seams, found["length"], found["overlap"] = self.facing(a, b, poses)
         touching = found["length"] > 0
         found["side"] = seams.e % 4
-        found["log_odds"][touching] = self.model.best(seams.where(touching), FORGIVEN)[1]
+        found["log_odds"][touching] = self.model.best(seams.where(touching))[1]
         return found
 
     def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
@@ -41,7 +40,7 @@ class Scorer:
         return fitted
 
     def fitted(self, seams: Seams) -> Seams:
-        return self.model.best(seams, REFITTED)[0]
+        return self.model.best(seams)[0]
 
     def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
         table = self.candidates[(self.candidates["a"] == fragment) | (self.candidates["b"] == fragment)]
@@ -57,7 +56,7 @@ class Scorer:
         likely = self.facing(stored["a"], stored["b"], stored["pose"])[0].f
         y = (complex(*near) / QUARTERS[side]).imag
         found = seams_through(self.model, 4 * fragment + side, y, count, likely)
-        seams, scores = self.model.best(found, FORGIVEN)
+        seams, scores = self.model.best(found)
         table = joins_of(self.model, seams)
         table["score"] = scores
         table = stacked(stored, table)
@@ -70,13 +69,13 @@ class Scorer:
         ways = []
         for f in 4 * b + (side + 2) % 4, 4 * b + side:
             low, high = edges.first[e] + edges.first[f], edges.last[e] + edges.last[f]
-            reach = 0 if side % 2 else max(int((high - low) / 2 - LEAST_SHARED * edges.size[1]) - FORGIVEN, 0)
-            slides = (low + high) / 2 + np.arange(-reach, reach + 1, 2 * FORGIVEN)
+            reach = 0 if side % 2 else max(int((high - low) / 2 - LEAST_SHARED * edges.size[1]) - PLAY, 0)
+            slides = (low + high) / 2 + np.arange(-reach, reach + 1, PLAY)
             ways.append(np.broadcast_arrays(e, f, slides))
-        seams, scores = self.model.best(Seams(*map(np.concatenate, zip(*ways, strict=True))), FORGIVEN)
+        seams, scores = self.model.best(Seams(*map(np.concatenate, zip(*ways, strict=True))))
         chosen: list[int] = []
         for way in np.argsort(-scores, kind="stable"):
-            near = np.abs(seams.slide[chosen] - seams.slide[way]) <= 2 * REFITTED
+            near = np.abs(seams.slide[chosen] - seams.slide[way]) <= 2 * PLAY
             if len(chosen) < WAYS and not (near & (seams.f[chosen] == seams.f[way])).any():
                 chosen.append(way)
         table = joins_of(self.model, seams.where(np.array(chosen)))

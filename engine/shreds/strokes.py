@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.shreds import elm
-from engine.shreds.edges import Paper
+from engine.shreds.edges import Edges, Paper
 from engine.shreds.elm import ELM
 from engine.shreds.network import SIGNS, stroke_codes
 from engine.shreds.practice import DEPTH
@@ -45,7 +45,7 @@ def network_codes(
     return [codes[index] for index in np.argsort(order)]
 
 
-def strokes_of(paper: Paper, wear: float, machine: ELM | None, progress: Progress) -> Strokes:
+def strokes_of(edges: Edges, paper: Paper, wear: float, machine: ELM | None, progress: Progress) -> Strokes:
     """By the network alone, or with the pile's own ELM beside it."""
     every = [*paper.windows, np.full((96, DEPTH), 0.01, np.float32)]
     codes, signs, level = network_codes(every, wear, progress), SIGNS, 0.0
@@ -58,6 +58,6 @@ def strokes_of(paper: Paper, wear: float, machine: ELM | None, progress: Progres
         signs, level = np.r_[SIGNS, elm.SIGNS], ELM_WEIGHT * machine.level
     bare = codes.pop()[20:-20]
     bonus = float(np.mean((bare * signs) @ bare.T)) - level
-    own = np.append(-(level + bonus * (1 - paper.inked)) / 2, 0).astype(np.float32)
+    own = np.append(-(level + bonus * (1 - edges.inked[:-1])) / 2, 0).astype(np.float32)
     table = np.concatenate([*codes, np.zeros_like(bare[:1])])
     return Strokes(np.rint(table / UNIT).clip(-32767, 32767).astype(np.int16), signs, own)
