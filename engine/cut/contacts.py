@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import log_expit
 
-from engine.cut.candidates import NO_PARTNER, PER_EDGE, SUREST
+from engine.cut.candidates import NO_PARTNER, SUREST
 from engine.cut.margin_model import INKED_EDGE
 from engine.cut.scores import WORST, PileScores
 from engine.errors import InputError
@@ -20,9 +20,10 @@ EVEN_ERROR = 1.0  # half the error of unrelated edges, which counts as no eviden
 class LatticeScorer:
     """Looks up the seam that a pose stands for. A pose that is off that seam's best fit matches nothing."""
 
-    def __init__(self, scores: PileScores, candidates: np.ndarray, settings: Settings) -> None:
+    def __init__(self, scores: PileScores, partners: np.ndarray, settings: Settings) -> None:
+        """`partners` are `Ranked.partners`."""
         self._scores, self._lattice = scores, scores.lattice
-        self._candidates, self._settings = candidates, settings
+        self._partners, self._settings = partners, settings
         self.prior = -float(np.log(max(self._lattice.nodes, 2)))
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
@@ -55,25 +56,18 @@ class LatticeScorer:
         return contacts
 
     def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
-        others = np.arange(self._lattice.nodes)
-        if count <= PER_EDGE:  # the stored candidates hold that many of the whole pile's best for each edge
-            a, b = self._candidates["a"], self._candidates["b"]
-            listed = np.union1d(b[a == fragment], a[b == fragment])
-            others = self._nodes(listed) if len(listed) >= count else others
-        return self._ranked(fragment, others, side, count)
+        listed = self._partners[fragment, side % 4]
+        listed = listed[listed >= 0]
+        return self._ranked(
+            fragment, listed if len(listed) >= count else np.arange(self._lattice.nodes), side, count
+        )
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
-        table = self._ranked(a, self._nodes(np.array([b])), side, None)
+        table = self._ranked(a, np.arange(b, self._lattice.nodes, self._lattice.fragments), side, None)
         if not len(table):
             sides = "left or right" if len(self._lattice.sides) == 1 else "left, right, above or below"
             raise InputError(f"fragments of this case ({self._settings.kind}) join only {sides}")
         return [join_at(table, index) for index in range(len(table))]
-
-    def _nodes(self, fragments: np.ndarray) -> np.ndarray:
-        """The fragments each way up that they can lie."""
-        return (
-            np.append(fragments, fragments + self._lattice.fragments) if self._lattice.turning else fragments
-        )
 
     def _ranked(self, fragment: int, others: np.ndarray, side: Side, count: int | None) -> np.ndarray:
         """`JOINS` seen from `fragment`: its best seams with the nodes `others`."""

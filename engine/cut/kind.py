@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.cut.candidates import candidate_sets
+from engine.cut.candidates import ranked
 from engine.cut.contacts import LatticeScorer
 from engine.cut.decided import Decided, taking_part
 from engine.cut.grid import solver as grid
@@ -28,7 +28,7 @@ from engine.model import (
 )
 from engine.work import Progress, repeatable
 
-WORKING_VERSION = 3
+WORKING_VERSION = 4
 LEARNS = False  # the ELM learns from cuts imagined inside the pieces, and needs no accepted joins
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}
@@ -51,7 +51,8 @@ def propose(
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
     scores = SCORERS[settings.method](fragments, pile, settings, progress)
-    return Evidence(candidate_sets(pile, scores, progress), scores.to_arrays())
+    candidates, partners = ranked(pile, scores, progress)
+    return Evidence(candidates, scores.to_arrays() | {"partners": partners})
 
 
 @repeatable()
@@ -76,5 +77,5 @@ def assemble(
 
 def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> ContactScorer:
     return LatticeScorer(
-        PileScores.from_arrays(evidence.extras, pile, settings.kind), evidence.candidates, settings
+        PileScores.from_arrays(evidence.extras, pile, settings.kind), evidence.extras["partners"], settings
     )

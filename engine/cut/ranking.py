@@ -30,13 +30,13 @@ def best_of_tiles(
     return pairs[np.unique(pair_keys(pairs["a"], pairs["b"]), return_index=True)[1]]
 
 
-def best_of_pairs(pairs: np.ndarray, keep: int) -> np.ndarray:
-    """The `SCORED` pairs that are among the `keep` best of their first or of their second node."""
-    kept = np.zeros(len(pairs), bool)
-    for ends in pairs["a"], pairs["b"]:
+def ranks_by_edge(pairs: np.ndarray) -> np.ndarray:
+    """(2, k): each `SCORED` pair's place, from 0, among those of its first node and those of its second."""
+    ranks = np.zeros((2, len(pairs)), int)
+    for rank, ends in zip(ranks, (pairs["a"], pairs["b"]), strict=True):
         order = np.lexsort((-pairs["score"], ends))
-        kept[order] |= np.arange(len(pairs)) - np.searchsorted(ends[order], ends[order]) < keep
-    return pairs[kept]
+        rank[order] = np.arange(len(pairs)) - np.searchsorted(ends[order], ends[order])
+    return ranks
 
 
 def log_sum_of_others(groups: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
