@@ -71,11 +71,14 @@ class Choices:
                 return question._replace(join=join)
         return Question(join, 0.0, 0.0, 1.0, made=False)
 
-    def _known(self, a: int, b: int | None = None, *, candidates: bool = True) -> Iterator[Question]:
+    def _known(
+        self, a: int, b: int | None = None, side: Side | None = None, *, candidates: bool = True
+    ) -> Iterator[Question]:
         """Every join proposed for a, or for a and b, seen from a: made joins, links, then candidates."""
         for table in (self.work.joins, self.work.links, None)[: 2 + candidates]:
             rows = table.seen_from([a]) if table else self.work.candidates_at(np.array([a]))
             rows = rows if b is None else rows[rows["b"] == b]
+            rows = rows if side is None else rows[rows["side"] == side]
             for row in np.lexsort((-rows["score"], -rows["confidence"])).tolist():
                 yield Question.at(rows, row, made=table is self.work.joins)
 
@@ -95,9 +98,9 @@ class Choices:
 
     def _distinct(self, fragment: int, side: Side | None) -> Iterator[Question]:
         seen: list[Join] = []
-        for question in self._known(fragment):
+        for question in self._known(fragment, None, side):
             join = question.join
-            if side in (None, join.side) and not any(join.same_as(other, self._pile) for other in seen):
+            if not any(join.b == other.b and join.same_as(other, self._pile) for other in seen):
                 seen.append(join)
                 yield question
 

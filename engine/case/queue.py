@@ -12,7 +12,7 @@ from engine.model.tables import clusters_of, stacked
 
 DOUBTFUL_BELOW = 0.99  # joins at least this sure are calibrated to be false once in a hundred at most
 SECOND_ASKING = 0.2  # confidence that another alignment needs, once the pair was rejected on that side
-FIRST_LOOK = 256  # questions ranked in full at first; the head of the queue is nearly always among them
+FIRST_LOOK = 128  # questions ranked in full at first; the head of the queue is nearly always among them
 
 
 class Question(NamedTuple):
@@ -37,7 +37,7 @@ class Queue:
     def __init__(self, layout: Layout, rules: Rules) -> None:
         pile, self.accepted = rules.pile, rules.acceptances(layout.joins)
         """For each of the layout's joins, the decision that accepted it, or 0."""
-        held = layout.joins[self.accepted > 0]
+        held = layout.joins.take(np.flatnonzero(self.accepted))
         groups = clusters_of(len(pile), held["a"], held["b"])
         links = layout.links
         faint = rules.once_rejected(links) & (links["confidence"] < SECOND_ASKING)

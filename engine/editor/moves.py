@@ -8,7 +8,7 @@ from engine.editor.trials import compete, meetings, tried
 from engine.editor.workspace import Workspace
 from engine.model import UNPLACED, Border, Join, Pose, Side, join_at, join_table
 from engine.model.poses import between, compose, mirrored
-from engine.model.tables import keys_of
+from engine.model.tables import clusters_of, keys_of
 
 TOLERABLE_LOSS = 1.5  # errors that lifting pieces may be expected to add, before another way is looked for
 DOUBTFUL_CUT = 0.02  # the chance that all the joins across a cut are false, from which it is in doubt
@@ -20,6 +20,8 @@ def obstacle(work: Workspace, join: Join) -> Conflict | None:
     if conflict := rules.forbidding(join):
         return conflict
     staying, moving = rules.group(join.a), rules.group(join.b)
+    if len(staying) == len(moving) == 1 and work.backs[join.a] != join.b:
+        return None
     if join.b in staying:
         if work.made(join) or _lies_so(work, join):
             return None
@@ -28,7 +30,7 @@ def obstacle(work: Workspace, join: Join) -> Conflict | None:
         back = int(work.backs[fragment])
         reason = f"{rules.pair(fragment, back)} are two faces of one piece"
         return Conflict(reason, rules.holder(join, fragment, back))
-    if len(staying) == len(moving) == 1 or work.made(join):
+    if work.together(join.a, join.b) and work.made(join):
         return None
     poses = work.brought(join, moving)
     i, j = shapes.near(staying, work.poses[staying], moving, poses)
@@ -119,13 +121,17 @@ def _shed_doubtful(work: Workspace, join: Join, staying: np.ndarray, moving: np.
     """A part that hangs on the moving cluster by doubtful joins alone does not oust firmly joined pieces."""
     if (2 * work.joins_across(staying)["confidence"] - 1).sum() <= TOLERABLE_LOSS:
         return False
-    for fragment in np.setdiff1d(moving, [join.b]).tolist():
-        side = weakest_cut(work, join.b, fragment)
-        if side is not None and (1 - work.joins_across(side)["confidence"]).prod() > DOUBTFUL_CUT:
-            work.detach(side)
-            work.tidy()
-            return True
-    return False
+    members = work.cluster(join.b)
+    firm = work.joins.at(members)
+    firm = firm[(1 - firm["confidence"] <= DOUBTFUL_CUT) | (work.rules.acceptances(firm) > 0)]
+    parts = clusters_of(len(members), *(np.searchsorted(members, firm[end]) for end in "ab"))
+    loose = moving[parts[np.searchsorted(members, moving)] != parts[np.searchsorted(members, join.b)]]
+    side = weakest_cut(work, join.b, int(loose[0])) if len(loose) else None
+    if side is None or (1 - work.joins_across(side)["confidence"]).prod() <= DOUBTFUL_CUT:
+        return False
+    work.detach(side)
+    work.tidy()
+    return True
 
 
 def _clear(

@@ -123,6 +123,8 @@ class Rules:
         return flags
 
     def _rows_at(self, table: np.ndarray, fragments: list[int], *, both: bool) -> np.ndarray:
+        if not fragments:
+            return np.zeros(0, int)
         marked = np.zeros(len(self.pile), bool)
         marked[fragments] = True
         first, second = marked[table["a"]], marked[table["b"]]

@@ -56,10 +56,14 @@ class Rows:
     def seen_from(self, fragments: Fragments) -> np.ndarray:
         """The same, each seen from such an end; so a row between two of them comes twice."""
         rows, marked = self.at(fragments), self._marks(fragments)
+        if not len(rows):
+            return rows
         return stacked(rows[marked[rows["a"]]], swapped(rows[marked[rows["b"]]]))
 
     def remove(self, rows: np.ndarray) -> None:
         """Remove whatever row each of these pairs has."""
+        if not len(rows):
+            return
         marked = self._marks(rows["a"])
         fresh = self._stored_at(marked)
         self._copied[fresh], self._reached[marked] = True, True
@@ -144,7 +148,7 @@ class Workspace:
         return self._next_page - 1
 
     def both_faces(self, rows: np.ndarray) -> np.ndarray:
-        return stacked(rows, on_the_back(rows, self.backs))
+        return stacked(rows, on_the_back(rows, self.backs)) if (self.backs[rows["a"]] >= 0).any() else rows
 
     def _faces(self, fragments: np.ndarray) -> Iterable[np.ndarray]:
         backs = self.backs[fragments]
@@ -189,7 +193,7 @@ class Workspace:
     def tidy(self, pages: Iterable[int] = ()) -> None:
         """Make each page one connected cluster of two or more. Its largest part keeps the id."""
         untidy, self._untidy = sorted(self._untidy.union(pages) - {UNPLACED}), set()
-        members = np.flatnonzero(np.isin(self.pages, untidy))
+        members = np.flatnonzero(np.isin(self.pages, untidy)) if untidy else np.zeros(0, int)
         if not len(members):
             return
         rows = self.joins.at(members)
@@ -208,7 +212,9 @@ class Workspace:
     def change(self) -> Change:
         """What the edit has done so far."""
         start = self.start
-        moved = np.flatnonzero((self.pages != start.pages) | (self.poses != start.poses).any(1))
+        moved = np.union1d(
+            np.flatnonzero(self.pages != start.pages), np.flatnonzero(self.poses != start.poses) // 3
+        )
         (old_joins, new_joins), (old_links, new_links) = self.joins.difference(), self.links.difference()
         return Change(
             moved,

@@ -31,6 +31,8 @@ def swapped(table: np.ndarray, which: np.ndarray | bool = True) -> np.ndarray:
     """The table with these rows seen from b, as `Join.swapped` gives them."""
     result = table.copy()
     which = np.broadcast_to(which, len(table))
+    if not which.any():
+        return result
     quarters = np.rint(2 - table["pose"][:, 2] / (np.pi / 2)).astype(int)
     sides = np.where(table["side"] == Side.TEAR, Side.TEAR, (table["side"] + quarters) % 4)
     result["a"][which], result["b"][which] = table["b"][which], table["a"][which]

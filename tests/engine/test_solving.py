@@ -70,6 +70,10 @@ def test_not_even_force_writes_over_a_file_that_is_not_a_case(pile, tmp_path):
     scans = shutil.copytree(pile("grid") / "input", tmp_path / "scans")
     with pytest.raises(engine.InputError, match="never written to"):
         solve_quickly(scans, next(scans.iterdir()), force=True)
+    (tmp_path / "notes.txt").write_text("a day's work")
+    with pytest.raises(engine.InputError, match="not a case file"):
+        solve_quickly(scans, tmp_path / "notes.txt", force=True)
+    assert (tmp_path / "notes.txt").read_text() == "a day's work"
 
 
 @pytest.mark.parametrize("interrupted", ["propose", "assemble"])
@@ -133,3 +137,16 @@ def test_a_failed_add_leaves_the_case_as_it_was(fresh_case, tmp_path):
         engine.add(path, broken)
     assert path.read_bytes() == before
     assert sorted(tmp_path.iterdir()) == [broken, path]
+
+
+def test_a_shared_side_file_is_open_to_the_group_whatever_the_umask(tmp_path):
+    with Draft(tmp_path / "c", "the first run", shared=True) as draft:
+        assert stat.S_IMODE(draft.path.stat().st_mode) == 0o660
+
+
+def test_a_side_file_that_cannot_be_opened_is_left_alone(pile, tmp_path, monkeypatch):
+    with Draft(tmp_path / "c", "a colleague's run") as draft:
+        monkeypatch.setattr("os.access", lambda *_: False)
+        with pytest.raises(StorageError, match="another user"):
+            solve_quickly(pile("grid") / "input", tmp_path / "c")
+        assert draft.path.exists()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import engine
@@ -211,3 +212,46 @@ def test_reading_a_case_loads_no_heavy_library(fresh_case):
     script = "import sys; from shredtui.cli import main; main(['status', sys.argv[1]]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, fresh_case()], text=True).split()
     assert not {"scipy", "shapely", "textual", "rich", "pypdfium2", "PIL"} & set(loaded)
+
+
+@pytest.mark.parametrize("side", ["right", "left", "above"])
+def test_candidates_are_listed_as_next_lists_joins_and_can_be_accepted(run, fresh_case, side):
+    with engine.Case.open(fresh_case()) as case:
+        case.turn_page(0)
+        middle = np.abs(case.layout.poses[:, :2] - case.layout.poses[:, :2].mean(0)).sum(1).argmin()
+    name = case.names[middle]
+    listed = json.loads(run("candidates", case.path, name, "--side", side, "--count", 5, "--json"))
+    assert [(join["a"], join["side"], join["in_layout"]) for join in listed] == [
+        (name, side, rank == 0) for rank in range(5)
+    ]
+    run("decide", case.path, "accept", name, listed[1]["b"], "--side", side)
+    (now,) = json.loads(run("candidates", case.path, name, "--side", side, "--json"))
+    assert (now["b"], now["in_layout"], now["status"]) == (listed[1]["b"], True, "accepted")
+    assert "right, below" in run("candidates", case.path, name, "--side", "tear", status=2)
+
+
+def test_reassemble_is_logged_and_can_be_undone(run, fresh_case):
+    with engine.Case.open(fresh_case()) as case:
+        case.split(case.questions()[-1].join)
+        joins = case.status().joins
+    assert run("reassemble", case.path).startswith("2: reassemble")
+    assert json.loads(run("status", case.path, "--json"))["joins"] == 38 > joins
+    run("undo", case.path)
+    assert json.loads(run("status", case.path, "--json"))["joins"] == joins
+
+
+def test_details_are_logged_and_stay_text(run, fresh_case):
+    case = fresh_case()
+    assert "7\\x1b[2J" in run("details", case, "--exhibit", "7\x1b[2J", "--custody", "{sealed}")
+    assert json.loads(run("details", case, "--json")) == {
+        "exhibit": "7\x1b[2J",
+        "custody": {"0": ["{sealed}"]},
+    }
+    assert "{sealed}" in run("log", case)
+    assert "numbered 0 to 0" in run("details", case, "--custody", "x", "--scans", 1, status=2)
+
+
+def test_a_case_can_be_shared_after_it_was_solved(run, fresh_case):
+    case = fresh_case()
+    run("share", case)
+    assert case.stat().st_mode & 0o777 == 0o660
