@@ -5,6 +5,7 @@ knows fragments by their index in the whole case.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 
 import numpy as np
 
@@ -137,7 +138,7 @@ class ScoredBatch:
 
     def warm_up(self) -> None:
         """Do now what the first decision would otherwise wait for."""
-        _ = self.prior, self._ends
+        _ = self.prior, self._ends, import_module("scipy.sparse.csgraph"), import_module("shapely")
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         ends, order = self._ends

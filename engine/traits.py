@@ -10,7 +10,8 @@ from engine.model.tables import swapped
 
 STRETCHES = 16  # into which each edge is divided
 EDGE_DEPTH = 6  # pixels inside an edge within which ink meets a seam
-INK_BELOW = 170  # grey level; paper has been evened to white
+INK_BELOW = 140  # grey level; paper has been evened to white, and ruled lines are lighter
+PAPER_ABOVE = 200
 LEGIBLE = 6.0  # pixels of inked edge, on the barer side, from which a seam is mostly judged by its ink
 BARE_SEAM = 0.03  # the chance that a person can judge a machine's cut that no ink crosses
 MARGIN_LINE = 0.8  # of a piece's length, for which a thin line runs along it
@@ -20,6 +21,7 @@ STRAIGHT = 0.8  # pixels by which a machine-cut edge of the page strays from a l
 TRAITS = np.dtype(
     [
         ("edge_ink", "u1", (4, STRETCHES)),  # inked pixels of edge, by `Side`, downward or rightward
+        ("ink", "<i4"),  # inked pixels in all
         ("shade", "u1", 3),  # the bare paper's colour
         ("margin_line", "?"),
         ("straight_run", "<f4"),  # the longest straight stretch of outline, in widths of the piece
@@ -37,7 +39,7 @@ def traits_of(fragments: Iterable[Fragment]) -> np.ndarray:
 def _traits(fragment: Fragment) -> tuple[object, ...]:
     grey, mask = fragment.grey, fragment.mask
     ink = (grey < INK_BELOW) & mask
-    paper = cv2.mean(fragment.picture, (mask & (grey > INK_BELOW + 30)).view(np.uint8))
+    paper = cv2.mean(fragment.picture, (mask & (grey > PAPER_ABOVE)).view(np.uint8))
     views = (mask[:, ::-1], ink[:, ::-1]), (mask[::-1].T, ink[::-1].T), (mask, ink), (mask.T, ink.T)
     starts = [edge.argmax(1) for edge, _ in views]
     edge_ink = [_edge_ink(inked, start) for (_, inked), start in zip(views, starts, strict=True)]
@@ -48,7 +50,7 @@ def _traits(fragment: Fragment) -> tuple[object, ...]:
     x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
     bare = np.array([x, y, mask.shape[1] - x - width, mask.shape[0] - y - height]) / (fragment.size * 2)
     shade = paper[:3] if fragment.picture.ndim == 3 else paper[:1] * 3
-    return edge_ink, shade, _has_margin_line(grey, mask), run, flat, bare.max()
+    return edge_ink, ink.sum(), shade, _has_margin_line(grey, mask), run, flat, bare.max()
 
 
 def _edge_ink(ink: np.ndarray, starts: np.ndarray) -> np.ndarray:

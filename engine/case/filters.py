@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 SHADE_TOLERANCE = 6  # levels of any colour within which two papers look alike
+WRITING = 30  # inked pixels: about one small letter
+MOSTLY_PALE = 0.2  # of the pieces that are not blank: if fewer have dark ink, the writing is pale
 BARE_EDGE = 0.5  # of a piece, between an edge and its ink, from which that edge may be the page's
 STRAIGHT_BORDER = 0.5  # of a torn piece's width: no tear runs straight for so long
 
@@ -25,7 +27,7 @@ class Filter:
         """bool, (n,). `kind` is that of the fragment's batch."""
         allowed = np.ones(len(traits), bool)
         if self.ink is not None:
-            allowed &= blank != self.ink
+            allowed &= _written_on(traits, blank, batch_of == batch_of[fragment]) == self.ink
         if self.page_edge:
             allowed &= _at_page_edge(traits, blank, batch_of == batch_of[fragment], kind)
         if self.margin_line:
@@ -36,6 +38,12 @@ class Filter:
         if self.batch is not None:
             allowed &= batch_of == self.batch
         return allowed
+
+
+def _written_on(traits: np.ndarray, blank: np.ndarray, in_batch: np.ndarray) -> np.ndarray:
+    """Ruled or tinted paper is never blank, so dark ink has to tell; unless the writing is all pale."""
+    dark = (traits["ink"] >= WRITING) & ~blank
+    return dark if dark[in_batch].sum() > MOSTLY_PALE * (~blank[in_batch]).sum() else ~blank
 
 
 def _at_page_edge(traits: np.ndarray, blank: np.ndarray, in_batch: np.ndarray, kind: str) -> np.ndarray:

@@ -15,7 +15,7 @@ from engine.model import Evidence, Join
 from engine.traits import TRAITS, traits_of
 from engine.work import Progress, silent
 
-TRAITS_NAME = "traits/1/{lot}"  # raise the 1 when their meaning changes
+TRAITS_NAME = "traits/2/{lot}"  # raise the 2 when their meaning changes
 
 
 def put_batch(store: Store, number: int, batch: ScoredBatch) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from engine.editor.change import canonical, played
 from engine.editor.moves import lift_forbidden
@@ -148,6 +147,8 @@ def grown_from(old: Layout, layout: Layout, new: np.ndarray, sure: float) -> Lay
 
     Two old pages stay apart unless new pieces join them with confidence `sure`. The rest become questions.
     """
+    from scipy.cluster.hierarchy import DisjointSet
+
     rows = layout.joins[new[layout.joins["a"]] | new[layout.joins["b"]]]
     labels = clusters_of(len(new), old.joins["a"], old.joins["b"])
     merged, paged = DisjointSet(range(labels.max() + 1)), set(labels[old.pages != UNPLACED].tolist())

@@ -17,6 +17,7 @@ SHALLOWEST = 64  # partners that the scorer is asked for; asking for more is a s
 PER_OFFER = 2  # partners for each offer wanted, since the neighbours rule many out
 FROM_NEIGHBOURS = 48  # placements that the candidates of the other pieces round the place suggest
 WHOLE_CLUSTERS = 16  # of the best pieces that lie on other pages, how many are tried with their page
+IMPOSSIBLE = 1000.0  # nats against lifting the fragment whose edge it is, or what is accepted to it
 MOST_TO_LIFT = 4.0  # nats that a piece's place can count; the operator looks here because something is wrong
 
 
@@ -161,7 +162,8 @@ def _weighed(
     met = meetings(work, proposals, movers)
     trials = tried(work, proposals, met, work.shapes.surely_overlap(*met[1:]))
     trial, lifted = np.unique(np.c_[trials.in_the_way.trial, trials.in_the_way.staying], axis=0).T
-    costs = np.bincount(trial, _cost_of_lifting(work, lifted), len(proposals))
+    fixed = np.isin(lifted, work.rules.group(int(proposals["a"][0])))
+    costs = np.bincount(trial, np.where(fixed, IMPOSSIBLE, _cost_of_lifting(work, lifted)), len(proposals))
     return trials.log_odds - costs, np.bincount(trial, minlength=len(proposals))
 
 

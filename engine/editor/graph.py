@@ -1,8 +1,11 @@
-"""A page as a graph of joins: where it parts most easily, and how far certainty spreads from one join."""
+"""A page as a graph of joins: where it parts most easily, and how far certainty spreads from one join.
+
+SciPy is imported where it is used, so that commands that only read a case do not wait for it.
+"""
+
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, dijkstra, maximum_flow
 
 from engine.editor.workspace import Workspace
 from engine.model import Join
@@ -17,6 +20,8 @@ def weakest_cut(work: Workspace, a: int, b: int) -> np.ndarray | None:
 
     A join of confidence p costs -log(1 - p) to break, so the cheapest cut is the likeliest to be all false.
     """
+    from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+
     members = work.cluster(a)
     rows = work.joins.at(members)
     costs = 1 - PER_NAT * np.log1p(-np.minimum(rows["confidence"].astype(float), SUREST))
@@ -37,6 +42,8 @@ def spread_confidence(work: Workspace, join: Join, confidence: float) -> None:
     """A page is rigid, so a join is as sure as any chain of joins between its pieces that runs through
     this.
     """
+    from scipy.sparse.csgraph import dijkstra
+
     members = work.cluster(join.a)
     rows = work.joins.at(members)
     sureness = np.where(work.rules.acceptances(rows), 1, rows["confidence"].astype(float))
@@ -52,6 +59,8 @@ def spread_confidence(work: Workspace, join: Join, confidence: float) -> None:
         work.joins.put(work.both_faces(rows[raised]))
 
 
-def _graph(members: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> csr_array:
+def _graph(members: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> Any:
+    from scipy.sparse import csr_array
+
     a, b = (np.searchsorted(members, rows[end]).astype(np.int32) for end in "ab")
     return csr_array((np.r_[weights, weights], (np.r_[a, b], np.r_[b, a])), (len(members), len(members)))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from engine.editor.workspace import Workspace
 from engine.model import JOINS, UNPLACED
@@ -69,7 +68,7 @@ def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.nda
     rows["a"], rows["b"], rows["pose"] = clear.staying, clear.moving, clear.poses
     rows["side"] = np.where(proposed, proposals["side"][clear.trial], found["side"])
     rows["score"], rows["stake"] = found["log_odds"], 1
-    rows["confidence"] = np.minimum(expit(found["log_odds"] + scorer.prior), SUREST_GUESS)
+    rows["confidence"] = np.minimum(np.exp(-np.logaddexp(0, -found["log_odds"] - scorer.prior)), SUREST_GUESS)
     touching, clash = (found["length"] > 0) | proposed, found["overlap"] & ~proposed
     in_the_way = Meetings(*map(np.concatenate, zip(met.where(overlap), clear.where(clash), strict=True)))
     evidence = np.bincount(clear.trial, np.where(clash, 0, found["log_odds"]), len(proposals))

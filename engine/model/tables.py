@@ -1,8 +1,6 @@
 """Working on whole `JOINS` tables at once."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.model.join import JOINS, Side, unordered_keys
 from engine.model.poses import inverse, mirrored
@@ -54,6 +52,11 @@ def on_the_back(table: np.ndarray, backs: np.ndarray) -> np.ndarray:
 
 def clusters_of(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """(count,): a label from 0 for each item, shared by the items that pairs (a, b) connect."""
+    if not len(a):
+        return np.arange(count)
+    from scipy.sparse import coo_array  # loading SciPy would double the time of a command that only reads
+    from scipy.sparse.csgraph import connected_components
+
     return connected_components(coo_array((np.ones(len(a), bool), (a, b)), (count, count)), directed=False)[1]
 
 

@@ -195,7 +195,7 @@ def test_a_case_that_cannot_be_written_can_still_be_read(run, fresh_case, monkey
 
 def test_a_fault_of_our_own_shows_no_traceback(run, monkeypatch):
     monkeypatch.delenv("SHREDTUI_DEBUG", raising=False)
-    monkeypatch.setattr(engine.Case, "open", lambda *_: 1 / 0)
+    monkeypatch.setattr(engine.Case, "open", lambda *_, **__: 1 / 0)
     assert "internal error: ZeroDivisionError" in run("status", "any", status=1)
 
 
