@@ -30,11 +30,11 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
         self._usual_size = np.median(self.case.pile.sizes, axis=0)
 
     def enter(self, place: Loose) -> None:
-        """Inked pieces come first, and debris last. The cursor stays on its piece while that is listed."""
+        """Most writing comes first, and debris last. The cursor stays on its piece while that is listed."""
         case = self.case
         loose = set(np.flatnonzero(case.layout.pages == UNPLACED).tolist()) - case.retired
-        aside = case.constraints.aside
-        self._loose = sorted(loose, key=lambda f: (f in aside, case.pile.blank[f], case.names[f]))
+        aside, ink = case.constraints.aside, case.recorder.working.traits["edge_ink"].sum((1, 2), dtype=int)
+        self._loose = sorted(loose, key=lambda f: (f in aside, case.pile.blank[f], -ink[f], case.names[f]))
         if place.fragment is not None and place.fragment in loose:
             self._tiles.cursor = self._loose.index(place.fragment)
         self._tiles.move(0, 0, len(self._loose))
