@@ -150,7 +150,9 @@ class Cluster:
             edge = self.edge_at(fragment, np.array(near), side)
             ink = ink_inside(edge.stretch, self._workspace.pictures.ink(fragment))
             yield (
-                edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH)]) if ink.any() else edge
+                edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH / 2)])
+                if ink.any()
+                else edge
             )
 
     def _sides(self, fragment: int) -> np.ndarray:

@@ -61,12 +61,12 @@ class EdgeView(View):
         return float((CELL * self.size)[int(self.stretch.upright)] * self.scale)
 
     def camera(self) -> Camera:
-        """At first it holds the chosen point, and as much of the edge's ink as it can."""
+        """At first it holds the chosen point, and centres on the ink near that."""
         edge = self.edge
         if self._focus is None:
             near = np.linalg.norm(edge.stretch.points - edge.point, axis=1) < self._length_in_view * IN_VIEW
             ink = ink_inside(edge.stretch, self.workspace.pictures.ink(edge.fragment)) * near
-            self._focus = edge.stretch.points[inkiest(ink + near * 1e-3, self._length_in_view)]
+            self._focus = edge.stretch.points[inkiest(ink + near * 1e-3, self._length_in_view * IN_VIEW)]
         return Camera(self.pose(edge.fragment).apply(self._focus), self.scale, self.size)
 
     def reset(self) -> None:
