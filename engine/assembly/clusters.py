@@ -78,7 +78,8 @@ class Clusters:
     def split(self, keep: np.ndarray) -> None:
         """Let the clusters fall apart, but for accepted joins and the held contacts in a mask."""
         kept = self.ends(self.contacts.with_backs(self.held[keep]))
-        self.labels = graphs.components(*np.hstack([kept, [np.arange(self.count), self.bodies]]), self.count)
+        a, b = np.hstack([kept, [np.arange(self.count), self.bodies]])
+        self.labels = graphs.components(a, b, self.count)
         ends = self.ends(self.held)
         broken = self.labels[ends[0]] != self.labels[ends[1]]
         self.held = self.held[~broken]

@@ -117,7 +117,7 @@ def _leads_over_swaps(
     motion = motions.between(from_taken[:, 0], motions.chain(contacts["motion"][rivals], from_taken[:, 1]))
     able = left[:, 0] != left[:, 1]
     rivals, holders = rivals[able], holders[able]
-    others = contacts.judged(*left[able].T, motion[able])
+    others = contacts.judged(left[able, 0], left[able, 1], motion[able])
     exchanged = contacts["log_odds"][rivals] + np.where(
         contacts["blocked"][others], -np.inf, contacts["log_odds"][others]
     )

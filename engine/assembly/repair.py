@@ -22,7 +22,7 @@ def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
     broken = log_odds + 2 * rng.logistic(size=len(log_odds)) < least + rng.uniform(*DOUBT)
     if not broken[crossing.sum(1) > 0].any() and not len(growth.contest().log_odds):
         return
-    _tear(growth, broken @ crossing > 0)
+    tear(growth, broken @ crossing > 0)
     growth.grow(least - rng.uniform(*DARING), rng)
     prune(growth, least)
     growth.grow(least)
@@ -45,10 +45,10 @@ def prune(growth: Growth, least: float) -> None:
         broken = (log_odds < least) @ crossing > 0
         if not broken.any():
             return
-        _tear(growth, broken)
+        tear(growth, broken)
 
 
-def _tear(growth: Growth, broken: np.ndarray) -> None:
+def tear(growth: Growth, broken: np.ndarray) -> None:
     """Break the held contacts in a mask, on both faces."""
     clusters = growth.clusters
     clusters.split(~np.isin(clusters.held, clusters.contacts.with_backs(clusters.held[broken])))

@@ -17,7 +17,7 @@ MIRRORED = 0.1  # many machines step back as far as they stepped on, so each pea
 CHOP_PLAYS = (2, 3, 4.5, 7, 12)  # pixels: the widths tried for the peaks of the staggers
 DISTINCT_SLIDES = 6  # pixels between placements that score independently
 COVERED = 0.5, 0.75  # of the inked sides have a sure neighbour, in a pile with much lost and in a whole one
-HAS_PARTNER = -2.0, 1.0  # log odds for a merge, in those two piles
+HAS_PARTNER = 0.0, 1.0  # log odds for a merge, in those two piles
 LOOP = 0.7, 1.7  # and for every contact that it closes, since whole paper lies in sheets and not in chains
 FEWEST_SEAMS = 8  # to measure a spread by
 

@@ -12,8 +12,13 @@ from engine.shreds.scorer import Scorer
 from engine.work import Progress
 
 TOLERANCE = 5.0  # pixels by which shreds stretch and sit askew across a loop of joins
-LONG_SHOT = 0.002  # the chance under which a candidate is left to be found by a loop
+LONG_SHOT = 0.0002  # the chance under which a candidate is left to be found by a loop
 REPAIRS = 4
+CALIBRATION = 0.7, 0.0  # neighbouring contacts share their errors, so their summed log odds overstate
+WITH_LOSSES = 0.6, 0.75  # `Machine.covered`: up to the first, many shreds are lost; from the second, few are
+LEAST_WITH_LOSSES = 0.75  # confidence of a join where its true partner may well be lost
+LEAST_AMONG_PAGES = 0.88  # and where a false one would put a shred into another document
+ONE_PAGE = 4_000_000  # pixels of paper, at most: a large sheet at 150 dpi
 AS_SCANNED = 0.1  # the vote of each shred for lying as it was scanned, which decides when the writing cannot
 SIDEWAYS = 10.0  # log odds that a page must show to be turned a quarter
 LIKE_THE_PILE = 8.0  # the most that a small cluster borrows from how the whole pile was fed
@@ -30,7 +35,14 @@ def laid_out(
 ) -> Layout:
     """With the shreds of each page standing on end, one way up or the other."""
     likely = scorer.candidates[scorer.candidates["confidence"] > LONG_SHOT]
-    options = Options(TOLERANCE, repairs, seed, turning=False)
+    area = pile.sizes.prod(1, dtype=float) @ np.where(pile.backs >= 0, 0.5, 1)
+    least = max(
+        float(np.interp(scorer.model.machine.covered, WITH_LOSSES, (LEAST_WITH_LOSSES, 0))),
+        LEAST_AMONG_PAGES if area > ONE_PAGE else 0,
+    )
+    options = Options(
+        TOLERANCE, repairs, seed, calibration=CALIBRATION, least_confidence=least, turning=False
+    )
     return assemble(pile, scorer, likely, constraints, members, options, progress=progress)
 
 

@@ -13,7 +13,7 @@ DEPTHS = np.array([1.5, 2.5, 3.5, 4.5, 6, 7.5, 9, 11, 13, 16])  # units inside t
 KERNEL = 5
 LAYERS = "first", "second", "third"  # the first reads every unit, and halves that to one code a point
 CODE = 16
-SIGNS = np.repeat(np.float32([1, -1]), CODE // 2)  # a stroke's slant is reversed as seen from the other side
+SIGNS = np.repeat(np.array([1, -1], np.float32), CODE // 2)  # a stroke's slant reverses across a seam
 
 
 def strips(picture: np.ndarray, points: np.ndarray, inward: np.ndarray) -> np.ndarray:

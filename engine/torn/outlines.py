@@ -96,7 +96,7 @@ class Outlines:
         steps = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
         return rows, self.starts[pieces][rows] + every * steps
 
-    def along(self, indices: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    def along(self, indices: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
         """The indices of the points that lie `steps` further round the same pieces."""
         owners = self.owners[indices]
         first = self.starts[owners]

@@ -42,7 +42,7 @@ class SideIndex:
         self._means = self._spectra[0].real / self._lengths[:, None].astype(np.float32)
 
     def of_piece(self, piece: int, per_side: int) -> np.ndarray:
-        found = [self._search(side, per_side) for side in np.flatnonzero(self._owners == piece)]
+        found = [self._search(side, per_side) for side in np.flatnonzero(self._owners == piece).tolist()]
         return best_first(np.concatenate([np.zeros(0, SEAMS), *found]))
 
     def of_all(self, per_side: int, progress: Progress = silent) -> np.ndarray:

@@ -89,10 +89,15 @@ class Tiles:
         table["side"] = found["side"]
         return table[found["length"] > 0]
 
-    def assemble(self, members=None, repairs=4, **decisions):
+    def assemble(self, members=None, least_confidence=0, **decisions):
         members = np.arange(len(self.pile)) if members is None else members
         return assemble(
-            self.pile, self, self.candidates, Constraints(**decisions), members, Options(5, repairs)
+            self.pile,
+            self,
+            self.candidates,
+            Constraints(**decisions),
+            members,
+            Options(5, least_confidence=least_confidence),
         )
 
     def _right(self, a, b, motion):
