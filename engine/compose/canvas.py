@@ -31,8 +31,8 @@ class Canvas:
         """One more than the index of the fragment at each pixel, and 0 where there is no paper."""
         self.tagged_dpi: list[float] = []
         """The page's resolution according to each fragment whose scan states one."""
-        self.from_working_pictures = False
-        """Whether some fragment's scan could not be used: see `_scans_of`."""
+        self.from_working_pictures: list[int] = []
+        """The fragments whose scans could not be used: see `_scans_of`."""
 
     @property
     def covered(self) -> np.ndarray:
@@ -94,7 +94,7 @@ def compose(case: Case, frames: Sequence[Frame]) -> list[Canvas]:
             none = np.zeros((0, 3))
             itself = replace(fragment, to_picture=np.eye(3)[:2], bend=none[:, 0], keystone=none)
             canvas_of[index].lay(index, itself, Scan(0, fragment.picture, None, None))
-            canvas_of[index].from_working_pictures = True
+            canvas_of[index].from_working_pictures.append(index)
     return canvases
 
 

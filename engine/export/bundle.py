@@ -9,7 +9,7 @@ from engine.case import Case
 from engine.export.contact import fragment_sheets, outlined_scans
 from engine.export.document import document_of, joins_csv
 from engine.export.folder import REPORT, publish, staging
-from engine.export.pages import jpeg, write_pages
+from engine.export.pages import ExportedPage, jpeg, write_pages
 from engine.export.pdf import write_pdf
 from engine.export.report import exhibit_of, report_html
 from engine.export.snapshot import Snapshot, checked_pages, take_snapshot
@@ -43,14 +43,16 @@ def export_case(
             unread = {page + 1 for page in reading.unread_pages(case)}
             texts = {n: reading.page_words(case, n - 1) for n in snapshot.frames if n not in unread}
         if not read and len(texts) < len(snapshot.frames):
-            notify(reading.unavailable() or "the pages' text has not been read yet; shredtui export reads it")
+            notify(
+                reading.unavailable() or "exported without the pages' text; shredtui export reads and adds it"
+            )
         written = write_pages(case, snapshot, texts, scratch, progress)
         if written:
             exhibit, author = exhibit_of(case), case.details.get("examiner") or case.operator
             title = f"{exhibit}: reconstructed pages"
             write_pdf(scratch / "pages.pdf", written, title=title, exhibit=exhibit, author=author)
         if not snapshot.extract:
-            _write_contact_sheets(case, snapshot, scratch)
+            _write_contact_sheets(case, snapshot, written, scratch)
         (scratch / "layout.json").write_text(json.dumps(document_of(snapshot)) + "\n", encoding="utf-8")
         (scratch / "joins.csv").write_bytes(joins_csv(snapshot))
         (scratch / REPORT).write_bytes(report_html(case, snapshot, written))
@@ -76,10 +78,18 @@ def _read(
         notify(f"{error}; some pages are exported without their text")
 
 
-def _write_contact_sheets(case: Case, snapshot: Snapshot, folder: Path) -> None:
+def _write_contact_sheets(case: Case, snapshot: Snapshot, pages: list[ExportedPage], folder: Path) -> None:
+    """A scan that no longer decodes as it did gets no sheet, since its outlines would not fit it."""
+    changed = {snapshot.fragments[index].sha256 for page in pages for index in page.from_working_pictures}
     by_name = sorted(snapshot.shown, key=case.names.__getitem__)
     for stem, sheets in (
-        ("contact", outlined_scans(case.source, [snapshot.fragments[index] for index in by_name])),
+        (
+            "contact",
+            outlined_scans(
+                case.source,
+                [f for f in map(snapshot.fragments.__getitem__, by_name) if f.sha256 not in changed],
+            ),
+        ),
         ("fragments", fragment_sheets(map(case.fragment, by_name))),
     ):
         for number, sheet in enumerate(sheets, 1):

@@ -1,12 +1,12 @@
 """A copy of a page with its seams and fragment names drawn on."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from engine.case import DOUBTFUL_BELOW
 from engine.compose import Canvas
 from engine.compose.canvas import lightness
 from engine.export.drawing import Colour, draw_label, draw_outline
@@ -31,45 +31,50 @@ PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *
 PALETTE += [EDGE, EXAMINED, DOUBTFUL]
 
 
-def marked(
-    canvas: Canvas, gaps: Gaps, snapshot: Snapshot, pile: Pile, seams: Sequence[Seam]
-) -> tuple[Image.Image, Image.Image]:
-    """Without names and with them.
+class Marked(NamedTuple):
+    """Both are at the working resolution or the page's, whichever is less."""
 
-    Both are in the colours of `PALETTE`, at the working resolution or the page's, whichever is less.
-    """
+    in_colour: np.ndarray
+    """RGB, without names, for the report."""
+    named: Image.Image
+    """In the colours of `PALETTE`."""
+
+
+def marked(canvas: Canvas, gaps: Gaps, snapshot: Snapshot, pile: Pile, seams: Sequence[Seam]) -> Marked:
     frame = canvas.frame
     shrink = max(1.0, float(frame.zoom.min()))
     size = np.maximum(1, np.rint(np.divide(frame.size, shrink))).astype(int).tolist()
-    grey = cv2.resize(lightness(canvas.pixels), size, interpolation=cv2.INTER_AREA)
-    covered = cv2.resize(canvas.covered, size, interpolation=cv2.INTER_NEAREST)
-    white = max(128, np.median(grey[covered > 0][::7])) if covered.any() else 255
+    small = cv2.resize(canvas.pixels, size, interpolation=cv2.INTER_AREA)
+    covered, grey = cv2.resize(canvas.covered, size, interpolation=cv2.INTER_NEAREST), lightness(small)
+    white = max(128, np.quantile(grey[covered > 0][::7], 0.75)) if covered.any() else 255
     steps = np.minimum(cv2.convertScaleAbs(grey, alpha=(GREYS - 1) / white), GREYS - 1)
-    page = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + gaps.at(size)), axis=0)
+    named = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + gaps.at(size)), axis=0)
+    in_colour = cv2.copyTo(small if small.ndim == 3 else cv2.merge([small] * 3), covered, named.copy())
     outlines = {
         index: (pose.apply(pile.polygon(index)) - frame.corner) * frame.zoom / shrink
         for index, pose in frame.poses.items()
     }
     for outline in outlines.values():
-        draw_outline(page, outline, EDGE)
-    for seam in seams:
-        if seam.accepted or seam.confidence < DOUBTFUL_BELOW:
-            at = _middle_of_seam(outlines[seam.join.a], outlines[seam.join.b])
-            if seam.review != "examined" and seam.confidence < DOUBTFUL_BELOW:
-                cv2.drawMarker(page, at, DOUBTFUL, cv2.MARKER_TILTED_CROSS, 2 * MARK_RADIUS, 3)
-            if seam.accepted:
-                cv2.circle(
-                    page, at, MARK_RADIUS - 1, EXAMINED, cv2.FILLED if seam.review == "examined" else 1
-                )
-    named = page.copy()
+        draw_outline(in_colour, outline, EDGE)
+        draw_outline(named, outline, EDGE)
     for index, outline in outlines.items():
         low, high = outline.min(0), outline.max(0)
         if high[1] - low[1] > STRIP * (high[0] - low[0]):
             high[1] = min(high[1], low[1] + NAME_ROOM)
         draw_label(named, snapshot.fragments[index].name, np.array([low, high]), EDGE)
-    for colour in (EXAMINED, DOUBTFUL):
-        named[cv2.inRange(page, colour, colour) > 0] = colour
-    return _in_palette(page), _in_palette(named)
+    for seam in seams:
+        if seam.accepted or seam.doubtful:
+            at = _middle_of_seam(outlines[seam.join.a], outlines[seam.join.b])
+            _mark(in_colour, at, seam)
+            _mark(named, at, seam)
+    return Marked(in_colour, _in_palette(named))
+
+
+def _mark(page: np.ndarray, at: tuple[int, int], seam: Seam) -> None:
+    if seam.doubtful:
+        cv2.drawMarker(page, at, DOUBTFUL, cv2.MARKER_TILTED_CROSS, 2 * MARK_RADIUS, 3)
+    if seam.accepted:
+        cv2.circle(page, at, MARK_RADIUS - 1, EXAMINED, cv2.FILLED if seam.review == "examined" else 2)
 
 
 def _in_palette(page: np.ndarray) -> Image.Image:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 
 import cv2
@@ -22,7 +21,7 @@ from engine.work import Progress, in_tiles
 
 PNG_EFFORT = 3  # of zlib's 9; more takes twice as long to save a twentieth
 LOSSLESS_BYTES = 1_000_000  # a page whose PNG is larger goes into the PDF as JPEG
-JPEG_QUALITY = 75
+JPEG_QUALITY, PREVIEW_QUALITY = 75, 55
 TEXT_HEADING = (
     "[Machine-read text of reconstructed page {}. It may be wrong or incomplete: check the picture.]"
 )
@@ -43,10 +42,10 @@ class ExportedPage:
     missing: float
     maybe_blank: float
     """Shares of the page's area."""
-    from_working_pictures: bool
+    from_working_pictures: list[int]
     for_pdf: Path
     preview: bytes
-    """The marked page without names, as PNG."""
+    """The marked page without names, as JPEG."""
 
     @property
     def title(self) -> str:
@@ -69,14 +68,14 @@ def write_pages(
     def write(number: int, canvas: Canvas) -> ExportedPage:
         resolution, gaps = resolution_of(canvas), gaps_of(canvas, case.pile, blank_area)
         picture = Image.fromarray(painted(canvas, gaps))
-        outlined, named = marked(canvas, gaps, snapshot, case.pile, seams[number])
+        in_colour, named = marked(canvas, gaps, snapshot, case.pile, seams[number])
         for_pdf = folder / f"page-{number:03}.png"
         picture.save(for_pdf, dpi=(resolution.dpi,) * 2, compress_level=PNG_EFFORT)
         if for_pdf.stat().st_size > LOSSLESS_BYTES:
             for_pdf = folder / "for-pdf" / f"{number}.jpg"
             picture.save(for_pdf, quality=JPEG_QUALITY, optimize=True)
         marked_dpi = resolution.dpi * named.width / picture.width
-        (folder / f"marked-{number:03}.png").write_bytes(_png(named, marked_dpi))
+        named.save(folder / f"marked-{number:03}.png", dpi=(marked_dpi,) * 2, compress_level=PNG_EFFORT)
         if number in texts:
             lines = [TEXT_HEADING.format(number), "", *map(printable, as_lines(texts[number])), ""]
             (folder / f"page-{number:03}.txt").write_bytes("\n".join(lines).encode())
@@ -92,7 +91,7 @@ def write_pages(
             gaps.share(Gap.BLANK),
             canvas.from_working_pictures,
             for_pdf,
-            _png(outlined, marked_dpi),
+            jpeg(in_colour, PREVIEW_QUALITY),
         )
 
     numbers, frames = list(snapshot.frames), list(snapshot.frames.values())
@@ -104,13 +103,8 @@ def write_pages(
     return [page for run in in_tiles(write_run, in_runs(frames), "Writing pages", progress) for page in run]
 
 
-def _png(image: Image.Image, dpi: float) -> bytes:
-    image.save(buffer := BytesIO(), "PNG", dpi=(dpi, dpi), compress_level=PNG_EFFORT)
-    return buffer.getvalue()
-
-
-def jpeg(pixels: np.ndarray) -> bytes:
+def jpeg(pixels: np.ndarray, quality: int = JPEG_QUALITY) -> bytes:
     """`pixels` are grey or RGB."""
     if pixels.ndim == 3:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -5,6 +5,7 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -55,7 +56,7 @@ def percent(confidence: float) -> str:
 
 
 def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -> bytes:
-    doubtful = sorted(filter(_is_doubtful, snapshot.seams), key=lambda seam: seam.confidence)
+    doubtful = sorted((seam for seam in snapshot.seams if seam.doubtful), key=lambda seam: seam.confidence)
     names = {snapshot.fragments[index].name for index in snapshot.shown}
     hashes = {snapshot.fragments[index].sha256 for index in snapshot.shown}
     notes = defaultdict(list)
@@ -73,6 +74,7 @@ def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -
         version=VERSION,
         now=now(),
         status=snapshot.status,
+        poor=snapshot.poor,
         extract=snapshot.extract,
         pages=pages,
         seams=snapshot.seams,
@@ -93,6 +95,7 @@ def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -
     ).encode()
 
 
+@cache
 def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("engine.export"),
@@ -118,14 +121,10 @@ def _as_text(value: object) -> object:
     return "" if value is None else value
 
 
-def _is_doubtful(seam: Seam) -> bool:
-    return seam.review != "examined" and seam.confidence < DOUBTFUL_BELOW
-
-
 def _tally(seams: Iterable[Seam]) -> Tally:
     seams = list(seams)
     reviews = Counter(seam.review for seam in seams)
-    return Tally(reviews["examined"], reviews["bulk"], reviews["none"], sum(map(_is_doubtful, seams)))
+    return Tally(reviews["examined"], reviews["bulk"], reviews["none"], sum(seam.doubtful for seam in seams))
 
 
 def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:

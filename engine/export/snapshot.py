@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.case import Case, Entry, Status
+from engine.case import DOUBTFUL_BELOW, Case, Entry, Status
 from engine.compose import Frame, frame_of
 from engine.errors import InputError
 from engine.model import UNPLACED, Fragment, Join, Layout, join_at
@@ -34,6 +34,10 @@ class Seam(NamedTuple):
         return "accepted" if self.accepted else "proposed"
 
     @property
+    def doubtful(self) -> bool:
+        return self.review != "examined" and self.confidence < DOUBTFUL_BELOW
+
+    @property
     def review(self) -> Review:
         """Whether a person accepted this join on its own, or with many at once, or not at all."""
         return "none" if not self.accepted else "examined" if self.accepted.action == "accept" else "bulk"
@@ -53,6 +57,7 @@ class Snapshot:
     """Each entry, and whether it is in force."""
     aside: frozenset[int]
     status: Status
+    poor: bool
     shown: list[int]
     """The fragments that the export tells of: not those that were cut again, nor those outside an extract."""
 
@@ -78,7 +83,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         chosen = range(layout.page_count) if pages is None else checked_pages(case, pages)
         seams = _seams(case, layout, layout.joins[np.isin(layout.pages[layout.joins["a"]], chosen)])
         log = [(entry, case.in_force(entry)) for entry in case.log]
-        aside, status = case.constraints.aside, case.status()
+        aside, status, poor = case.constraints.aside, case.status(), case.is_poor
         shown = np.isin(layout.pages, chosen if pages is not None else [UNPLACED, *chosen])
         shown[list(case.retired)] = False
     fragments = [_without_pixels(case.fragment(index)) for index in range(len(layout.pages))]
@@ -92,6 +97,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         log,
         aside,
         status,
+        poor,
         np.flatnonzero(shown).tolist(),
     )
 

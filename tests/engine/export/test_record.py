@@ -99,7 +99,7 @@ def test_names_notes_and_details_stay_text(page, laid_out, tmp_path):
     assert {row[end] for row in rows for end in "ab"} == {"'=1+1", '\'@x,"y"', "<script>&amp;", "'-2"}
     report = Report(tmp_path / "report.html")
     assert not report.tags & {"script", "iframe", "link"}
-    assert [link[:15] for link in report.links] == ["data:image/png;"]
+    assert [link[:16] for link in report.links] == ["data:image/jpeg;"]
     assert all(f"|{name}|" in report.sections["doubtful"] for name in names)
     assert hostile + r"\x1b[2J\u202e" in report.sections["notes"]
     assert report.sections["summary"].count(hostile) == 4

@@ -11,7 +11,10 @@ from engine.compose import Canvas, frame_of
 from engine.intake.decode import Scan
 from engine.model import Pile, Pose, join_at
 from engine.reading.mending import mended
+from engine.reading.passes import merged
 from engine.reading.recognition import words_on
+from engine.reading.stored import StoredWords
+from engine.reading.tesseract import Recognised
 
 
 def corner_of(case):
@@ -49,6 +52,21 @@ def test_search_forgives_a_letter_or_two(typed, text, errors, read):
 )
 def test_what_is_typed_is_never_syntax(typed, read):
     assert reading.search(read, typed) == []
+
+
+def test_of_two_readings_the_surer_stands_and_both_are_found(unread):
+    def word(text, confidence, left, line=0):
+        return Recognised(text, confidence, (left, 40 * line, left + 80, 40 * line + 20), 0, line)
+
+    first = [word("Hxxbxxr", 0.2, 0), word("ledger", 0.9, 100)]
+    words = merged(first, [word("Harbour", 0.8, 2), word("lodges", 0.5, 101), word("missed", 0.9, 0, line=1)])
+    assert reading.as_lines(words) == ["Harbour ledger", "", "missed"]
+    placed = [reading.Word(w.text, w.confidence, w.paragraph, w.line, w.box, (3,), w.other) for w in words]
+    StoredWords(unread).put({3: unread.layout.pose(3)}, "eng", placed)
+    assert [(hit.text, hit.context) for hit in reading.search(unread, "lodges")] == [
+        ("lodges", "Harbour lodges")
+    ]
+    assert [hit.text for hit in reading.search(unread, "ledges")] == ["ledger"]
 
 
 def test_notes_and_names_are_found_without_tesseract(unread):
