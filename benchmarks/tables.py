@@ -22,10 +22,6 @@ def row(*cells: object) -> None:
     print("|", *(f"{cell:.3f} |" if isinstance(cell, float) else f"{cell} |" for cell in cells), flush=True)
 
 
-def met(holds: bool) -> str:
-    return "yes" if holds else "**no**"
-
-
 class _Echo(io.StringIO):
     """Keeps what is printed, and still shows it as it comes."""
 

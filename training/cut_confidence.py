@@ -66,7 +66,7 @@ def examples(number: int, seed: int) -> Iterator[Example]:
     inked = [pieces[name] for name, piece in truth["pieces"].items() if not piece.get("blank")]
     pile = Pile.of(intake.fragments)
     members = taking_part(pile, Constraints(), np.arange(len(pile)), blanks=False)
-    for method in ("best",) if scanned or count > 1 else ("best", "paper"):
+    for method in ("best",) if scanned else ("best", "paper"):
         with repeatable():
             scores = SCORERS[method](
                 intake.fragments, pile, Settings("grid", method, seed=seed), silent
@@ -77,7 +77,7 @@ def examples(number: int, seed: int) -> Iterator[Example]:
             ends = members[features.seams[:, 1:]]
             found = np.column_stack([features.seams[:, 0], ends]).tolist()
             yield Example(
-                features, np.array([tuple(seam) in true for seam in found], bool), np.isin(ends, inked).all(1)
+                features, np.array([tuple(seam) in true for seam in found], bool), np.isin(ends, inked).min(1)
             )
 
 

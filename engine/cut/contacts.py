@@ -91,7 +91,9 @@ class LatticeScorer:
         log_odds = self._scores.log_odds(side, a, b, both_faces=False)
         if self._lattice.turning:
             return log_odds
-        borders = self._scores.appearance.borders[[a, b], [[side], [side + 2]]]
+        borders = np.stack(
+            [self._scores.appearance.borders[nodes, end] for nodes, end in ((a, side), (b, side + 2))]
+        )
         blank = borders.min(0) > INKED_EDGE
         if self._settings.method == "paper":
             return np.where(blank, 0, ERROR_NATS * (log_odds + EVEN_ERROR))
