@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.case import Filter, Offer
-from engine.model import Join
+from engine.model import UNPLACED, Join
 from engine.text import counted
 from shredtui import keymap
 from shredtui.dialogs.asking import Picker
@@ -42,6 +42,15 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
         self._view.turn = 0.0
         self._view.enter(place.fragment, place.side, np.array(place.point))
         self._list(place.selected)
+        self._stand_up()
+
+    def _stand_up(self) -> None:
+        """An unplaced piece has no way up of its own, so it takes that of the pages offered for it."""
+        layout = self.case.layout
+        if self._view.cluster.page == UNPLACED and not self.workspace.is_torn(self._view.edge.fragment):
+            joins = [offer.join for offer in self._offers.listed if layout.pages[offer.join.b] != UNPLACED]
+            agreement = sum(math.cos(layout.pose(join.b).turn - join.pose.turn) for join in joins)
+            self._view.turn = math.pi if agreement < 0 else 0.0
 
     def _list(self, selected: int = 0) -> None:
         fragment, side, point, _ = self._view.edge

@@ -33,8 +33,11 @@ class EdgeView(View):
         self.edge, self._focus = self.cluster.edge_at(fragment, point, side), None
 
     def catch_up(self) -> None:
+        """The picture stays the same way up, even if the cluster has joined a page that lies otherwise."""
         if self.cluster.layout is not self.workspace.case.layout:
+            before = self.pose(self.edge.fragment).turn
             self.cluster = Cluster(self.workspace, self.edge.fragment)
+            self.turn += before - self.pose(self.edge.fragment).turn
 
     def pose(self, fragment: int) -> Pose:
         return Pose(turn=self.turn) @ self.cluster.placed.pose(fragment)
