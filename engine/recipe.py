@@ -11,12 +11,13 @@ from engine.case.log import seal
 from engine.errors import InputError
 from engine.intake.files import SCAN_ENDINGS
 from engine.model import Settings
-from engine.version import VERSION
+
+FIRST_RELEASE = "0.1.0"  # stays in the hash, so that `review` still finds the cases that it made
 
 
 def recipe(inputs: Sequence[Path], *options: object) -> str:
     """Differs whenever the options or any input file do."""
-    return seal(VERSION, options, list(map(str, inputs)), sorted(_stamps(inputs)))
+    return seal(FIRST_RELEASE, options, list(map(str, inputs)), sorted(_stamps(inputs)))
 
 
 def _stamps(inputs: Iterable[Path]) -> Iterator[tuple[str, int, int]]:

@@ -34,7 +34,7 @@ def journal_of(path: Path) -> Path:
 
 
 class Draft:
-    """`recipe` identifies the inputs and options. A side file made by the same recipe is resumed.
+    """`recipe` identifies the inputs and options. A side file made by this recipe and release is resumed.
 
     Leaving the `with` block by bad input removes the side file; any other way out keeps its finished stages.
     """
@@ -48,7 +48,7 @@ class Draft:
                 raise StorageError(f"{case}: another user's run is building this case, or left {self.path}")
             with suppress(InputError):  # a run that was killed at once leaves a file with nothing in it
                 self.store = self._locked()
-                if self.store.fact("recipe") == recipe:
+                if (self.store.fact("recipe"), self.store.fact("begun_by")) == (recipe, VERSION):
                     self.stage = self.store.fact("stage")
                     return
             self._discard()
@@ -56,7 +56,7 @@ class Draft:
         with self.store.writing() as db:
             for statement in SCHEMA:
                 db.execute(statement)
-            self.store.put_facts(recipe=recipe, stage=STARTED)
+            self.store.put_facts(recipe=recipe, begun_by=VERSION, stage=STARTED)
 
     def _locked(self) -> Store:
         """The side file, held against any other run for as long as it is open."""

@@ -1,5 +1,6 @@
 """Writing to the log. Each entry is checked, given its edit and committed with it, in one transaction."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -70,7 +71,9 @@ class Recorder:
 
     def check_writable(self) -> None:
         if self.store.read_only:
-            raise InputError(f"{self.record.path}: the case is open read-only")
+            locked = not os.access(self.record.path.parent, os.W_OK)
+            why = "; its folder must be writable too, for the journal" if locked else ""
+            raise InputError(f"{self.record.path}: the case is open read-only{why}")
 
     def refusal(self, conflict: Conflict) -> Contradiction:
         return Contradiction(

@@ -17,7 +17,7 @@ PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
 PAGE_WIDTH = 0.75  # of its height, which is the length of a strip
 TORN_FILL = 0.6  # of its picture, which a torn piece covers
 LIKE_THE_LARGEST = 0.7  # of the largest cluster's area, from which another may be a whole page as well
-INNER_EDGES = 0.6  # the share of a scrap's open edges that face neither a margin nor a blank piece
+INNER_EDGES = 0.6  # the share of a scrap's open edges that do not face the page's margin
 POOR = 0.25  # errors for each join that the pages should have, from which a result is poor
 
 
@@ -67,5 +67,7 @@ def _lacking(layout: Layout, pile: Pile, batch: np.ndarray, members: np.ndarray,
 
     scrap_edges = open_edges * ~whole[labels]
     between_scraps = scrap_edges.sum() / max(open_edges.sum(), 1)  # such a seam is counted from both sides
-    lacking[members] = INNER_EDGES * scrap_edges / (1 + between_scraps)
+    # Blank pieces that have no place part the inked ones, and such seams are nobody's errors.
+    written = 1 - (pile.blank & (layout.pages == UNPLACED))[batch].mean()
+    lacking[members] = INNER_EDGES * written**2 * scrap_edges / (1 + between_scraps)
     return lacking
