@@ -17,7 +17,8 @@ WITH_DUPLEX = *CONTEST, "contest-duplex"
 NOISE = {0.01: "all", 0.1: "right"}  # the figure that is given for each variance
 PATIENCE = 30  # questions on a grid page
 MISSING = Shredding(missing=0.1)
-OTHER_SCANS = "torn/[fhlnr]*/page.png", "sheets/shuffled-memo/page.png"  # intact pages of other cases
+WATCHED = "torn/[fh]*/page.png"  # intact pages of other cases, which were looked at while tuning
+HELD_OUT = "torn/[lnr]*/page.png", "sheets/shuffled-memo/page.png"  # and those that were not
 
 
 def paper(bench: Bench) -> None:
@@ -37,7 +38,8 @@ def grid(bench: Bench) -> None:
     _rows(bench, "Four pages in one pile", [_four_pages()], "all", "apart")
     _rows(bench, "Contest pages less 10% of the pieces", _incomplete(bench), "precision")
     _rows(bench, "Scanned form, handwriting, memo, news", _each("grid/scan-*"), "inked", "all", mean=True)
-    _rows(bench, "Seven other scanned pages", _other_scans(bench), "inked", "all", mean=True)
+    _rows(bench, "Three more scanned pages", _scans(bench, WATCHED), "inked", "all", mean=True)
+    _rows(bench, "Four scanned pages, held out", _scans(bench, *HELD_OUT), "inked", "all", mean=True)
 
 
 def strips(bench: Bench) -> None:
@@ -59,7 +61,7 @@ def strips(bench: Bench) -> None:
 
 def calibration(bench: Bench) -> None:
     grids = [trial for variance in (0.0, *NOISE) for trial in _contest(bench, variance)]
-    grids += [_four_pages(), *_incomplete(bench), *_each("grid/scan-*"), *_other_scans(bench)]
+    grids += [_four_pages(), *_incomplete(bench), *_each("grid/scan-*"), *_scans(bench, WATCHED, *HELD_OUT)]
     chains = [*_each("strips*/*"), given("strips/*"), *_each("sheets/page-*"), given("bag/*")]
     calibration_table(bench, {"Grids": grids, "Strips": chains})
     expected_errors_table(bench, {"Grids": grids, "Strips": chains})
@@ -73,8 +75,8 @@ def questions(bench: Bench) -> None:
         row(name, ", ".join(f"not in {PATIENCE}" if count is None else str(count) for count in counts))
 
 
-def _other_scans(bench: Bench) -> list[Trial]:
-    return [scan(bench.folder, page) for pattern in OTHER_SCANS for page in find(pattern)]
+def _scans(bench: Bench, *patterns: str) -> list[Trial]:
+    return [scan(bench.folder, page) for pattern in patterns for page in find(pattern)]
 
 
 def _contest(bench: Bench, variance: float = 0.0) -> list[Trial]:

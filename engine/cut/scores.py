@@ -13,6 +13,7 @@ from engine.model import Pile, Side
 SOFTENING = 12.0  # nats; scores far beyond this come from much ink, not from more certainty
 STRIP_SOFTENING = 48.0  # the same along a whole strip, which crosses many more lines
 WORST = -9.0  # nats; a true seam can look this bad where a blot or a fold spoils it
+BETTER_READING = 0.25  # its weight against the worse one's, where a seam is read both ways up
 PAIRS_AT_ONCE = 256  # their codes then stay in the cache
 
 
@@ -149,8 +150,10 @@ class PileScores:
         scores = self.sides[side].of(a, b)
         if not self.lattice.turning:
             return scores
-        # Upside down, the same two edges are read by the other ELM of each pair.
-        return (scores + self.sides[Side.RIGHT].of(self.lattice.turned(b), self.lattice.turned(a))) / 2
+        # Upside down, the same two edges are read by the other ELM of each pair, and lined up by their
+        # other ends. A true seam is good both ways, and a chance match seldom is.
+        again = self.sides[Side.RIGHT].of(self.lattice.turned(b), self.lattice.turned(a))
+        return np.minimum(scores, again) + BETTER_READING * np.abs(scores - again)
 
 
 def _arrays(record: SideScores | Appearance) -> dict[str, np.ndarray]:

@@ -7,6 +7,7 @@ from scipy.special import expit
 from engine.cut.confidence import LEAST_LINK, SUREST
 from engine.cut.decided import Decided
 from engine.cut.lattice import Lattice
+from engine.cut.margin_model import INKED_EDGE
 from engine.cut.pages import RatedSeams, Solution
 from engine.cut.ranking import SCORED, pair_keys
 from engine.cut.scores import PileScores
@@ -105,9 +106,9 @@ def _prior(
     """The log odds of merging the chains of nodes a and b, before their edges are compared."""
     lattice, nodes = scores.lattice, np.arange(scores.lattice.nodes)
     borders = scores.appearance.borders[:, [Side.RIGHT, Side.LEFT]].T.ravel()  # of each node's right edge
-    # Ink at an edge says that it has a partner somewhere, and that is one of the other chains.
-    log_odds = -np.minimum(borders[a], 0) / 2 - np.minimum(borders[lattice.turned(b)], 0) / 2
-    log_odds -= np.log(len(np.unique(sheets)))
+    # An edge with ink has a partner in one of the other chains, and a bare one may well be a border.
+    partnered = -borders.clip(INKED_EDGE, -INKED_EDGE) / 2
+    log_odds = partnered[a] + partnered[lattice.turned(b)] - np.log(len(np.unique(sheets)))
     way_up = way_up_of(scores, nodes)
     upright = WAY_UP_WEIGHT * np.bincount(labels, way_up[:, :2].sum(1) - way_up[:, 2:].sum(1))[labels]
     agreeing = expit(upright[a]) * expit(upright[b]) + expit(-upright[a]) * expit(-upright[b])
