@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from engine.intake.bevel import without_bevel
 from engine.intake.piece import Piece
 from engine.intake.warp import by_index, unbending
 
@@ -34,7 +35,7 @@ def as_laid(piece: Piece, shrink: float) -> Working:
 
 def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
     """With its long edges vertical and straight. A `crosswise` stub is shorter than the shreds are wide."""
-    picture, cover, to_small = _reduced(piece, shrink)
+    picture, cover, to_small = _reduced(without_bevel(piece), shrink)
     lean = piece.lean - (math.copysign(math.pi / 2, piece.lean) if crosswise else 0)
     if piece.mask is None and lean == 0:
         return _cropped(picture, cover, to_small)

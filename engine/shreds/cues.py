@@ -16,14 +16,14 @@ WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1, 1]], 
 ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
 MISLEADING = -4.0  # the log of the chance that it has
 INKED = 12  # facing samples with ink near both, from which a contact earns all of the bonus for a loop
-BLANK_LOOP = 0.6  # the share that a blank contact earns: more glues pages together by their margins
-ONE_WAY = 1.0  # two ends meet within a pixel or two, where two sides have several
+BLANK_LOOP = 0.7  # the share of it that a blank contact earns, lest margins glue pages together
 BATCH = 96  # seams compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
-UNRULED = -1.5  # for ruled paper against unruled
-ALIKE, UNLIKE = np.array([0.4, 2.0]), -5.0  # the most that traits say for sides and ends, and against
+UNRULED = -1.0  # for ruled paper beside unruled; above it, that is just a heading
+ALIKE, UNLIKE = np.array([0.4, 2.0]), -2.5  # the most that traits say for sides and ends, and against
 PAST_BORDER = -6.0  # for paper beyond the page's border
 AGAINST_BORDER = -20.0  # and for an end against it: two flat ends fit perfectly, and mean nothing
+FLUSH = 2.0  # for two shreds that both end at it
 BORDER_PLAY = 0.06  # of a shred's length, by which the flat ends of two neighbours may differ
 PLAY = 4  # pixels that a seam may slide from where it was laid,
 SLIP = np.array([3.0, 0.8])  # and that true sides and ends usually do
@@ -77,10 +77,12 @@ class Model:
         if edges.pitch:
             cues[..., 3] = self._ruling(seams, sums, steps)
         cues[..., 2] = self._traits(e, f)[:, None]
-        cues[..., 4] = np.where(end[:, None], machine.freedom + ONE_WAY, self._stagger(e, f, slides))
+        cues[..., 4] = np.where(
+            end[:, None], machine.freedom + machine.outlook.end, self._stagger(e, f, slides)
+        )
         cues[..., 5] = self.way_up(e, f)[:, None]
         cues[..., 6] = self._borders(seams)[:, None]
-        cues[..., 7] = machine.loop * np.interp(sums.inked, (0, INKED), (BLANK_LOOP, 1))[:, None]
+        cues[..., 7] = machine.outlook.loop * np.interp(sums.inked, (0, INKED), (BLANK_LOOP, 1))[:, None]
         return cues
 
     def sums(self, seams: Seams, steps: np.ndarray) -> Sums:
@@ -126,14 +128,14 @@ class Model:
 
     def line_misses(self, seams: Seams, phase: np.ndarray) -> np.ndarray:
         """Pixels by which the ruled lines of each seam miss."""
-        return np.angle(phase) * self.edges.pitch / (2 * np.pi) + seams.e % 2 * self.machine.gap
+        return np.angle(phase) * self.edges.pitch / (2 * np.pi) + seams.e % 2 * self.machine.gap[1]
 
     def _ruling(self, seams: Seams, sums: Sums, steps: np.ndarray) -> np.ndarray:
         end = seams.e % 2
         misses = self.line_misses(seams, sums.phase)[:, None] + steps * (1 - end[:, None])
         meeting = (1 + (misses / self.machine.line_play[end, None]) ** 2 / 6) ** -3.5
         ruled = [self.edges.phases[self.edges.rows[each]] != 0 for each in seams[:2]]
-        either = UNRULED * (ruled[0] != ruled[1])
+        either = UNRULED * (ruled[0] != ruled[1]) * (1 - end)
         return np.where((ruled[0] & ruled[1])[:, None], np.log(meeting + MISREAD_LINES), either[:, None])
 
     def _traits(self, e: np.ndarray, f: np.ndarray) -> np.ndarray:
@@ -162,4 +164,8 @@ class Model:
         for one, other in (e, f), (f, e):
             past |= edges.flat[beside(one, -1)] & (slide - edges.last[other] < edges.first[one] - play)
             past |= edges.flat[beside(one, 1)] & (slide - edges.first[other] > edges.last[one] + play)
-        return PAST_BORDER * past + AGAINST_BORDER * (edges.flat[e] | edges.flat[f])
+        flush = np.zeros(len(e), bool)
+        for step, ours, theirs in (-1, edges.first, edges.last), (1, edges.last, edges.first):
+            level = np.abs(slide - ours[e] - theirs[f]) < play
+            flush |= edges.flat[beside(e, step)] & edges.flat[beside(f, -step)] & level
+        return FLUSH * flush + PAST_BORDER * past + AGAINST_BORDER * (edges.flat[e] | edges.flat[f])

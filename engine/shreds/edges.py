@@ -6,6 +6,7 @@ point y of one meets the point `slide - y` of the other, whichever is called the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -100,6 +101,7 @@ def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, P
         phases[:-1] = np.concatenate(
             [ruling.phases(lines[e // 4], pitch, every[e], e % 4) for e in range(len(every))]
         )
+    inks = ink.without_dirt(inks, masks)
     windows = [
         ink_window(inks[e // 4], fragments[e // 4].mask, every[e], Side(e % 4)) for e in range(len(every))
     ]
@@ -109,12 +111,9 @@ def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, P
     sizes = (last - first).reshape(-1, 4)[:, 1::-1]
     size = np.quantile(sizes, 0.5, axis=0, weights=sizes.prod(1).clip(1), method="inverted_cdf")
     ends = read_ends(every[1::2], size[0])
-    profiles = [edge.profile + edge.bend for edge in every]
-    profiles[1::2] = ends.residues
-    octaves = np.concatenate([*map(wiggles.octaves_of, profiles), np.zeros((1, wiggles.OCTAVES))])
-    is_end = np.repeat(np.arange(len(every)) % 2, np.diff(rows))
-    for chosen in (np.flatnonzero(is_end == end) for end in (0, 1)):
-        octaves[chosen] = wiggles.squashed(octaves[chosen])
+    sides = wiggles.octaves_of([edge.profile + edge.bend for edge in every[::2]])
+    in_turn = chain(*zip(sides, wiggles.octaves_of(ends.residues), strict=True))
+    octaves = np.concatenate([*in_turn, np.zeros((1, wiggles.OCTAVES))])
     flat = np.stack([np.zeros_like(ends.flat), ends.flat], 1).ravel()
     traits = np.repeat(np.column_stack([shades, sizes[:, 0]]), 4, axis=0).astype(np.float32)
     upright = np.array(list(in_tiles(_upright, fragments, "Finding the top", progress)), np.float32)

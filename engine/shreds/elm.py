@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 ROWS = 13  # of a patch
 HIDDEN, CODE = 384, 24
-SIGNS = np.repeat(np.float32([1, -1]), CODE // 2)
+SIGNS = np.repeat(np.array([1, -1], np.float32), CODE // 2)
 BATCH, STEPS = 384, 200
 LEARNING_RATE = 0.02
 MOMENTUM, SMOOTHING = 0.9, 0.99  # Adam's two decay rates
@@ -37,7 +37,10 @@ class ELM:
     def codes(self, window: np.ndarray) -> np.ndarray:
         """(samples, CODE) for an edge's ink window."""
         padded = window.take(np.arange(len(window) + ROWS - 1) - ROWS // 2, 0, mode="clip")
-        return self.hidden(patches_of(padded[:, : len(self.weights) // ROWS])) @ self.readout + self.offset
+        return (
+            self.hidden(patches_of(padded[:, : len(self.weights) // ROWS].clip(0))) @ self.readout
+            + self.offset
+        )
 
 
 def patches_of(windows: np.ndarray) -> np.ndarray:

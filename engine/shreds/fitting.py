@@ -12,7 +12,7 @@ from engine.shreds.machine import FEWEST_SEAMS, Seams
 from engine.shreds.network import SIGNS
 from engine.shreds.strokes import network_codes
 
-WEARS = (0.0, 0.1, 0.25, 0.4, 0.6, 0.85)
+WEARS = (0.0, 0.1, 0.25, 0.45, 0.7, 1.0)
 WEAR_SEAMS = 50  # enough to choose between them
 STRANGERS = 1000
 STILL = np.zeros(1, int)
@@ -33,15 +33,16 @@ def with_density(model: Model, rng: np.random.Generator) -> Model:
 
 def with_seams(model: Model, seams: Seams, rng: np.random.Generator) -> Model:
     machine = model.machine.with_habits(model.edges, seams, rng)
-    shares, line_play = machine.shares.copy(), machine.line_play.copy()
+    shares, line_play, gap = machine.shares.copy(), machine.line_play.copy(), machine.gap.copy()
     for end in (0, 1):
         these = seams.where(seams.e % 2 == end)
         sums = model.sums(these, STILL)
         shares[end] = wiggles.fitted_shares(sums.agreements[:, 0], sums.rows[:, None] * machine.density[end])
-        misses = np.abs(model.line_misses(these, sums.phase)[sums.phase != 0])
+        misses = model.line_misses(these, sums.phase)[sums.phase != 0]
         if len(misses) >= FEWEST_SEAMS:
-            line_play[end] = np.quantile(misses, 0.7) + 0.4
-    return replace(model, machine=replace(machine, shares=shares, line_play=line_play))
+            bias = end * np.median(misses)  # the lines' pitch shows how much paper two ends have lost
+            gap[end], line_play[end] = gap[end] - bias, np.quantile(np.abs(misses - bias), 0.7) + 0.4
+    return replace(model, machine=replace(machine, shares=shares, line_play=line_play, gap=gap))
 
 
 def wear_of(edges: Edges, paper: Paper, seams: Seams, usual: float) -> float:
@@ -58,10 +59,9 @@ def wear_of(edges: Edges, paper: Paper, seams: Seams, usual: float) -> float:
     return max(WEARS, key=fit)
 
 
-def with_cover(model: Model, seams: Seams) -> Model:
-    """With the share of the inked sides that these seams cover."""
+def cover_of(model: Model, seams: Seams) -> float:
+    """The share of the inked sides that these seams cover."""
     edges, (low, high) = model.edges, model.edges.shared(*seams)
     lengths = np.bincount(np.r_[seams.e, seams.f], np.tile(high - low, 2), len(edges))
     shares = np.minimum(lengths / np.maximum(edges.last - edges.first, 1), 1)
-    covered = np.average(shares[::2], weights=np.add.reduceat(edges.inked, edges.rows[:-1])[::2] + 1e-3)
-    return replace(model, machine=replace(model.machine, covered=np.array(covered)))
+    return float(np.average(shares[::2], weights=np.add.reduceat(edges.inked, edges.rows[:-1])[::2] + 1e-3))

@@ -11,6 +11,8 @@ from engine.model import Fragment
 PAPER_QUANTILE = 0.7  # of a shred's tones: bare paper, unless the shred is mostly ink
 DARKEST_SHADE = 0.85  # of the pile's paper; a darker shred shows a picture, not a shade
 FRINGE, DARKEST_FRINGE = 3, 0.3  # pixels, and as a share of ink
+STROKE, DARKEST_DIRT = 0.7, 0.4
+SAMPLE = 150  # shreds
 NEAR = 10  # pixels
 PALEST_INK = 0.45  # as a share of the paper's tone: paler piles are not deepened further
 
@@ -48,3 +50,20 @@ def without_fringe(windows: list[np.ndarray]) -> list[np.ndarray]:
 def nearness(window: np.ndarray) -> np.ndarray:
     """(samples,): 0 along blank paper, and 1 where ink comes near the edge."""
     return np.clip(5 * maximum_filter1d(window[:, 1:NEAR].max(1), NEAR) - 1, 0, 1)
+
+
+def without_dirt(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Crushed edges are smudged and shadowed, and two smudges would match. Only darker marks are kept.
+
+    Dirt is what the rims have away from strokes and the middles lack, so a pale picture is not dirt.
+    """
+    rims, middles, square = [[0.0]], [[0.0]], np.ones((7, 7))
+    for ink, mask in list(zip(inks, masks, strict=True))[:: 1 + len(inks) // SAMPLE]:
+        bare = mask & (cv2.dilate((ink > STROKE).view(np.uint8), square) == 0)
+        middle = cv2.erode(mask.view(np.uint8), square, borderValue=0) > 0
+        rims.append(ink[bare & ~middle])
+        middles.append(ink[bare & middle])
+    rim, usual = np.quantile(np.concatenate(rims), 0.99), np.quantile(np.concatenate(middles), 0.9)
+    dirt = np.float32(np.clip(rim - usual, 0, DARKEST_DIRT))
+    marks = (cv2.dilate(ink, np.ones((5, 5))) > 2 * dirt for ink in inks)
+    return [np.maximum(ink - dirt, 0) / (1 - dirt) * marked for ink, marked in zip(inks, marks, strict=True)]

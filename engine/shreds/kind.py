@@ -12,7 +12,7 @@ from engine.shreds.scorer import Scorer
 from engine.shreds.stored import evidence_of, model_of
 from engine.work import Progress, repeatable
 
-WORKING_VERSION = 4
+WORKING_VERSION = 5
 LEARNS = True
 
 

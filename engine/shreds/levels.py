@@ -22,8 +22,10 @@ OTHERS = 400  # halves enough to tell that
 
 
 def levelled(model: Model, seams: Seams) -> Model:
-    """`seams` are the best few for each edge."""
-    return _without_commonplaces(_by_strangers(model, seams.where(seams.e % 2 == 0)))
+    """`seams` are the best few for each edge. The charges do not depend on the pile's outlook."""
+    whole = replace(model, machine=replace(model.machine, covered=np.array(1.0), faint=np.array(False)))
+    charged = _without_commonplaces(_by_strangers(whole, seams.where(seams.e % 2 == 0)))
+    return replace(model, strokes=charged.strokes)
 
 
 def _by_strangers(model: Model, seams: Seams) -> Model:

@@ -9,6 +9,7 @@ import numpy as np
 from engine.model.tables import clusters_of
 from engine.shreds import wiggles
 from engine.shreds.edges import Edges, beside
+from engine.shreds.outlook import FAINT, Outlook, outlook_for
 
 ODD_SHARES = (0.01, 0.05, 0.15, 0.3, 0.6, 1.0)  # tried for the share of strips that keep to no peak
 ODD_BLADES = 2  # and it is never taken to be fewer than so many
@@ -16,9 +17,6 @@ FLAT_TOP = 0.35  # of the highest peak: an offset that is this likely costs noth
 MIRRORED = 0.1  # many machines step back as far as they stepped on, so each peak suggests its opposite
 CHOP_PLAYS = (2, 3, 4.5, 7, 12)  # pixels: the widths tried for the peaks of the staggers
 DISTINCT_SLIDES = 6  # pixels between placements that score independently
-COVERED = 0.5, 0.75  # of the inked sides have a sure neighbour, in a pile with much lost and in a whole one
-HAS_PARTNER = 0.0, 1.0  # log odds for a merge, in those two piles
-LOOP = 0.7, 1.7  # and for every contact that it closes, since whole paper lies in sheets and not in chains
 FEWEST_SEAMS = 8  # to measure a spread by
 
 
@@ -38,7 +36,7 @@ class Machine:
     """Arrays that start with an axis of 2 are for sides and for ends."""
 
     gap: np.ndarray
-    """Pixels of paper lost in a cut."""
+    """(2,): pixels of paper lost in a cut."""
     staggers: np.ndarray
     """For each offset of the chops of two neighbouring strips: its log chance, against the likeliest's."""
     unturned: np.ndarray
@@ -53,6 +51,8 @@ class Machine:
     """(2, 2, traits): the usual difference of each trait across true seams, and between strangers."""
     covered: np.ndarray
     """The share of the inked sides that a first assembly found neighbours for."""
+    faint: np.ndarray
+    """Whether trusting loops found many more."""
 
     @classmethod
     def unknown(cls, edges: Edges, gap: float) -> "Machine":
@@ -61,7 +61,15 @@ class Machine:
         staggers = np.zeros(max(round(edges.size[1] + gap), 1), np.float32)
         play = np.array([1.5, 3.0])
         return cls(
-            np.array(gap), staggers, np.array(0.0), density, shares, play, np.ones((2, 2, 4)), np.array(1.0)
+            np.full(2, gap),
+            staggers,
+            np.array(0.0),
+            density,
+            shares,
+            play,
+            np.ones((2, 2, 4)),
+            np.array(1.0),
+            np.array(False),
         )
 
     @property
@@ -70,11 +78,11 @@ class Machine:
         return float(np.log(max(np.exp(self.staggers).sum() / DISTINCT_SLIDES, 1)))
 
     @property
-    def loop(self) -> float:
-        return float(np.interp(self.covered, COVERED, LOOP))
+    def outlook(self) -> Outlook:
+        return FAINT if self.faint else outlook_for(float(self.covered))
 
     def prior(self, edges: Edges) -> float:
-        return float(np.interp(self.covered, COVERED, HAS_PARTNER)) - self.placements(edges)
+        return self.outlook.merge - self.placements(edges)
 
     def placements(self, edges: Edges) -> float:
         """The log of the number of placements that the machine and the ruling allow against an edge."""
@@ -94,7 +102,7 @@ class Machine:
         for end in (0, 1):
             if np.count_nonzero(chosen := e % 2 == end) >= FEWEST_SEAMS:
                 strangers = rng.integers(len(edges), size=(2, 1000))
-                for index, (one, other) in enumerate([(e[chosen], f[chosen]), strangers]):
+                for index, (one, other) in enumerate([np.array([e, f])[:, chosen], strangers]):
                     differences = np.abs(edges.traits[one] - edges.traits[other])
                     likeness[end, index] = np.quantile(differences, 0.65, axis=0) + 0.2
         likeness[:, 0] = likeness.min(1)

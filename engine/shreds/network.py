@@ -11,7 +11,7 @@ import numpy as np
 WEIGHTS = Path(__file__).with_name("network.npz")
 DILATIONS = (1, 2, 4, 1)  # in pairs of rows; a code sees 18 rows up and down
 CODE = 24
-SIGNS = np.repeat(np.float32([1, -1]), CODE // 2)
+SIGNS = np.repeat(np.array([1, -1], np.float32), CODE // 2)
 """Two facing rows score `(first * SIGNS) @ second`, whichever of them is called the first."""
 
 

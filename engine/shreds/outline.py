@@ -9,6 +9,7 @@ from engine.model import Fragment, Side
 from engine.shreds.practice import DEPTH, UNSEEN
 
 FULL_WIDTH = 0.6  # of the usual width: narrower rows lie in a point or a notch
+LEAST_DEPTH = 8  # pixels: the narrowest shred that the stroke network has met
 CORNER = 1.5  # pixels left out at each end of an edge, where the paper is rounded off
 
 
@@ -67,8 +68,9 @@ def ink_window(ink: np.ndarray, mask: np.ndarray, edge: Edge, side: Side) -> np.
     height, width = layers.shape[:2]
     x = edge.profile[:, None] + (width / 2 - 1) - np.arange(DEPTH)
     y = np.broadcast_to(edge.start + (height - 1) / 2 + np.arange(len(x))[:, None], x.shape)
-    inked, paper = cv2.split(cv2.remap(layers, np.float32(x), np.float32(y), cv2.INTER_LINEAR))
-    return np.where(paper > 0.3, inked / np.maximum(paper, 0.3), np.float32(UNSEEN) * (np.arange(DEPTH) > 3))
+    inked, paper = cv2.split(cv2.remap(layers, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR))
+    depth = max(np.median(paper.sum(1)) + 1, LEAST_DEPTH)
+    return np.where(np.arange(DEPTH) < depth, inked / np.maximum(paper, 0.3), np.float32(UNSEEN))
 
 
 def _boundaries(mask: np.ndarray, fine: np.ndarray) -> np.ndarray:

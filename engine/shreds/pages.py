@@ -8,16 +8,16 @@ from engine.assembly import Options, assemble
 from engine.model import UNPLACED, Constraints, Layout, Pile
 from engine.model.poses import compose
 from engine.shreds.cues import Model
+from engine.shreds.outlook import FAINT
 from engine.shreds.scorer import Scorer
 from engine.work import Progress
 
-TOLERANCE = 5.0  # pixels by which shreds stretch and sit askew across a loop of joins
 LONG_SHOT = 0.0002  # the chance under which a candidate is left to be found by a loop
 REPAIRS = 4
-CALIBRATION = 0.7, 0.0  # neighbouring contacts share their errors, so their summed log odds overstate
-WITH_LOSSES = 0.6, 0.75  # `Machine.covered`: up to the first, many shreds are lost; from the second, few are
-LEAST_WITH_LOSSES = 0.75  # confidence of a join where its true partner may well be lost
-LEAST_AMONG_PAGES = 0.88  # and where a false one would put a shred into another document
+FAINT_REPAIRS, FAINT_EFFORT = 60, 15_000  # at most, and at most so many times the number of shreds
+LEAST_AMONG_PAGES = (
+    0.88  # the confidence that a join needs where a false one could put a shred into another document
+)
 ONE_PAGE = 4_000_000  # pixels of paper, at most: a large sheet at 150 dpi
 AS_SCANNED = 0.1  # the vote of each shred for lying as it was scanned, which decides when the writing cannot
 SIDEWAYS = 10.0  # log odds that a page must show to be turned a quarter
@@ -31,17 +31,20 @@ def laid_out(
     members: np.ndarray,
     seed: int,
     progress: Progress,
-    repairs: int = REPAIRS,
+    effort: float = 1.0,
 ) -> Layout:
-    """With the shreds of each page standing on end, one way up or the other."""
+    """With the shreds of each page standing on end, one way up or the other. `effort` scales the repairs."""
+    outlook = scorer.model.machine.outlook
     likely = scorer.candidates[scorer.candidates["confidence"] > LONG_SHOT]
     area = pile.sizes.prod(1, dtype=float) @ np.where(pile.backs >= 0, 0.5, 1)
-    least = max(
-        float(np.interp(scorer.model.machine.covered, WITH_LOSSES, (LEAST_WITH_LOSSES, 0))),
-        LEAST_AMONG_PAGES if area > ONE_PAGE else 0,
-    )
+    repairs = min(FAINT_REPAIRS, len(pile), FAINT_EFFORT / len(pile)) if outlook is FAINT else 0
     options = Options(
-        TOLERANCE, repairs, seed, calibration=CALIBRATION, least_confidence=least, turning=False
+        outlook.tolerance,
+        round(effort * max(repairs, REPAIRS)),
+        seed,
+        calibration=(outlook.slope, 0.0),
+        least_confidence=max(outlook.least_confidence, LEAST_AMONG_PAGES if area > ONE_PAGE else 0),
+        turning=False,
     )
     return assemble(pile, scorer, likely, constraints, members, options, progress=progress)
 

@@ -9,6 +9,7 @@ DEPTH = 20  # pixels of paper beside an edge that the models see
 UNSEEN = -0.3  # stands for the ink beyond the far edge of a narrow shred
 WIDEST_GAP = 2.0  # pixels that the two sides of a cut lose between them, on average, at a wear of 1
 PRACTICE_ROWS = 28
+BLANK_INTEREST = 0.05  # how often blank paper is cut, against inked: it has little to teach
 PRACTICE_SHREDS = 400  # enough of a pile to learn its ink from
 
 
@@ -31,8 +32,8 @@ def cut_windows(
     outwards = np.array([-1, 1], np.float32)[:, None, None, None]
     across = x[..., None] + outwards * (lost[..., None] + inwards)
     down = (y + slip)[..., None] + shear[..., None] * inwards
-    maps = (np.float32(each).reshape(2 * cuts, -1) for each in (across, down))
-    windows = cv2.remap(ink, *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT).reshape(*shape, depth)
+    across, down = (each.astype(np.float32).reshape(2 * cuts, -1) for each in (across, down))
+    windows = cv2.remap(ink, across, down, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT).reshape(*shape, depth)
     # The blade peels the printed surface from the last pixel or two, and the scanner shades what is left.
     bevel = wear * rng.exponential(0.8, (2, cuts, 1)) * np.exp(0.6 * wander(rng, shape, 12))
     windows[..., :6] *= np.clip(inwards[:6] + 0.6 - bevel[..., None], 0, 1)
@@ -67,10 +68,11 @@ def practice_cuts(
         padding = (0, tallest - len(inks[index])), (0, 0)
         sheet.append(np.pad(inks[index], padding))
         places.append(np.pad(cv2.erode(masks[index].view(np.uint8), room, borderValue=0), padding))
-    y, x = np.nonzero(np.hstack(places))
+    ink, (y, x) = np.hstack(sheet), np.nonzero(np.hstack(places))
     if not len(x):
         return np.zeros((2, 0, PRACTICE_ROWS, depth), np.float32)
-    at = rng.integers(len(x), size=count)
-    x, y = (axis[at, None] + rng.uniform(-0.5, 0.5, (count, 1)) for axis in (x, y))
-    y = y + np.arange(PRACTICE_ROWS) - PRACTICE_ROWS // 2
-    return cut_windows(np.hstack(sheet), np.broadcast_to(x, y.shape), y, wear, rng, depth)
+    interest = np.where(cv2.dilate(ink, np.ones((PRACTICE_ROWS // 2, depth)))[y, x] > 0.4, 1, BLANK_INTEREST)
+    at = rng.choice(len(x), count, p=interest / interest.sum())
+    across, down = (axis[at, None] + rng.uniform(-0.5, 0.5, (count, 1)) for axis in (x, y))
+    down = down + np.arange(PRACTICE_ROWS) - PRACTICE_ROWS // 2
+    return cut_windows(ink, np.broadcast_to(across, down.shape), down, wear, rng, depth)

@@ -92,15 +92,12 @@ class Scorer:
         width = np.maximum(np.minimum(edges.traits[4 * a, 3], edges.traits[4 * b, 3]), edges.size[0] / 2)
         end_play = max(END_PLAY * edges.size[1], SIDE_PLAY * edges.size[0])
         plays = np.where(sides % 2, end_play, SIDE_PLAY * width[:, None])
+        half_gap = self.model.machine.gap[sides % 2] / 2
         overlap = (gaps < -plays).all(1)
         shared = np.diff(edges.shared(e, f, seen.imag), axis=0)[0]
         least = np.where(sides % 2, 0.55 * width[:, None], LEAST_SHARED * edges.size[1])
         along = (np.abs(wrapped(2 * turn)) < 2 * SQUARE_ON) & ~overlap
-        shared *= (
-            (np.abs(gaps - self.model.machine.gap / 2) <= plays + self.model.machine.gap / 2)
-            & (shared >= least)
-            & along[:, None]
-        )
+        shared *= (np.abs(gaps - half_gap) <= plays + half_gap) & (shared >= least) & along[:, None]
         chosen = np.arange(len(a)), np.where(shared.any(1), shared.argmax(1), gaps.argmax(1))
         e, f, slides = e[chosen], f[chosen], seen.imag[chosen]
         centred = edges.anchors(e, 0) + edges.anchors(f, 0)
@@ -111,7 +108,9 @@ class Scorer:
 def poses_of(model: Model, seams: Seams) -> np.ndarray:
     """(k, 3): where each f's shred lies in the frame of its e's."""
     e, f, slide = seams
-    place = (model.edges.reach[e] + model.edges.reach[f] + model.machine.gap + 1j * slide) * QUARTERS[e % 4]
+    place = (model.edges.reach[e] + model.edges.reach[f] + model.machine.gap[e % 2] + 1j * slide) * QUARTERS[
+        e % 4
+    ]
     return np.column_stack([place.real, place.imag, np.pi * ((e - f) % 4 == 0)])
 
 

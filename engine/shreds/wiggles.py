@@ -8,6 +8,8 @@ unknown common scale and a correlation rho, so n independent samples that agree 
 How often each rho occurs is learned from the pile's clearest seams, and may be never.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.fft import dct, idct
 
@@ -15,21 +17,28 @@ WAVELENGTHS = 2.0 ** np.arange(1, 8)  # pixels, between the octaves; a slower wa
 OCTAVES = len(WAVELENGTHS) - 1
 CORRELATIONS = np.array([0, 0.25, 0.45, 0.6, 0.72, 0.82, 0.9, 0.95, 0.98, 0.993])
 SMOOTHEST = 0.01  # pixels: an octave that is this quiet is rounding, and agrees with nothing
+STEEPEST = 3.0  # usual slopes
 SQUASH = 2.5  # usual wiggles, beyond which a deeper one counts only by its logarithm
 UNRELATED = 0.02  # the least share of seams in which an octave is spoilt, as by a fold or a burr
 FIRST_GUESS = np.tile([0.45, 0.12, 0.1, 0.09, 0.08, 0.06, 0.04, 0.03, 0.02, 0.01], (OCTAVES, 1))
 
 
-def octaves_of(profile: np.ndarray) -> np.ndarray:
-    """(samples, OCTAVES)."""
+def octaves_of(profiles: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """(samples, OCTAVES) for each of a pile's sides, or each of its ends.
+
+    One step or flap would ring through every octave and count as many samples, so steep slopes are limited.
+    """
+    slopes = [np.diff(profile, prepend=profile[0]) for profile in profiles]
+    steepest = STEEPEST * np.quantile(np.abs(np.concatenate(slopes)), 0.75) + SMOOTHEST
+    octaves = [_split(np.cumsum(steepest * np.tanh(slope / steepest))) for slope in slopes]
+    usual = SQUASH * np.median(np.abs(np.concatenate(octaves)[::5]), axis=0) + 3 * SMOOTHEST
+    return [usual * np.arcsinh(each / usual) for each in octaves]
+
+
+def _split(profile: np.ndarray) -> np.ndarray:
     wavelengths = 2 * len(profile) / np.maximum(np.arange(len(profile)), 1e-9)
     chosen = np.searchsorted(WAVELENGTHS, wavelengths)[:, None] - 1 == np.arange(OCTAVES)
     return idct(dct(profile, norm="ortho")[:, None] * chosen, norm="ortho", axis=0)
-
-
-def squashed(octaves: np.ndarray) -> np.ndarray:
-    usual = SQUASH * np.median(np.abs(octaves[::5]), axis=0) + 3 * SMOOTHEST
-    return usual * np.arcsinh(octaves / usual)
 
 
 def agreement(products: np.ndarray, energy: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -53,5 +62,5 @@ def fitted_shares(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
 
 def _ratios(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
     rho = CORRELATIONS.astype(np.float32)
-    each = np.log(np.sqrt(1 - rho**2) / (1 - rho * np.float32(agreements)[..., None]))
-    return np.exp(np.clip(np.float32(samples)[..., None] * each, -40, 40))
+    each = np.log(np.sqrt(1 - rho**2) / (1 - rho * agreements.astype(np.float32)[..., None]))
+    return np.exp(np.clip(samples.astype(np.float32)[..., None] * each, -40, 40))

@@ -46,7 +46,7 @@ def tile(rng: np.random.Generator) -> np.ndarray:
         return (255 - picture_page(rng, size=(SIDE, SIDE))) // 4 * 3
     if style == "pen":
         page = handwritten_page(rng, size=(SIDE + 100, SIDE + 100), pitch=rng.uniform(34, 70))
-        ink = 1 - page[70 : 70 + SIDE, 50 : 50 + SIDE].astype(np.float32) / 255
+        ink: np.ndarray = 1 - page[70 : 70 + SIDE, 50 : 50 + SIDE].astype(np.float32) / 255
     else:
         ink = _typeset(str(style), rng)
     ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.8))
@@ -106,7 +106,12 @@ def _unsteady(ink: np.ndarray, em: float, rng: np.random.Generator) -> np.ndarra
     )
     across += rng.uniform(-0.05, 0.45) * (y - SIDE)
     return cv2.remap(
-        ink, np.float32(x + across), np.float32(y + down), cv2.INTER_LINEAR, None, cv2.BORDER_WRAP
+        ink,
+        (x + across).astype(np.float32),
+        (y + down).astype(np.float32),
+        cv2.INTER_LINEAR,
+        None,
+        cv2.BORDER_WRAP,
     )
 
 

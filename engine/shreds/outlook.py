@@ -1,0 +1,33 @@
+"""How boldly to assemble a pile, judged by how much of it a first assembly could join."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Outlook(NamedTuple):
+    merge: float
+    """Log odds for any merge, besides one over the number of placements."""
+    loop: float
+    """And for every contact that it closes, since whole paper lies in sheets and not in chains."""
+    end: float
+    """And for two ends, which meet within a pixel or two where two sides have several."""
+    tolerance: float
+    """Pixels by which shreds stretch and sit askew across a loop of joins."""
+    slope: float
+    """Of a join's honest log odds against its summed ones: neighbouring contacts share their errors."""
+    least_confidence: float
+    """A less likely join is left as a question."""
+
+
+WHOLE = Outlook(merge=1.0, loop=1.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.0)
+WITH_LOSSES = Outlook(merge=0.0, loop=0.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.78)
+FAINT = Outlook(merge=1.0, loop=3.5, end=-2.0, tolerance=10.0, slope=0.25, least_confidence=0.0)
+"""The pile is whole, but its seams are weak, as on crushed and nearly blank paper. Only loops can decide."""
+
+WITH_LOSSES_UP_TO, WHOLE_FROM = 0.6, 0.75  # of the inked sides were joined
+
+
+def outlook_for(covered: float) -> Outlook:
+    between = zip(WITH_LOSSES, WHOLE, strict=True)
+    return Outlook(*(float(np.interp(covered, (WITH_LOSSES_UP_TO, WHOLE_FROM), each)) for each in between))
