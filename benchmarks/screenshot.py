@@ -1,4 +1,4 @@
-"""Photograph `shredtui demo` in a pseudo-terminal, for the README.
+"""Photograph `shredtui demo` in a pseudo-terminal at the gallery, for the README.
 
 python -m benchmarks.screenshot
 """
@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
 
-SIZE = 132, 44
+SIZE = 132, 42
 WIDTH, HEIGHT = 9, 18  # of a cell
 NAMED = {"cyan": "4ec9d8", "green": "5fd38d", "brown": "e5c07b", "magenta": "c040c0", "black": "000000"}
 INK, BACKDROP = "d8d8d8", "16181d"
@@ -41,11 +41,12 @@ def draw(screen: pyte.Screen) -> Image.Image:
 
 def main() -> None:
     with PseudoTerminal([SHREDTUI, "demo", "--glyphs", "half"], SIZE, LOGNAME="examiner") as terminal:
-        terminal.sees("Candidates")
-        terminal.look()
-        while "right of" not in terminal.lines[1] or any("no ink" in line for line in terminal.lines):
-            terminal.ask("j")
+        terminal.sees("Press any key")
+        for key in " axapo\r":  # the introduction's three steps, as far as the gallery
             terminal.look()
+            terminal.pause(1)
+            terminal.send(key)
+        terminal.sees("What goes")
         terminal.pause(1)
         draw(terminal.screen).save(Path(__file__).parents[1] / "docs" / "screenshot.png", optimize=True)
         terminal.send("q")

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from engine.case import Case, Filter, Offer
 from engine.model import Side
+from shredtui.places import Point
 
 FIRST_FETCH = 19  # one more than the largest screenful, to know whether there are more
 
 
 class Offers:
-    def __init__(self, case: Case, fragment: int, side: Side, point: np.ndarray, only: Filter) -> None:
+    def __init__(self, case: Case, fragment: int, side: Side, point: Point, only: Filter) -> None:
         self._case, self._place, self._point, self._only = case, (fragment, side), point, only
         self.listed: list[Offer] = []
         self.complete = False

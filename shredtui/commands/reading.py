@@ -71,10 +71,11 @@ class Reading:
 
     def _go_to(self, hit: reading.Hit) -> None:
         layout = self._case.layout
-        if not hit.fragments and hit.page is None:
+        fragments = hit.fragments or ([] if hit.page is None else layout.members(hit.page).tolist())
+        if not fragments:  # a note on the case
             self._host.open(History())
             return
-        fragment = hit.fragments[0] if hit.fragments else int(layout.members(hit.page)[0])
+        fragment = fragments[0]
         if layout.pages[fragment] == UNPLACED:
             self._host.open(Loose(fragment))
         elif hit.box is None:

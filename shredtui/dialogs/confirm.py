@@ -52,6 +52,10 @@ class Confirm(ModalScreen[bool]):
     def action_confirm(self) -> None:
         if self._guard.saw(self):
             self.dismiss(True)
+        else:
+            self._text.show(
+                f"{self._question} That y came before this was on your screen: look, and try again.", WARNING
+            )
 
 
 def marked_pieces(workspace: Workspace, fragments: list[int]) -> Callable[[int, int], Panels]:

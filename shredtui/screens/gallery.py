@@ -54,7 +54,7 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
 
     def _list(self, selected: int = 0) -> None:
         fragment, side, point, _ = self._view.edge
-        self._offers = Offers(self.case, fragment, side, point, self._only)
+        self._offers = Offers(self.case, fragment, side, point_of(point), self._only)
         self._go_to(selected)
         self.caught_up()
 
