@@ -1,29 +1,32 @@
-"""Torn paper by `--method best`: accuracy, calibration and speed. `python -m benchmarks.torn`."""
+"""Torn paper by `--method best`: accuracy, calibration and speed. `python -m benchmarks.torn [PART]`."""
 
 import json
 import shutil
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 import engine
 from benchmarks.tables import heading, row
-from benchmarks.torn_piles import OUTSIDE, outside, simulated, solved
+from benchmarks.torn_piles import OUTSIDE, SEED, outside, simulated, solved
 from engine import torn
 from engine.evaluate import measure, read_truth
 from engine.evaluate.ranking import connected_pairs
 from engine.model import Constraints, Fragment, Layout, Pile, Settings
-from engine.simulate.tear import Tearing
+from engine.model.tables import keys_of
+from engine.simulate.tear import SCISSORS, Tearing
 from engine.torn.evidence import TornEvidence
 from engine.torn.paper.method import Pieces
-from engine.torn.tables import from_table, pair_keys
+from engine.torn.tables import from_table
 from engine.work import silent
-from training.piles import TornPile
+from training.piles import TornPile, any_page, with_backs
 
 PAGES = 8  # simulated, for each kind of tear
 TEARS = {
@@ -33,12 +36,27 @@ TEARS = {
     "both": Tearing(wander=1.0, smoothness=1.0, fray=1.6, bevel=6, overhang=0.6),
 }
 TOLERANCE = 21  # units: 1% of the page's diagonal, as in truth.json
+LEVEL = 0.5  # degrees within which a page stands upright
+WILD = "torn-castle", "torn-tulips", "scissors"
 BINS = 0.0, 0.1, 0.5, 0.9, 0.99, 1.0
+
+
+class Judged(NamedTuple):
+    pairs: int
+    joined: int
+    false: int
+    stated: float
+    """The errors that the confidences of joins and links add up to."""
+    tilt: float
+    """Degrees by which the largest page is off upright."""
+    confidence: np.ndarray
+    right: np.ndarray
+    """Of each join and link."""
 
 
 def outside_cases() -> None:
     heading("Outside case", "`tear`", "`tear` by the paper's method", "Pages", "Paper overlapping")
-    for folder in sorted(OUTSIDE.iterdir()):
+    for folder in [*sorted(OUTSIDE.iterdir()), *(OUTSIDE.parent / "wild" / name for name in WILD)]:
         _outside_row(folder.name, [folder])
     _outside_row(
         "three pages in one pile", [OUTSIDE / name for name in ("figures-32", "handwriting-24", "letter-16")]
@@ -58,22 +76,44 @@ def outside_cases() -> None:
 
 
 def simulated_pages() -> None:
-    heading("Tears", "True pairs joined", "On the worst page", "False joins")
-    confidence, right = [], []
-    for name, tearing in TEARS.items():
-        shares, false = [], 0
-        for pile in simulated(32, PAGES, tearing=tearing, missing=2):
-            share, offered, correct = _judged(pile)
-            shares.append(share)
-            false += int(np.count_nonzero(~correct[0]))
-            confidence.append(offered)
-            right.extend(correct)
-        row(name, np.mean(shares), min(shares), false)
-    stated, true = np.concatenate(confidence), np.concatenate(right)
+    heading("Paper", "True pairs joined", "On the worst page", "False joins", "Errors", "Stated", "Level")
+    judged: list[Judged] = []
+    for name, piles in _simulated_piles().items():
+        pages = [_judged(pile, backs) for pile, backs in piles]
+        shares, false = [page.joined / page.pairs for page in pages], sum(page.false for page in pages)
+        errors = false + sum(page.pairs - page.joined for page in pages)
+        level = f"{sum(page.tilt <= LEVEL for page in pages)} of {len(pages)}"
+        row(
+            name,
+            np.mean(shares),
+            min(shares),
+            false,
+            errors,
+            f"{sum(page.stated for page in pages):.1f}",
+            level,
+        )
+        judged += pages
+    stated = np.concatenate([page.confidence for page in judged])
+    true = np.concatenate([page.right for page in judged])
     heading("Confidence", "Joins and links", "Mean stated", "Share true")
     for low, high in pairwise(BINS):
         if (chosen := (stated > low) & (stated <= high)).any():
             row(f"{low} to {high}", chosen.sum(), float(stated[chosen].mean()), true[chosen].mean())
+
+
+def _simulated_piles() -> dict[str, Iterator[tuple[TornPile, np.ndarray | None]]]:
+    def one_sided(piles: Iterator[TornPile]) -> Iterator[tuple[TornPile, np.ndarray | None]]:
+        return ((pile, None) for pile in piles)
+
+    rng = np.random.default_rng(SEED)
+    torn = {
+        name: one_sided(simulated(32, PAGES, tearing=tearing, missing=2)) for name, tearing in TEARS.items()
+    }
+    return torn | {
+        "scissors, 12 pieces": one_sided(simulated(12, PAGES, tearing=SCISSORS)),
+        "scissors, two pages of 8": one_sided(simulated(8, PAGES, pages=2, tearing=SCISSORS)),
+        "two-sided, 16 pieces": (with_backs(pile, [any_page(rng)]) for pile in simulated(16, PAGES)),
+    }
 
 
 def speed() -> None:
@@ -133,19 +173,26 @@ def _overlap(pile: Pile, layout: Layout) -> float:
     return max(shares)
 
 
-def _judged(pile: TornPile) -> tuple[float, np.ndarray, list[np.ndarray]]:
-    """The share of true pairs joined; the confidence of the joins and links; and which of each are true."""
-    evidence, layout = solved(pile.fragments)
-    outlines, joins = TornEvidence.unpacked(evidence).outlines, from_table(layout.joins)
-    right = [
-        pile.truth.errors(outlines, from_table(table)) < TOLERANCE for table in (layout.joins, layout.links)
-    ]
-    share = np.isin(pair_keys(connected_pairs(outlines, pile.truth)), pair_keys(joins[right[0]])).mean()
-    return share, np.r_[layout.joins, layout.links]["confidence"], right
+def _judged(pile: TornPile, backs: np.ndarray | None) -> Judged:
+    evidence, layout = solved(pile.fragments, backs=backs)
+    outlines, joins, links = TornEvidence.unpacked(evidence).outlines, layout.joins, layout.links
+    right = pile.truth.errors(outlines, from_table(np.r_[joins, links])) < TOLERANCE
+    joined = np.isin(keys_of(connected_pairs(outlines, pile.truth)), keys_of(joins[right[: len(joins)]]))
+    turns = np.exp(1j * (layout.poses - pile.truth.poses)[layout.pages == 0, 2])
+    return Judged(
+        pairs=len(joined),
+        joined=int(joined.sum()),
+        false=int(np.count_nonzero(~right[: len(joins)])),
+        stated=float((1 - joins["confidence"]).sum() + links["confidence"] @ links["stake"]),
+        tilt=abs(np.degrees(np.angle(turns.sum()))),
+        confidence=np.r_[joins, links]["confidence"],
+        right=right,
+    )
 
+
+PARTS = {"outside": outside_cases, "simulated": simulated_pages, "speed": speed}
 
 if __name__ == "__main__":
-    if OUTSIDE.is_dir():
-        outside_cases()
-    simulated_pages()
-    speed()
+    for part in sys.argv[1:] or PARTS:
+        if part != "outside" or OUTSIDE.is_dir():
+            PARTS[part]()

@@ -8,10 +8,11 @@ import numpy as np
 from engine.assembly import motions
 from engine.assembly.graphs import spanning_forest
 from engine.model import Evidence, Layout, Pose
+from engine.model.tables import keys_of
 from engine.torn.evidence import TornEvidence
 from engine.torn.outlines import Outlines
 from engine.torn.seams import drift, measured, near_points, seams_at, seen_from_b, touching
-from engine.torn.tables import best_first, first_of_each_pair, from_table, pair_keys
+from engine.torn.tables import best_first, first_of_each_pair, from_table
 
 ADJACENT_FRAY = 2.0  # edges count as adjacent as if they frayed by this, which covers any true seam
 CONNECTED = 25  # outline points; the paper likewise leaves out pairs that are only loosely connected
@@ -76,7 +77,7 @@ def rank(outlines: Outlines, candidates: np.ndarray, joins: np.ndarray, truth: T
     candidates = candidates[first_of_each_pair(candidates)]
     connected = connected_pairs(outlines, truth)
     right = min_overlaps(outlines, candidates, truth) >= RIGHTLY_ALIGNED
-    counted = ~right | np.isin(pair_keys(candidates), pair_keys(connected))
+    counted = ~right | np.isin(keys_of(candidates), keys_of(connected))
     trees = (
         seams[spanning_forest(seams["a"], seams["b"], len(outlines))]
         for seams in (candidates, best_first(joins))

@@ -35,6 +35,8 @@ class TornScorer:
         return float(shipped("contacts")["prior"]) - network.pile_penalty(len(self.pile))
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        """`CONTACTS` for each b at a pose in its a's frame."""
+
         def judge(tile: np.ndarray) -> np.ndarray:
             seams, features = self.features(tile)
             touch = seams["length"] >= SHORTEST

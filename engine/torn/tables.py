@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.assembly import motions
+from engine.assembly.graphs import firsts
 from engine.model import JOINS, Join, Pile, Pose, Side
-from engine.model.join import unordered_keys
+from engine.model.tables import keys_of
 from engine.torn.seams import seams_at
 
 WORTH_ASKING = -4.5  # log odds: about one chance in a hundred
@@ -58,14 +59,9 @@ def distinct(seams: np.ndarray, pile: Pile, *, per_pair: int) -> np.ndarray:
     return keep
 
 
-def pair_keys(seams: np.ndarray) -> np.ndarray:
-    """A number for each seam's two pieces, whichever comes first."""
-    return unordered_keys(seams["a"], seams["b"])
-
-
 def first_of_each_pair(seams: np.ndarray) -> np.ndarray:
     """The positions, in order, of the seams whose two pieces have not come together before."""
-    return np.sort(np.unique(pair_keys(seams), return_index=True)[1])
+    return firsts(keys_of(seams))
 
 
 def best_few(a: np.ndarray, b: np.ndarray, count: int) -> np.ndarray:

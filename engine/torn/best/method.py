@@ -45,8 +45,12 @@ def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> To
         growing.offer(to_table(promising, promising["score"]))
         growing.grow(least_log_odds)
         layout = growing.layout()
+        clusters = len(np.unique(labels))
         labels = np.where(layout.pages == UNPLACED, -1 - np.arange(len(pile)), layout.pages)
         free = free_points(outlines, from_table(layout.joins), scorer.fray)
+        # Stop when all is joined, or when the next round would repeat one that joined nothing.
+        if len(np.unique(labels)) == (clusters if ROUNDS[number] == ROUNDS[-1] else 1):
+            break
     placed = np.where(labels[:, None] < 0, motions.still(len(pile)), motions.from_poses(layout.poses))
     candidates = _candidates(scorer, layout, best_first(np.concatenate(found)), free)
     return TornEvidence(candidates, outlines, scorer.fray, upright_votes(fragments, outlines, labels, placed))
@@ -56,7 +60,7 @@ def assemble(
     pile: Pile, evidence: TornEvidence, constraints: Constraints, members: np.ndarray, progress: Progress
 ) -> Layout:
     scorer = TornScorer(pile, evidence.outlines, evidence.fray, evidence.candidates)
-    joined = evidence.candidates["confidence"] > 0.5
+    joined = evidence.candidates["confidence"] > 0.5  # even a poor seam, if its cluster bore it out
     candidates = evidence.candidates[joined | (evidence.candidates["score"] > HOPELESS)]
     options = options_for(evidence.outlines)
     return assembly.assemble(

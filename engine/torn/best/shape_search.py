@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly import motions
-from engine.torn import seams
 from engine.torn.outlines import Outlines, lateral_profiles
+from engine.torn.seams import seams_at
 from engine.torn.tables import best_few, ranks
 from engine.work import Progress, in_tiles, silent
 
@@ -102,7 +102,7 @@ def _voted(
     steps = hits.stride[leaders, None] * (np.arange(SAMPLES) - SAMPLES // 2)
     fixed = outlines.points[outlines.along(hits.on_a[leaders, None], steps)]
     moving = outlines.points[outlines.along(hits.on_b[leaders, None], -steps)]
-    rough = seams.seams_at(a[leaders], b[leaders], motions.matching(fixed, moving))
+    rough = seams_at(a[leaders], b[leaders], motions.matching(fixed, moving))
     rough["score"] = votes[ranked][keep]
     return rough
 

@@ -8,10 +8,11 @@ from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
 from engine.assembly import motions
+from engine.model.tables import keys_of
 from engine.torn import ink
 from engine.torn.outlines import CORNER_SPAN, Outlines
 from engine.torn.seams import SEAMS, SHORTEST, seams_at
-from engine.torn.tables import best_first, pair_keys
+from engine.torn.tables import best_first
 from engine.work import Progress, in_tiles, silent
 
 CORNER = 0.45  # radians that an outline must turn by to end a side
@@ -54,7 +55,7 @@ class SideIndex:
             (rough["a"] < rough["b"])[:, None], rough["motion"], motions.inverse(rough["motion"])
         )
         places = np.rint(motions.to_poses(motion)[:, :2] / (4 * self._outlines.unit))
-        return rough[np.sort(np.unique(np.c_[pair_keys(rough), places], axis=0, return_index=True)[1])]
+        return rough[np.sort(np.unique(np.c_[keys_of(rough), places], axis=0, return_index=True)[1])]
 
     def _search(self, side: int, count: int) -> np.ndarray:
         """Two sides run opposite ways, so point i of one meets point t - i of the other: a convolution."""
