@@ -21,6 +21,8 @@ GROOVE = 2  # pixels; anything thinner between a piece and its hull is the rough
 RECTANGLE, BITTEN = 0.95, 0.15  # a deep bite out of so good a rectangle is print, even at so low a chance
 FLUSH = 0.85  # of a strip's width: shreds laid end to end by hand seldom face each other over so much
 CONFUSED = 0.3  # a network that sees paper on so much of the backdrop has misread the scene
+SUPPORT = 0.3  # of a piece must differ from the backdrop
+SOUND = 0.85  # of its hull: a piece that fills so much needs no other to complete it
 SURE = 200  # out of 255: such a chance makes paper of a place, whatever its colour
 HOLE = 0.3  # a hole with a greater mean chance is print
 SURELY_NOT = 0.25  # a blot with no greater chance of being paper, on average, is not
@@ -52,7 +54,8 @@ def with_notches_filled(mask: np.ndarray, pixels: np.ndarray, seen: Survey, *, b
     mended = _filled(small, chance)
     missed = cv2.subtract(cv2.compare(chance, np.array(128), cv2.CMP_GT), mended)
     if cv2.erode(missed, np.ones((rough // 2 + 1,) * 2)).any():
-        mended = _bridged(mended, chance, rough)
+        bridged = _supported(_bridged(mended, chance, rough), mended)
+        mended = mended if _were_whole(mended, bridged) else bridged
     if mended is small:
         return mask
     added = cv2.subtract(mended, small)
@@ -76,12 +79,32 @@ def _bridged(mask: np.ndarray, chance: np.ndarray, rough: int) -> np.ndarray:
     return _filled(mask | _likely(deep, chance, BITTEN), chance)
 
 
+def _supported(mended: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Less the blots that the network alone imagines."""
+    return _likely(mended, mask, SUPPORT) | mask
+
+
+def _were_whole(mask: np.ndarray, mended: np.ndarray) -> bool:
+    """Whether mending would only tie together pieces that are sound and of a size."""
+    before, after = (
+        cv2.findContours(m, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0] for m in (mask, mended)
+    )
+    areas, hulls = (
+        np.array([(cv2.contourArea(c), cv2.contourArea(cv2.convexHull(c))) for c in before]).reshape(-1, 2).T
+    )
+    sound = (areas > SOUND * hulls) & (areas > areas.max(initial=0) / 2)
+    left = sum(cv2.contourArea(contour) > areas.max(initial=0) / 2 for contour in after)
+    return bool(areas[sound].sum() > SOUND * areas.sum() and left < sound.sum())
+
+
 def with_bars_bridged(mask: np.ndarray) -> np.ndarray:
     """On black card, a bold rule cuts a strip in two. Join what is flush, if that gives whole strips."""
     width = run_width(mask)
     if not width:
         return mask
     before = _lengths(mask, width)
+    if not len(before) or np.mean(np.abs(before / np.median(before) - 1) < 0.05) > 0.7:
+        return mask  # whole strips, or a machine's shreds in neat columns
     for along in (1, 0), (0, 1):
         line, across = (
             np.ones(np.maximum(1, np.multiply(way, round(side * width) | 1)))

@@ -85,7 +85,7 @@ def _pieces_in(other: np.ndarray, pixels: np.ndarray, seen: Survey, photograph: 
     if paper.shape != pixels.shape[:2]:
         paper = cv2.resize(paper, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     contours = outlines(paper)
-    if photograph or seen.grained or len(contours) < SHEET_PIECES:
+    if photograph or seen.grained or backdrop.is_white or len(contours) < SHEET_PIECES:
         contours = [contour for contour in contours if is_paper(contour, seen.odds, paper.shape)]
     largest = max(map(cv2.contourArea, contours), default=0)
     if not (CRUMB_SIDE * max(paper.shape)) ** 2 <= largest <= CROWDED * paper.size:

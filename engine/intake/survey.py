@@ -71,7 +71,8 @@ class Clues(NamedTuple):
     """The logarithm of the share of the picture that the backdrop spans."""
 
 
-CLUE_WEIGHTS = Clues(1.0, 0.3, -0.3, 0.5, -1.5, -1.5, 0.2, 0.5)  # from `python -m training.finder.clues`
+# From `python -m training.finder.clues`.
+CLUE_WEIGHTS = Clues(2.47, 1.25, -0.47, 0.68, -0.19, -1.48, 0.29, 1.46)
 
 
 class _Inked(NamedTuple):

@@ -162,7 +162,7 @@ def _shred_seeds(piece: Piece, usual: Shape, lean: float) -> np.ndarray:
     turn[:, 2] += (size[0] - width) / 2, (size[1] - height) / 2
     clump = cv2.warpAffine(piece.paper, turn, size) > 127
     rows, columns = np.nonzero(np.diff(clump, axis=1))
-    cores = np.zeros(clump.shape, np.uint8)
+    cores: np.ndarray = np.zeros(clump.shape, np.uint8)
     reach = CORE * usual.width
     for row, start, end in zip(rows[::2], columns[::2], columns[1::2], strict=True):
         count = round((end - start) / usual.width + 0.5 - NECK)

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 from engine.intake.survey import Clues, backdrops_tried
 from training.finder.scenes import scene
 
-SCENES, SIZE, SEED = 700, (336, 448), 1
+SCENES, SIZE, SEED = 500, (336, 448), 1
 RIGHT = 0.6  # the intersection over union with the true paper that makes a colour the right choice
 RIDGE = 0.2
 
@@ -35,6 +35,7 @@ def fitted(cases: list[tuple[np.ndarray, int]]) -> np.ndarray:
 
 
 def main() -> None:
+    cv2.setNumThreads(1)
     cases = choices()
     half = fitted(cases[::2])
     right = np.mean([np.argmax(clues @ half) == right for clues, right in cases[1::2]])
