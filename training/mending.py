@@ -1,4 +1,4 @@
-"""Fits the network that closes seams for reading: `python -m training.mending`. It takes a few minutes.
+"""Fits the network that closes seams for reading: `python -m training.mending`. It takes ten minutes.
 
 Each example is a patch of print with one simulated seam through it, and the same patch whole.
 """
@@ -18,9 +18,9 @@ SEED = 0
 PATCH = 48  # pixels at `mending.DPI`
 DRAWN = 72  # the same at 300 dpi, at which seams are simulated; all lengths below are at that resolution
 RIM = 5  # pixels of a patch that lack context, and are not scored
-BLOCKS, PATCHES_A_BLOCK = 500, 120
+BLOCKS, PATCHES_A_BLOCK = 1500, 80
 CHANNELS = 24
-STEPS, BATCH, RATE = 6000, 32, 4e-3
+STEPS, BATCH, RATE = 16_000, 32, 4e-3
 
 
 class Network(nn.Module):
@@ -64,7 +64,7 @@ def example(rng: np.random.Generator, page: np.ndarray, x: int, y: int) -> np.nd
         )
         return line[0][along]
 
-    harm = rng.choice([0.15, 0.6, 1.0, 1.4], p=[0.1, 0.3, 0.4, 0.2]).item()
+    harm = rng.choice([0.15, 0.7, 1.2, 1.7], p=[0.08, 0.25, 0.4, 0.27]).item()
     across += rng.uniform(-5, 5) + harm * wandering(8)
     slip_x, slip_y = (harm * rng.normal(0, 0.8, 2)).tolist()
 
@@ -72,8 +72,8 @@ def example(rng: np.random.Generator, page: np.ndarray, x: int, y: int) -> np.nd
         return cv2.remap(page, columns + x + slip_x * side, rows + y + slip_y * side, cv2.INTER_LINEAR)
 
     whole, ink = slipped(np.tanh(across / 7)), slipped(np.sign(across))
-    gap = np.maximum(0, harm * (rng.uniform(-1, 1.8) + 0.8 * wandering(12)))
-    left, right = (gap + np.maximum(0, harm * (rng.uniform(-1, 3) + wandering(16))) for _ in range(2))
+    gap = np.maximum(0, harm * (rng.uniform(-1.5, 1.4) + 0.8 * wandering(12)))
+    left, right = (gap + np.maximum(0, harm * (rng.uniform(-0.5, 3) + wandering(16))) for _ in range(2))
     fibres = cv2.resize(rng.standard_normal((DRAWN // 3,) * 2, np.float32), (DRAWN, DRAWN))
     depth = np.minimum(across + left, right - across) + harm * rng.uniform(0.3, 1.3) * fibres
     ink *= 1 - rng.uniform(0.75, 1) * np.clip(depth / rng.uniform(0.8, 2.5) + 0.3, 0, 1) * min(1, 2 * harm)
@@ -118,7 +118,7 @@ def fit(patches: np.ndarray, rng: np.random.Generator) -> Network:
         loss.backward()
         optimiser.step()
         schedule.step()
-        if step % 500 == 0:
+        if step % 2000 == 0:
             left = error.square().sum() / ((ink - whole) * scored).square().sum()
             print(f"step {step}: {left.item():.2f} of the squared damage is left", flush=True)
     return network

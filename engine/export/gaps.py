@@ -64,7 +64,7 @@ def gaps_of(canvas: Canvas, pile: Pile, loose_blank_area: float) -> Gaps:
     thin = _box(np.maximum(min(THINNEST_HOLE * piece.min(), WIDEST_SEAM), RAGGED_END * piece))
     holes = cv2.morphologyEx(page & ~paper, cv2.MORPH_OPEN, thin, borderValue=0) > 0
     closed = page & (cv2.morphologyEx(paper.view(np.uint8), cv2.MORPH_CLOSE, thin) > 0)
-    cells[cv2.dilate(closed | paper | holes, np.ones((3, 3), np.uint8)) > 0] = Gap.SEAM
+    cells[cv2.dilate((closed | paper | holes).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0] = Gap.SEAM
     cells[holes] = Gap.MISSING
     if loose_blank_area and holes.any():
         cells[_maybe_blank(canvas, paper, holes, piece, loose_blank_area)] = Gap.BLANK

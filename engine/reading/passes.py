@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from engine.reading.mending import DPI
-from engine.reading.tesseract import COLUMNS, SCATTERED, Recognised, recognise
+from engine.reading.tesseract import COLUMNS, ONE_BLOCK, Recognised, recognise
 
-ENLARGED = 1.5  # for the first pass: Tesseract takes small print at 200 dpi for a picture
+ENLARGED = 1.5, 1.5  # for the first pass: Tesseract takes small print at 200 dpi for a picture
+SOFTENED, NARROWED = 0.8, (0.8, 1.0)  # for the second: a blur and a squeeze, which close broken letters
 LETTER_HEIGHTS = 8, 70  # pixels
 FEWEST_LETTERS = 4  # marks of a letter's size, for a picture to be worth Tesseract's start
 NOISE_BELOW = 0.3  # confidence; Tesseract makes such words of rules, dirt and pictures
@@ -19,13 +20,12 @@ SAME_PLACE = 0.7  # of the wider word's width
 
 
 def read_twice(grey: np.ndarray, language: str) -> list[Recognised]:
-    """First as a page of columns; then, as scattered text, whatever that missed or was unsure of."""
+    """First as a page of columns; then, as one block, whatever that missed or was unsure of."""
     if not _has_letters(grey):
         return []
-    large = cv2.resize(grey, None, None, ENLARGED, ENLARGED, cv2.INTER_CUBIC)
     first = [
-        word._replace(box=tuple((np.array(word.box) / ENLARGED).tolist()))
-        for word in recognise(large, language, round(DPI * ENLARGED), COLUMNS)
+        word
+        for word in _read_scaled(grey, ENLARGED, language, COLUMNS)
         if word.confidence >= NOISE_BELOW or _letters(word) > 1
     ]
     rest = grey.copy()
@@ -35,7 +35,18 @@ def read_twice(grey: np.ndarray, language: str) -> list[Recognised]:
             for left, top, right, bottom in (word.box for word in line):
                 corners = np.rint([left - 2, top - 2, right + 2, bottom + 2]).astype(int).tolist()
                 cv2.rectangle(rest, corners[:2], corners[2:], (255,), cv2.FILLED)
-    return merged(first, recognise(rest, language, DPI, SCATTERED)) if _has_letters(rest) else first
+    if not _has_letters(rest):
+        return first
+    return merged(
+        first, _read_scaled(cv2.GaussianBlur(rest, (0, 0), SOFTENED), NARROWED, language, ONE_BLOCK)
+    )
+
+
+def _read_scaled(grey: np.ndarray, scale: tuple[float, float], language: str, mode: int) -> list[Recognised]:
+    """`scale` is across and down. The boxes are on `grey`."""
+    picture = cv2.resize(grey, None, None, *scale, cv2.INTER_CUBIC if scale[0] > 1 else cv2.INTER_AREA)
+    words = recognise(picture, language, round(DPI * scale[1]), mode)
+    return [word._replace(box=tuple(np.divide(word.box, scale * 2).tolist())) for word in words]
 
 
 def merged(first: list[Recognised], second: list[Recognised]) -> list[Recognised]:

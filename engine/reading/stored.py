@@ -15,7 +15,7 @@ from engine.model import Pose
 from engine.reading.matching import letter_pairs, tokens_of
 from engine.reading.words import Word, followed, spellings
 
-READING_VERSION = 2  # raise it when pages would be read better, and so should be read again
+READING_VERSION = 3  # raise it when pages would be read better, and so should be read again
 # Pixels, and a turn's cosine and sine. They are odd, so that exact cuts never fall half way between steps.
 POSE_STEPS = 0.317, 0.317, 0.00173, 0.00173
 TABLES = (

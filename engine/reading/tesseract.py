@@ -13,7 +13,7 @@ from engine.errors import InputError
 from engine.text import printable
 
 PATIENCE = 600  # seconds for one page; noise can keep it busy for hours
-COLUMNS, SCATTERED = 3, 11  # its page segmentation modes
+COLUMNS, ONE_BLOCK = 3, 6  # its page segmentation modes
 NOT_LANGUAGES = {"osd", "equ"}
 WORD_LEVEL = "5"  # in its table of results
 
