@@ -16,7 +16,7 @@ WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1, 1]], 
 ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
 MISLEADING = -4.0  # the log of the chance that it has
 INKED = 12  # facing samples with ink near both, from which a contact earns all of the bonus for a loop
-BLANK_LOOP = 0.7  # the share of it that a blank contact earns, lest margins glue pages together
+BLANK_LOOP = 0.7  # the share of it that a blank contact earns, where margins could glue two pages
 BATCH = 96  # seams compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
 UNRULED = -1.0  # for ruled paper beside unruled; above it, that is just a heading
@@ -60,9 +60,10 @@ class Model:
         cues = self.cues(seams, steps) * WEIGHTS[seams.e % 2, None]
         totals = np.logaddexp(cues[..., :ON_PAPER].sum(2), MISLEADING) + cues[..., ON_PAPER:].sum(2)
         totals += log_softmax(-0.5 * (steps / SLIP[:, None]) ** 2, axis=1)[seams.e % 2]
+        top = totals.max(1)
         base = self.edges.start[seams.e] + self.edges.start[seams.f]
         slides = base + np.rint(seams.slide - base) + steps[totals.argmax(1)]
-        return seams._replace(slide=slides), np.logaddexp.reduce(totals, axis=1)
+        return seams._replace(slide=slides), top + np.log(np.exp(totals - top[:, None]).sum(1))
 
     def cues(self, seams: Seams, steps: np.ndarray) -> np.ndarray:
         """(seams, steps, CUES), with each seam slid by each of some consecutive `steps`."""
@@ -82,7 +83,10 @@ class Model:
         )
         cues[..., 5] = self.way_up(e, f)[:, None]
         cues[..., 6] = self._borders(seams)[:, None]
-        cues[..., 7] = machine.outlook.loop * np.interp(sums.inked, (0, INKED), (BLANK_LOOP, 1))[:, None]
+        cues[..., 7] = (
+            machine.outlook.loop
+            * np.interp(sums.inked, (0, INKED), (BLANK_LOOP if edges.several_sheets else 1, 1))[:, None]
+        )
         return cues
 
     def sums(self, seams: Seams, steps: np.ndarray) -> Sums:

@@ -6,6 +6,7 @@ point y of one meets the point `slide - y` of the other, whichever is called the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from engine.shreds.ends import read_ends
 from engine.shreds.outline import edges_of, ink_window
 from engine.upright import quarter_turn_evidence
 from engine.work import Progress, in_tiles
+
+ONE_PAGE = 3_300_000  # pixels of paper, at most: US Legal at 170 dpi
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,11 @@ class Edges:
 
     def __len__(self) -> int:
         return len(self.reach)
+
+    @cached_property
+    def several_sheets(self) -> bool:
+        """Whether there is more paper than one page, or both faces of one."""
+        return bool((self.last - self.first).reshape(-1, 4)[:, :2].prod(1).sum() > ONE_PAGE)
 
     def counts(self, edges: np.ndarray) -> np.ndarray:
         return self.rows[edges + 1] - self.rows[edges]

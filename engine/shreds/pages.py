@@ -13,12 +13,12 @@ from engine.shreds.scorer import Scorer
 from engine.work import Progress
 
 LONG_SHOT = 0.0002  # the chance under which a candidate is left to be found by a loop
-REPAIRS = 4
+QUICK_SHOT = 0.002  # and the same for an assembly of no effort, which is only learned from
+REPAIRS = 6
 FAINT_REPAIRS, FAINT_EFFORT = 60, 15_000  # at most, and at most so many times the number of shreds
 LEAST_AMONG_PAGES = (
     0.88  # the confidence that a join needs where a false one could put a shred into another document
 )
-ONE_PAGE = 4_000_000  # pixels of paper, at most: a large sheet at 150 dpi
 AS_SCANNED = 0.1  # the vote of each shred for lying as it was scanned, which decides when the writing cannot
 SIDEWAYS = 10.0  # log odds that a page must show to be turned a quarter
 LIKE_THE_PILE = 8.0  # the most that a small cluster borrows from how the whole pile was fed
@@ -35,15 +35,15 @@ def laid_out(
 ) -> Layout:
     """With the shreds of each page standing on end, one way up or the other. `effort` scales the repairs."""
     outlook = scorer.model.machine.outlook
-    likely = scorer.candidates[scorer.candidates["confidence"] > LONG_SHOT]
-    area = pile.sizes.prod(1, dtype=float) @ np.where(pile.backs >= 0, 0.5, 1)
+    likely = scorer.candidates[scorer.candidates["confidence"] > (LONG_SHOT if effort else QUICK_SHOT)]
+    among_pages = LEAST_AMONG_PAGES if scorer.model.edges.several_sheets else 0
     repairs = min(FAINT_REPAIRS, len(pile), FAINT_EFFORT / len(pile)) if outlook is FAINT else 0
     options = Options(
         outlook.tolerance,
         round(effort * max(repairs, REPAIRS)),
         seed,
         calibration=(outlook.slope, 0.0),
-        least_confidence=max(outlook.least_confidence, LEAST_AMONG_PAGES if area > ONE_PAGE else 0),
+        least_confidence=max(outlook.least_confidence, among_pages),
         turning=False,
     )
     return assemble(pile, scorer, likely, constraints, members, options, progress=progress)

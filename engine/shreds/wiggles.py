@@ -8,7 +8,7 @@ unknown common scale and a correlation rho, so n independent samples that agree 
 How often each rho occurs is learned from the pile's clearest seams, and may be never.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.fft import dct, idct
@@ -47,20 +47,24 @@ def agreement(products: np.ndarray, energy: np.ndarray, rows: np.ndarray) -> np.
 
 
 def log_ratios(agreements: np.ndarray, samples: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(..., OCTAVES), given the `shares` (OCTAVES, CORRELATIONS) of true seams."""
-    return np.log((_ratios(agreements, samples) * shares).sum(-1))
+    """(..., OCTAVES), given the `shares` (..., OCTAVES, CORRELATIONS) of true seams."""
+    weights = np.moveaxis(shares, -1, 0).astype(np.float32, order="C")
+    return np.log(
+        sum(weight * ratio for weight, ratio in zip(weights, _ratios(agreements, samples), strict=True))
+    )
 
 
 def fitted_shares(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
     """By expectation-maximisation over true seams, with the first guess counted as five more."""
-    ratios, shares = _ratios(agreements, samples), FIRST_GUESS
+    ratios, shares = np.stack(list(_ratios(agreements, samples)), -1), FIRST_GUESS
     for _ in range(15):
         weights = ratios * shares
         shares = ((weights / weights.sum(-1, keepdims=True)).sum(0) + 5 * FIRST_GUESS) / (len(ratios) + 5)
     return (1 - UNRELATED) * shares + UNRELATED * (CORRELATIONS == 0)
 
 
-def _ratios(agreements: np.ndarray, samples: np.ndarray) -> np.ndarray:
-    rho = CORRELATIONS.astype(np.float32)
-    each = np.log(np.sqrt(1 - rho**2) / (1 - rho * agreements.astype(np.float32)[..., None]))
-    return np.exp(np.clip(samples.astype(np.float32)[..., None] * each, -40, 40))
+def _ratios(agreements: np.ndarray, samples: np.ndarray) -> Iterator[np.ndarray]:
+    """For each of `CORRELATIONS` in turn."""
+    samples = np.broadcast_to(samples, agreements.shape).astype(np.float32, order="C")
+    for rho in CORRELATIONS.tolist():
+        yield np.exp(np.clip(samples * np.log((1 - rho**2) ** 0.5 / (1 - rho * agreements)), -40, 40))
