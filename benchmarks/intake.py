@@ -21,6 +21,7 @@ REAL = {
     "contest page": "grid/contest-en/input",
     "ten pages of strips": "strips/*/input",
     "two sheets, 300 dpi": "sheets/page-05/input",
+    "twenty sheets, 300 dpi": "bag/*/input",
 }
 
 

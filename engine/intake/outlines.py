@@ -67,7 +67,8 @@ def pieces_within(
     if len(pieces) >= SHEET_PIECES:
         usual = typical([piece.shape for piece in pieces])
         least = min(CRUMB_WIDTH * usual.width, CRUMB_SIDE * max(*pixels.shape, 3 * usual.length)) ** 2
-        pieces = _larger_than(min(least, areas.max()), contours, areas, pixels)
+        if np.count_nonzero(areas >= min(least, areas.max())) != len(pieces):
+            pieces = _larger_than(min(least, areas.max()), contours, areas, pixels)
     crumbs = len(contours) - len(pieces)
     if len(pieces) >= SHEET_PIECES or min(paper.shape) >= BED_SIDE:
         pieces = parted(without_whiskers(pieces, pixels, paper), pixels, paper)

@@ -10,12 +10,12 @@ from engine.intake.backdrop import bold_pen, round_one_piece
 from engine.intake.decode import Scan, Unreadable
 from engine.intake.flat import off_flat, with_clean_rim
 from engine.intake.outlines import BED_SIDE, Split, are_solid, outlines, pieces_within
-from engine.intake.piece import SHEET_PIECES, Piece
+from engine.intake.piece import Piece
 from engine.intake.sheet import on_sheet
 
 SHEET_SIDE = 500  # pixels: a scan with a shorter side cannot hold a scanner's whole bed
 SHEET_ASPECT = 2.5  # nor is any bed slimmer than this
-CARD_SHARE, CARD_FILL = 1 / 3, 0.85  # so large and boxy a shape on white may be a card with pieces on it
+CARD_SHARE, CARD_FILL = 1 / 3, 0.93  # so large and boxy a shape on white may be a card with pieces on it
 
 
 def unsplit(scan: Scan) -> Split:
@@ -40,19 +40,29 @@ def is_sheet_sized(size: Sequence[int]) -> bool:
 
 
 def _on_backdrop(scan: Scan) -> Split | None:
-    found, size = _on_flat(scan.pixels), scan.pixels.shape[:2]
-    if min(size) >= SHEET_SIDE and (found is None or any(_may_be_card(p, size) for p in found.pieces)):
+    side = min(scan.pixels.shape[:2])
+    if side >= SHEET_SIDE and _may_be_card(scan.pixels):
         sheet = on_sheet(scan)
-        if sheet and (found is None or len(sheet.pieces) >= max(SHEET_PIECES, len(found.pieces) + 1)):
-            found = sheet
-    if found is None and min(size) < BED_SIDE:
+        return sheet if sheet and len(sheet.pieces) > 1 else _on_flat(scan.pixels) or sheet
+    found = _on_flat(scan.pixels)
+    if found is None and side >= SHEET_SIDE:
+        found = on_sheet(scan)
+    if found is None and side < BED_SIDE:
         found = _alone_on_backdrop(scan.pixels)
     return found
 
 
-def _may_be_card(piece: Piece, size: Sequence[int]) -> bool:
-    width, length, fill = piece.shape
-    return fill > CARD_FILL and width * length > CARD_SHARE * size[0] * size[1]
+def _may_be_card(pixels: np.ndarray) -> bool:
+    """Whether a flat backdrop surrounds one large rectangle, though pieces that overhang it may notch it."""
+    step = min(pixels.shape[:2]) // SHEET_SIDE
+    small = np.ascontiguousarray(pixels[::step, ::step])
+    paper = off_flat(small, bold_pen(small))
+    contours = () if paper is None else cv2.findContours(paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if paper is None or not contours:
+        return False
+    hull = cv2.convexHull(max(contours, key=cv2.contourArea))
+    box = np.prod(cv2.minAreaRect(hull)[1])
+    return bool(cv2.contourArea(hull) > max(CARD_SHARE * paper.size, CARD_FILL * box))
 
 
 def _on_flat(pixels: np.ndarray) -> Split | None:

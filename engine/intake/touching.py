@@ -164,9 +164,12 @@ def _shred_seeds(piece: Piece, usual: Shape, lean: float) -> np.ndarray:
     rows, columns = np.nonzero(np.diff(clump, axis=1))
     cores: np.ndarray = np.zeros(clump.shape, np.uint8)
     reach = CORE * usual.width
-    for row, start, end in zip(rows[::2], columns[::2], columns[1::2], strict=True):
+    for row, start, end in zip(
+        rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True
+    ):
         count = round((end - start) / usual.width + 0.5 - NECK)
-        for centre in start + (np.arange(count) + 0.5) * (end - start) / max(count, 1):
+        for shred in range(count):
+            centre = start + (shred + 0.5) * (end - start) / count
             cores[row, round(centre - reach) + 1 : round(centre + reach) + 1] = 1
     # A short contact misplaces the centres, and must not sever a strip.
     if usual.length >= STRIP_ASPECT * usual.width:

@@ -15,6 +15,8 @@ THINNEST = 0.3  # paper is nowhere thinner
 REACH = 0.15  # what is thinner but stands out less is the roughness of the cut, which the scorer needs
 BULGE = 1.25  # a strip with a whisker is so wide somewhere
 
+SLIVER = 0.8  # of a strip's length: something too thin, but as long as this, is the page's last strip
+
 
 def without_whiskers(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> list[Piece]:
     """The same pieces, unless they are a machine's strips. A whisker may have tied several together."""
@@ -25,11 +27,9 @@ def without_whiskers(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndar
     trimmed = []
     for piece in pieces:
         rows = cv2.reduce(piece.paper, int(abs(piece.lean) < math.pi / 4), cv2.REDUCE_SUM, dtype=cv2.CV_32S)
-        if rows.max() > 255 * BULGE * width:
-            trimmed += _trimmed(piece, width, pixels)
-        elif piece.shape.width > THINNEST * width or piece.shape.length > usual.length / 2:
-            trimmed.append(piece)
-    return trimmed or list(pieces)
+        trimmed += _trimmed(piece, width, pixels) if rows.max() > 255 * BULGE * width else [piece]
+    kept = [p for p in trimmed if p.shape.width > THINNEST * width or p.shape.length > SLIVER * usual.length]
+    return kept or list(pieces)
 
 
 def _trimmed(piece: Piece, width: float, pixels: np.ndarray) -> list[Piece]:

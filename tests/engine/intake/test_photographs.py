@@ -117,8 +117,11 @@ def test_bold_print_at_the_edge_stays_on_black_card(saved):
     assert [fragment.mask.mean() > 0.975 for fragment in intake.fragments] == [True] * 4
 
 
-def test_strips_that_overhang_a_pale_card_onto_the_lid_and_are_tied_by_a_scratch(page, saved):
+@pytest.mark.parametrize("bare", [0, 260], ids=["inked to the end", "with bare ends"])
+def test_strips_that_overhang_a_pale_card_onto_the_lid_and_are_tied_by_a_scratch(bare, page, saved):
     sheet = strips_on((252, 245, 170), page, (255, 255, 255))
+    ends = sheet[len(sheet) - 100 - bare :]
+    ends[np.ptp(ends, axis=2) < 20] = 255
     sheet[1085:], sheet[:30], sheet[:, :20], sheet[:, -15:] = 255, 255, 255, 255
     sheet[300:304, 24:200] = 255
     intake = read(saved, sheet)
