@@ -94,7 +94,12 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
             Caption(errors_in(self._doubts[page]), bottom=True, right=True),
         ]
         return thumbnail(
-            self.workspace, placed, (width, height), captions, selected=index == self._tiles.cursor
+            self.workspace,
+            placed,
+            (width, height),
+            captions,
+            selected=index == self._tiles.cursor,
+            closest=self.workspace.reading_scale(self._middles[index]),
         )
 
     def action_move(self, across: int, down: int) -> None:

@@ -1,5 +1,6 @@
 """The widget that draws a view's panels, in glyphs or in true pixels."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
@@ -43,7 +44,7 @@ class Picture(Lines):
     def draw(self, width: int, height: int) -> list[Strip]:
         look, painter = self._workspace.look, self._workspace.painter
         look = replace(look, graphics="") if self.covered else look
-        deadline, waiting = monotonic() + PATIENCE, False
+        deadline, waiting = math.inf, False
         before, self._sprites = dict(self._sprites), []
         strips: list[Strip] = []
         for panels in self._panels(width, height) if min(width, height) > 2 else ():
@@ -51,7 +52,10 @@ class Picture(Lines):
             for panel in panels:
                 columns, rows = panel.camera.size
                 inside = [[Segment(" " * columns, PLAIN)]] * rows
-                if panel.can_wait and monotonic() > deadline and not painter.is_ready(panel, look):
+                new, now = panel.can_wait and not painter.is_ready(panel, look), monotonic()
+                if new:  # the time runs from the first new picture, so that every round gets further
+                    deadline = min(deadline, now + PATIENCE)
+                if new and now > deadline:
                     waiting = True
                 elif isinstance(painted := painter.paint(panel, look), np.ndarray):
                     region = Region(left + 1, len(strips) + 1, columns, rows)
