@@ -21,6 +21,7 @@ ROW_MARGIN = 3.0  # a row's top or bottom margin is one fact, worth this many ed
 SHARED_ACROSS, SHARED_DOWN = 14.0, 3.0  # nats of a blank seam that only say that the lines of text agree
 OPEN_EDGE_SHARE = 0.4  # of an open edge's cost is credited to a merge, since another merge might close it
 OPEN_BETWEEN_ROWS = 0.3  # nats for each blank seam between rows, so that rows sit square on each other
+MISMATCH = 1.6  # weighs ink that runs into a blank edge, which is scored by only a share of the ELM
 BLANK_POWER, DOWN_POWER = 0.5, 0.6  # the sum of n blank seams along one cut is divided by n to this power
 
 
@@ -69,6 +70,8 @@ def _for_groups(
     down = side == Side.BELOW
     scores, borders = seams.of(closed), seams.borders_of(closed)
     blank = (borders.min(0) > INKED_EDGE) & np.isfinite(scores)
+    ink_meets_blank = (borders > INKED_EDGE).sum(0) == 1
+    scores = np.where(ink_meets_blank & (scores < 0), MISMATCH * scores, scores)
 
     def total(values: np.ndarray, chosen: np.ndarray | None = None, power: float = 0) -> np.ndarray:
         groups, values = (group, values) if chosen is None else (group[chosen], values[chosen])
