@@ -16,7 +16,7 @@ from engine.torn.paper import method as paper
 from engine.work import Progress
 
 METHODS = {"best": best, "paper": paper}
-WORKING_VERSION = 3
+WORKING_VERSION = 4
 LEARNS = False
 
 

@@ -21,6 +21,7 @@ FACING_SPAN = 3  # points to either side, over which an edge's general direction
 CORNER_SPAN = 9  # points to either side, over which a corner is measured
 STRAIGHT_SPAN = 22  # points to either side; few tears run straight for so long
 STRAIGHT_WAVINESS = 0.27  # units, root mean square: what scanning leaves on a cut edge
+CUT_CLOSER = 0.8  # units; a cut edge has no bare bevel, so its ink is read so much nearer to it
 SECTORS = 64  # directions in which a piece's extent is kept
 REACH_MARGIN = 0.06  # of a piece's radius, which covers the directions in between
 CELL = 3.0  # units per cell of the nearest-point maps
@@ -131,10 +132,11 @@ def _trace(fragment: Fragment, unit: float) -> tuple[np.ndarray, ...]:
     )
     points = points + normals / 2  # from the centres of the outermost pixels to the paper's edge
     corner = maximum_filter1d(_turning(points), CORNER_SPAN, mode="wrap")
-    codes = _codes(fragment, points, facing, unit)
+    straight = _straight(points / unit)
+    codes = _codes(fragment, points + CUT_CLOSER * unit * facing * straight, facing, unit)
     centred = points + (1 + 1j - complex(*fragment.size)) / 2
     complexes = (values.astype(np.complex64) for values in (centred, normals, facing))
-    return *complexes, corner.astype(np.float32), _straight(points / unit), codes
+    return *complexes, corner.astype(np.float32), straight, codes
 
 
 def _even_points(mask: np.ndarray, unit: float) -> np.ndarray:

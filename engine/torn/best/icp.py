@@ -14,7 +14,7 @@ ROUGH = 2.0, 1.5, 1.0, 1.0, 0.7  # touch distances within which points pull, at 
 FINE = 1.0, 0.7
 DAMPING = np.diag([0.03, 0.03, 100.0])  # keeps short or straight seams from sliding and spinning freely
 SLIDES = np.arange(-5, 6)  # outline points by which the ink may move a straight seam along itself
-SLIDE_COST = 0.3  # of the ink's match, for each point moved
+SLIDE_COST = 0.5  # of the ink's match, for each point moved
 
 
 def fitted(
@@ -58,7 +58,8 @@ def slid_by_ink(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarra
     ahead = outlines.along(near.on_a[:, None], SLIDES)
     found = ink.matches(outlines.codes[ahead], outlines.codes[near.on_b, None])
     totals = np.stack([np.bincount(near.rows, column, len(seams)) for column in found.T], 1)
-    slides = SLIDES[(totals - SLIDE_COST * np.abs(SLIDES)).argmax(1)]
+    # Where the ink matches nowhere, the least bad place is no better than the one that was asked about.
+    slides = SLIDES[(np.maximum(totals, 0) - SLIDE_COST * np.abs(SLIDES)).argmax(1)]
     along = 1j * np.exp(1j * np.angle(motions.sums(near.rows, outlines.facing[near.on_a], len(seams))))
     result = seams.copy()
     result["motion"][:, 1] += slides * along * STEP * outlines.unit
