@@ -51,6 +51,14 @@ def mixed(bench: Bench) -> None:
     row("The five alternating pages together", *(figures[name] for name in ("inked", "precision", "apart")))
 
 
+def darpa(bench: Bench) -> None:
+    """It has no truth: export the case and read it."""
+    with bench.open(given("crosscut-real/darpa-1")) as case:
+        count, largest = len(case.layout.pages), len(case.layout.members(0))
+    heading("Pile", "Shreds", "On the largest page", "Share")
+    row("crosscut-real/darpa-1", count, largest, largest / count)
+
+
 def simulated(bench: Bench) -> None:
     heading("4 x 38 mm, fed", "`inked`, mean", "Worst", "`precision`, mean", "Worst")
     for seed, (name, machine) in enumerate(FEEDS.items()):
@@ -117,4 +125,4 @@ def _print(bench: Bench, machine: Shredding, seed: int) -> Trial:
 
 
 if __name__ == "__main__":
-    run("crosscut", __doc__, [real, mixed, simulated, confidence, partners, speed], pages=3)
+    run("crosscut", __doc__, [real, mixed, darpa, simulated, confidence, partners, speed], pages=3)

@@ -79,7 +79,11 @@ class Machine:
 
     @property
     def outlook(self) -> Outlook:
-        return FAINT if self.faint else outlook_for(float(self.covered))
+        outlook = FAINT if self.faint else outlook_for(float(self.covered))
+        if self.density[0].any():
+            return outlook
+        # Between clean cuts, nothing speaks against blank strangers, so loops must not speak for them.
+        return outlook._replace(merge=outlook.merge + outlook.loop, loop=0.0)
 
     def prior(self, edges: Edges) -> float:
         return self.outlook.merge - self.placements(edges)

@@ -21,8 +21,8 @@ class Outlook(NamedTuple):
 
 
 WHOLE = Outlook(merge=1.0, loop=1.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.0)
-WITH_LOSSES = Outlook(merge=0.0, loop=0.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.75)
-FAINT = Outlook(merge=1.0, loop=3.5, end=-2.0, tolerance=10.0, slope=0.25, least_confidence=0.0)
+WITH_LOSSES = Outlook(merge=0.0, loop=0.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.8)
+FAINT = Outlook(merge=1.0, loop=3.5, end=-2.0, tolerance=10.0, slope=0.25, least_confidence=0.55)
 """The pile is whole, but its seams are weak, as on crushed and nearly blank paper. Only loops can decide."""
 
 WITH_LOSSES_UP_TO, WHOLE_FROM = 0.6, 0.75  # of the inked sides were joined

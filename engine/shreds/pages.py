@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from engine.assembly import Options, assemble
+from engine.assembly.pages import WORTH_ASKING
 from engine.model import UNPLACED, Constraints, Layout, Pile
 from engine.model.poses import compose
 from engine.shreds.cues import Model
@@ -46,7 +48,11 @@ def laid_out(
         least_confidence=max(outlook.least_confidence, among_pages),
         turning=False,
     )
-    return assemble(pile, scorer, likely, constraints, members, options, progress=progress)
+    layout = assemble(pile, scorer, likely, constraints, members, options, progress=progress)
+    # The slope is to doubt joins that were made. It must not turn long shots into likely links.
+    links = layout.links.copy()
+    links["confidence"] = np.minimum(links["confidence"], expit(logit(links["confidence"]) / outlook.slope))
+    return replace(layout, links=links[links["confidence"] >= WORTH_ASKING])
 
 
 def stood_up(layout: Layout, model: Model) -> Layout:

@@ -50,7 +50,7 @@ def tile(rng: np.random.Generator) -> np.ndarray:
     else:
         ink = _typeset(str(style), rng)
     ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.8))
-    ink /= max(np.quantile(ink[ink > 0.25], 0.8), 0.3) if ink.max() > 0.25 else 1
+    ink = ink / (max(np.quantile(ink[ink > 0.25], 0.8), 0.3) if ink.max() > 0.25 else 1)
     ink *= rng.uniform(0.8, 1.1) * (1 + rng.uniform(0, 0.12) * clouds(rng, (SIDE, SIDE), roughness=1))
     return np.clip(200 * ink, 0, 255).astype(np.uint8)
 
