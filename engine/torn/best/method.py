@@ -25,7 +25,6 @@ HOPELESS = -9.0  # log odds of a lone pair that the other seams of its cluster w
 OTHER_WAYS = 3  # rough alignments tried again for each pair joined, so that a rejection leaves one
 TOLERANCE = 10  # units by which a seam may lie from its best fit, once a whole page is laid
 REPAIRS = 3
-RIVALS_TWICE = 0.7  # log odds given back: training already allows for rivals, and assembly does so again
 
 
 def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> TornEvidence:
@@ -70,9 +69,7 @@ def assemble(
 
 
 def options_for(outlines: Outlines) -> assembly.Options:
-    return assembly.Options(
-        TOLERANCE * outlines.unit, REPAIRS, least_log_odds=-RIVALS_TWICE, calibration=(1, RIVALS_TWICE)
-    )
+    return assembly.Options(TOLERANCE * outlines.unit, REPAIRS)
 
 
 def free_points(outlines: Outlines, joins: np.ndarray, fray: float) -> np.ndarray:
