@@ -123,7 +123,7 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
         captions = [
             Caption(f"{index + 1}"),
             Caption(percent(offer.confidence), right=True),
-            Caption(counted(len(brought), "piece") if len(brought) > 1 else "", bottom=True),
+            Caption(self._origin(offer), bottom=True),
             Caption(
                 "there now" if offer.made else f"lifts {offer.lifts}" if offer.lifts else "",
                 bottom=True,
@@ -132,6 +132,12 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
         ]
         selected = index == self._tiles.cursor and not self._enlarged
         return view.panel(join, brought, offer.lifts, (width, height), captions, selected=selected)
+
+    def _origin(self, offer: Offer) -> str:
+        """A piece that would be taken off a page is seldom right, so the operator is told."""
+        if offer.alone:
+            return f"off {self.workspace.words.whereabouts(offer.join.b)}"
+        return counted(len(offer.members), "piece") if len(offer.members) > 1 else ""
 
     def action_move(self, across: int, down: int) -> None:
         self._go_to(self._tiles.cursor + across + down * (1 if self._enlarged else self._tiles.columns))
