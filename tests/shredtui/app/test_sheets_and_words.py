@@ -11,9 +11,10 @@ from engine.simulate import Shredding, shred_pages
 
 
 async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting, tmp_path):
-    shred_pages([samples.PAGES["text"]], tmp_path, Shredding(1, 12, backdrop="orange"), 1)
-    engine.solve(tmp_path / "input", tmp_path / "strips.case").close()
-    async with sitting(tmp_path / "strips.case") as operator:
+    Image.open(samples.PAGES["text"]).crop((0, 0, 500, 500)).save(tmp_path / "top.png")
+    shred_pages([tmp_path / "top.png"], tmp_path, Shredding(tear=3, backdrop="orange"), 1)
+    engine.solve(tmp_path / "input", tmp_path / "torn.case", kind="torn").close()
+    async with sitting(tmp_path / "torn.case") as operator:
         await operator.press("S")
         view = operator.app.screen.view
         found = len(view.sheet.outlines)
@@ -23,7 +24,7 @@ async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting,
         await operator.sees(f"{found + 1} found")
         await operator.rest()
         view = operator.app.screen.view
-        for along in (-100, 100):
+        for along in (-30, 30):
             view.point_at(middle + np.array([0, along]))
             await operator.press("z", "V")
         await operator.sees(f"{found} found")
