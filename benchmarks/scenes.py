@@ -44,6 +44,7 @@ def score(made: Scene) -> tuple[float, int]:
 
 
 def main() -> None:
+    cv2.setNumThreads(1)
     results = defaultdict(list)
     for seed in range(FIRST_SEED, FIRST_SEED + (int(sys.argv[1]) if sys.argv[1:] else 100)):
         made = drawn(seed)
