@@ -99,7 +99,13 @@ class Backdrop:
         card = cv2.resize(self.local.astype(np.uint8), pixels.shape[1::-1])
         level = max(np.abs(self.paper - self.colour).max() / 2, LEAST_CONTRAST / 2)
         difference = cv2.absdiff(pixels, card)
-        mask = cv2.morphologyEx(_over(difference, level), cv2.MORPH_CLOSE, bold_pen(pixels))
+        mask = _over(difference, level)
+        closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, bold_pen(pixels))
+        # Only a deep notch is ink. Shallow ones are the wiggles of the cut, which the scorers match.
+        inked = cv2.dilate(
+            cv2.bitwise_and(cv2.erode(closed, np.ones((5, 5))), cv2.bitwise_not(mask)), np.ones((7, 7))
+        )
+        mask = cv2.bitwise_or(mask, cv2.bitwise_and(closed, inked))
         # Broad print is seldom quite the card's colour; eroding leaves out the blur round each piece.
         faint = cv2.subtract(pixels, card) if self.colour.mean() < self.paper.mean() / 2 else difference
         mask = cv2.bitwise_or(mask, cv2.erode(_over(faint, SAME_COLOUR), np.ones((5, 5))))

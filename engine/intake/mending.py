@@ -10,7 +10,7 @@ import numpy as np
 from engine.intake import finder
 from engine.intake.backdrop import Backdrop
 from engine.intake.recognise import STRIP_ASPECT
-from engine.intake.survey import Survey
+from engine.intake.survey import LIT, Survey
 from engine.intake.touching import run_width
 
 CLOSER_LOOK = 576  # the network's copy has about this many pixels squared, when it must tell shadows
@@ -46,6 +46,8 @@ def with_notches_filled(mask: np.ndarray, pixels: np.ndarray, seen: Survey, *, b
         return mask
     coarse = cv2.resize(mask, odds.shape[::-1], interpolation=cv2.INTER_NEAREST)
     if cv2.countNonZero(cv2.erode(coarse, np.ones((BROAD, BROAD)))) < 0.15 * cv2.countNonZero(coarse):
+        if not seen.in_colour and seen.colour.mean() < LIT:
+            return mask  # closing has won back the ink, and a vote might add the card in a strip's bend
         odds = finder.paper_odds(pixels, CLOSER_LOOK)
     step = -(-max(mask.shape) // MENDING_SIDE)
     small = np.ascontiguousarray(mask[step // 2 :: step, step // 2 :: step])
