@@ -96,7 +96,9 @@ async def test_an_accept_that_lifts_strongly_held_pieces_shows_them_and_asks(sit
 async def test_a_cluster_is_split_compared_and_brought_together_again(sitting, lay):
     async with sitting(lay()) as operator:
         before = operator.case.layout.poses.copy()
-        await operator.press("p", "X")
+        await operator.press("p")
+        operator.case.accept(handlaid.join(handlaid.STRAY, 3))  # so that a cluster comes off, not one piece
+        await operator.press("0", "X")
         assert "Split off " in operator.screen
         await operator.press("y", "O", "C", "right", "C")
         assert "Page 1 of 2" in operator.screen and "Page 2 of 2" in operator.screen
@@ -104,7 +106,7 @@ async def test_a_cluster_is_split_compared_and_brought_together_again(sitting, l
         views[0].point_at(layout.pose(1).apply([32, 0]))
         views[1].point_at(layout.pose(handlaid.STRAY).apply([-32, 0]))
         await operator.press("enter", "enter")
-        assert operator.log == ["part 02 from 09", "accept 02 09 right"]
+        assert operator.log[1:] == ["part 02 from 09", "accept 02 09 right"]
         assert operator.case.layout.poses == pytest.approx(before)
 
 
