@@ -125,4 +125,4 @@ def _print(bench: Bench, machine: Shredding, seed: int) -> Trial:
 
 
 if __name__ == "__main__":
-    run("crosscut", __doc__, [real, mixed, darpa, simulated, confidence, partners, speed], pages=3)
+    run("crosscut", __doc__, [real, mixed, darpa, simulated, confidence, partners, speed], pages=2)

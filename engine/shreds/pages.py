@@ -18,6 +18,7 @@ LONG_SHOT = 0.0002  # the chance under which a candidate is left to be found by 
 QUICK_SHOT = 0.002  # and the same for an assembly of no effort, which is only learned from
 REPAIRS = 6
 FAINT_REPAIRS, FAINT_EFFORT = 60, 15_000  # at most, and at most so many times the number of shreds
+LEAST_IF_RULED = 0.65  # no more confidence is asked on ruled paper, whose lines refute most false loops
 LEAST_AMONG_PAGES = (
     0.88  # the confidence that a join needs where a false one could put a shred into another document
 )
@@ -38,6 +39,7 @@ def laid_out(
     """With the shreds of each page standing on end, one way up or the other. `effort` scales the repairs."""
     outlook = scorer.model.machine.outlook
     likely = scorer.candidates[scorer.candidates["confidence"] > (LONG_SHOT if effort else QUICK_SHOT)]
+    least = min(outlook.least_confidence, LEAST_IF_RULED if scorer.model.edges.pitch else 1)
     among_pages = LEAST_AMONG_PAGES if scorer.model.edges.several_sheets else 0
     repairs = min(FAINT_REPAIRS, len(pile), FAINT_EFFORT / len(pile)) if outlook is FAINT else 0
     options = Options(
@@ -45,7 +47,7 @@ def laid_out(
         round(effort * max(repairs, REPAIRS)),
         seed,
         calibration=(outlook.slope, 0.0),
-        least_confidence=max(outlook.least_confidence, among_pages),
+        least_confidence=max(least, among_pages),
         turning=False,
     )
     layout = assemble(pile, scorer, likely, constraints, members, options, progress=progress)
