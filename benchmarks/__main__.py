@@ -5,7 +5,13 @@ import sys
 from argparse import ArgumentParser
 from tempfile import TemporaryDirectory
 
-SCRIPTS = "scale", "desk", "cut", "cut_paper"  # `scale` must solve in order to time it, so it goes first
+SCRIPTS = (
+    "scale",
+    "desk",
+    "cut",
+    "cut_paper",
+    "review",
+)  # `scale` must solve in order to time it, so it goes first
 
 if __name__ == "__main__":
     parser = ArgumentParser("python -m benchmarks", description=__doc__)

@@ -17,7 +17,7 @@ FACTOR, SLACK = 2, 3  # an estimate is near if it is within this factor of the e
 def calibration_table(bench: Bench, kinds: Mapping[str, Sequence[Trial]]) -> None:
     heading("Paper", "Confidence", "Joins", "False", "Share false", "Share expected")
     for kind, trials in kinds.items():
-        joins = np.array([join for trial in trials for join in _scored_joins(bench, trial)])
+        joins = np.array([join for trial in trials for join in scored_joins(bench, trial)])
         for high, low in zip((np.inf, *BANDS), BANDS, strict=False):
             stated, false = joins[(low <= joins[:, 0]) & (joins[:, 0] < high)].T
             if len(stated):
@@ -52,7 +52,7 @@ def _expected_errors(bench: Bench, trial: Trial) -> float:
         return case.status().expected_errors
 
 
-def _scored_joins(bench: Bench, trial: Trial) -> Iterator[tuple[float, bool]]:
+def scored_joins(bench: Bench, trial: Trial) -> Iterator[tuple[float, bool]]:
     """Each join between two pieces that the truth scores: its confidence, and whether it is false."""
     with bench.open(trial) as case:
         truth, joins = read_truth(trial.truths, case), case.layout.joins

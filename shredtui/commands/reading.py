@@ -71,7 +71,8 @@ class Reading:
 
     def _go_to(self, hit: reading.Hit) -> None:
         layout = self._case.layout
-        fragments = hit.fragments or ([] if hit.page is None else layout.members(hit.page).tolist())
+        whole_page: list[int] = [] if hit.page is None else layout.members(hit.page).tolist()
+        fragments = hit.fragments or whole_page
         if not fragments:  # a note on the case
             self._host.open(History())
             return

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from benchmarks import command, cut, cut_paper, desk, outside, scale, tables
+from benchmarks import command, cut, cut_paper, desk, outside, review, scale, tables
 from benchmarks.bench import Bench
 from benchmarks.calibration import scored_joins
 from benchmarks.piles import shredded
@@ -45,7 +45,7 @@ def test_write_fills_a_slot_and_leaves_one_whose_data_is_absent(page, monkeypatc
 
 
 def test_every_slot_in_the_docs_names_a_section():
-    scripts = {"cut": cut, "cut_paper": cut_paper, "scale": scale, "desk": desk}
+    scripts = {"cut": cut, "cut_paper": cut_paper, "scale": scale, "desk": desk, "review": review}
     slots = re.findall(r"<!-- (\w+) (\w+) -->", tables.PAGE.read_text(encoding="utf-8"))
     assert slots
     assert all(callable(getattr(scripts[script], section)) for script, section in slots)
@@ -62,8 +62,8 @@ def test_a_baseline_solves_an_easy_page_once(tmp_path, method):
 @pytest.mark.usefixtures("shared")
 def test_calibration_counts_the_joins_that_the_judge_does(tmp_path):
     bench, trial = Bench(tmp_path, {}), small(tmp_path, noise=0.5)
-    false = [false for _, false in scored_joins(bench.exported(trial, "paper"), trial.truths)]
-    assert 1 - sum(false) / len(false) == pytest.approx(bench.judged(trial, "paper")["precision"], abs=1e-4)
+    false = [false for _, false in scored_joins(bench, trial)]
+    assert 1 - sum(false) / len(false) == pytest.approx(bench.judged(trial)["precision"], abs=1e-4)
 
 
 def test_peak_memory_is_the_commands_own():
