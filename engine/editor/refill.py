@@ -110,10 +110,10 @@ def _make_surest(work: Workspace, weighed: np.ndarray) -> bool:
             break
         movers = work.cluster(join.b)
         met = meetings(work, weighed[[row]], [movers])
-        if touched[[join.a, join.b, *met.staying]].any() or work.shapes.overlap(*met[1:]).any():
+        if touched[[join.a, *movers, *met.staying]].any() or work.shapes.overlap(*met[1:]).any():
             continue
         contacts = tried(work, weighed[[row]], met, np.zeros(len(met.trial), bool)).contacts
-        if not len(contacts):
+        if not len(contacts) or work.rules.forbidden(contacts).any():
             continue
         whole = (contacts["b"] == join.b) & ((contacts["a"] == join.a) | (len(movers) == 1))
         contacts["confidence"][whole], contacts["stake"] = confidence, len(contacts)
