@@ -20,6 +20,7 @@ RATES = Path(engine.export.__file__).with_name("error_rates.json")
 SURE = 0.99
 CAVEAT = (
     "Pages were solved one at a time, except those in one bag. Joins to blank pieces are not counted."
+    " Most of these pages were studied while the engine was tuned."
     " Real cross-cut shreds and real tears are not in the table, for want of documents whose whole"
     " arrangement is known; expect more errors on them."
 )
@@ -43,7 +44,9 @@ def counts(bench: Bench, trial: Trial) -> np.ndarray:
         truth, joins = read_truth(trial.truths, case), case.layout.joins
         oracle, measures = Oracle(case, truth), measure(case.layout, truth)
         scored = [row for row in range(len(joins)) if truth.known.issuperset(join_at(joins, row)[:2])]
-        false = np.array([not oracle.is_true(join_at(joins, row)) for row in scored], bool)
+        verdicts = {row: oracle.is_true(join_at(joins, row)) for row in scored}
+        scored = [row for row in scored if verdicts[row] is not None]
+        false = np.array([not verdicts[row] for row in scored], bool)
     sure = joins["confidence"][scored] > SURE
     missed = round(measures["pairs"] * (1 - measures["all"]))
     return np.array(
