@@ -137,8 +137,10 @@ class ScoredBatch:
         return ends[order], order
 
     def warm_up(self) -> None:
-        """Do now what the first decision would otherwise wait for."""
+        """Do now what the first decision or gallery would otherwise wait for."""
         _ = self.prior, self._ends, import_module("scipy.sparse.csgraph"), import_module("shapely")
+        if hasattr(self._scorer, "partners_at"):
+            self.partners(int(self.members[0]), Side.RIGHT, 1, np.zeros(2))
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         ends, order = self._ends
