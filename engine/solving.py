@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +10,14 @@ import numpy as np
 from engine.batches import ScoredBatch, settings_of, side_by_side
 from engine.case import Case, Omission
 from engine.case.draft import ASSEMBLED, READ, SCORED, Draft
-from engine.case.log import Detail
 from engine.case.reassembly import bring_in
-from engine.case.record import Lot, Record, put_scans
+from engine.case.record import Record
 from engine.case.store import Damaged, Store
 from engine.case.working import WorkingData
 from engine.errors import InputError
-from engine.intake import Held, Intake, read_scans
 from engine.kinds import METHODS, MODULES
-from engine.model import Constraints, Fragment, Settings
+from engine.model import Constraints, Settings
+from engine.receiving import read_for, read_into
 from engine.recipe import recipe
 from engine.work import Progress, silent
 
@@ -55,8 +53,9 @@ def solve(
     _check_free(case, force=force)
     settings = Settings(kind, method, duplex, seed)
     with Draft(case, recipe(paths, settings, skip_unreadable), shared=shared) as draft:
-        fragments = _read(draft, paths, settings, skip_unreadable, progress) if draft.stage < READ else None
-        _reconstruct(draft, fragments, progress)
+        if draft.stage < READ:
+            read_into(draft, paths, settings, skip_unreadable, progress)
+        _reconstruct(draft, progress)
         _check_free(case, force=force)
         draft.publish()
     return Case.open(case, operator=operator)
@@ -73,63 +72,22 @@ def add(
     """Bring more scans into a case, and fit their pieces to its pages. Open it afresh afterwards."""
     with Case.open(case, operator=operator) as old:
         old.check_writable()
-        intake = read_scans(
-            _paths(inputs),
-            kind=old.store.fact("kind_asked") if old.store.has_fact("kind_asked") else "auto",
-            duplex=old.settings.duplex,
-            skip_unreadable=skip_unreadable,
-            held=Held(list(old.fragments()), old.record.kinds, old.batch_of, source=old.source),
-            progress=progress,
-        )
-        sources, fragments, batch = (
-            intake.sources,
-            intake.fragments,
-            max(scan.batch for scan in old.scans) + 1,
-        )
-        skipped = [Omission(*file, batch) for file in intake.skipped]
-        if not fragments:
-            return Added(0, 0, skipped)
-
-        def describe(store: Store) -> Detail:
-            store.put_facts(notes=[*old.intake_notes, *intake.notes])
-            return {"files": len(sources), "scans": put_scans(store, sources, skipped, batch)}
-
-        bring_in(old.recorder, _lot(intake), fragments, "add", describe, progress)
-    return Added(len(sources), len(fragments), skipped)
+        delivery = read_for(old, _paths(inputs), skip_unreadable, progress)
+        if delivery.lot is None:
+            return Added(0, 0, delivery.skipped)
+        bring_in(old.recorder, delivery.lot, delivery.fragments, "add", delivery.describe, progress)
+    return Added(delivery.scans, len(delivery.lot.names), delivery.skipped)
 
 
-def _read(
-    draft: Draft, paths: list[Path], settings: Settings, skip_unreadable: bool, progress: Progress
-) -> list[Fragment]:
-    intake = read_scans(
-        paths, kind=settings.kind, duplex=settings.duplex, skip_unreadable=skip_unreadable, progress=progress
-    )
-    draft.put_intake(
-        replace(settings, kind=intake.kind),
-        intake.sources,
-        intake.fragments,
-        _lot(intake),
-        # Our own side file is no omission, though it lies among the scans if the case does.
-        skipped=[Omission(*file) for file in intake.skipped if draft.path.name not in file.path],
-        notes=intake.notes,
-        kind_asked=settings.kind,
-    )
-    return intake.fragments
-
-
-def _lot(intake: Intake) -> Lot:
-    return Lot.of(intake.fragments, intake.kinds, intake.batches, intake.backs, intake.aside)
-
-
-def _reconstruct(draft: Draft, fragments: Sequence[Fragment] | None, progress: Progress) -> None:
-    """Score and assemble each batch, as far as the draft has not. `fragments` saves reading them back."""
+def _reconstruct(draft: Draft, progress: Progress) -> None:
+    """Score and assemble each batch, as far as the draft has not."""
     record = Record(draft.store)
 
     def members(number: int) -> np.ndarray:
         return np.setdiff1d(np.flatnonzero(record.batches == number), list(record.aside)).astype(int)
 
     if draft.stage < SCORED:
-        pictures = fragments or list(record.fragments())
+        pictures = list(record.fragments())
         batches = [
             ScoredBatch(record.pile, members(number), settings_of(record.settings, kind))
             for number, kind in enumerate(record.kinds)

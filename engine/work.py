@@ -1,9 +1,10 @@
 """Long steps: reporting their progress, and sharing their tiles out between the cores."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -44,3 +45,26 @@ def in_tiles(
                 yield result
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_tasks(
+    work: Callable[[Tile], Result],
+    tasks: Iterable[Tile],
+    count: int,
+    step: str = "",
+    progress: Progress = silent,
+    *,
+    long: bool = False,
+) -> Iterator[Result]:
+    """Yield `work(task)` for `count` tasks, in order. Only a few are drawn ahead of the one that is yielded.
+
+    A task may run in another process or on another machine. So `work` is a pure function at the top of a
+    module, and a task holds all that it needs. `long` says that the step repays starting a process per core.
+    """
+    tasks, done = iter(tasks), 0
+    progress(step, 0, count)
+    while run := list(islice(tasks, 4 * cores())):
+        for result in in_tiles(work, run):
+            done += 1
+            progress(step, done, count)
+            yield result

@@ -1,12 +1,13 @@
 """Bulk data by name, in a table of the case file: bytes, or NumPy arrays with names of their own."""
 
 import hashlib
-import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 
 from engine.case.store import Damaged, Store
+from engine.model.packing import npy_files, pack_arrays, unpack_arrays
 
 PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
 
@@ -58,23 +59,21 @@ class Blobs:
         self.store.db.execute(f"DELETE FROM {self._table} WHERE name GLOB ?", (prefix + "*",))
 
     def npy_files(self, name: str) -> list[np.ndarray]:
-        """A blob that is npy files, end to end."""
-        data = self.read(name)
-        stream, arrays = io.BytesIO(data), []
-        try:
-            while stream.tell() < len(data):
-                arrays.append(np.lib.format.read_array(stream, allow_pickle=False))
-        except ValueError as error:
-            raise Damaged(self.store.path, f"{name} is unreadable") from error
-        return arrays
+        with self.decoding(name):
+            return npy_files(self.read(name))
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        """The first npy file lists the names of the rest."""
-        names, *arrays = self.npy_files(name)
-        return dict(zip(names.astype(str).tolist(), arrays, strict=True))
+        with self.decoding(name):
+            return unpack_arrays(self.read(name))
 
     def put_arrays(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
-        stream = io.BytesIO()
-        for array in (np.array(list(arrays), bytes), *arrays.values()):
-            np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
-        self.put(name, stream.getbuffer())
+        self.put(name, pack_arrays(arrays))
+
+    @contextmanager
+    def decoding(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Damaged:
+            raise
+        except ValueError as error:
+            raise Damaged(self.store.path, f"{name} is unreadable") from error

@@ -18,6 +18,7 @@ from engine.case.working import put_batch, put_traits
 from engine.editor.adoption import lawful
 from engine.errors import InputError
 from engine.model import Fragment, Layout, Pile, Settings, Source
+from engine.model.packing import pack
 from engine.traits import traits_of
 from engine.version import VERSION
 
@@ -107,7 +108,7 @@ class Draft:
     ) -> None:
         with self.store.writing():
             put_scans(self.store, sources, skipped, 0)
-            put_lot(self.store, 0, lot, fragments)
+            put_lot(self.store, 0, lot, map(pack, fragments))
             put_traits(self.store, 0, traits_of(fragments))
             self.store.put_facts(
                 settings=asdict(settings), kind_asked=kind_asked, notes=notes, scale=1.0, stage=READ

@@ -18,7 +18,8 @@ from engine.editor.refill import BELIEVABLE
 from engine.editor.rules import Conflict
 from engine.editor.workspace import Workspace
 from engine.kinds import kind_of_paper
-from engine.model import UNPLACED, Constraints, Fragment, Layout, Pile, join_at
+from engine.model import UNPLACED, Constraints, Layout, Pile, join_at
+from engine.model.packing import Packed, unpack
 from engine.model.poses import between
 from engine.model.tables import stacked
 from engine.traits import traits_of
@@ -59,7 +60,7 @@ def reassemble(recorder: Recorder, progress: Progress) -> Entry:
 def bring_in(
     recorder: Recorder,
     lot: Lot,
-    fragments: Sequence[Fragment],
+    packed: Sequence[Packed],
     action: str,
     describe: Callable[[Store], Detail],
     progress: Progress,
@@ -84,7 +85,7 @@ def bring_in(
         constraints = _holding(ledger.rules.combined(), old, old.joins)
         held = {n: np.setdiff1d(ledger.members(n), replaces) for n in np.unique(lot.batches).tolist()}
 
-    batches, layouts = {}, []
+    batches, layouts, fragments = {}, [], list(map(unpack, packed))
     for number, members in held.items():
         fresh = np.setdiff1d(np.flatnonzero(lot.batches == number), list(lot.aside))
         everyone = np.r_[members, count + fresh].astype(int)
@@ -95,7 +96,7 @@ def bring_in(
 
     number, edition = len(record.lots), store.edition
     with store.writing() as db:
-        put_lot(store, number, lot, fragments)
+        put_lot(store, number, lot, packed)
         put_traits(store, number, traits)
         for batch_number, batch in batches.items():
             put_batch(store, batch_number, batch)

@@ -3,7 +3,7 @@ and a lot is never changed, so a fragment keeps its index and its name for good.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -15,11 +15,10 @@ from engine.case.log import seal
 from engine.case.store import Damaged, Store
 from engine.errors import InputError
 from engine.model import Fragment, Pile, Settings, Source
+from engine.model.packing import Packed, fragment_of, json_array, pack, unpack
 
 PICTURES_KEPT = 1024  # a few pages' worth, so that a page view never reads the file twice
 FIRST_LAYOUT = "lot/0/layout"
-ORIGIN = ("path", "sha256", "frame", "warning")
-OPTIONAL_ARRAYS = ("bend", "rim", "ends", "keystone")
 FORMAT_1_FRAGMENT = ("origin", "outline", "picture", "mask", "to_picture", "bend", "rim")
 
 
@@ -77,21 +76,12 @@ class Lot:
         return cls(names, Pile.of(fragments, backs), kinds, batches, aside or {}, scans)
 
 
-def _encoded(document: object) -> np.ndarray:
-    return np.frombuffer(json.dumps(document).encode(), np.uint8)
-
-
-def put_lot(store: Store, number: int, lot: Lot, fragments: Sequence[Fragment]) -> None:
+def put_lot(store: Store, number: int, lot: Lot, fragments: Iterable[Packed]) -> None:
     blobs = Blobs(store)
-    for index, f in enumerate(fragments):
-        arrays = {name: getattr(f, name) for name in ("outline", "picture", "to_picture")}
-        arrays |= {name: getattr(f, name) for name in OPTIONAL_ARRAYS if len(getattr(f, name))}
-        origin = _encoded({name: getattr(f, name) for name in ORIGIN})
-        blobs.put_arrays(
-            f"lot/{number}/fragment/{index}", arrays | {"origin": origin, "mask": np.packbits(f.mask)}
-        )
+    for index, packed in enumerate(fragments):
+        blobs.put(f"lot/{number}/fragment/{index}", packed.data)
     aside = {lot.names[index]: reason for index, reason in lot.aside.items()}
-    about = _encoded({"names": lot.names, "kinds": lot.kinds, "aside": aside, "scans": lot.scans})
+    about = json_array({"names": lot.names, "kinds": lot.kinds, "aside": aside, "scans": lot.scans})
     blobs.put_arrays(f"lot/{number}/pile", vars(lot.pile) | {"batches": lot.batches, "about": about})
     store.put_facts(lots=number + 1)
 
@@ -168,18 +158,22 @@ class Record:
         """These fragments in turn, or all, without keeping them in memory."""
         return map(self._read_fragment, range(len(self.names)) if indices is None else indices)
 
-    def _read_fragment(self, index: int) -> Fragment:
+    def packed(self, indices: Sequence[int]) -> list[Packed]:
+        """These fragments as they are stored, for a task to unpack."""
+        return [self._read_packed(index) for index in indices]
+
+    def _read_packed(self, index: int) -> Packed:
         name, blank = self.names[index], bool(self.pile.blank[index])
         index %= len(self.names)
         lot = int(np.searchsorted(self.starts, index, "right")) - 1
         if lot == 0 and self._old_first_lot:
             arrays = dict(zip(FORMAT_1_FRAGMENT, self.blobs.npy_files(f"fragment/{index}"), strict=True))
-        else:
-            arrays = self.blobs.arrays(f"lot/{lot}/fragment/{index - self.starts[lot]}")
-        origin = fields_of(json.loads(arrays.pop("origin").tobytes()), ORIGIN)
-        height, width = arrays["picture"].shape[:2]
-        arrays["mask"] = np.unpackbits(arrays["mask"], count=height * width).reshape(height, width).view(bool)
-        return Fragment(name=name, blank=blank, **dict(origin, **arrays))
+            return pack(fragment_of(name, blank, arrays))
+        return Packed(name, blank, self.blobs.read(f"lot/{lot}/fragment/{index - self.starts[lot]}"))
+
+    def _read_fragment(self, index: int) -> Fragment:
+        with self.blobs.decoding(f"the picture of {self.names[index]}"):
+            return unpack(self._read_packed(index))
 
     def index(self, name: str) -> int:
         """The fragment of this name."""

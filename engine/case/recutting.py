@@ -10,6 +10,7 @@ from engine.case.record import Lot
 from engine.case.recorder import Recorder
 from engine.errors import InputError
 from engine.model import Fragment
+from engine.model.packing import pack
 from engine.work import Progress
 
 Line = tuple[tuple[float, float], tuple[float, float]]
@@ -54,4 +55,4 @@ def _replace(recorder: Recorder, old: list[int], new: Sequence[Fragment], progre
     lot = Lot.of(new, record.kinds, np.full(len(new), recorder.ledger.batch_of[old[0]]))
     names = [record.names[fragment] for fragment in old]
     detail = {"replaces": names, "replaced": " and ".join(names), "made": " and ".join(lot.names)}
-    return bring_in(recorder, lot, new, "recut", lambda _: detail, progress, old)
+    return bring_in(recorder, lot, list(map(pack, new)), "recut", lambda _: detail, progress, old)

@@ -84,7 +84,7 @@ def test_an_interrupted_run_resumes_after_its_last_finished_stage(pile, tmp_path
         solve_quickly(scans, path)
     assert not path.exists()
 
-    monkeypatch.setattr(solving, "read_scans", failing(AssertionError("read again")))
+    monkeypatch.setattr(solving, "read_into", failing(AssertionError("read again")))
     if interrupted == "assemble":
         monkeypatch.setattr(cut, "propose", failing(AssertionError("scored again")))
     with solve_quickly(scans, path) as resumed, Case.open(pile("paper") / "solved.case") as whole:
