@@ -3,3 +3,7 @@
 
 class InputError(Exception):
     """Bad input or usage. The message is one line that names the file and the cause."""
+
+
+class WorkerError(OSError):
+    """The processes or the cluster that ran a step failed. The message is one line, and says what to do."""

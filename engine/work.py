@@ -1,46 +1,35 @@
-"""Long steps: reporting their progress, and sharing their tiles out between the cores."""
+"""Long steps: reporting their progress, and sharing them out between cores or machines."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import islice
-from typing import TypeVar
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 
-from threadpoolctl import threadpool_limits
+from engine.workers.pool import Pool, in_order, threads
+from engine.workers.threads import Result, Task, cores, on_one_core, repeatable
 
-Tile = TypeVar("Tile")
-Result = TypeVar("Result")
+__all__ = ["Progress", "cores", "in_tasks", "in_tiles", "on_scheduler", "repeatable", "silent"]
 
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, the units done and the units in all. It may raise to stop the work."""
+
+_remote: ContextVar[Callable[[str], AbstractContextManager[Pool]] | None] = ContextVar("remote", default=None)
+"""Inside `on_scheduler`: gives the cluster's workers for a named step."""
 
 
 def silent(step: str, done: int, total: int) -> None:
     """The progress callback that shows nothing."""
 
 
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """One BLAS thread, since its rounding depends on how a product is shared out."""
-    with threadpool_limits(1, user_api="blas"):
-        yield
-
-
 def in_tiles(
-    work: Callable[[Tile], Result], tiles: Sequence[Tile], step: str = "", progress: Progress = silent
+    work: Callable[[Task], Result], tiles: Sequence[Task], step: str = "", progress: Progress = silent
 ) -> Iterator[Result]:
-    """Yield `work(tile)` for independent tiles, in order, computed on every core."""
+    """Yield `work(tile)` for independent tiles, in order, computed on this process's threads."""
     pool = ThreadPoolExecutor(cores())
     try:
         with repeatable():
             progress(step, 0, len(tiles))
-            for done, result in enumerate(pool.map(work, tiles), 1):
+            for done, result in enumerate(map(work, tiles) if cores() == 1 else pool.map(work, tiles), 1):
                 progress(step, done, len(tiles))
                 yield result
     finally:
@@ -48,8 +37,8 @@ def in_tiles(
 
 
 def in_tasks(
-    work: Callable[[Tile], Result],
-    tasks: Iterable[Tile],
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
     count: int,
     step: str = "",
     progress: Progress = silent,
@@ -61,10 +50,42 @@ def in_tasks(
     A task may run in another process or on another machine. So `work` is a pure function at the top of a
     module, and a task holds all that it needs. `long` says that the step repays starting a process per core.
     """
-    tasks, done = iter(tasks), 0
     progress(step, 0, count)
-    while run := list(islice(tasks, 4 * cores())):
-        for result in in_tiles(work, run):
-            done += 1
+    if (workers := _workers_for(step, count, long)) is None:
+        for done, task in enumerate(tasks, 1):
+            with repeatable():
+                result = work(task)
             progress(step, done, count)
             yield result
+    else:
+        with workers as pool:
+            yield from in_order(pool, work, tasks, lambda done: progress(step, done, count))
+
+
+def _workers_for(step: str, count: int, long: bool) -> AbstractContextManager[Pool] | None:
+    """None if the caller should do the work itself. A lone task then has every core for its tiles."""
+    if (remote := _remote.get()) and not on_one_core.get():
+        return remote(step)
+    if count <= 1 or cores() == 1:
+        return None
+    if not long:
+        return threads()
+    from engine.workers.processes import processes  # here, since most commands never need loky
+
+    return processes()
+
+
+@contextmanager
+def on_scheduler(address: str | None) -> Iterator[None]:
+    """Send the tasks of this block to the workers of the Dask scheduler at `address`, if there is one."""
+    if address is None:
+        yield
+        return
+    from engine.workers.cluster import connected
+
+    with connected(address) as cluster:
+        token = _remote.set(cluster.pool)
+        try:
+            yield
+        finally:
+            _remote.reset(token)
