@@ -1,7 +1,8 @@
 """Recognising work already done: a recipe is a hash of the input files' stamps and the options."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import stat
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -9,7 +10,8 @@ from pathlib import Path
 from engine.case import Case
 from engine.case.log import seal
 from engine.errors import InputError
-from engine.intake.files import SCAN_ENDINGS
+from engine.intake.files import SCAN_ENDINGS, SkipList, ending_of, find_scans
+from engine.intake.limits import MAX_FRAGMENTS
 from engine.model import Settings
 
 FIRST_RELEASE = "0.1.0"  # stays in the hash, so that `review` still finds the cases that it made
@@ -20,18 +22,21 @@ def recipe(inputs: Sequence[Path], *options: object) -> str:
     return seal(FIRST_RELEASE, options, list(map(str, inputs)), sorted(_stamps(inputs)))
 
 
-def _stamps(inputs: Iterable[Path]) -> Iterator[tuple[str, int, int]]:
-    entered = set()
+def _stamps(inputs: Sequence[Path]) -> Iterator[tuple[str, int, int]]:
+    entered, files = set(), []
     for given in inputs:
-        files = [str(given)]
+        files.append(str(given))
         for folder, folders, names in os.walk(given, followlinks=True):
             if (real := os.path.realpath(folder)) in entered:
                 folders.clear()
             entered.add(real)
-            files += [f"{folder}/{name}" for name in names if Path(name).suffix.lower() in SCAN_ENDINGS]
-        for file in filter(os.path.isfile, files):
-            status = Path(file).stat()
-            yield file, status.st_size, status.st_mtime_ns
+            files += [f"{folder}/{name}" for name in names if ending_of(name) in SCAN_ENDINGS]
+    if len(files) > MAX_FRAGMENTS:  # intake's own count refuses too many, before each file is looked at
+        find_scans(inputs, SkipList(skip_unreadable=True))
+    for file in files:
+        with suppress(OSError):
+            if stat.S_ISREG((status := os.stat(file)).st_mode):  # noqa: PTH116
+                yield file, status.st_size, status.st_mtime_ns
 
 
 def case_for(

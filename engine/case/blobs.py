@@ -1,12 +1,12 @@
 """Bulk data by name, in a table of the case file: bytes, or NumPy arrays with names of their own."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
 
-from engine.case.store import Damaged, Store
+from engine.case.store import FORMAT, Damaged, Store
 from engine.model.packing import npy_files, pack_arrays, unpack_arrays
 
 PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
@@ -49,11 +49,17 @@ class Blobs:
         return b"".join(parts)
 
     def put(self, name: str, data: bytes | memoryview) -> None:
-        """The last part is always short, even empty, so a reader knows when it has them all."""
-        for part, start in enumerate(range(0, len(data) + 1, PART_BYTES)):
-            piece = memoryview(data)[start : start + PART_BYTES]
-            row = name, part, hashlib.sha256(piece).hexdigest(), piece
-            self.store.db.execute(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?, ?, ?)", row)
+        self.put_all([(name, data)])
+
+    def put_all(self, blobs: Iterable[tuple[str, bytes | memoryview]]) -> None:
+        """A blob's last part is always short, even empty, so a reader knows when it has them all."""
+        rows = (
+            (name, part, hashlib.sha256(piece).hexdigest(), piece)
+            for name, data in blobs
+            for part, start in enumerate(range(0, len(data) + 1, PART_BYTES))
+            for piece in [memoryview(data)[start : start + PART_BYTES]]
+        )
+        self.store.db.executemany(f"INSERT OR REPLACE INTO {self._table} VALUES (?, ?, ?, ?)", rows)
 
     def remove(self, prefix: str) -> None:
         self.store.db.execute(f"DELETE FROM {self._table} WHERE name GLOB ?", (prefix + "*",))
@@ -67,7 +73,9 @@ class Blobs:
             return unpack_arrays(self.read(name))
 
     def put_arrays(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
+        """Earlier formats did not compress arrays, so the case is of today's format from now on."""
         self.put(name, pack_arrays(arrays))
+        self.store.db.execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def decoding(self, name: str) -> Iterator[None]:

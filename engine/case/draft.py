@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,18 +12,18 @@ from engine.batches import ScoredBatch
 from engine.case import log
 from engine.case.blobs import Blobs
 from engine.case.record import FIRST_LAYOUT, Lot, Omission, lot_hash, put_lot, put_scans
-from engine.case.store import SCHEMA, StorageError, Store
+from engine.case.store import SCHEMA, Store
 from engine.case.verify import anchor
-from engine.case.working import put_batch, put_traits
+from engine.case.working import put_batch
 from engine.editor.adoption import lawful
-from engine.errors import InputError
+from engine.errors import InputError, StorageError, WorkerError
 from engine.model import Fragment, Layout, Pile, Settings, Source
-from engine.model.packing import pack
-from engine.traits import traits_of
+from engine.model.packing import Packed, pack
 from engine.version import VERSION
 
 STARTED, READ, SCORED, ASSEMBLED = range(4)
 PAGE_BYTES = 16384  # SQLite's page; most of a case is pictures, which go faster in large pages
+CACHE_PAGES = 2048  # holds the index of the blobs, into which scans go in no order
 
 
 def side_file(case: Path) -> Path:
@@ -72,6 +72,7 @@ class Draft:
             store = Store(self.path, patience=0)
             with store.explained():
                 store.db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
+                store.db.execute(f"PRAGMA cache_size = {CACHE_PAGES}")
                 store.db.execute("PRAGMA locking_mode = EXCLUSIVE")
                 store.db.executescript("BEGIN EXCLUSIVE; COMMIT")
         except StorageError as error:
@@ -91,25 +92,29 @@ class Draft:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if self.stage == STARTED or isinstance(error, InputError | OSError):
+        refused = isinstance(error, InputError | OSError) and not isinstance(error, WorkerError)
+        if self.stage == STARTED or refused:
             self._discard()
         self.store.close()
 
     def put_intake(
         self,
         settings: Settings,
-        sources: Sequence[Source],
-        fragments: Sequence[Fragment],
+        sources: Iterable[Source],
+        fragments: Iterable[Fragment | Packed],
         lot: Lot,
         *,
         skipped: Sequence[Omission] = (),
         notes: Sequence[str] = (),
         kind_asked: str = "auto",
+        more: Callable[[Store], None] | None = None,
     ) -> None:
+        """`more` stores working data that intake made on the way."""
         with self.store.writing():
             put_scans(self.store, sources, skipped, 0)
-            put_lot(self.store, 0, lot, map(pack, fragments))
-            put_traits(self.store, 0, traits_of(fragments))
+            put_lot(self.store, 0, lot, (f if isinstance(f, Packed) else pack(f) for f in fragments))
+            if more:
+                more(self.store)
             self.store.put_facts(
                 settings=asdict(settings), kind_asked=kind_asked, notes=notes, scale=1.0, stage=READ
             )

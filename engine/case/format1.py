@@ -20,7 +20,7 @@ from engine.case.history import History
 from engine.case.ledger import Origin
 from engine.case.log import Entry, entries_after, now, seal
 from engine.case.record import Record
-from engine.case.store import NEW_IN_FORMAT_2, Store
+from engine.case.store import FORMAT, NEW_IN_FORMAT_2, Store
 from engine.editor import moves
 from engine.editor.change import canonical, played
 from engine.editor.rules import Conflict, Rules
@@ -59,7 +59,7 @@ def migrate(store: Store) -> None:
             about |= {"layout": seal(record.blobs.hashes(LAYOUT)), "turns": turns, "notices": notices}
             store.put_facts(migration=about, lots=1, edition=store.fact("edition") + 1)
         edition = store.fact("edition")
-    store.format, store.edition = 2, edition
+    store.format, store.edition = FORMAT, edition
 
 
 def origin(record: Record) -> Origin:

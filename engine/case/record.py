@@ -5,7 +5,7 @@ and a lot is never changed, so a fragment keeps its index and its name for good.
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from engine.case.log import seal
 from engine.case.store import Damaged, Store
 from engine.errors import InputError
 from engine.model import Fragment, Pile, Settings, Source
-from engine.model.packing import Packed, fragment_of, json_array, pack, unpack
+from engine.model.packing import OnDemand, Packed, fragment_of, json_array, pack, unpack
 
 PICTURES_KEPT = 1024  # a few pages' worth, so that a page view never reads the file twice
 FIRST_LAYOUT = "lot/0/layout"
@@ -59,7 +59,7 @@ class Lot:
     """(n,): the batch into which intake sorted each fragment."""
     aside: Mapping[int, str] = field(default_factory=dict)
     """What intake found is not paper to be joined, and why."""
-    scans: list[str] = field(default_factory=list)
+    scans: Sequence[str] = ()
     """The hash of each fragment's scan."""
 
     @classmethod
@@ -78,19 +78,24 @@ class Lot:
 
 def put_lot(store: Store, number: int, lot: Lot, fragments: Iterable[Packed]) -> None:
     blobs = Blobs(store)
-    for index, packed in enumerate(fragments):
-        blobs.put(f"lot/{number}/fragment/{index}", packed.data)
+    blobs.put_all((f"lot/{number}/fragment/{index}", packed.data) for index, packed in enumerate(fragments))
     aside = {lot.names[index]: reason for index, reason in lot.aside.items()}
-    about = json_array({"names": lot.names, "kinds": lot.kinds, "aside": aside, "scans": lot.scans})
+    about = json_array({"names": lot.names, "kinds": lot.kinds, "aside": aside})
     blobs.put_arrays(f"lot/{number}/pile", vars(lot.pile) | {"batches": lot.batches, "about": about})
+    blobs.put_arrays(f"lot/{number}/scans", {"sha256": np.array(list(lot.scans), bytes)})
     store.put_facts(lots=number + 1)
 
 
-def put_scans(store: Store, sources: Sequence[Source], skipped: Sequence[Omission], batch: int) -> list[Any]:
+def put_scans(store: Store, sources: Iterable[Source], skipped: Sequence[Omission], batch: int) -> list[Any]:
     """Store input files after those that the case has, and return their rows."""
-    for sha256, data in {source.sha256: source.data for source in sources}.items():
-        Blobs(store).put(f"scan/{sha256}", data)
-    rows = [Scan(source.path, source.sha256, len(source.data), batch)._asdict() for source in sources]
+    rows = []
+
+    def listed() -> Iterator[tuple[str, bytes]]:
+        for source in sources:
+            rows.append(Scan(source.path, source.sha256, len(source.data), batch)._asdict())
+            yield f"scan/{source.sha256}", source.data
+
+    Blobs(store).put_all(listed())
     omitted = [file._replace(batch=batch)._asdict() for file in skipped]
     held, left_out = (store.fact("scans"), store.fact("skipped")) if batch else ([], [])
     store.put_facts(scans=held + rows, skipped=left_out + omitted)
@@ -147,8 +152,12 @@ class Record:
         arrays = self.blobs.arrays(f"lot/{number}/pile")
         about = json.loads(arrays["about"].tobytes())
         pile = Pile(*(arrays[each.name] for each in fields(Pile)))
-        aside = {about["names"].index(name): reason for name, reason in about["aside"].items()}
-        return Lot(about["names"], pile, about["kinds"], arrays["batches"], aside, about["scans"])
+        names, reasons = about["names"], about["aside"]
+        aside = {i: reasons[name] for i, name in enumerate(names) if name in reasons} if reasons else {}
+        # The hashes are ten times as long as the names and seldom wanted. Format 2 kept them together.
+        hashes = cache(lambda: self.blobs.arrays(f"lot/{number}/scans")["sha256"])
+        scans = about.get("scans") or OnDemand(lambda index: hashes()[index].decode(), len(names))
+        return Lot(names, pile, about["kinds"], arrays["batches"], aside, scans)
 
     def fragment(self, index: int) -> Fragment:
         """One fragment with its picture."""
@@ -160,7 +169,8 @@ class Record:
 
     def packed(self, indices: Sequence[int]) -> list[Packed]:
         """These fragments as they are stored, for a task to unpack."""
-        return [self._read_packed(index) for index in indices]
+        with self.store.reading():
+            return [self._read_packed(index) for index in indices]
 
     def _read_packed(self, index: int) -> Packed:
         name, blank = self.names[index], bool(self.pile.blank[index])
@@ -189,12 +199,12 @@ class Record:
     def scan_of(self) -> np.ndarray:
         """(n,): the hash of each fragment's scan."""
         first = self.lots[0].scans or [f.sha256 for f in self.fragments(range(self.starts[1]))]
-        return np.array(first + [sha256 for lot in self.lots[1:] for sha256 in lot.scans])
+        return np.array([*first, *(sha256 for lot in self.lots[1:] for sha256 in lot.scans)])
 
     @cached_property
     def scans(self) -> list[Scan]:
         """The input files, without their bytes."""
-        return [Scan(**fields_of(row, Scan._fields)) for row in self.store.fact("scans")]
+        return [Scan(**row) if isinstance(row, dict) else Scan(*row) for row in self.store.fact("scans")]
 
     def source(self, sha256: str) -> Source:
         """One input file, byte for byte."""

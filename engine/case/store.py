@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from engine.errors import InputError
+from engine.errors import InputError, StorageError
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"SHRD")
 MAGIC = b"SQLite format 3\0"
 BUSY_SECONDS = 60.0  # outlasts another operator's `add` on the largest case
@@ -44,10 +44,6 @@ SCHEMA = (
         process INTEGER NOT NULL, a INTEGER NOT NULL, b INTEGER NOT NULL, expires REAL NOT NULL)""",
     *NEW_IN_FORMAT_2,
 )
-
-
-class StorageError(OSError):
-    """The case file could not be read or written, as on a full disk. It is as it was before."""
 
 
 class Damaged(InputError):

@@ -3,5 +3,6 @@
 from engine.intake.files import Skipped
 from engine.intake.held import Held
 from engine.intake.read import Intake, read_scans
+from engine.intake.spool import Spool
 
-__all__ = ["Held", "Intake", "Skipped", "read_scans"]
+__all__ = ["Held", "Intake", "Skipped", "Spool", "read_scans"]

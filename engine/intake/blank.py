@@ -11,6 +11,7 @@ GREY, GREY_PIXELS = 160, 30
 PALE, PALE_PIXELS = 215, 150  # pencil or a pale picture; counted after smoothing, which fades specks
 BARE = 236  # the mean tone of blank paper is no darker
 
+NOISE_ROWS = 4  # one row in so many is enough to measure the noise
 SMOOTHING = 1.4  # pixels, about half a stroke: it leaves a fifth of the noise and most of the ink
 # In units of `noise_of`, for Gaussian noise clipped at white:
 DEEPEST_NOISE = 10.0  # four standard deviations of one pixel
@@ -23,7 +24,7 @@ def noise_of(pictures: Iterable[tuple[np.ndarray, np.ndarray]]) -> float:
     """The usual step between neighbouring pixels, on the quieter of these grey pictures and their masks."""
     medians = []
     for grey, mask in pictures:
-        steps = np.abs(np.diff(grey[::4].astype(np.int16)))[mask[::4, 1:] & mask[::4, :-1]]
+        steps = np.abs(np.diff(grey.astype(np.int16)))[mask[:, 1:] & mask[:, :-1]]
         medians.append(np.searchsorted(np.bincount(steps).cumsum(), len(steps) / 2))
     return float(np.quantile(medians, 0.25))
 

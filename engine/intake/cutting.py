@@ -5,6 +5,7 @@ So each scan is cut as its own pieces suggest, and the few that the pile overrul
 """
 
 import math
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -21,9 +22,11 @@ from engine.intake.scale import Measured, whole_shrink
 from engine.intake.split import is_sheet_sized, split, unsplit
 from engine.intake.straighten import as_laid, on_end, squared
 from engine.model import Fragment, Source
+from engine.model.packing import pack
 
 STUB_LENGTH = 1.3  # shred widths: a piece this short may be wider than it is long
 SQUARISH = 1.25  # below this aspect the shape cannot say which way a stub runs, so it stays as laid
+INK_BELOW = 190
 
 
 class Treatment(NamedTuple):
@@ -51,9 +54,9 @@ class Plan(NamedTuple):
 AS_RECTANGLE = Plan(False, (Treatment(1),))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Cut:
-    """One scan, cut. Its fragments are not yet named or evened."""
+    """What is kept in memory of one scan once it is cut. Its fragments are not yet named or evened."""
 
     frame: int
     ground: Ground
@@ -64,13 +67,27 @@ class Cut:
     photograph: bool
     """Whether a camera took it, so that its scale is its own."""
     plan: Plan
-    fragments: list[Fragment]
     crumbs: int
+    colour: bool
+    checksum: int
+    """Of its first picture. It puts scans in an order that owes nothing to their names or formats."""
+    crossings: float | None
+    """`rim_crossings`, if the whole scan was taken for one piece."""
+    spooled: range = range(0)
+    """Its fragments' numbers in the spool."""
 
 
-def cut_source(source: Source, plans: Mapping[int, Plan] | None = None) -> list[Cut]:
-    """Cut every page of a file as it suggests, or just the pages that have `plans`."""
+def cut_source(source: Source, plans: Mapping[int, Plan] | None = None) -> list[tuple[Cut, list[bytes]]]:
+    """Cut every page of a file as it suggests, or just those with `plans`. The fragments come packed."""
     return [_cut(source, scan, plans[scan.frame] if plans else None) for scan in decode(source, plans)]
+
+
+def rim_crossings(grey: np.ndarray) -> float | None:
+    """How often the picture's rim passes in or out of ink; infinite if it is dark. None without ink."""
+    if grey.min() >= INK_BELOW:
+        return None
+    rim = np.concatenate([grey[0], grey[:, -1], grey[-1, ::-1], grey[::-1, 0]]) < INK_BELOW
+    return np.count_nonzero(rim[1:] != rim[:-1]) if 2 * np.count_nonzero(rim) < len(rim) else math.inf
 
 
 def fragment_of(
@@ -85,8 +102,9 @@ def fragment_of(
         working = on_end(piece, treatment.shrink, crosswise=treatment.crosswise)
     else:
         working = as_laid(piece, treatment.shrink)
-    fragment = Fragment("", source.path, source.sha256, frame, piece.outline, **working._asdict())
-    fragment = replace(fragment, warning=piece.warning)
+    fragment = Fragment(
+        "", source.path, source.sha256, frame, piece.outline, warning=piece.warning, **working._asdict()
+    )
     return fragment if view is None else on_photograph(fragment, view)
 
 
@@ -98,7 +116,7 @@ def _is_crosswise(shape: Shape, lean: float, width: float) -> bool:
     return abs(shape.length - width) < abs(shape.width - width)
 
 
-def _cut(source: Source, scan: Scan, plan: Plan | None) -> Cut:
+def _cut(source: Source, scan: Scan, plan: Plan | None) -> tuple[Cut, list[bytes]]:
     found = split(scan) if plan is None or plan.split else unsplit(scan)
     pieces = found.pieces
     shapes, leans = [piece.shape for piece in pieces], [piece.lean for piece in pieces]
@@ -116,6 +134,11 @@ def _cut(source: Source, scan: Scan, plan: Plan | None) -> Cut:
     sheet = is_sheet_sized((width, height)) and (len(pieces) > 1 or found.ground == "backdrop")
     looks = [looks_of(piece) for piece in pieces] if sheet else []
     measured = Measured(shapes, (width, height), scan.dpi)
-    return Cut(
-        scan.frame, found.ground, measured, leans, looks, found.photograph, plan, fragments, found.crumbs
+    first = fragments[0]
+    cut = Cut(
+        *(scan.frame, found.ground, measured, leans, looks, found.photograph, plan, found.crumbs),
+        colour=first.picture.ndim == 3,
+        checksum=zlib.crc32(first.picture.tobytes()),
+        crossings=rim_crossings(first.grey) if found.ground == "none" else None,
     )
+    return cut, [pack(fragment).data for fragment in fragments]

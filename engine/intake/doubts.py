@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.intake.cutting import Cut
-from engine.intake.held import Held, box_of
+from engine.intake.held import Held
 from engine.intake.split import is_sheet_sized
 
 NO_BACKDROP = (
@@ -17,7 +17,6 @@ NO_BACKDROP = (
 SIZE_SLACK = 1  # pixels by which the rectangles of one digital cut may differ
 SHARED_SIZE = 0.6  # of a pile of rectangles are of one size
 FEW = 4  # no grid has fewer pieces
-INK_BELOW = 190
 FRAME_CROSSINGS = 5  # light-dark changes that a scanner's frame may make round the edge of a sheet
 LID = 0.08  # of a scan's width or height, at each side, where the lid or a table may show
 EMPTY_SIDE = 300  # pixels; at this size dust fades, and a line of print does not
@@ -35,7 +34,7 @@ def false_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> lis
     With `rectangles`, the operator has said that this is a grid.
     """
     whole = Counter(cut.measured.size for cut in cuts if cut.ground == "none")
-    whole.update(filter(None, map(box_of, held.fragments)))
+    whole.update(held.boxes)
     backed = Counter(cut.measured.size for cut in cuts if cut.ground != "none")
 
     def outvoted(size: tuple[int, int]) -> bool:
@@ -54,11 +53,10 @@ def missed_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> li
     """
     if rectangles:
         return []
-    known = set(map(box_of, held.fragments))
-    whole = [cut for cut in cuts if cut.ground == "none" and cut.measured.size not in known]
+    whole = [cut for cut in cuts if cut.ground == "none" and cut.measured.size not in held.boxes]
     large = [cut for cut in whole if is_sheet_sized(cut.measured.size)]
-    outlined = sum(len(cut.fragments) for cut in cuts if cut.ground != "none")
-    outlined += sum(box_of(fragment) is None for fragment in held.fragments)
+    outlined = sum(len(cut.leans) for cut in cuts if cut.ground != "none")
+    outlined += len(held.names) - held.boxes.total()
     if outlined >= len(whole) or len(whole) == 1:
         return large
     if len(whole) < FEW:
@@ -67,23 +65,16 @@ def missed_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> li
     alike = (np.abs(sizes - np.median(sizes, axis=0)) <= SIZE_SLACK).all(1).mean()
     if alike >= SHARED_SIZE and len(large) < len(whole):
         return []
-    pictures = [cut.fragments[0].grey for cut in whole]
     allowed = FRAME_CROSSINGS if len(large) == len(whole) else 0
-    bare = [_has_bare_rim(grey, allowed) for grey in pictures if grey.min() < INK_BELOW]
+    # A cut through a page passes in and out of ink.
+    bare = [cut.crossings <= allowed for cut in whole if cut.crossings is not None]
     return whole if bare and np.mean(bare) >= BARE_SHARE else []
 
 
-def is_empty(cut: Cut) -> bool:
+def is_empty(picture: np.ndarray) -> bool:
     """Whether a scan on which no pieces were found shows nothing but card, lid and dust."""
-    picture = cut.fragments[0].picture
     top, left = (round(LID * side) for side in picture.shape[:2])
     inner = picture[top : len(picture) - top, left : picture.shape[1] - left]
     small = cv2.resize(inner, (EMPTY_SIDE, EMPTY_SIDE), interpolation=cv2.INTER_AREA)
     marks = np.atleast_3d(cv2.absdiff(small, cv2.medianBlur(small, 21))).max(2) > MARK
     return bool(marks.mean() < DUST)
-
-
-def _has_bare_rim(grey: np.ndarray, allowed: int) -> bool:
-    """A cut through a page passes in and out of ink more than `allowed` times."""
-    rim = np.concatenate([grey[0], grey[:, -1], grey[-1, ::-1], grey[::-1, 0]])
-    return bool(np.median(rim) > INK_BELOW and np.count_nonzero(np.diff(rim < INK_BELOW)) <= allowed)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from engine.intake.blank import NOISE_ROWS, noise_of
 from engine.model import Fragment
 
 WHITE = 252  # paper lands just short of 255, so that its lighter grain is not clipped away
@@ -16,6 +17,7 @@ INK_BELOW, INK_SHARE = 0.6, 0.004  # ink is this much darker than paper, and mea
 INK_CORE = 0.2  # the quantile of the ink that stands for the middle of a stroke
 COLOURFUL, COLOUR_SHARE = 48, 0.001  # a pile is kept in colour if this share of pixels has such chroma
 SAMPLE_PIXELS = 2_000_000  # enough for any level; a bag of shreds has a hundred times more
+LEAST_SAMPLE = 100_000  # from each of many sheets
 
 
 class Levels(NamedTuple):
@@ -25,20 +27,48 @@ class Levels(NamedTuple):
     """As a share of the paper's level; None if there is too little ink to tell."""
 
 
-def evened(batches: Sequence[Sequence[Fragment]]) -> list[list[Fragment]]:
-    """Even each batch, which shares one exposure. The pictures come out all grey or all colour.
+class Exposure(NamedTuple):
+    """What is measured of pieces that were scanned alike."""
 
-    Pictures are changed in place where they can be, since a bag of them is too large to copy.
-    """
-    samples = [_sample(batch, SAMPLE_PIXELS // len(batches)) for batch in batches]
-    levels = [_levels(sample) for sample in samples]
-    inks = [found.ink for found in levels if found and found.ink is not None]
-    tables = [_table(found, min(inks, default=None)) for found in levels]
-    colour = any(_is_colourful(cv2.LUT(s[None], t)[0]) for s, t in zip(samples, tables, strict=True))
-    return [
-        [_mapped(fragment, table, colour) for fragment in batch]
-        for batch, table in zip(batches, tables, strict=True)
-    ]
+    levels: Levels | None
+    colourful: bool
+    noise: float
+
+
+class Tones(NamedTuple):
+    """How to even the pieces of one exposure."""
+
+    table: np.ndarray
+    colour: bool
+    """Whether their pictures come out in colour, or grey."""
+    noise: float
+
+
+def exposure_of(fragments: Sequence[Fragment], batch_exposures: int) -> Exposure:
+    sample = _sample(fragments, max(SAMPLE_PIXELS // batch_exposures, LEAST_SAMPLE))
+    levels = _levels(sample)
+    table = _table(levels, None)
+    colourful = _is_colourful(cv2.LUT(sample[None], table)[0])
+    noise = noise_of(
+        (_mapped(f.picture[::NOISE_ROWS], table, False), f.mask[::NOISE_ROWS]) for f in fragments
+    )
+    return Exposure(levels, colourful, noise)
+
+
+def tones_for(exposures: Sequence[Exposure]) -> list[Tones]:
+    """For the exposures of one batch: all get the darkest ink of any, and colour if any has it."""
+    inks = [each.levels.ink for each in exposures if each.levels and each.levels.ink is not None]
+    darkest, colour = min(inks, default=None), any(each.colourful for each in exposures)
+    return [Tones(_table(each.levels, darkest), colour, each.noise) for each in exposures]
+
+
+def evened(fragment: Fragment, tones: Tones) -> Fragment:
+    picture = _mapped(fragment.picture, tones.table, tones.colour)
+    return replace(fragment, picture=on_white(picture, fragment.mask))
+
+
+def on_white(picture: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return cv2.copyTo(picture, mask.view(np.uint8), np.full_like(picture, 255))
 
 
 def _sample(batch: Sequence[Fragment], count: int) -> np.ndarray:
@@ -86,10 +116,8 @@ def _is_colourful(sample: np.ndarray) -> bool:
     return int(np.count_nonzero(chroma > COLOURFUL)) > COLOUR_SHARE * len(sample)
 
 
-def _mapped(fragment: Fragment, table: np.ndarray, colour: bool) -> Fragment:
-    picture = fragment.picture
-    cv2.LUT(picture, table if picture.ndim == 3 else table[..., 1], picture)
+def _mapped(picture: np.ndarray, table: np.ndarray, colour: bool) -> np.ndarray:
+    picture = cv2.LUT(picture, table if picture.ndim == 3 else table[..., 1])
     if colour != (picture.ndim == 3):
         picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if colour else cv2.COLOR_RGB2GRAY)
-    picture[~fragment.mask] = 255
-    return replace(fragment, picture=picture)
+    return picture

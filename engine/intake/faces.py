@@ -17,7 +17,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engine.intake.held import shrink_of
+from engine.intake.measures import shrink_of
 from engine.intake.warp import by_index
 from engine.model import Fragment
 

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engine.errors import InputError
-from engine.intake.decode import Unreadable, is_pdf
 from engine.intake.limits import MAX_FILE_BYTES, check_fragments
 from engine.model import Source
 from engine.text import printable
@@ -61,80 +62,112 @@ class SkipList:
         self.files.append(Skipped(path, reason, "unreadable"))
 
 
-def path_text(path: Path) -> str:
+class Listed(NamedTuple):
+    """A scan that has not been read yet."""
+
+    path: str
+    size: int
+
+
+def path_text(path: Path | str) -> str:
     """The path as valid Unicode; a byte that is not UTF-8 becomes, say, `\\xe9`."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def gather(inputs: Sequence[Path], skips: SkipList) -> list[Source]:
-    """Read every scan in or under `inputs`, in the order given and by name within a folder."""
-    paths: list[Path] = []
+def ending_of(name: str) -> str:
+    """A file name's suffix, in lower case."""
+    dot = name.rfind(".")
+    return name[dot:].lower() if dot > 0 else ""
+
+
+def gather(inputs: Sequence[Path], skips: SkipList) -> Iterator[Source]:
+    """Read every scan in or under `inputs`, one after another."""
+    return read_files(find_scans(inputs, skips), skips)
+
+
+def find_scans(inputs: Sequence[Path], skips: SkipList) -> list[Listed]:
+    """Every scan in or under `inputs`, in the order given and by name within a folder."""
+    paths: list[str] = []
     seen: set[tuple[int, int]] = set()
     for given in inputs:
+        name = printable(path_text(given))
         if not os.path.lexists(given):
-            raise InputError(f"{printable(path_text(given))}: no such file or folder")
-        for path in _scans_under(given, seen, skips):
+            raise InputError(f"{name}: no such file or folder")
+        for path in _scans_under(str(given), given, seen, skips):
             paths.append(path)
-            check_fragments(printable(path_text(given)), len(paths))
-    sources = []
-    for path in paths:
-        try:
-            data = path.read_bytes()
-        except OSError as error:
-            skips.unreadable(path_text(path), f"cannot be read: {error.strerror}")
-        else:
-            sources.append(Source(path_text(path), hashlib.sha256(data).hexdigest(), data))
-            if is_pdf(data):
-                skips.files += _pages_passed_over(sources[-1])
-    if not sources and (archives := [file.path for file in skips.files if file.category == "archive"]):
+            check_fragments(name, len(paths))
+    found = [Listed(path, size) for path in paths if (size := _size(path, skips)) is not None]
+    if not found and (archives := [file.path for file in skips.files if file.category == "archive"]):
         raise InputError(
             f"{printable(archives[0])}: an archive, and there are no other scans; unpack it first"
         )
-    return sources
+    return found
 
 
-def _pages_passed_over(pdf: Source) -> list[Skipped]:
-    from engine.intake.pdf import pages_without_scans  # its libraries take a while to load
-
-    try:
-        frames = pages_without_scans(pdf.data, printable(pdf.path))
-    except Unreadable:  # it is named when it is decoded
-        return []
-    return [Skipped(pdf.path, f"page {frame + 1} holds no scanned picture", "page") for frame in frames]
-
-
-def _scans_under(path: Path, seen: set[tuple[int, int]], skips: SkipList) -> Iterator[Path]:
-    """`seen` holds the folders entered, so that a link back to one is not followed round."""
-    text, ending = path_text(path), path.suffix.lower()
-    try:
-        if path.name.startswith("._") or path.name in HOUSEKEEPING_FOLDERS:
-            skips.files.append(Skipped(text, "left by a file manager", "clutter"))
-        elif path.is_dir():
-            status = path.stat()
-            if (status.st_dev, status.st_ino) in seen:
-                skips.files.append(Skipped(text, "this folder has been read already", "duplicate"))
-                return
-            seen.add((status.st_dev, status.st_ino))
-            exported = _exported_into(path)
-            for child in sorted(path.iterdir()):
-                if child.name in exported or (exported and KEPT in child.name):
-                    skips.files.append(Skipped(path_text(child), "written by an earlier export", "clutter"))
-                else:
-                    yield from _scans_under(child, seen, skips)
-        elif ending in FOREIGN_ENDINGS:
-            skips.unreadable(text, f"{ending} pictures are not supported; save it as PNG or TIFF")
-        elif ending in ARCHIVE_ENDINGS:
-            skips.files.append(Skipped(text, "an archive; unpack it if it holds scans", "archive"))
-        elif ending not in SCAN_ENDINGS:
-            skips.files.append(Skipped(text, "not an image", "clutter"))
-        elif path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{printable(text)}: over the limit of {MAX_FILE_BYTES // 10**6} MB for a file")
-        elif path.is_file():
-            yield path
+def read_files(files: Iterable[Listed], skips: SkipList) -> Iterator[Source]:
+    for path, _ in files:
+        try:
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                data = file.read()
+        except OSError as error:
+            skips.unreadable(path_text(path), f"cannot be read: {error.strerror}")
         else:
-            skips.unreadable(text, "not an ordinary file")
+            yield Source(path_text(path), hashlib.sha256(data).hexdigest(), data)
+
+
+def _size(path: str, skips: SkipList) -> int | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116
     except OSError as error:
-        skips.unreadable(text, f"cannot be read: {error.strerror}")
+        skips.unreadable(path_text(path), f"cannot be read: {error.strerror}")
+        return None
+    if status.st_size > MAX_FILE_BYTES:
+        name = printable(path_text(path))
+        raise InputError(f"{name}: over the limit of {MAX_FILE_BYTES // 10**6} MB for a file")
+    if not stat.S_ISREG(status.st_mode):
+        skips.unreadable(path_text(path), "not an ordinary file")
+        return None
+    return status.st_size
+
+
+def _scans_under(
+    path: str, entry: Path | os.DirEntry[str], seen: set[tuple[int, int]], skips: SkipList
+) -> Iterator[str]:
+    """`seen` holds the folders entered, so that a link back to one is not followed round.
+
+    Paths are strings here, since making a `Path` takes longer than listing the file.
+    """
+    ending = ending_of(entry.name)
+    try:
+        if entry.name.startswith("._") or entry.name in HOUSEKEEPING_FOLDERS:
+            skips.files.append(Skipped(path_text(path), "left by a file manager", "clutter"))
+        elif (Path(path) if entry.is_symlink() else entry).is_dir():  # a `Path` forgives a loop of links
+            yield from _scans_in(Path(path), seen, skips)
+        elif ending in SCAN_ENDINGS:
+            yield path
+        elif ending in FOREIGN_ENDINGS:
+            skips.unreadable(path_text(path), f"{ending} pictures are not supported; save it as PNG or TIFF")
+        elif ending in ARCHIVE_ENDINGS:
+            skips.files.append(Skipped(path_text(path), "an archive; unpack it if it holds scans", "archive"))
+        else:
+            skips.files.append(Skipped(path_text(path), "not an image", "clutter"))
+    except OSError as error:
+        skips.unreadable(path_text(path), f"cannot be read: {error.strerror}")
+
+
+def _scans_in(folder: Path, seen: set[tuple[int, int]], skips: SkipList) -> Iterator[str]:
+    status = folder.stat()
+    if (status.st_dev, status.st_ino) in seen:
+        skips.files.append(Skipped(path_text(folder), "this folder has been read already", "duplicate"))
+        return
+    seen.add((status.st_dev, status.st_ino))
+    exported, prefix = _exported_into(folder), str(folder / "x")[:-1]
+    for child in sorted(os.scandir(folder), key=attrgetter("name")):
+        path = prefix + child.name
+        if child.name in exported or (exported and KEPT in child.name):
+            skips.files.append(Skipped(path_text(path), "written by an earlier export", "clutter"))
+        else:
+            yield from _scans_under(path, child, seen, skips)
 
 
 def _exported_into(folder: Path) -> set[str]:

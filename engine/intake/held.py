@@ -1,23 +1,33 @@
 """What a case holds already, as far as cutting more scans for it needs to know."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
 import numpy as np
 
 from engine.intake.batches import Specimen
 from engine.intake.decode import decode
+from engine.intake.measures import measures_of
 from engine.intake.piece import Shape
 from engine.intake.scale import Measured
 from engine.model import Fragment, Source
+from engine.model.packing import OnDemand, Packed, pack, unpack
+
+SAMPLE = 3000  # pieces that stand for a larger batch
 
 
 @dataclass(frozen=True, eq=False)
 class Held:
-    """A case's stored fragments, which `read_scans` leaves as they are."""
+    """A case's stored fragments, which `read_scans` leaves as they are. Few of their pictures are read."""
 
-    fragments: Sequence[Fragment]
+    names: Sequence[str]
+    measures: np.ndarray
+    """`MEASURES`, (n,)."""
+    packed: Sequence[Packed]
+    files: Sequence[tuple[str, str]]
+    """The path and SHA-256 of each stored file."""
     kinds: Sequence[str]
     """Each batch's kind."""
     batches: np.ndarray
@@ -25,47 +35,71 @@ class Held:
     source: Callable[[str], Source] | None = None
     """The stored file with a given SHA-256. One for each batch is opened, to compare resolutions."""
 
-    def of_batch(self, batch: int) -> list[Fragment]:
-        return [self.fragments[index] for index in np.flatnonzero(self.batches == batch).tolist()]
+    @classmethod
+    def of(
+        cls,
+        fragments: Sequence[Fragment],
+        kinds: Sequence[str],
+        batches: np.ndarray,
+        source: Callable[[str], Source] | None = None,
+    ) -> "Held":
+        """For fragments that are at hand."""
+        names, files = [f.name for f in fragments], [(f.path, f.sha256) for f in fragments]
+        packed = OnDemand(lambda index: pack(fragments[index]), len(fragments))
+        return cls(names, measures_of(fragments), packed, files, kinds, batches, source)
+
+    @cached_property
+    def boxes(self) -> Counter[tuple[int, int]]:
+        """How many of the fragments are whole files of each size."""
+        widths, heights = self.measures["box"][self.measures["box"][:, 0] > 0].T.tolist()
+        return Counter(zip(widths, heights, strict=True))
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """The fragments that stand for all."""
+        chosen = np.zeros(len(self.batches), bool)
+        for batch in range(len(self.kinds)):
+            members = np.flatnonzero(self.batches == batch)
+            chosen[members[:: 1 + len(members) // SAMPLE]] = True
+        return np.flatnonzero(chosen)
+
+    def of_batch(self, batch: int) -> np.ndarray:
+        """Those of the `sample` that are in a batch."""
+        return self.sample[self.batches[self.sample] == batch]
 
     def specimens(self) -> list[Specimen]:
+        """Of the `sample`."""
+        rows = self.measures[self.sample]
+        shapes = _on_scan(rows, rows["shrink"])
+        boxes = [(width, height) if width else None for width, height in rows["box"].tolist()]
         return [
-            Specimen(shape_of(fragment, shrink_of(fragment)), box_of(fragment), ("held", batch), None)
-            for fragment, batch in zip(self.fragments, self.batches.tolist(), strict=True)
+            Specimen(shape, box, ("held", batch), None)
+            for shape, box, batch in zip(shapes, boxes, self.batches[self.sample].tolist(), strict=True)
         ]
+
+    def usual_size(self, batch: int) -> tuple[int, int]:
+        sizes = sorted(self.measures["size"][self.of_batch(batch)].tolist())
+        width, height = sizes[len(sizes) // 2]
+        return width, height
 
     def measured(self, batch: int) -> tuple[Measured, float]:
         """The batch as if it were all on its usual scan, and how far that scan was reduced."""
-        fragments = sorted(self.of_batch(batch), key=shrink_of)
-        usual = fragments[len(fragments) // 2]
+        members = self.of_batch(batch)
+        usual = members[np.argsort(self.measures["shrink"][members], kind="stable")[len(members) // 2]]
         size, dpi = (1, 100), None  # like no scanner's bed
         if self.source:
-            scan = next(decode(self.source(usual.sha256), [usual.frame]))
+            fragment = unpack(self.packed[usual])
+            scan = next(decode(self.source(fragment.sha256), [fragment.frame]))
             size, dpi = (scan.pixels.shape[1], scan.pixels.shape[0]), scan.dpi
-        shrink = round(shrink_of(usual), 6)
-        if box_of(usual) and abs(shrink - round(shrink)) < 0.05:  # its picture was rounded to whole pixels
-            shrink = round(shrink)
-        return Measured([shape_of(fragment, shrink) for fragment in fragments], size, dpi), shrink
+        shrink = round(float(self.measures["shrink"][usual]), 6)
+        if self.measures["box"][usual, 0] and abs(shrink - round(shrink)) < 0.05:
+            shrink = round(shrink)  # its picture was rounded to whole pixels
+        return Measured(_on_scan(self.measures[members], shrink), size, dpi), shrink
 
 
-NOTHING_HELD = Held([], [], np.zeros(0, np.int32))
+def _on_scan(measures: np.ndarray, shrink: np.ndarray | float) -> list[Shape]:
+    widths, lengths, fills = measures["shape"].T
+    return list(map(Shape, (widths * shrink).tolist(), (lengths * shrink).tolist(), fills.tolist()))
 
 
-def shrink_of(fragment: Fragment) -> float:
-    """Source pixels for each pixel of the picture."""
-    return float(abs(np.linalg.det(fragment.to_picture[:, :2])) ** -0.5)
-
-
-def box_of(fragment: Fragment) -> tuple[int, int] | None:
-    """Its file's width and height, if the fragment is a whole rectangular file."""
-    if len(fragment.outline) != 4 or fragment.outline[0].any():
-        return None
-    return round(fragment.outline[2, 0]), round(fragment.outline[2, 1])
-
-
-def shape_of(fragment: Fragment, shrink: float) -> Shape:
-    """The fragment's shape on a scan that is `shrink` times as fine as its picture."""
-    contours, _ = cv2.findContours(fragment.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    across, along = np.sort(cv2.minAreaRect(np.concatenate(contours))[1]) + 1
-    area = np.count_nonzero(fragment.mask)
-    return Shape(shrink * area / along, shrink * along, area / (across * along))
+NOTHING_HELD = Held.of([], [], np.zeros(0, np.int32))

@@ -1,16 +1,22 @@
 """What the operator calls each fragment, and which files are the two faces of one piece."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import PurePath
 
 from engine.errors import InputError
 from engine.text import printable
 
 
+def stem_of(path: str) -> str:
+    """As `PurePath.stem`, which takes ten times as long."""
+    name = path.rpartition(os.sep)[2]
+    return name.rpartition(".")[0] or name
+
+
 def fragment_name(path: str, frame: int, frames: int, piece: int, pieces: int) -> str:
     """The file's stem, then the page and the piece where there are several: `box-p2-07`."""
-    name = printable(PurePath(path).stem)
+    name = printable(stem_of(path))
     if frames > 1:
         name += f"-p{frame + 1:0{len(str(frames))}}"
     if pieces > 1:
@@ -34,13 +40,13 @@ def made_unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 def other_faces(paths: Sequence[str]) -> list[int]:
     """For each file NNNa, the index of the NNNb in its folder, and the other way round."""
-    pieces: dict[tuple[PurePath, str], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for index, text in enumerate(paths):
-        path = PurePath(text)
-        face = path.stem[-1].lower()
+    pieces: dict[tuple[str, str], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for index, path in enumerate(paths):
+        stem = stem_of(path)
+        face = stem[-1].lower()
         if face not in "ab":
-            raise InputError(f"{printable(text)}: --duplex needs the faces named like 017a and 017b")
-        pieces[path.parent, path.stem[:-1]][face == "b"].append(index)
+            raise InputError(f"{printable(path)}: --duplex needs the faces named like 017a and 017b")
+        pieces[path.rpartition(os.sep)[0], stem[:-1]][face == "b"].append(index)
     others = [0] * len(paths)
     for (_, stem), (fronts, backs) in pieces.items():
         if len(fronts) != len(backs):

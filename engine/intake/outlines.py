@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from engine.intake.decode import Unreadable
-from engine.intake.limits import MAX_FRAGMENTS
+from engine.intake.limits import MAX_ON_SCAN
 from engine.intake.piece import SHEET_PIECES, Piece, typical
 from engine.intake.touching import parted
 from engine.intake.whiskers import without_whiskers
@@ -78,8 +78,8 @@ def pieces_within(
 def _larger_than(
     least: float, contours: Sequence[np.ndarray], areas: np.ndarray, pixels: np.ndarray
 ) -> list[Piece]:
-    if np.count_nonzero(areas >= least) > MAX_FRAGMENTS:
-        raise Unreadable(f"over the limit of {MAX_FRAGMENTS:,} fragments in a case")
+    if np.count_nonzero(areas >= least) > MAX_ON_SCAN:
+        raise Unreadable(f"over the limit of {MAX_ON_SCAN:,} fragments on one scan")
     return [Piece.inside(contour, pixels) for contour in compress(contours, areas >= least)]
 
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from itertools import islice
+from statistics import multimode
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +24,7 @@ class Sorted(NamedTuple):
     """The batches of a pile. The lists run over its scans."""
 
     kinds: list[str]
-    batches: list[np.ndarray]
+    batches: list[list[int]]
     """Each piece's batch."""
     aside: list[dict[int, str]]
     """The pieces that are litter, and why."""
@@ -31,10 +33,9 @@ class Sorted(NamedTuple):
 def sort_pieces(cuts: Sequence[Cut], kind: str, held: Held) -> Sorted:
     """With any `kind` but `auto`, all the pieces make one batch."""
     aside = litter([cut.looks for cut in cuts])
-    starts = np.cumsum([len(cut.leans) for cut in cuts])[:-1]
     if kind != "auto":
         kinds = list(held.kinds) if kind in held.kinds else [*held.kinds, kind]
-        return Sorted(kinds, [np.full(len(cut.leans), kinds.index(kind), np.int32) for cut in cuts], aside)
+        return Sorted(kinds, [[kinds.index(kind)] * len(cut.leans) for cut in cuts], aside)
     specimens = [
         None if index in junk else _specimen(cut, number, shape)
         for number, (cut, junk) in enumerate(zip(cuts, aside, strict=True))
@@ -46,24 +47,26 @@ def sort_pieces(cuts: Sequence[Cut], kind: str, held: Held) -> Sorted:
     if paper.any():
         kinds, found = sort_into_batches([*held.specimens(), *filter(None, specimens)])
         kinds, labels[paper] = _among_held(kinds, found, held)
-    batches = np.split(labels, starts)
-    for own, is_paper in zip(batches, np.split(paper, starts), strict=True):
-        own[~is_paper] = np.bincount(own[is_paper], minlength=1).argmax()
+    remaining = iter(labels.tolist())
+    batches = [list(islice(remaining, len(cut.leans))) for cut in cuts]
+    for own, junk in zip(batches, aside, strict=True):
+        for index in junk:  # litter goes with most of the paper on its sheet
+            own[index] = min(multimode(batch for i, batch in enumerate(own) if i not in junk), default=0)
     return Sorted(kinds, batches, aside)
 
 
 def _specimen(cut: Cut, number: int, shape: Shape) -> Specimen:
     if len(cut.leans) >= SHEET_PIECES:
         return Specimen(shape, None, number, cut.measured.size, cut.photograph or cut.measured.dpi is None)
-    make: Hashable = cut.ground, cut.measured.dpi, cut.fragments[0].picture.ndim
+    make: Hashable = cut.ground, cut.measured.dpi, cut.colour
     return Specimen(shape, cut.measured.size if cut.ground == "none" else None, make, None)
 
 
 def _among_held(kinds: list[str], found: np.ndarray, held: Held) -> tuple[list[str], np.ndarray]:
     """Renumber the batches of the held and new pieces together, so that the held ones keep their numbers."""
-    old, new = np.split(found, [len(held.fragments)])
+    old, new = np.split(found, [len(held.sample)])
     shared = np.zeros((len(kinds), len(held.kinds)), int)
-    np.add.at(shared, (old, held.batches), 1)
+    np.add.at(shared, (old, held.batches[held.sample]), 1)
     result, numbers = list(held.kinds), np.zeros(len(kinds), np.int32)
     for batch in np.unique(new):
         # The operator may have overruled a batch's kind; it still takes what is like most of it.
@@ -80,7 +83,7 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
     treatments = [list(cut.plan.treatments) for cut in cuts]
     members: dict[int, dict[int, list[int]]] = {}
     for number, batches in enumerate(pile.batches):
-        for index, batch in enumerate(batches.tolist()):
+        for index, batch in enumerate(batches):
             members.setdefault(batch, {}).setdefault(number, []).append(index)
     for batch, by_scan in members.items():
         kind = pile.kinds[batch]
@@ -91,13 +94,13 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
                 cuts[number].measured._replace(shapes=[cuts[number].measured.shapes[i] for i in paper])
             )
         photographs = [cuts[number].photograph for number in by_scan]
-        fellows = held.of_batch(batch)
+        fellows = len(held.of_batch(batch))
         factors, usual = _scales(kind, scans, photographs, held.measured(batch) if fellows else None)
         lying = np.mean([abs(cuts[n].leans[i]) > math.pi / 4 for n in by_scan for i in by_scan[n]]) > 0.5
         width, length = round(usual.width), round(usual.length)
         box = (length, width) if lying else (width, length)
         if fellows:
-            box = sorted(fragment.size for fragment in fellows)[len(fellows) // 2]
+            box = held.usual_size(batch)
         for (number, pieces), factor in zip(by_scan.items(), factors, strict=True):
             cut = cuts[number]
             for index in pieces:

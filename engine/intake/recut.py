@@ -13,11 +13,11 @@ import numpy as np
 from engine.errors import InputError
 from engine.intake.cutting import Treatment, fragment_of
 from engine.intake.decode import decode
-from engine.intake.held import box_of, shape_of, shrink_of
+from engine.intake.finish import in_colour, marked_blank
+from engine.intake.measures import box_of, shape_of, shrink_of
 from engine.intake.names import made_unique
 from engine.intake.outlines import Split
 from engine.intake.piece import Piece, Shape, typical
-from engine.intake.pile import in_colour, marked_blank
 from engine.intake.split import split, unsplit
 from engine.intake.touching import parts_of
 from engine.model import Fragment, Source

@@ -1,20 +1,24 @@
 """Noticing a piece that was scanned twice: the same outline and the same ink, on two scans.
 
-Each piece is laid along its principal axis and reduced to a small signature. Near signatures are compared
-pixel by pixel. Ink that is the same all along or all across a piece, such as a ruled line, is left out of
-both steps, because a piece's neighbours share it.
+Pieces whose signatures are near are compared pixel by pixel, again without ruled lines and the like.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
+from itertools import compress
 
 import cv2
 import numpy as np
 
-from engine.intake.held import box_of
+from engine.intake.runs import in_runs
+from engine.intake.signature import CELLS, UNIT, on_axis
 from engine.model import Fragment
+from engine.model.packing import Packed, unpack
+from engine.work import Progress, in_tasks, repeatable
 
-CELLS = 240  # in a signature
-BLOCK = 1024  # signatures compared at once
+BLOCK = 256  # signatures compared at once
+ALL_PAIRS = 50_000_000  # up to so many pairs are compared, in about a second; beyond it an index is searched
+PROBES, NEIGHBOURS = 8, 4  # the index's lists that are searched for a signature, and the results kept
 NEAR = 0.75  # the correlation of two signatures that earns a closer look
 SAME_AREA = 0.08  # in log units
 SAME_INK = 0.9  # the correlation of two scans of one piece; like lines of two pages stay far below it
@@ -26,64 +30,73 @@ STRETCH = 200  # pixels of a long piece that are aligned at once, since it never
 SLIP = 4  # pixels
 
 
-def twins(fragments: Sequence[Fragment], first_new: int = 0) -> dict[int, int]:
+def twins(
+    measures: np.ndarray, first_new: int, packed: Callable[[int], Packed], progress: Progress
+) -> dict[int, int]:
     """Each fragment from `first_new` on that shows the same piece as an earlier one, and that one."""
-    usable = [index for index, fragment in enumerate(fragments) if not (fragment.blank or box_of(fragment))]
-    scans = {(fragments[index].sha256, fragments[index].frame) for index in usable}
-    if len(scans) < 2 or usable[-1] < first_new:
+    usable = np.flatnonzero(measures["signature"].any(1))
+    start, scans = int(np.searchsorted(usable, first_new)), measures["scan"]
+    if start == len(usable) or (scans[usable] == scans[usable[0]]).all():
         return {}
-    sizes = np.median([sorted(fragments[index].size) for index in usable], axis=0)
-    across = int(np.clip(np.sqrt(CELLS * sizes[0] / sizes[1]), 5, 15))
-    signatures = np.stack([_signature(fragments[index], (across, CELLS // across)) for index in usable])
+    signatures = measures["signature"][usable] / np.float32(UNIT)
+    search = _near if (len(usable) - start) * len(usable) <= ALL_PAIRS else _near_by_index
+    with repeatable():
+        near = [(int(usable[a]), int(usable[b]), turned) for b, a, turned in search(signatures, start)]
+    areas = np.log(measures["shape"][:, :2].prod(1))
+    pairs = sorted(
+        (a, b, turned)
+        for a, b, turned in near
+        if scans[a] != scans[b] and abs(areas[a] - areas[b]) <= SAME_AREA
+    )
+    runs, long = in_runs(int(measures["size"][a].prod()) for a, _, _ in pairs)
+    tasks = ([(packed(a), packed(b), turned) for a, b, turned in pairs[run]] for run in runs)
     found: dict[int, int] = {}
-    for later, earlier, turned in _near(signatures):
-        a, b = usable[earlier], usable[later]
-        if b >= first_new and b not in found and _same(fragments[a], fragments[b], turned):
-            found[b] = found.get(a, a)
+    if runs:
+        verdicts = in_tasks(_compared, tasks, len(runs), "Looking for second scans", progress, long=long)
+        for a, b, _ in compress(pairs, [same for run in verdicts for same in run]):
+            found.setdefault(b, found.get(a, a))
     return found
 
 
-def _near(signatures: np.ndarray) -> Iterator[tuple[int, int, bool]]:
-    """For each signature, the earlier one that is most like it, as it is or turned round."""
-    for start in range(0, len(signatures), BLOCK):
+def _near(signatures: np.ndarray, first: int) -> Iterator[tuple[int, int, bool]]:
+    """For each signature from `first` on, the earlier one that is most like it, as it is or turned round."""
+    for start in range(first, len(signatures), BLOCK):
         block = signatures[start : start + BLOCK]
         for turned in False, True:
             rows = np.ascontiguousarray(block[:, ::-1]) if turned else block
-            likeness = np.tril(rows @ signatures[: start + BLOCK].T, start - 1)
+            likeness = rows @ signatures[: start + BLOCK].T
+            likeness[:, start:] = np.tril(likeness[:, start:], -1)
             for row in np.flatnonzero(likeness.max(1) >= NEAR).tolist():
                 yield start + row, int(likeness[row].argmax()), turned
 
 
-def _on_axis(fragment: Fragment) -> tuple[np.ndarray, np.ndarray]:
-    """Its darkness and its mask, with its principal axis upright. Shreds stand so already."""
-    ink, mask = 255 - fragment.grey, fragment.mask.astype(np.uint8)
-    if len(fragment.rim) or mask.all():
-        return ink, mask
-    moments = cv2.moments(mask, binaryImage=True)
-    angle = np.degrees(np.arctan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2) - 90
-    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
-    corners = (fragment.polygon() + np.divide(fragment.size, 2)) @ turn[:, :2].T
-    turn[:, 2] = -corners.min(0)
-    size = (np.ptp(corners, axis=0).astype(int) + 1).tolist()
-    return cv2.warpAffine(ink, turn, size), cv2.warpAffine(mask, turn, size, flags=cv2.INTER_NEAREST)
+def _near_by_index(signatures: np.ndarray, first: int) -> Iterator[tuple[int, int, bool]]:
+    """As `_near`, but each is compared only with those in the lists of a few like signatures."""
+    import faiss  # only a large pile needs it
+
+    # Filing every signature and searching for the new ones cost about the same with so many lists.
+    lists = math.isqrt(2 * PROBES * (len(signatures) - first))
+    centres = faiss.IndexFlatIP(CELLS)
+    centres.add(signatures[:: max(1, len(signatures) // lists)].copy())
+    index = faiss.IndexIVFFlat(centres, CELLS, centres.ntotal, faiss.METRIC_INNER_PRODUCT)
+    index.nprobe = PROBES
+    index.add(signatures)
+    for turned in False, True:
+        rows = np.ascontiguousarray(signatures[first:, ::-1] if turned else signatures[first:])
+        likeness, others = index.search(rows, NEIGHBOURS)
+        earlier = (likeness >= NEAR) & (others < np.arange(first, len(signatures))[:, None])
+        for row in np.flatnonzero(earlier.any(1)).tolist():
+            yield first + row, int(others[row, earlier[row].argmax()]), turned
 
 
-def _detail(ink: np.ndarray) -> np.ndarray:
-    detail = ink - ink.mean(0, dtype=np.float32)
-    return detail - detail.mean(1, keepdims=True)
-
-
-def _signature(fragment: Fragment, size: tuple[int, int]) -> np.ndarray:
-    detail = _detail(cv2.resize(_on_axis(fragment)[0], size, interpolation=cv2.INTER_AREA)).ravel()
-    return detail / (np.linalg.norm(detail) + 1)
+def _compared(pairs: list[tuple[Packed, Packed, bool]]) -> list[bool]:
+    return [_same(unpack(a), unpack(b), turned) for a, b, turned in pairs]
 
 
 def _same(a: Fragment, b: Fragment, turned: bool) -> bool:
-    if (a.sha256, a.frame) == (b.sha256, b.frame) or abs(np.log(a.mask.sum() / b.mask.sum())) > SAME_AREA:
-        return False
     if len(a.rim) and len(b.rim) and not _same_wiggles(a.rim, b.rim[::-1] if turned else b.rim):
         return False
-    (ink, mask), other = _on_axis(a), _on_axis(b)
+    (ink, mask), other = on_axis(a), on_axis(b)
     other_ink, other_mask = (
         cv2.resize(layer[::-1, ::-1] if turned else layer, ink.shape[::-1], interpolation=how)
         for layer, how in zip(other, (cv2.INTER_LINEAR, cv2.INTER_NEAREST), strict=True)

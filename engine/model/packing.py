@@ -2,15 +2,20 @@
 
 import io
 import json
-from collections.abc import Mapping
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import zstandard
 
 from engine.model.fragment import Fragment
 
 ORIGIN = ("path", "sha256", "frame", "warning")
 OPTIONAL_ARRAYS = ("bend", "rim", "ends", "keystone")
+LEVEL = 1  # of Zstandard: on scans, level 9 saves a further 6% and takes seven times as long
+
+Item = TypeVar("Item")
 
 
 class Packed(NamedTuple):
@@ -19,6 +24,24 @@ class Packed(NamedTuple):
     name: str
     blank: bool
     data: bytes
+
+
+class OnDemand(Sequence[Item]):
+    """A sequence whose items are fetched when they are asked for, and not kept."""
+
+    def __init__(self, fetch: Callable[[int], Item], count: int) -> None:
+        self._fetch, self._indices = fetch, range(count)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(self._fetch, self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(map(self._fetch, self._indices[index]))
+        return self._fetch(self._indices[index])
 
 
 def npy_files(data: bytes) -> list[np.ndarray]:
@@ -30,16 +53,41 @@ def npy_files(data: bytes) -> list[np.ndarray]:
 
 
 def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
-    """As npy files, of which the first lists the names of the rest."""
-    stream = io.BytesIO()
-    for array in (np.array(list(arrays), bytes), *arrays.values()):
-        np.lib.format.write_array(stream, np.asarray(array), allow_pickle=False)
-    return stream.getvalue()
+    """One Zstandard frame: a line of JSON with each array's name, type and shape, and then their bytes."""
+    arrays = {name: np.asarray(array) for name, array in arrays.items()}
+    header = [
+        (name, np.lib.format.dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
+    ]
+    content = b"".join([json.dumps(header).encode(), b"\n", *map(_as_bytes, arrays.values())])
+    return zstandard.ZstdCompressor(LEVEL, write_checksum=True).compress(content)
+
+
+def _as_bytes(array: np.ndarray) -> bytes:
+    """Floats go as all their first bytes, then all their second bytes, and so on, which compresses better."""
+    if array.dtype.kind == "f":
+        return array.ravel().view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
+    return array.tobytes()
 
 
 def unpack_arrays(data: bytes) -> dict[str, np.ndarray]:
-    names, *arrays = npy_files(data)
-    return dict(zip(names.astype(str).tolist(), arrays, strict=True))
+    """Raises `ValueError` if the data is damaged. Format 2 wrote npy files, with the names in the first."""
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        names, *stored = npy_files(data)
+        return dict(zip(names.astype(str).tolist(), stored, strict=True))
+    try:
+        content = zstandard.decompress(data)
+    except (zstandard.ZstdError, MemoryError) as error:
+        raise ValueError(str(error)) from error
+    start, arrays = content.index(b"\n") + 1, {}
+    for name, description, shape in json.loads(content[:start]):
+        dtype, count = np.lib.format.descr_to_dtype(description), math.prod(shape)
+        array = np.frombuffer(content, dtype, count, start)
+        if dtype.kind == "f":
+            array = array.view(np.uint8).reshape(dtype.itemsize, count).T.copy().view(dtype)
+        else:
+            array = array.copy()
+        arrays[name], start = array.reshape(shape), start + array.nbytes
+    return arrays
 
 
 def json_array(document: object) -> np.ndarray:

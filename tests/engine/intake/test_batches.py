@@ -33,7 +33,7 @@ def sorted_into(*groups):
 
 
 def held(intake):
-    return Held(intake.fragments, intake.kinds, intake.batches, {s.sha256: s for s in intake.sources}.get)
+    return Held.of(intake.fragments, intake.kinds, intake.batches, {s.sha256: s for s in intake.sources}.get)
 
 
 def test_a_mixed_bag_gives_each_page_the_pictures_that_it_has_alone(shredded):
@@ -129,7 +129,7 @@ def test_a_finer_sheet_is_added_at_the_scale_of_a_case_that_knows_no_batches(shr
     case = read_scans([first]).fragments
     fine = Image.open(second)
     folder = saved({"fine.png": fine.resize((2 * fine.width, 2 * fine.height))}, compress_level=1)
-    added = read_scans([folder, shredded(tear=8)], held=Held(case, ["strips"], np.zeros(len(case), int)))
+    added = read_scans([folder, shredded(tear=8)], held=Held.of(case, ["strips"], np.zeros(len(case), int)))
     assert (added.kinds, np.bincount(added.batches).tolist()) == (["strips", "torn"], [24 - len(case), 8])
     strips = [f for f, batch in zip(added.fragments, added.batches, strict=True) if batch == 0]
     assert all(abs(fragment.size[1] - 1020) <= 4 for fragment in strips)

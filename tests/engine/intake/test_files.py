@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
-from engine.intake import limits, read_scans
+from engine.intake import Held, limits, read_scans
 
 WHITE = np.full((170, 72), 255, np.uint8)
 
@@ -71,9 +71,8 @@ def test_names_are_printable_and_valid(tiles, saved):
 def test_adding_namesakes_renames_nothing(tiles, saved):
     first, second, third = (saved({"0.png": tiles[f"{index}.png"]}) for index in range(3))
     before = read_scans([first, second])
-    after = read_scans([third], stored=before.sources)
-    assert names(after) == ["0", "0~2", "0~3"]
-    assert {(f.name, f.sha256) for f in before.fragments} < {(f.name, f.sha256) for f in after.fragments}
+    after = read_scans([third], held=Held.of(before.fragments, before.kinds, before.batches))
+    assert (names(before), names(after)) == (["0", "0~2"], ["0~3"])
 
 
 def test_names_and_order_of_files_do_not_change_the_order_of_fragments(tiles, saved):
@@ -93,9 +92,10 @@ def test_an_inked_copy_is_read_once_but_blank_pieces_all_stay(tiles, saved):
 
 def test_files_already_in_the_case_are_not_doubled(tiles, saved, tmp_path):
     folder = saved(tiles | {"w1.png": WHITE, "w2.png": WHITE})
-    stored = read_scans([folder]).sources
-    again = read_scans([shutil.move(folder, tmp_path / "moved")], stored=stored)
-    assert again.sources == stored
+    case = read_scans([folder])
+    held = Held.of(case.fragments, case.kinds, case.batches)
+    again = read_scans([shutil.move(folder, tmp_path / "moved")], held=held)
+    assert (len(again.sources), again.names) == (0, [])
     assert sum(skipped.reason.startswith("already in the case") for skipped in again.skipped) == 8
 
 

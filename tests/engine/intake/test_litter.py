@@ -59,7 +59,7 @@ def test_pieces_scanned_twice_are_noticed(kind, degrees, shredded, saved):
     inked = sum((fragment.grey < 128).sum() > 300 for fragment in case.fragments)
     for intake in (
         read_scans([first, folder]),
-        read_scans([folder], held=Held(case.fragments, case.kinds, case.batches)),
+        read_scans([folder], held=Held.of(case.fragments, case.kinds, case.batches)),
     ):
         assert inked <= len(intake.aside) <= len(case.fragments)
         assert all(intake.fragments[index].name.startswith("again") for index in intake.aside)
