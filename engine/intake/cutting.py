@@ -87,7 +87,7 @@ def rim_crossings(grey: np.ndarray) -> float | None:
     if grey.min() >= INK_BELOW:
         return None
     rim = np.concatenate([grey[0], grey[:, -1], grey[-1, ::-1], grey[::-1, 0]]) < INK_BELOW
-    return np.count_nonzero(rim[1:] != rim[:-1]) if 2 * np.count_nonzero(rim) < len(rim) else math.inf
+    return float(np.count_nonzero(rim[1:] != rim[:-1])) if 2 * np.count_nonzero(rim) < len(rim) else math.inf
 
 
 def fragment_of(

@@ -64,7 +64,7 @@ def finished(
     for part in in_tasks(finish, tasks, len(runs), "Evening", progress, long=long):
         spooled += spool.put(part.data)
         parts.append(part._replace(data=[]))
-    firsts, aside, count = {}, {}, 0
+    firsts, aside, count = {}, dict[int, str](), 0
     for cut in (cut for leaf in leaves for cut in leaf):
         aside |= {count + index: reason for index, reason in pile.aside[numbers[cut]].items()}
         firsts[cut], count = count, count + len(cut.leans)

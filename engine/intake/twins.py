@@ -3,7 +3,6 @@
 Pieces whose signatures are near are compared pixel by pixel, again without ruled lines and the like.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from itertools import compress
 
@@ -11,14 +10,15 @@ import cv2
 import numpy as np
 
 from engine.intake.runs import in_runs
-from engine.intake.signature import CELLS, UNIT, on_axis
+from engine.intake.signature import UNIT, on_axis
 from engine.model import Fragment
 from engine.model.packing import Packed, unpack
+from engine.nearest import nearest
 from engine.work import Progress, in_tasks, repeatable
 
 BLOCK = 256  # signatures compared at once
 ALL_PAIRS = 50_000_000  # up to so many pairs are compared, in about a second; beyond it an index is searched
-PROBES, NEIGHBOURS = 8, 4  # the index's lists that are searched for a signature, and the results kept
+CELLS_SEARCHED, NEIGHBOURS = 8, 4  # a second scan is far nearer than any other piece, so few are enough
 NEAR = 0.75  # the correlation of two signatures that earns a closer look
 SAME_AREA = 0.08  # in log units
 SAME_INK = 0.9  # the correlation of two scans of one piece; like lines of two pages stay far below it
@@ -71,22 +71,14 @@ def _near(signatures: np.ndarray, first: int) -> Iterator[tuple[int, int, bool]]
 
 
 def _near_by_index(signatures: np.ndarray, first: int) -> Iterator[tuple[int, int, bool]]:
-    """As `_near`, but each is compared only with those in the lists of a few like signatures."""
-    import faiss  # only a large pile needs it
-
-    # Filing every signature and searching for the new ones cost about the same with so many lists.
-    lists = math.isqrt(2 * PROBES * (len(signatures) - first))
-    centres = faiss.IndexFlatIP(CELLS)
-    centres.add(signatures[:: max(1, len(signatures) // lists)].copy())
-    index = faiss.IndexIVFFlat(centres, CELLS, centres.ntotal, faiss.METRIC_INNER_PRODUCT)
-    index.nprobe = PROBES
-    index.add(signatures)
-    for turned in False, True:
-        rows = np.ascontiguousarray(signatures[first:, ::-1] if turned else signatures[first:])
-        likeness, others = index.search(rows, NEIGHBOURS)
-        earlier = (likeness >= NEAR) & (others < np.arange(first, len(signatures))[:, None])
-        for row in np.flatnonzero(earlier.any(1)).tolist():
-            yield first + row, int(others[row, earlier[row].argmax()]), turned
+    """As `_near`, without comparing all pairs."""
+    queries, squares = np.r_[signatures[first:], signatures[first:, ::-1]], np.square(signatures).sum(1)
+    others, distances = nearest(signatures, queries, NEIGHBOURS, cells_searched=CELLS_SEARCHED)
+    own = np.tile(np.arange(first, len(signatures)), 2)
+    likeness = (squares[own, None] + squares[others] - distances) / 2
+    earlier = (likeness >= NEAR) & (others >= 0) & (others < own[:, None])
+    for row in np.flatnonzero(earlier.any(1)).tolist():
+        yield int(own[row]), int(others[row, earlier[row].argmax()]), 2 * row >= len(own)
 
 
 def _compared(pairs: list[tuple[Packed, Packed, bool]]) -> list[bool]:

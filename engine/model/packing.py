@@ -106,7 +106,7 @@ def unpack(packed: Packed) -> Fragment:
     return fragment_of(packed.name, packed.blank, unpack_arrays(packed.data))
 
 
-def fragment_of(name: str, blank: bool, arrays: dict[str, np.ndarray]) -> Fragment:
+def fragment_of(name: str, blank: bool, arrays: dict[str, Any]) -> Fragment:
     """From its stored arrays. Format 1 wrote the origin as a list."""
     origin = json.loads(arrays.pop("origin").tobytes())
     origin = origin if isinstance(origin, dict) else dict(zip(ORIGIN, origin, strict=True))
