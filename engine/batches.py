@@ -1,37 +1,20 @@
-"""Scoring and assembling a case batch by batch. A kind sees only its batch, numbered from 0; all else
-knows fragments by their index in the whole case.
-"""
+"""A batch as the editor sees it: one scorer, behind which each part is loaded when it is first needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 
 import numpy as np
 
 from engine.editor.shapes import Shapes
 from engine.errors import InputError
-from engine.kinds import kind_of_paper
-from engine.model import (
-    CONTACTS,
-    UNPLACED,
-    Constraints,
-    ContactScorer,
-    Evidence,
-    Fragment,
-    Join,
-    Layout,
-    Pile,
-    Pose,
-    Settings,
-    Side,
-)
-from engine.model.poses import mirrored
-from engine.model.tables import NO_JOINS, matches, stacked, swapped
-from engine.work import Progress
+from engine.model import CONTACTS, Evidence, Join, Pile, Pose, Settings, Side, join_at
+from engine.model.tables import NO_JOINS, matches, stacked
+from engine.parts.division import Division, Part
+from engine.parts.part import UNSCORED, Candidates, ScoredPart, is_scored
 
-UNSCORED = Evidence(NO_JOINS, {})
-"""Of a batch with nothing to match, such as a single piece."""
+PARTS_KEPT = 6  # in memory: those of the page in hand, and of a few that it is compared with
 
 
 class OutlineScorer:
@@ -40,10 +23,10 @@ class OutlineScorer:
     prior = -5.0
 
     def __init__(self, pile: Pile, *, torn: bool) -> None:
-        self._shapes, self._torn = Shapes(pile), torn
+        self.shapes, self._torn = Shapes(pile), torn
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        return self._shapes.contacts(a, b, poses, torn=self._torn)
+        return self.shapes.contacts(a, b, poses, torn=self._torn)
 
     def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
         return NO_JOINS
@@ -52,7 +35,7 @@ class OutlineScorer:
         return NO_JOINS
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
-        width, height = self._shapes.pile.sizes[[a, b]].mean(0).tolist()
+        width, height = self.shapes.pile.sizes[[a, b]].mean(0).tolist()
         x, y = {Side.BELOW: (0, height), Side.LEFT: (-width, 0), Side.ABOVE: (0, -height)}.get(
             side, (width, 0)
         )
@@ -60,126 +43,106 @@ class OutlineScorer:
 
 
 class ScoredBatch:
-    """One batch with its evidence. It is the editor's `Scorer`, in the indices of the whole case."""
+    """The editor's `Scorer`. Fragments that share no part are judged by the shortlist and their outlines."""
 
     def __init__(
-        self, whole: Pile, members: np.ndarray, settings: Settings, evidence: Evidence = UNSCORED
+        self, whole: Pile, division: Division, settings: Settings, evidence_of: Callable[[Part], Evidence]
     ) -> None:
-        """`settings.kind` is the batch's own, and `evidence` numbers fragments by their place in
-        `members`.
-        """
-        self.members, self.settings, self.evidence = members, settings, evidence
-        self.pile = whole.subset(members)
-        self._local = np.full(len(whole), -1)
-        self._local[members] = np.arange(len(members))
+        """`settings.kind` is the batch's own."""
+        self.division, self._whole, self.settings, self._evidence_of = division, whole, settings, evidence_of
+        self._part = lru_cache(PARTS_KEPT)(self._load)
+        self._outlines = OutlineScorer(whole, torn=settings.kind == "torn")
+        listed = np.concatenate([np.zeros(0, int), *(part.members for part in division.parts)])
+        numbers = np.repeat(np.arange(len(division.parts)), [len(part.members) for part in division.parts])
+        order = np.argsort(listed, kind="stable")
+        self._listed, self._numbers = listed[order], numbers[order]
 
-    def score(self, fragments: Sequence[Fragment], progress: Progress, accepted: Sequence[Join] = ()) -> None:
-        """`fragments` are those of `members`. Call this before anything else, unless evidence was given."""
-        whole_case = len(self.members) == len(self._local)
-        if whole_case or (~self.pile.blank).sum() > 1:
-            kind = kind_of_paper(self.settings.kind)
-            self.evidence = kind.propose(
-                fragments, self.pile, self.settings, progress, self._within(accepted)
-            )
-
-    @property
-    def is_scored(self) -> bool:
-        return bool(len(self.evidence.candidates) or self.evidence.extras)
-
-    def assemble(self, constraints: Constraints, wanted: np.ndarray, progress: Progress) -> Layout:
-        """Lay out those of the members that are `wanted` (bool, over the whole case)."""
-        pages, poses = np.full(len(self._local), UNPLACED, np.int32), np.zeros((len(self._local), 3))
-        if not self.is_scored:
-            return Layout(pages, poses, NO_JOINS, NO_JOINS)
-        local, chosen = self._local.tolist(), np.flatnonzero(wanted[self.members])
-        own = Constraints(
-            self._within(constraints.accepted),
-            self._within(constraints.rejected),
-            tuple(
-                b._replace(fragment=local[b.fragment]) for b in constraints.borders if local[b.fragment] >= 0
-            ),
-            frozenset(local[fragment] for fragment in constraints.aside) - {-1},
-        )
-        kind = kind_of_paper(self.settings.kind)
-        layout = kind.assemble(self.pile, self.evidence, self.settings, own, chosen, progress)
-        pages[self.members], poses[self.members] = layout.pages, layout.poses
-        return Layout(pages, poses, self._outward(layout.joins), self._outward(layout.links))
-
-    def _within(self, joins: Sequence[Join]) -> tuple[Join, ...]:
-        local = self._local.tolist()
-        renumbered = (join._replace(a=local[join.a], b=local[join.b]) for join in joins)
-        return tuple(join for join in renumbered if min(join.a, join.b) >= 0)
-
-    def _outward(self, table: np.ndarray) -> np.ndarray:
-        table = table.copy()
-        table["a"], table["b"] = self.members[table["a"]], self.members[table["b"]]
-        return table
+    def _load(self, number: int) -> ScoredPart | None:
+        part = self.division.parts[number]
+        evidence = self._evidence_of(part)
+        return ScoredPart(self._whole, part.members, self.settings, evidence) if is_scored(evidence) else None
 
     @cached_property
-    def _scorer(self) -> ContactScorer:
-        if not self.is_scored:
-            return OutlineScorer(self.pile, torn=self.settings.kind == "torn")
-        return kind_of_paper(self.settings.kind).scorer(self.pile, self.evidence, self.settings)
+    def _across(self) -> Candidates:
+        return Candidates(self.division.across)
 
-    @property
+    def shared_parts(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """(k,): the latest part that holds both of each pair, or -1."""
+        count = len(self.division.parts)
+        (row, own), (other_row, other) = (matches(np.asarray(end, int), self._listed) for end in (a, b))
+        both = np.isin(row * count + self._numbers[own], other_row * count + self._numbers[other])
+        shared = np.full(len(a), -1)
+        np.maximum.at(shared, row[both], self._numbers[own[both]])
+        return shared
+
+    def _parts_of(self, fragments: np.ndarray) -> list[tuple[int, ScoredPart]]:
+        numbers = np.unique(self._numbers[matches(np.asarray(fragments, int), self._listed)[1]]).tolist()
+        return [(number, part) for number in numbers if (part := self._part(number))]
+
+    def _judged_by(self, number: int, joins: np.ndarray) -> np.ndarray:
+        """Less the joins that a later part has judged."""
+        if len(self.division.parts) == 1 and number == 0:
+            return joins
+        return joins[self.shared_parts(joins["a"], joins["b"]) == number]
+
+    @cached_property
     def prior(self) -> float:
-        return self._scorer.prior
+        part = self._part(0) if self.division.parts else None
+        return (part.scorer if part else self._outlines).prior
 
-    @cached_property
-    def candidates(self) -> np.ndarray:
-        return self._outward(self.evidence.candidates)
-
-    @cached_property
-    def _ends(self) -> tuple[np.ndarray, np.ndarray]:
-        """The first fragments of all the candidates and then the second ones, sorted; and their order."""
-        ends = np.r_[self.candidates["a"], self.candidates["b"]]
-        order = np.argsort(ends, kind="stable")
-        return ends[order], order
+    @property
+    def evidence(self) -> Evidence:
+        """All the candidates, with the first part's other arrays. It loads every part."""
+        tables = [part.candidates.table for part in map(self._part, range(len(self.division.parts))) if part]
+        first = self._part(0) if self.division.parts else None
+        return Evidence(
+            stacked(self.division.across, *tables), (first.evidence if first else UNSCORED).extras
+        )
 
     def warm_up(self) -> None:
         """Do now what the first decision or gallery would otherwise wait for."""
-        _ = self.prior, self._ends, import_module("scipy.sparse.csgraph"), import_module("shapely")
-        if hasattr(self._scorer, "partners_at"):
-            self.partners(int(self.members[0]), Side.RIGHT, 1, np.zeros(2))
+        _ = self.prior, self._across, import_module("scipy.sparse.csgraph"), import_module("shapely")
+        if self.division.parts and (part := self._part(0)):
+            _ = part.candidates, part.partners(int(part.members[0]), Side.RIGHT, 1, np.zeros(2))
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
-        ends, order = self._ends
-        found, count = order[matches(fragments.astype(ends.dtype), ends)[1]], max(len(self.candidates), 1)
-        return swapped(self.candidates.take(found % count), found >= count)
+        found = (self._judged_by(n, part.candidates.at(fragments)) for n, part in self._parts_of(fragments))
+        return stacked(NO_JOINS, *found, self._judged_by(-1, self._across.at(fragments)))
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        if not len(a):
-            return np.zeros(0, CONTACTS)
-        a, b, backs = self._local[a], self._local[b], self.pile.backs
-        found = self._scorer.contacts(a, b, poses)
-        if len(rows := np.flatnonzero((backs[a] >= 0) & (backs[b] >= 0) & (found["length"] > 0))):
-            behind = self._scorer.contacts(backs[a[rows]], backs[b[rows]], mirrored(poses[rows]))
-            found["log_odds"][rows] += behind["log_odds"]
+        found, shared = np.zeros(len(a), CONTACTS), self.shared_parts(a, b)
+        for number in np.unique(shared).tolist():
+            part, rows = self._part(number) if number >= 0 else None, shared == number
+            found[rows] = (part.contacts if part else self._shortlisted)(a[rows], b[rows], poses[rows])
+        return found
+
+    def _shortlisted(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        found, listed = self._outlines.contacts(a, b, poses), self._across.at(np.unique(a))
+        pair, row = np.nonzero((a[:, None] == listed["a"]) & (b[:, None] == listed["b"]))
+        same = self._outlines.shapes.agree(a[pair], b[pair], poses[pair], listed["pose"][row])
+        found["log_odds"][pair[same]] = listed["score"][row[same]] * (found["length"][pair[same]] > 0)
         return found
 
     def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
-        """A kind may be able to search again for one point of the edge, `near`."""
-        if near is not None and hasattr(self._scorer, "partners_at"):
-            return self._outward(self._scorer.partners_at(int(self._local[fragment]), side, near, count))
-        return self._outward(self._scorer.partners(int(self._local[fragment]), side, count))
+        own = np.array([fragment])
+        found = [
+            self._judged_by(n, part.partners(fragment, side, count, near)) for n, part in self._parts_of(own)
+        ]
+        listed = self._judged_by(-1, self._across.at(own))
+        table = stacked(NO_JOINS, *found, listed[listed["side"] == side])
+        return table[np.argsort(-table["score"], kind="stable")]
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
-        if min(self._local[[a, b]]) < 0:
+        if not np.isin([a, b], self.division.members).all():
             raise InputError("a piece that was set aside joins nothing")
-        ways = self._scorer.align(int(self._local[a]), int(self._local[b]), side)
-        return [way._replace(a=int(self.members[way.a]), b=int(self.members[way.b])) for way in ways]
+        number = int(self.shared_parts(np.array([a]), np.array([b]))[0])
+        if number >= 0 and (part := self._part(number)):
+            return part.align(a, b, side)
+        listed = self._across.at(np.array([a]))
+        rows = np.flatnonzero((listed["b"] == b) & (listed["side"] == side)).tolist()
+        return [*(join_at(listed, row) for row in rows), *self._outlines.align(a, b, side)]
 
 
 def settings_of(settings: Settings, kind: str) -> Settings:
     """The case's settings, as one of its batches sees them."""
     return replace(settings, kind=kind)
-
-
-def side_by_side(layouts: Sequence[Layout]) -> Layout:
-    """One layout from those of several batches."""
-    pages, poses = layouts[0].pages.copy(), layouts[0].poses.copy()
-    for layout in layouts[1:]:
-        placed = layout.pages != UNPLACED
-        pages[placed], poses[placed] = layout.pages[placed] + pages.max() + 1, layout.poses[placed]
-    joins, links = (stacked(*(getattr(layout, name) for layout in layouts)) for name in ("joins", "links"))
-    return Layout(pages, poses, joins, links)

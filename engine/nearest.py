@@ -1,5 +1,7 @@
 """The nearest of many vectors, without comparing all pairs: faiss's inverted-file index."""
 
+from typing import Any
+
 import numpy as np
 
 ALL_PAIRS = 30_000_000  # comparing so many pairs outright is quicker than building an index
@@ -19,9 +21,9 @@ def nearest(
 
     keys, queries = (np.ascontiguousarray(vectors, np.float32) for vectors in (keys, queries))
     cells = int(2 * np.sqrt(len(keys)))
-    index = exact = faiss.IndexFlatL2(keys.shape[1])
+    index: Any = faiss.IndexFlatL2(keys.shape[1])
     if len(keys) * len(queries) > ALL_PAIRS and len(queries) > cells * TRAINING_ROUNDS > 6 * cells_searched:
-        index = faiss.IndexIVFFlat(exact, keys.shape[1], cells)
+        index = faiss.IndexIVFFlat(index, keys.shape[1], cells)
         index.cp.niter, index.nprobe = TRAINING_ROUNDS, cells_searched
         index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, TRAINING_POINTS
         index.train(keys)

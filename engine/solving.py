@@ -1,4 +1,4 @@
-"""From scans to a case: read, score, assemble. An interrupted run resumes after its last finished stage."""
+"""From scans to a case: read, score, assemble. An interrupted run resumes where it was."""
 
 import os
 from collections.abc import Sequence
@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.batches import ScoredBatch, settings_of, side_by_side
 from engine.case import Case, Omission
-from engine.case.draft import ASSEMBLED, READ, SCORED, Draft
+from engine.case.draft import ASSEMBLED, READ, Draft
 from engine.case.reassembly import bring_in
 from engine.case.record import Record
 from engine.case.store import Damaged, Store
-from engine.case.working import WorkingData
+from engine.case.working import BatchShelf, workshop_for
 from engine.errors import InputError
 from engine.kinds import METHODS, MODULES
-from engine.model import Constraints, Settings
+from engine.model import Settings
+from engine.parts import solver
+from engine.parts.layouts import side_by_side
 from engine.receiving import read_for, read_into
 from engine.recipe import recipe
-from engine.work import Progress, silent
+from engine.work import Progress, on_scheduler, silent
 
 Inputs = str | Path | Sequence[str | Path]
 
@@ -44,18 +45,26 @@ def solve(
     shared: bool = False,
     skip_unreadable: bool = False,
     operator: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Case:
-    """Reconstruct the scans in `inputs` (files or folders) into a new case file, and return it open."""
+    """Reconstruct the scans in `inputs` (files or folders) into a new case file, and return it open.
+
+    `scheduler` is the address of a Dask scheduler, whose workers then do the work in place of this machine.
+    """
     paths, case = _paths(inputs), Path(case)
     if kind not in ("auto", *MODULES) or method not in METHODS or seed < 0:
         raise InputError(f"cannot solve with kind {kind}, method {method} and seed {seed}")
     _check_free(case, force=force)
     settings = Settings(kind, method, duplex, seed)
-    with Draft(case, recipe(paths, settings, skip_unreadable), shared=shared) as draft:
+    with (
+        on_scheduler(scheduler),
+        Draft(case, recipe(paths, settings, skip_unreadable), shared=shared) as draft,
+    ):
         if draft.stage < READ:
             read_into(draft, paths, settings, skip_unreadable, progress)
-        _reconstruct(draft, progress)
+        if draft.stage < ASSEMBLED:
+            _reconstruct(draft, progress)
         _check_free(case, force=force)
         draft.publish()
     return Case.open(case, operator=operator)
@@ -67,10 +76,11 @@ def add(
     *,
     skip_unreadable: bool = False,
     operator: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Added:
     """Bring more scans into a case, and fit their pieces to its pages. Open it afresh afterwards."""
-    with Case.open(case, operator=operator) as old:
+    with on_scheduler(scheduler), Case.open(case, operator=operator) as old:
         old.check_writable()
         delivery = read_for(old, _paths(inputs), skip_unreadable, progress)
         if delivery.lot is None:
@@ -80,27 +90,16 @@ def add(
 
 
 def _reconstruct(draft: Draft, progress: Progress) -> None:
-    """Score and assemble each batch, as far as the draft has not."""
-    record = Record(draft.store)
-
-    def members(number: int) -> np.ndarray:
-        return np.setdiff1d(np.flatnonzero(record.batches == number), list(record.aside)).astype(int)
-
-    if draft.stage < SCORED:
-        pictures = list(record.fragments())
-        batches = [
-            ScoredBatch(record.pile, members(number), settings_of(record.settings, kind))
-            for number, kind in enumerate(record.kinds)
-        ]
-        for batch in batches:
-            batch.score([pictures[index] for index in batch.members.tolist()], progress)
-        draft.put_batches(batches)
-    else:
-        working = WorkingData(record, members)
-        batches = [working.batch(number, progress) for number in range(len(record.kinds))]
-    if draft.stage < ASSEMBLED:
-        everyone = np.ones(len(record.pile), bool)
-        layouts = [batch.assemble(Constraints(), everyone, progress) for batch in batches]
+    record, layouts = Record(draft.store), []
+    shelves, divisions = [BatchShelf(draft.store, *batch) for batch in enumerate(record.kinds)], []
+    for number, kind in enumerate(record.kinds):
+        members = np.setdiff1d(np.flatnonzero(record.batches == number), list(record.aside)).astype(int)
+        division, layout = solver.solve(workshop_for(record, shelves[number], kind, progress), members)
+        divisions.append(division)
+        layouts.append(layout)
+    with draft.store.writing():
+        for shelf, division in zip(shelves, divisions, strict=True):
+            shelf.settle(division)
         draft.put_layout(side_by_side(layouts), record.pile)
 
 

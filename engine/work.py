@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from engine.workers.pool import Pool, in_order, threads
 from engine.workers.threads import Result, Task, cores, on_one_core, repeatable
 
-__all__ = ["Progress", "cores", "in_tasks", "in_tiles", "on_scheduler", "repeatable", "silent"]
+__all__ = ["Progress", "cores", "in_tasks", "in_tiles", "is_remote", "on_scheduler", "repeatable", "silent"]
 
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, the units done and the units in all. It may raise to stop the work."""
@@ -60,6 +60,11 @@ def in_tasks(
     else:
         with workers as pool:
             yield from in_order(pool, work, tasks, lambda done: progress(step, done, count))
+
+
+def is_remote() -> bool:
+    """Whether tasks go to a scheduler's workers."""
+    return _remote.get() is not None
 
 
 def _workers_for(step: str, count: int, long: bool) -> AbstractContextManager[Pool] | None:

@@ -13,6 +13,7 @@ import engine
 import samples
 from engine.case import Case
 from engine.case.draft import Draft
+from engine.case.working import BatchShelf
 from engine.model import UNPLACED, Layout, Side
 from engine.model.poses import between
 from engine.simulate import Shredding, shred_pages
@@ -45,7 +46,8 @@ def make_demo(page: str, path: Path, progress: Progress) -> None:
         fragments, lot = list(solved.fragments()), solved.record.lots[0]
         with Draft(path, "demo") as draft:
             draft.put_intake(solved.settings, list(solved.sources()), fragments, lot)
-            draft.put_batches([solved.recorder.working.batch(n) for n in range(len(lot.kinds))])
+            for batch in enumerate(lot.kinds):
+                BatchShelf(draft.store, *batch).copy(BatchShelf(solved.store, *batch))
             draft.put_layout(spoiled(solved), lot.pile)
             draft.publish()
 

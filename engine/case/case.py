@@ -162,7 +162,8 @@ class Case:
     def evidence(self) -> Evidence:
         """The candidates of all the batches, with the first batch's other arrays."""
         batches = [self.recorder.working.batch(number) for number in range(len(self.record.kinds))]
-        return Evidence(stacked(*(batch.candidates for batch in batches)), batches[0].evidence.extras)
+        each = [batch.evidence for batch in batches]
+        return Evidence(stacked(*(own.candidates for own in each)), each[0].extras)
 
     def prepare(self, progress: Progress = silent) -> None:
         """Load what decisions need. It is slow only when the working data must be rebuilt."""

@@ -8,20 +8,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
-from engine.batches import ScoredBatch
 from engine.case import log
 from engine.case.blobs import Blobs
 from engine.case.record import FIRST_LAYOUT, Lot, Omission, lot_hash, put_lot, put_scans
 from engine.case.store import SCHEMA, Store
 from engine.case.verify import anchor
-from engine.case.working import put_batch
 from engine.editor.adoption import lawful
 from engine.errors import InputError, StorageError, WorkerError
 from engine.model import Fragment, Layout, Pile, Settings, Source
 from engine.model.packing import Packed, pack
 from engine.version import VERSION
 
-STARTED, READ, SCORED, ASSEMBLED = range(4)
+STARTED, READ, ASSEMBLED = range(3)
 PAGE_BYTES = 16384  # SQLite's page; most of a case is pictures, which go faster in large pages
 CACHE_PAGES = 2048  # holds the index of the blobs, into which scans go in no order
 
@@ -119,13 +117,6 @@ class Draft:
                 settings=asdict(settings), kind_asked=kind_asked, notes=notes, scale=1.0, stage=READ
             )
         self.stage = READ
-
-    def put_batches(self, batches: Sequence[ScoredBatch]) -> None:
-        with self.store.writing():
-            for number, batch in enumerate(batches):
-                put_batch(self.store, number, batch)
-            self.store.put_facts(stage=SCORED)
-        self.stage = SCORED
 
     def put_layout(self, layout: Layout, pile: Pile) -> None:
         """The first layout completes the record, and so starts the chain."""

@@ -5,25 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.batches import ScoredBatch, settings_of, side_by_side
-from engine.case.log import Detail, Entry
+from engine.case.log import Detail, Entry, seal
 from engine.case.record import Lot, lot_hash, put_lot
 from engine.case.recorder import Recorder, open_recorder
 from engine.case.store import Store
-from engine.case.working import put_batch, put_traits
+from engine.case.working import BatchShelf, workshop_for
 from engine.editor import moves
 from engine.editor.adoption import grown_from
 from engine.editor.change import canonical, played
-from engine.editor.refill import BELIEVABLE
+from engine.editor.refill import BELIEVABLE, refill
 from engine.editor.rules import Conflict
 from engine.editor.workspace import Workspace
-from engine.kinds import kind_of_paper
 from engine.model import UNPLACED, Constraints, Layout, Pile, join_at
-from engine.model.packing import Packed, unpack
+from engine.model.packing import Packed
 from engine.model.poses import between
-from engine.model.tables import stacked
-from engine.traits import traits_of
+from engine.parts.layouts import Laid, overlaid, side_by_side
 from engine.work import Progress
+
+PATCHES_AT_ONCE = 6  # new pieces, whose best places then all get a trial
 
 
 def _holding(constraints: Constraints, layout: Layout, held: np.ndarray) -> Constraints:
@@ -35,24 +34,31 @@ def _holding(constraints: Constraints, layout: Layout, held: np.ndarray) -> Cons
 
 def reassemble(recorder: Recorder, progress: Progress) -> Entry:
     """No lock is held while the assembler runs. Decisions made meanwhile are kept all the same."""
+    from engine.parts import solver  # it loads libraries that few commands need
+
     recorder.check_writable()
-    ledger, working = recorder.ledger, recorder.working
+    ledger, record = recorder.ledger, recorder.record
     with recorder.store.lock:
         recorder.refresh()
         decided, batch_of = ledger.rules.combined(), ledger.batch_of
         constraints = _holding(decided, ledger.stored, recorder.held_joins())
-    layouts, relearnt = [], {}
-    for number, kind in enumerate(recorder.record.kinds):
-        if kind_of_paper(kind).LEARNS and any(batch_of[join.a] == number for join in decided.accepted):
-            batch = relearnt[number] = working.scored_afresh(number, progress, decided.accepted)
-        else:
-            batch = working.batch(number, progress)
-        layouts.append(batch.assemble(constraints, batch_of == number, progress))
+        members = [ledger.members(number) for number in range(len(record.kinds))]
+    shelves, solved = [], []
+    for number, kind in enumerate(record.kinds):
+        shelves.append(shelf := BatchShelf(recorder.store, number, kind))
+        workshop = workshop_for(record, shelf, kind, progress)
+        taught = tuple(
+            join for join in decided.accepted if workshop.kind.LEARNS and batch_of[join.a] == number
+        )
+        solved.append(
+            solver.solve(workshop, members[number], constraints, Constraints(taught), shelf.division())
+        )
 
     def edit(work: Workspace) -> None:
-        recorder.adopt(work, side_by_side(layouts))
-        for number, batch in relearnt.items():
-            put_batch(recorder.store, number, batch)
+        recorder.adopt(work, side_by_side([each.layout for each in solved]))
+        for shelf, each in zip(shelves, solved, strict=True):
+            shelf.settle(each.division)
+        recorder.working.forget()
 
     return recorder.decide("reassemble", {}, edit=edit)
 
@@ -71,6 +77,8 @@ def bring_in(
     `describe` stores whatever else came with the lot, and gives the entry's fields.
     The `recorder` is outdated afterwards.
     """
+    from engine.parts import solver
+
     recorder.check_writable()
     record, ledger, store = recorder.record, recorder.ledger, recorder.store
     pile, count = Pile.joined([record.pile, lot.pile]), len(record.pile)
@@ -82,40 +90,52 @@ def bring_in(
         except Conflict as conflict:
             raise recorder.refusal(conflict) from None
         old = canonical(played(ledger.stored, [work.change()]), len(pile))
-        constraints = _holding(ledger.rules.combined(), old, old.joins)
+        decided = ledger.rules.combined()
         held = {n: np.setdiff1d(ledger.members(n), replaces) for n in np.unique(lot.batches).tolist()}
 
-    batches, layouts, fragments = {}, [], list(map(unpack, packed))
+    coming = pile, packed, seal(lot.names, lot.scans, lot.pile.sizes.tolist())
+    divisions, laid, patches = [], [], []
     for number, members in held.items():
         fresh = np.setdiff1d(np.flatnonzero(lot.batches == number), list(lot.aside))
-        everyone = np.r_[members, count + fresh].astype(int)
-        batch = batches[number] = ScoredBatch(pile, everyone, settings_of(record.settings, lot.kinds[number]))
-        batch.score([*record.fragments(members.tolist()), *(fragments[i] for i in fresh)], progress)
-        layouts.append(batch.assemble(constraints, np.ones(len(pile), bool), progress))
-    solved, traits = side_by_side(layouts), traits_of(fragments)
+        members, shelf = (
+            np.r_[members, count + fresh].astype(int),
+            BatchShelf(store, number, lot.kinds[number]),
+        )
+        workshop = workshop_for(record, shelf, lot.kinds[number], progress, coming)
+        extended = solver.extend(workshop, members, old, shelf.division())
+        touched = np.concatenate([members[:0], *(part.members for part in extended.parts)])
+        constraints = _holding(decided, old, old.joins[np.isin(old.joins["a"], touched)])
+        laid += workshop.assembled(extended.parts, constraints, members)
+        divisions.append((shelf, extended.division))
+        patches += extended.patches.tolist()
 
     number, edition = len(record.lots), store.edition
     with store.writing() as db:
         put_lot(store, number, lot, packed)
-        put_traits(store, number, traits)
-        for batch_number, batch in batches.items():
-            put_batch(store, batch_number, batch)
+        for shelf, division in divisions:
+            shelf.settle(division)
         detail = describe(store) | {"lot": number, "working_data": lot_hash(store, number)}
         grown = open_recorder(store, recorder.operator)
         entry = grown.decide(
-            action, detail, edit=lambda work: _fit(grown, work, solved, count, list(replaces))
+            action, detail, edit=lambda work: _fit(grown, work, laid, patches, list(replaces))
         )
         db.execute("DELETE FROM claims")
         store.put_facts(edition=(edition or 0) + 1)
     return entry
 
 
-def _fit(recorder: Recorder, work: Workspace, solved: Layout, first_new: int, replaces: list[int]) -> None:
-    """Every join that is on a page stays, but for those of the fragments that are replaced."""
+def _fit(
+    recorder: Recorder, work: Workspace, laid: list[Laid], patches: list[int], replaces: list[int]
+) -> None:
+    """Every join that is on a page stays, but for those of the fragments that are replaced.
+
+    The parts that were `laid` out are adopted, and then each of the `patches` is tried in the holes.
+    """
     moves.set_aside(work, replaces)
     old = played(work.start, [work.change()])
-    loose = old.pages == UNPLACED
-    layout = grown_from(old, solved, loose, BELIEVABLE)
-    rescored = np.isin(work.batch_of, work.batch_of[first_new:])
-    links = stacked(layout.links, old.links[~rescored[old.links["a"]]])
-    recorder.adopt(work, replace(layout, links=links), old.joins)
+    layout = grown_from(old, overlaid(old, laid), old.pages == UNPLACED, BELIEVABLE)
+    recorder.adopt(work, layout, old.joins)
+    for start in range(0, len(patches), PATCHES_AT_ONCE):
+        work.opened[patches[start : start + PATCHES_AT_ONCE]] = True
+        refill(work)
+        work.opened[:] = False

@@ -45,7 +45,7 @@ class Recorder:
     def __init__(self, record: Record, origin: Origin, operator: str) -> None:
         self.record, self.store, self.operator = record, record.store, operator
         self.ledger = Ledger(record, origin.layout)
-        self.working = WorkingData(record, self.ledger.members)
+        self.working = WorkingData(record, self.ledger)
         self.claims = Claims(self.store, operator)
         self.shapes = Shapes(record.pile)
         self.origin = origin

@@ -1,69 +1,113 @@
 """Working data: each batch's evidence, and the fragments' traits. It is rebuilt when missing or outdated."""
 
-import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from engine.batches import ScoredBatch, settings_of
 from engine.case.blobs import Blobs
+from engine.case.ledger import Ledger
 from engine.case.record import Record
 from engine.case.store import StorageError, Store
-from engine.kinds import kind_of_paper
-from engine.model import Evidence, Join
+from engine.model import Evidence, Pile
+from engine.model.packing import Packed
+from engine.parts.division import Division, Part
+from engine.parts.part import unpack_evidence
+from engine.parts.workshop import Workshop, version_of
 from engine.traits import TRAITS, traits_of
 from engine.work import Progress, silent
 
 TRAITS_NAME = "traits/2/{lot}"  # raise the 2 when their meaning changes
 
 
-def put_batch(store: Store, number: int, batch: ScoredBatch) -> None:
-    blobs, folder = Blobs(store, "working"), f"batch/{number}/"
-    blobs.remove(folder)
-    blobs.put(folder + "version", _version(batch.settings.kind))
-    blobs.put_arrays(folder + "scored", {"members": batch.members, "candidates": batch.evidence.candidates})
-    for name, array in batch.evidence.extras.items():
-        blobs.put_arrays(f"{folder}extra/{name}", {"array": array})
-
-
 def put_traits(store: Store, lot: int, traits: np.ndarray) -> None:
     Blobs(store, "working").put_arrays(TRAITS_NAME.format(lot=lot), {"traits": traits})
 
 
-def _version(kind: str) -> bytes:
-    module = kind_of_paper(kind)
-    return json.dumps(
-        {"scorer": getattr(module, "__name__", kind), "version": module.WORKING_VERSION}
-    ).encode()
+def _has(store: Store, name: str) -> bool:
+    return store.format > 1 and name in Blobs(store, "working").names(name)
 
 
-class Extras(Mapping[str, np.ndarray]):
-    """A kind's own arrays, each read when it is first asked for."""
+def _tried(store: Store, put: Callable[[], None]) -> bool:
+    """Whether it could be written. Inside a decision's transaction, half a write could be kept."""
+    with store.lock:
+        if not store.read_only and not store.db.in_transaction:
+            with suppress(StorageError):
+                with store.writing():
+                    put()
+                return True
+    return False
 
-    def __init__(self, blobs: Blobs, folder: str) -> None:
-        self._blobs, self._folder = blobs, folder
-        self._names = [name.removeprefix(folder) for name in blobs.names(folder)]
-        self._read: dict[str, np.ndarray] = {}
 
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name in self._names and name not in self._read:
-            self._read[name] = self._blobs.arrays(self._folder + name)["array"]
-        return self._read[name]
+class BatchShelf:
+    """One batch's working data in the case file (see `engine.parts.division.Shelf`)."""
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+    def __init__(self, store: Store, number: int, kind: str, *, optional: bool = False) -> None:
+        """If writing is `optional`, what cannot be written is kept in memory."""
+        self._store, self._blobs, self._folder = store, Blobs(store, "working"), f"batch/{number}/"
+        self._kind, self._optional = kind, optional
+        self._unwritten: dict[str, bytes] = {}
 
-    def __len__(self) -> int:
-        return len(self._names)
+    def __contains__(self, key: str) -> bool:
+        return key in self._unwritten or (bool(key) and _has(self._store, self._folder + key))
+
+    def __getitem__(self, key: str) -> bytes:
+        return self._unwritten.get(key) or self._blobs.read(self._folder + key)
+
+    def __setitem__(self, key: str, data: bytes) -> None:
+        if not self._optional:
+            with self._store.writing():
+                self._blobs.put(self._folder + key, data)
+        elif not _tried(self._store, lambda: self._blobs.put(self._folder + key, data)):
+            self._unwritten[key] = data
+
+    def division(self) -> Division | None:
+        """None if there is none that this release made."""
+        with self._store.reading(), self._blobs.decoding("the working data"):
+            if "version" in self and self["version"] == version_of(self._kind).encode():
+                return Division.unpacked(self["division"])
+        return None
+
+    def copy(self, other: "BatchShelf") -> None:
+        for name in other._blobs.names(other._folder):
+            key = name.removeprefix(other._folder)
+            self[key] = other[key]
+
+    def settle(self, division: Division) -> None:
+        """Inside a transaction: make this the batch's division, and clear away what it does not use."""
+        kept = {self._folder + key for key in division.shelved}
+        for name in set(self._blobs.names(self._folder)) - kept:
+            self._blobs.remove(name)
+        self._blobs.put(self._folder + "version", version_of(self._kind).encode())
+        self._blobs.put(self._folder + "division", division.packed())
+
+
+def workshop_for(
+    record: Record,
+    shelf: BatchShelf,
+    kind: str,
+    progress: Progress,
+    coming: tuple[Pile, Sequence[Packed], str] | None = None,
+) -> Workshop:
+    """`coming` is for a lot that is not in the record yet: the pile with it, its fragments and its hash."""
+    settings, count = settings_of(record.settings, kind), len(record.pile)
+    if coming is None:
+        return Workshop(record.pile, record.packed, settings, shelf, progress)
+    pile, fragments, delivery = coming
+
+    def packed(indices: list[int]) -> list[Packed]:
+        held = [index for index in indices if index < count]
+        return [*record.packed(held), *(fragments[index - count] for index in indices[len(held) :])]
+
+    return Workshop(pile, packed, settings, shelf, progress, delivery)
 
 
 class WorkingData:
     """What a read-only case has to rebuild is kept in memory."""
 
-    def __init__(self, record: Record, members: Callable[[int], np.ndarray]) -> None:
-        """`members` gives the fragments that now take part in a batch."""
-        self._record, self._store, self._members = record, record.store, members
+    def __init__(self, record: Record, ledger: Ledger) -> None:
+        self._record, self._store, self._ledger = record, record.store, ledger
         self._blobs = Blobs(record.store, "working")
         self._batches: dict[int, ScoredBatch] = {}
         self._traits: np.ndarray | None = None
@@ -72,35 +116,25 @@ class WorkingData:
         """Call this when the batches' members or their stored evidence may have changed."""
         self._batches = {}
 
-    def _has(self, name: str) -> bool:
-        return self._store.format > 1 and name in self._blobs.names(name)
-
     def batch(self, number: int, progress: Progress = silent) -> ScoredBatch:
-        """Slow only if the batch must be scored again."""
-        if (batch := self._batches.get(number)) is None:
-            if (batch := self._stored(number)) is None:
-                batch = self.scored_afresh(number, progress)
-                self._keep(lambda: put_batch(self._store, number, batch))
-            self._batches[number] = batch
-        return batch
+        """Slow only if some of the batch must be scored again."""
+        if number not in self._batches:
+            record, members = self._record, self._ledger.members(number)
+            shelf = BatchShelf(self._store, number, record.kinds[number], optional=True)
+            workshop, division = workshop_for(record, shelf, record.kinds[number], progress), shelf.division()
+            if division is None or not np.isin(members, division.members).all():
+                from engine.parts.solver import extend  # it loads libraries that few commands need
 
-    def _stored(self, number: int) -> ScoredBatch | None:
-        folder, record = f"batch/{number}/", self._record
-        with self._store.reading():
-            kind = record.kinds[number]
-            if not self._has(folder + "version") or self._blobs.read(folder + "version") != _version(kind):
-                return None
-            scored = self._blobs.arrays(folder + "scored")
-            evidence = Evidence(scored["candidates"], Extras(self._blobs, folder + "extra/"))
-        if not np.isin(self._members(number), scored["members"]).all():
-            return None
-        return ScoredBatch(record.pile, scored["members"], settings_of(record.settings, kind), evidence)
+                division = fresh = extend(workshop, members, self._ledger.stored, division).division
+                _tried(self._store, lambda: shelf.settle(fresh))
+            quiet = workshop_for(record, shelf, record.kinds[number], silent)
 
-    def scored_afresh(self, number: int, progress: Progress, accepted: Sequence[Join] = ()) -> ScoredBatch:
-        record, members = self._record, self._members(number)
-        batch = ScoredBatch(record.pile, members, settings_of(record.settings, record.kinds[number]))
-        batch.score(list(record.fragments(members.tolist())), progress, accepted)
-        return batch
+            def evidence_of(part: Part) -> Evidence:
+                with self._blobs.decoding("the working data"):
+                    return unpack_evidence(quiet.evidence(part))
+
+            self._batches[number] = ScoredBatch(record.pile, division, quiet.settings, evidence_of)
+        return self._batches[number]
 
     @property
     def traits(self) -> np.ndarray:
@@ -110,15 +144,8 @@ class WorkingData:
         return self._traits
 
     def _traits_of(self, lot: int) -> np.ndarray:
-        if self._has(name := TRAITS_NAME.format(lot=lot)):
+        if _has(self._store, name := TRAITS_NAME.format(lot=lot)):
             return self._blobs.arrays(name)["traits"].astype(TRAITS)
         traits = traits_of(self._record.fragments(range(*self._record.starts[lot : lot + 2])))
-        self._keep(lambda: put_traits(self._store, lot, traits))
+        _tried(self._store, lambda: put_traits(self._store, lot, traits))
         return traits
-
-    def _keep(self, put: Callable[[], None]) -> None:
-        """A full disk costs only time here. Inside a decision's transaction, half a write could be kept."""
-        with self._store.lock:
-            if not self._store.read_only and not self._store.db.in_transaction:
-                with suppress(StorageError), self._store.writing():
-                    put()

@@ -1,5 +1,16 @@
 """Paper cut into equal rectangles or into strips. docs/cut.md states the models."""
 
-from engine.cut.kind import LEARNS, WORKING_VERSION, assemble, propose, scorer
+from engine.cut.kind import LEARNS, PART, WORKING_VERSION, assemble, propose, scorer
+from engine.cut.shortlist.search import gauge, shortlist, sketch
 
-__all__ = ["LEARNS", "WORKING_VERSION", "assemble", "propose", "scorer"]
+__all__ = [
+    "LEARNS",
+    "PART",
+    "WORKING_VERSION",
+    "assemble",
+    "gauge",
+    "propose",
+    "scorer",
+    "shortlist",
+    "sketch",
+]

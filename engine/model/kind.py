@@ -68,6 +68,11 @@ class Kind(Protocol):
     """Raised whenever the stored `Evidence` changes its meaning, so that cases score their pieces again."""
     LEARNS: bool
     """Whether `propose` gains from accepted joins."""
+    PART: int
+    """The most fragments that are scored and assembled together. A larger batch is divided into parts.
+
+    A kind that has no `PART` is never divided, and needs no `gauge`, `sketch` or `shortlist`.
+    """
 
     def propose(
         self,
@@ -94,4 +99,25 @@ class Kind(Protocol):
         """Lay out the fragments whose indices are in `members`, and leave the rest unplaced.
 
         Every accepted join between members is among the layout's joins, and no forbidden one is.
+        """
+
+    def gauge(self, sample: Sequence[Fragment], seed: int) -> dict[str, np.ndarray]:
+        """What `sketch` and `shortlist` must know of a large batch, such as the size of its pieces."""
+
+    def sketch(self, fragments: Sequence[Fragment], gauge: Mapping[str, np.ndarray]) -> np.ndarray:
+        """A row of a few kB for each fragment, from which its likely neighbours can be found."""
+
+    def shortlist(
+        self,
+        sketches: np.ndarray,
+        gauge: Mapping[str, np.ndarray],
+        styles: np.ndarray,
+        open_sides: np.ndarray,
+        asking: np.ndarray,
+        progress: Progress,
+    ) -> np.ndarray:
+        """`JOINS`: the best few for each edge, found without trying all pairs, with their chances.
+
+        Only the `open_sides` (n, 4) take part, and each join has a fragment that is `asking` (n,).
+        Pieces of one page have `styles` (n, d) that lie near each other.
         """

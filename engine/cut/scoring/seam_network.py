@@ -8,6 +8,7 @@ by their grey fringes, and knows that a mark which runs along the cut is one fac
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,18 @@ LAYERS = (5, 1), (3, 1), (3, 3)  # rows and dilation of each convolution along t
 FREE = 4  # numbers of each row's code that have no set meaning
 MOST_PRECISION = 60.0  # beyond this, codes that are stored as float16 would lose the score in rounding
 ELM_SHARE = 0.4  # of the ELM's score is added to the network's, which has seen much the same ink
+
+
+class Readings(NamedTuple):
+    """Two facing edges score the sum of `free * free' - (precision + precision') * (tone - tone')**2`,
+    and both bonuses."""
+
+    tone: np.ndarray
+    """(n, rows): the ink that the network expects at the cut itself."""
+    precision: np.ndarray
+    bonus: np.ndarray
+    free: np.ndarray
+    """(n, rows * FREE)."""
 
 
 def with_network(scores: SideScores, matcher: Matcher, inked: np.ndarray, progress: Progress) -> SideScores:
@@ -60,8 +73,8 @@ def features(ink: np.ndarray) -> np.ndarray:
     return np.concatenate([cells, np.sqrt(cells[..., :ROOTED])], axis=-1)
 
 
-def edge_codes(ink: np.ndarray, side: Side) -> np.ndarray:
-    """(n, size) for the edges `ink` (n, rows, DEPTH). Facing edges' dot product is their log odds."""
+def edge_readings(ink: np.ndarray, side: Side) -> Readings:
+    """For the edges `ink` (n, rows, DEPTH)."""
     weights, inputs = _weights(), features(ink)
     units = np.maximum(_convolved(inputs, weights["kernel0"], LAYERS[0][1]) + weights["bias0"][side], 0)
     for layer, (_, dilation) in enumerate(LAYERS[1:], 1):
@@ -70,10 +83,16 @@ def edge_codes(ink: np.ndarray, side: Side) -> np.ndarray:
     outputs = units @ weights["head"][side]
     tone = inputs[..., 0] + outputs[..., 0]
     precision = MOST_PRECISION / 2 * (1 + np.tanh(outputs[..., 1] - 2))
-    own = (outputs[..., 2] - precision * tone**2).sum(1, keepdims=True)
+    return Readings(tone, precision, outputs[..., 2].sum(1), outputs[..., 3:].reshape(len(ink), -1))
+
+
+def edge_codes(ink: np.ndarray, side: Side) -> np.ndarray:
+    """(n, size): the readings in a form whose dot product, for facing edges, is their log odds."""
+    tone, precision, bonus, free = edge_readings(ink, side)
+    own = (bonus - (precision * tone**2).sum(1))[:, None]
     believed, seen = [2 * precision * tone, -precision, own], [tone, tone**2, np.ones_like(own)]
     terms = believed + seen if side in (Side.RIGHT, Side.BELOW) else seen + believed
-    return np.concatenate([*terms, outputs[..., 3:].reshape(len(ink), -1)], axis=1)
+    return np.concatenate([*terms, free], axis=1)
 
 
 def _convolved(units: np.ndarray, kernel: np.ndarray, dilation: int) -> np.ndarray:

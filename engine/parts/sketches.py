@@ -1,0 +1,73 @@
+"""A large batch's sketches, and the graph of likely neighbours that they give."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.model.packing import unpack_arrays
+from engine.model.tables import NO_JOINS
+from engine.parts.division import Division, within
+from engine.parts.grouping import Graph
+from engine.parts.style import STYLE, Metric
+from engine.parts.workshop import Workshop
+from engine.work import repeatable
+
+PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
+SURE = 0.9  # the chance from which a join teaches what one page's pieces share
+FEWEST_LESSONS, MOST_LESSONS = 200, 30_000  # such joins
+
+
+@dataclass(frozen=True, eq=False)
+class Sketches:
+    """Here fragments are numbered by their place in `members`."""
+
+    workshop: Workshop
+    members: np.ndarray
+    gauge: dict[str, np.ndarray]
+    rows: np.ndarray
+    styles: np.ndarray
+    metric: Metric
+
+    @classmethod
+    def of(cls, workshop: Workshop, division: Division) -> "Sketches":
+        members, gauge = division.members, unpack_arrays(workshop.shelf[division.gauge])
+        rows, styles = np.zeros(0), np.zeros(len(members), STYLE)
+        for part in division.sketches:
+            arrays = unpack_arrays(workshop.shelf[part.key])
+            places = np.searchsorted(members, part.members).clip(max=len(members) - 1)
+            kept = members[places] == part.members
+            rows = rows if len(rows) else np.zeros(len(members), arrays["rows"].dtype)
+            rows[places[kept]], styles[places[kept]] = arrays["rows"][kept], arrays["styles"][kept]
+        metric = Metric(**division.metric or within("metric/", gauge))
+        return cls(workshop, members, within("kind/", gauge), rows, styles, metric)
+
+    def inward(self, joins: np.ndarray) -> np.ndarray:
+        """Those of the case's `JOINS` that are between members, in this numbering."""
+        numbers = np.full(len(self.workshop.pile), -1)
+        numbers[self.members] = np.arange(len(self.members))
+        joins = joins.copy()
+        joins["a"], joins["b"] = numbers[joins["a"]], numbers[joins["b"]]
+        return joins[(joins["a"] >= 0) & (joins["b"] >= 0)]
+
+    @repeatable()
+    def shortlist(self, open_sides: np.ndarray, asking: np.ndarray) -> np.ndarray:
+        """`JOINS`: see `engine.model.Kind.shortlist`."""
+        if not (open_sides.any(1) & asking).any():
+            return NO_JOINS
+        workshop, places = self.workshop, self.metric.places(self.styles)
+        return workshop.kind.shortlist(self.rows, self.gauge, places, open_sides, asking, workshop.progress)
+
+    @repeatable()
+    def taught(self, joins: np.ndarray) -> "Sketches":
+        """With the metric fitted to the surest of these joins, if there are enough."""
+        sure = joins[joins["confidence"] > SURE]
+        sure = sure[np.minimum(*(self.styles["weight"][sure[end]] for end in "ab")) > 0]
+        if len(sure) < FEWEST_LESSONS:
+            return self
+        sure = sure[:: 1 + len(sure) // MOST_LESSONS]
+        return replace(self, metric=Metric.fitted(self.styles[sure["a"]], self.styles[sure["b"]]))
+
+    @repeatable()
+    def graph(self, joins: np.ndarray) -> Graph:
+        areas = self.workshop.pile.sizes[self.members].prod(1) / PAGE_AREA
+        return Graph(joins, areas, self.metric.places(self.styles), self.styles["weight"], self.metric)

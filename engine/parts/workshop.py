@@ -1,0 +1,126 @@
+"""Running a batch's tasks. What is on the shelf is not done again, so an interrupted run resumes."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.kinds import kind_of_paper
+from engine.model import Constraints, Kind, Layout, Pile, Settings
+from engine.model.packing import Packed, unpack_arrays
+from engine.parts import tasks
+from engine.parts.division import Part, Shelf
+from engine.parts.layouts import Laid
+from engine.parts.part import inward
+from engine.work import Progress, in_tasks, is_remote, repeatable
+
+FORM = 1  # raised when what the tasks of this package store changes its meaning
+SAMPLE_PIXELS, SKETCH_PIXELS = 16_000_000, 6_000_000  # of paper, for gauging and for one task of sketching
+LONG_PIXELS = 30_000_000  # of paper, from which a step repays starting a process for each core
+NO_CONSTRAINTS = Constraints()
+
+
+def version_of(kind: str) -> str:
+    """Working data that another version made is not used."""
+    module = kind_of_paper(kind)
+    return f"{getattr(module, '__name__', kind)} {module.WORKING_VERSION} {FORM}"
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    pile: Pile
+    """Of the whole case."""
+    packed: Callable[[list[int]], Sequence[Packed]]
+    settings: Settings
+    """Its `kind` is the batch's own."""
+    shelf: Shelf
+    progress: Progress
+    delivery: str = ""
+    """Tells fragments that are not in the case yet from any others that might get their numbers."""
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of_paper(self.settings.kind)
+
+    @property
+    def largest_part(self) -> int:
+        return getattr(self.kind, "PART", len(self.pile))
+
+    def gauged(self, members: np.ndarray) -> str:
+        """The key of a gauge for sketching these fragments."""
+        shuffled = np.random.default_rng(self.settings.seed).permutation(members)
+        sample = np.sort(self._runs(shuffled, SAMPLE_PIXELS)[0])
+        part = self._named("gauge", sample)
+        self._run("Sampling pieces", [part], lambda _: tasks.Gauging(self._packed(part), self.settings))
+        return part.key
+
+    def sketched(self, members: np.ndarray, gauge: str) -> list[Part]:
+        parts = [self._named("sketches", run, gauge) for run in self._runs(members, SKETCH_PIXELS)]
+        data = self.shelf[gauge]
+        self._run(
+            "Sketching pieces", parts, lambda part: tasks.Sketching(self._packed(part), data, self.settings)
+        )
+        return parts
+
+    def scored(self, groups: Sequence[np.ndarray], lessons: Constraints = NO_CONSTRAINTS) -> list[Part]:
+        """Each group's members scored against each other, with its accepted `lessons` learned from."""
+        own = [Constraints(inward(lessons, members).accepted) for members in groups]
+        parts = [self._named("evidence", *each) for each in zip(groups, own, strict=True)]
+        by_key = {part.key: each for part, each in zip(parts, own, strict=True)}
+        self._run("Scoring parts", parts, lambda part: self._scoring(part, by_key[part.key]))
+        return parts
+
+    def evidence(self, part: Part) -> bytes:
+        """It is scored again if a colleague's work has cleared it from the shelf."""
+        self._run("Scoring parts", [part], lambda _: self._scoring(part, NO_CONSTRAINTS))
+        return self.shelf[part.key]
+
+    def assembled(self, parts: Sequence[Part], constraints: Constraints, members: np.ndarray) -> list[Laid]:
+        """Each part laid out, less those of its fragments that are no longer `members` of the batch."""
+        wanted, plans = np.zeros(len(self.pile), bool), {}
+        wanted[members] = True
+        layouts = []
+        for part in parts:
+            own, chosen = inward(constraints, part.members), np.flatnonzero(wanted[part.members])
+            layouts.append(self._named("layout", part.members, part.key, own, chosen.tolist()))
+            plans[layouts[-1].key] = part, own, chosen
+
+        def task(layout: Part) -> tasks.Assembling:
+            part, own, chosen = plans[layout.key]
+            return tasks.Assembling(
+                self.evidence(part), self.pile.subset(part.members), self.settings, own, chosen
+            )
+
+        self._run("Assembling parts", layouts, task)
+        return [Laid(part.members, Layout(**unpack_arrays(self.shelf[part.key]))) for part in layouts]
+
+    def _scoring(self, part: Part, lessons: Constraints) -> tasks.Scoring:
+        pile = self.pile.subset(part.members)
+        return tasks.Scoring(self._packed(part), pile, self.settings, lessons, len(pile) == len(self.pile))
+
+    def _packed(self, part: Part) -> Sequence[Packed]:
+        return self.packed(part.members.tolist())
+
+    def _pixels(self, members: np.ndarray) -> np.ndarray:
+        return self.pile.sizes[members].prod(1, dtype=np.int64)
+
+    def _runs(self, members: np.ndarray, pixels: int) -> list[np.ndarray]:
+        count = min(-(-int(self._pixels(members).sum()) // pixels), len(members))
+        return np.array_split(members, count) if count else []
+
+    def _named(self, what: str, members: np.ndarray, *given: object) -> Part:
+        recipe = repr((version_of(self.settings.kind), self.delivery, members.tolist(), given))
+        return Part(f"{what}/{hashlib.sha256(recipe.encode()).hexdigest()[:32]}", members)
+
+    def _run(self, step: str, parts: Sequence[Part], task_for: Callable[[Part], tasks.Task]) -> None:
+        """The largest go first, so that no core is left alone with one at the end."""
+        parts = sorted((p for p in parts if p.key not in self.shelf), key=lambda part: -len(part.members))
+        if len(parts) == 1 and not is_remote():  # here it can report its own steps
+            with repeatable():
+                self.shelf[parts[0].key] = task_for(parts[0])(self.progress)
+        elif parts:
+            long = sum(int(self._pixels(part.members).sum()) for part in parts) > LONG_PIXELS
+            results = in_tasks(tasks.done, map(task_for, parts), len(parts), step, self.progress, long=long)
+            for result, part in zip(results, parts, strict=True):
+                self.shelf[part.key] = result
