@@ -87,7 +87,7 @@ def test_an_untouched_case_is_intact(worked):
         ("DELETE FROM blobs WHERE rowid = 3", "the stored scan .*png is missing"),
         ("UPDATE blobs SET data = x'00' WHERE name = 'lot/0/fragment/4'", "picture of .* was altered"),
         ("UPDATE blobs SET data = x'00' WHERE name = 'lot/0/pile'", "pile was altered"),
-        ("UPDATE working SET data = x'00' WHERE name = 'batch/0/scored'", "scored was altered"),
+        ("UPDATE working SET data = x'00' WHERE name = 'batch/0/division'", "division was altered"),
         ("DELETE FROM blobs WHERE name = 'lot/0/layout'", "removed or replaced"),
         ("UPDATE changes SET json = json || ' ' WHERE number = 1", "layout of log entry 1 was altered"),
         ("DELETE FROM changes", "layout of log entry 1 was altered"),
