@@ -69,3 +69,9 @@ def test_calibration_counts_the_joins_that_the_judge_does(tmp_path):
 def test_peak_memory_is_the_commands_own():
     idle, busy = (cost_of(sys.executable, "-c", f"b'x' * {size}") for size in (1, 100_000_000))
     assert idle.megabytes < 50 < 100 < busy.megabytes
+
+
+def test_peak_memory_counts_the_processes_that_a_command_starts():
+    child = [sys.executable, "-c", "import time; held = b'x' * 100_000_000; time.sleep(1)"]
+    parent = f"import subprocess; held = b'x' * 100_000_000; subprocess.run({child!r})"
+    assert cost_of(sys.executable, "-c", parent).megabytes > 200
