@@ -4,17 +4,32 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
+from engine.errors import NotInstalled
 from engine.workers.pool import Pool, in_order, threads
-from engine.workers.threads import Result, Task, cores, on_one_core, repeatable
+from engine.workers.threads import Result, Task, cores, repeatable
 
-__all__ = ["Progress", "cores", "in_tasks", "in_tiles", "is_remote", "on_scheduler", "repeatable", "silent"]
+if TYPE_CHECKING:
+    from engine.workers.cluster import Cluster
+
+__all__ = [
+    "Progress",
+    "cores",
+    "current_cluster",
+    "in_tasks",
+    "in_tiles",
+    "is_remote",
+    "on_scheduler",
+    "repeatable",
+    "silent",
+]
 
 Progress = Callable[[str, int, int], None]
 """Called with a step's name, the units done and the units in all. It may raise to stop the work."""
 
-_remote: ContextVar[Callable[[str], AbstractContextManager[Pool]] | None] = ContextVar("remote", default=None)
-"""Inside `on_scheduler`: gives the cluster's workers for a named step."""
+_cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
 
 def silent(step: str, done: int, total: int) -> None:
@@ -64,13 +79,13 @@ def in_tasks(
 
 def is_remote() -> bool:
     """Whether tasks go to a scheduler's workers."""
-    return _remote.get() is not None
+    return _cluster.get() is not None
 
 
 def _workers_for(step: str, count: int, long: bool) -> AbstractContextManager[Pool] | None:
     """None if the caller should do the work itself. A lone task then has every core for its tiles."""
-    if (remote := _remote.get()) and not on_one_core.get():
-        return remote(step)
+    if cluster := current_cluster():
+        return cluster.pool(step)
     if count <= 1 or cores() == 1:
         return None
     if not long:
@@ -86,11 +101,18 @@ def on_scheduler(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
+    if find_spec("distributed") is None:
+        raise NotInstalled('a scheduler needs Dask; in shredtui\'s folder, run: pip install ".[cluster]"')
     from engine.workers.cluster import connected
 
     with connected(address) as cluster:
-        token = _remote.set(cluster.pool)
+        token = _cluster.set(cluster)
         try:
             yield
         finally:
-            _remote.reset(token)
+            _cluster.reset(token)
+
+
+def current_cluster() -> "Cluster | None":
+    """Where `in_tasks` sends its tasks, unless they run on this machine."""
+    return _cluster.get()
