@@ -34,7 +34,7 @@ from engine.editor.rules import Conflict
 from engine.errors import InputError
 from engine.model import Constraints, Evidence, Fragment, Join, Layout, Side, Source
 from engine.model.tables import stacked
-from engine.work import Progress, silent
+from engine.work import Progress, on_scheduler, silent
 
 
 class Batch(NamedTuple):
@@ -498,9 +498,10 @@ class Case:
         """Make one fragment of two that are one piece on their scan. Open the case afresh afterwards."""
         return recutting.merge(self.recorder, a, b, progress)
 
-    def reassemble(self, progress: Progress = silent) -> Entry:
+    def reassemble(self, progress: Progress = silent, *, scheduler: str | None = None) -> Entry:
         """Solve again all that is not accepted, locked or on a page that is done. It can be undone."""
-        return reassembly.reassemble(self.recorder, progress)
+        with on_scheduler(scheduler):
+            return reassembly.reassemble(self.recorder, progress)
 
     def undo(self) -> Entry:
         """Take back this operator's last step."""

@@ -15,12 +15,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from typing import cast
 from uuid import uuid4
 from weakref import WeakSet
 
 import dask
 import distributed
 from distributed.versions import VersionMismatchWarning
+from tornado.platform.asyncio import BaseAsyncIOLoop
 
 from engine.errors import InputError, NotInstalled, WorkerError
 from engine.text import printable
@@ -117,16 +119,15 @@ class Cluster:
     @contextmanager
     def pool(self, step: str) -> Iterator[Pool]:
         futures: WeakSet[Future] = WeakSet()
+        loop = cast(BaseAsyncIOLoop, self._client.loop).asyncio_loop
+        label = "".join(filter(str.isalpha, step)) or "task"  # Dask learns how long tasks take by this word
 
         def submit(work: Callable, task: object) -> Future:
             data = pickle.dumps((work, task), pickle.HIGHEST_PROTOCOL)
             call = pickle.dumps(Call(run, release(), data), pickle.HIGHEST_PROTOCOL)
-            # Dask learns how long tasks take by the first word of their keys.
-            sent = self._client.submit(pickle.loads, call, key=f"{work.__name__.strip('_')}-{uuid4().hex}")
+            sent = self._client.submit(pickle.loads, call, key=f"{label}-{uuid4().hex}")
             self.costs[step].bytes_sent += len(call)
-            future = asyncio.run_coroutine_threadsafe(
-                self._result(sent, step), self._client.loop.asyncio_loop
-            )
+            future = asyncio.run_coroutine_threadsafe(self._result(sent, step), loop)
             futures.add(future)
             return future
 

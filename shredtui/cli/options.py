@@ -20,5 +20,9 @@ Operator = Annotated[
     str | None,
     Option(metavar="NAME", envvar="SHREDTUI_OPERATOR", help="The name to log; by default, the login."),
 ]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Do the work on a Dask cluster: tcp://HOST:PORT, or tls://HOST:PORT."),
+]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Sides = Literal["right", "below", "left", "above", "tear"]

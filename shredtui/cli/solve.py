@@ -29,6 +29,7 @@ def solve(
     force: options.Force = False,
     shared: options.Shared = False,
     skip_unreadable: options.SkipUnreadable = False,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Reconstruct scans into a new case."""
     if out:
@@ -44,6 +45,7 @@ def solve(
             force=force,
             shared=shared,
             skip_unreadable=skip_unreadable,
+            scheduler=scheduler,
             progress=progress,
         )
     with solved:
@@ -60,13 +62,19 @@ def add(
     inputs: options.Inputs,
     skip_unreadable: options.SkipUnreadable = False,
     operator: options.Operator = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Bring more scans into a case, and fit them to its pages."""
     with open_case(case, operator) as old:
         told = len(old.intake_notes)
     with Meter() as progress:
         added = engine.add(
-            case, inputs, skip_unreadable=skip_unreadable, operator=operator, progress=progress
+            case,
+            inputs,
+            skip_unreadable=skip_unreadable,
+            operator=operator,
+            scheduler=scheduler,
+            progress=progress,
         )
     with Case.open(case) as grown:
         _tell_of(added.skipped, grown.intake_notes[told:])
@@ -74,11 +82,13 @@ def add(
         result(summary(grown))
 
 
-def reassemble(case: options.CaseFile, operator: options.Operator = None) -> None:
+def reassemble(
+    case: options.CaseFile, operator: options.Operator = None, scheduler: options.Scheduler = None
+) -> None:
     """Solve again all that is not accepted. It can be undone."""
     with open_case(case, operator) as opened:
         with Meter() as progress:
-            entry = opened.reassemble(progress)
+            entry = opened.reassemble(progress, scheduler=scheduler)
         result(f"{entry.number}: reassemble, which moved {counted(len(opened.moved_by(entry)), 'fragment')}")
         result(summary(opened))
 
