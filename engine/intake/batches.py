@@ -111,6 +111,7 @@ class _Sorter:
             if loose[own].all() and len(own) >= SHEET_PIECES and self._kind(own) == "strips":
                 loose[own] = False
                 makers[own] = self._add(batches, _Batch("strips", own, own))
+        batches, makers = self._without_offcuts(batches, makers)
         self._place(batches, np.flatnonzero(loose | (makers >= 0)), makers)
         for batch in batches:  # stubs show that chops are out of step, and other widths that hands cut
             own = batch.members[np.isin(self.exposures[batch.members], self.exposures[batch.core])]
@@ -120,6 +121,25 @@ class _Sorter:
                 again = self._kind(own)
                 batch.kind = again if again != "torn" else batch.kind
         return batches
+
+    def _without_offcuts(self, batches: list[_Batch], makers: np.ndarray) -> tuple[list[_Batch], np.ndarray]:
+        """In a large pile, a cross-cut machine's slivers are many enough to have passed for strips."""
+        homes = {}
+        for number, batch in enumerate(batches):
+            for home, machine in enumerate(batches):
+                if machine.kind == "staggered" and self._offcuts(machine, batch):
+                    homes[number] = home
+                    break
+        numbers = np.r_[np.cumsum([number not in homes for number in range(len(batches))]) - 1, -1]
+        for number, home in homes.items():
+            makers[makers == number] = makers[batches[number].members] = home
+        return [batch for number, batch in enumerate(batches) if number not in homes], numbers[makers]
+
+    def _offcuts(self, machine: _Batch, batch: _Batch) -> bool:
+        if batch.kind != "strips" or len(batch.members) > EDGE_STRIPS / 2 * len(machine.core):
+            return False
+        seen = self._compared(machine, batch)
+        return seen.wider < RUN_WINDOW[0] and seen.longer < 2 * RUN_WINDOW[1]
 
     def _kind(self, pieces: np.ndarray) -> str:
         whole = self.whole[pieces]
@@ -136,21 +156,27 @@ class _Sorter:
         if not len(pool):
             return None
         whole, sizes = self.whole[pool[0]], self.sizes[pool]
-        centres = np.unique(sizes, axis=0)
+        centres = np.unique(sizes.view(complex))[:, None].view(float)  # as `axis=0`, and ten times as fast
         centres = centres[:: 1 + len(centres) // CENTRES]
-        gaps = (np.abs(centres[:, None] - sizes) / (EXACT_WINDOW if whole else RUN_WINDOW)).max(2)
-        counts = (gaps < 1).sum(1)
+        window = EXACT_WINDOW if whole else RUN_WINDOW
+        across, along = np.ascontiguousarray(sizes.T)
+
+        def gaps_to(centre: np.ndarray) -> np.ndarray:
+            return np.maximum(np.abs(across - centre[0]) / window[0], np.abs(along - centre[1]) / window[1])
+
+        counts, fringes = np.array(
+            [(np.count_nonzero(gaps < 1), np.count_nonzero(gaps < 3)) for gaps in map(gaps_to, centres)]
+        ).T
         slim = np.ptp(centres, axis=1) >= np.log(STRIP_ASPECT)
         enough = counts >= np.where(slim, LEAST_STRIP_RUN, LEAST_EXACT_RUN if whole else LEAST_RUN)
         # Many pieces so slim are a machine's even when other machines' lie round them.
         chopped = (np.ptp(centres, axis=1) >= np.log(MACHINE_ASPECT)) & (counts >= OWN_CHOPPER)
-        peaks = np.flatnonzero(enough & (whole | slim | chopped | (counts >= PEAK_SHARE * (gaps < 3).sum(1))))
+        peaks = np.flatnonzero(enough & (whole | slim | chopped | (counts >= PEAK_SHARE * fringes)))
         for centre in peaks[np.argsort(-counts[peaks] * np.exp(centres[peaks].sum(1)), kind="stable")]:
-            middle = np.median(sizes[gaps[centre] < 1], axis=0)
-            near = (np.abs(sizes - middle) < (EXACT_WINDOW if whole else RUN_WINDOW)).all(1)
-            near |= gaps[centre] < 1
+            gaps = gaps_to(centres[centre])
+            near = (gaps_to(np.median(sizes[gaps < 1], axis=0)) < 1) | (gaps < 1)
             # The fringe of another machine's run may reach in, but most of that one's exposure lies outside.
-            inside, around = (np.bincount(self.exposures[pool], w) for w in (near, gaps[centre] < 3))
+            inside, around = (np.bincount(self.exposures[pool], w) for w in (near, gaps < 3))
             run = pool[near & (whole | (inside >= PEAK_SHARE * around)[self.exposures[pool]] | slim[centre])]
             if len(run) >= LEAST_STRIP_RUN and self._kind(run) != "torn":
                 return run
@@ -256,13 +282,14 @@ class _Sorter:
                 strays |= own & self._passes_for_torn(loose, strays, best, batches)
             by_hand.append(_Batch(self._kind(loose[strays]), loose[strays], loose[strays]))
             placed |= strays
-        for index in np.flatnonzero(~placed):
-            if best[index] < 1:
-                home = batches[misfit[:, index].argmin()]
-            else:
-                fellows = self.exposures == self.exposures[loose[index]]
-                home = max(batches + by_hand, key=lambda b: (fellows[b.core].sum(), len(b.core)))
-            home.members = np.append(home.members, loose[index])
+        fitting = ~placed & (best < 1)
+        for number, batch in enumerate(batches):
+            batch.members = np.append(batch.members, loose[fitting & (misfit.argmin(0) == number)])
+        misfits = loose[~placed & ~fitting]
+        for exposure in np.unique(self.exposures[misfits]):
+            fellows = self.exposures == exposure
+            home = max(batches + by_hand, key=lambda b: (fellows[b.core].sum(), len(b.core)))
+            home.members = np.append(home.members, misfits[fellows[misfits]])
         batches += by_hand
 
     def _misfit(self, batch: _Batch, pieces: np.ndarray) -> np.ndarray:
@@ -270,10 +297,10 @@ class _Sorter:
         sizes = np.log(self.shapes[:, :2])
         usual = np.tile(np.median(sizes[batch.core], axis=0), (len(pieces), 1))
         fellow = np.isin(self.exposures[pieces], self.exposures[batch.members])
-        for exposure in np.unique(self.exposures[pieces][fellow]):  # a sheet may have a scale of its own
+        # A sheet may have a scale of its own.
+        for exposure in np.setdiff1d(self.exposures[pieces][fellow], self.exposures[batch.core]):
             beside = batch.members[self.exposures[batch.members] == exposure]
-            if not np.isin(beside, batch.core).any():
-                usual[self.exposures[pieces] == exposure] = np.median(sizes[beside], axis=0)
+            usual[self.exposures[pieces] == exposure] = np.median(sizes[beside], axis=0)
         wider, longer = (sizes[pieces] - usual).T
         # A stub may be shorter than it is wide, and then its length is the machine's width.
         off_width = np.minimum(np.abs(wider), np.abs(sizes[pieces, 1] - usual[:, 0]))

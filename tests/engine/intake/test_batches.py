@@ -61,6 +61,12 @@ def test_stubs_edge_strips_and_clumps_stay_with_their_machine():
     assert sorted_into(pieces(100, 84, 3400), *odd) == [("strips", 117)]
 
 
+def test_the_slivers_of_a_large_pile_are_not_strips():
+    unmasked = [Specimen(Shape(14, 242, 1), (14, 242), 1, None)] * 4
+    slivers = pieces(64, 8, 234, 0.76), pieces(9, 12, 190), pieces(8, 11, 262)
+    assert sorted_into(pieces(3000, 22, 236), unmasked, *slivers) == [("staggered", 3085)]
+
+
 def test_stubs_stay_with_their_shreds_beside_strips_from_the_same_blades():
     shreds = pieces(170, 80, 464), pieces(14, 80, 270), pieces(13, 80, 160, 0.96), stubs(20, 80, 464)
     assert sorted_into(*shreds, pieces(26, 84, 3470)) == [("staggered", 217), ("strips", 26)]
