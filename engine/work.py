@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engine.workers.cluster import Cluster
 
 __all__ = [
+    "LastReport",
     "Progress",
     "cores",
     "current_cluster",
@@ -34,6 +35,20 @@ _cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
 def silent(step: str, done: int, total: int) -> None:
     """The progress callback that shows nothing."""
+
+
+class LastReport:
+    """A `Progress` that can say the same `again`, while a step inside its own keeps it waiting."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._last = progress, ("", 0, 0)
+
+    def __call__(self, step: str, done: int, total: int) -> None:
+        self._last = step, done, total
+        self.again()
+
+    def again(self) -> None:
+        self._progress(*self._last)
 
 
 def in_tiles(

@@ -206,17 +206,20 @@ class Record:
         """The input files, without their bytes."""
         return [Scan(**row) if isinstance(row, dict) else Scan(*row) for row in self.store.fact("scans")]
 
+    def scan(self, sha256: str) -> Scan:
+        return self._by_hash[sha256]
+
     def source(self, sha256: str) -> Source:
         """One input file, byte for byte."""
-        return Source(self._paths[sha256], sha256, self.blobs.read(f"scan/{sha256}"))
+        return Source(self.scan(sha256).path, sha256, self.blobs.read(f"scan/{sha256}"))
 
     def sources(self) -> Iterator[Source]:
         """Every input file in turn, in the order of `scans`."""
         return (Source(scan.path, scan.sha256, self.blobs.read(f"scan/{scan.sha256}")) for scan in self.scans)
 
     @cached_property
-    def _paths(self) -> dict[str, str]:
-        return {scan.sha256: scan.path for scan in reversed(self.scans)}
+    def _by_hash(self) -> dict[str, Scan]:
+        return {scan.sha256: scan for scan in reversed(self.scans)}
 
     @cached_property
     def skipped(self) -> list[Omission]:

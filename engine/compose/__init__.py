@@ -1,6 +1,7 @@
 """Pictures of pages, put together from the scans' own pixels, for the export and for reading."""
 
-from engine.compose.canvas import Canvas, compose, in_runs
+from engine.compose.canvas import Canvas
 from engine.compose.frame import Frame, frame_of
+from engine.compose.gathering import Gathered, gathered
 
-__all__ = ["Canvas", "Frame", "compose", "frame_of", "in_runs"]
+__all__ = ["Canvas", "Frame", "Gathered", "frame_of", "gathered"]

@@ -1,19 +1,25 @@
 """The export's pipeline."""
 
-import json
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+
+import numpy as np
 
 from engine import reading
 from engine.case import Case
 from engine.export.contact import fragment_sheets, outlined_scans
-from engine.export.document import document_of, joins_csv
+from engine.export.document import write_joins, write_layout
 from engine.export.folder import REPORT, publish, staging
-from engine.export.pages import ExportedPage, jpeg, write_pages
+from engine.export.pages import ExportedPage, jpeg, write_pages, write_texts
 from engine.export.pdf import write_pdf
-from engine.export.report import exhibit_of, report_html
+from engine.export.report import exhibit_of, write_report
 from engine.export.snapshot import Snapshot, checked_pages, take_snapshot
-from engine.work import Progress, silent
+from engine.model import Fragment
+from engine.work import Progress, on_scheduler, silent
+
+REPORT_EVERY = 200  # pieces
 
 
 def export_case(
@@ -25,37 +31,39 @@ def export_case(
     read: bool = True,
     language: str | None = None,
     notify: Callable[[str], None] | None = None,
+    scheduler: str | None = None,
 ) -> list[Path]:
     """Write the pages, layout.json and the record into the folder `out`, and return the files.
 
     `pages`, from 0, makes it an extract of only those. Pages are first read with Tesseract, in `language`,
     unless `read` is false; those read before have their text either way. `notify` is called with each line
-    that the operator should see, such as that an edited file was kept under another name.
+    that the operator should see, such as that an edited file was kept under another name. `scheduler` is the
+    address of a Dask scheduler, whose workers then cut out the pieces and read the pages.
     """
     out, notify = Path(out), notify or (lambda line: None)
     case.settle(progress)
     chosen = None if pages is None else checked_pages(case, pages)
-    with staging(out, shared=case.shared) as scratch:
+    with on_scheduler(scheduler), staging(out, shared=case.shared) as scratch:
         if read:
             _read(case, chosen, language, progress, notify)
         with case.store.lock:
             snapshot = take_snapshot(case, chosen)
-            unread = {page + 1 for page in reading.unread_pages(case)}
-            texts = {n: reading.page_words(case, n - 1) for n in snapshot.frames if n not in unread}
-        if not read and len(texts) < len(snapshot.frames):
+            unread = write_texts(case, snapshot, scratch)
+        if unread and not read:
             notify(
                 reading.unavailable() or "exported without the pages' text; shredtui export reads and adds it"
             )
-        written = write_pages(case, snapshot, texts, scratch, progress)
+        written = write_pages(case, snapshot, scratch, progress)
         if written:
             exhibit, author = exhibit_of(case), case.details.get("examiner") or case.operator
             title = f"{exhibit}: reconstructed pages"
-            write_pdf(scratch / "pages.pdf", written, title=title, exhibit=exhibit, author=author)
+            write_pdf(scratch, written, title=title, exhibit=exhibit, author=author)
         if not snapshot.extract:
             _write_contact_sheets(case, snapshot, written, scratch)
-        (scratch / "layout.json").write_text(json.dumps(document_of(snapshot)) + "\n", encoding="utf-8")
-        (scratch / "joins.csv").write_bytes(joins_csv(snapshot))
-        (scratch / REPORT).write_bytes(report_html(case, snapshot, written))
+        warned = _write_fragment_sheets(case, snapshot, scratch, progress)
+        write_layout(scratch / "layout.json", snapshot)
+        write_joins(scratch / "joins.csv", snapshot)
+        write_report(scratch / REPORT, case, snapshot, written, warned)
         inputs = {scan.sha256 for scan in case.scans}
         return publish(scratch, out, identity=case.identity, inputs=inputs, shared=case.shared, notify=notify)
 
@@ -80,17 +88,33 @@ def _read(
 
 def _write_contact_sheets(case: Case, snapshot: Snapshot, pages: list[ExportedPage], folder: Path) -> None:
     """A scan that no longer decodes as it did gets no sheet, since its outlines would not fit it."""
-    changed = {snapshot.fragments[index].sha256 for page in pages for index in page.from_working_pictures}
-    by_name = sorted(snapshot.shown, key=case.names.__getitem__)
-    for stem, sheets in (
-        (
-            "contact",
-            outlined_scans(
-                case.source,
-                [f for f in map(snapshot.fragments.__getitem__, by_name) if f.sha256 not in changed],
-            ),
-        ),
-        ("fragments", fragment_sheets(map(case.fragment, by_name))),
-    ):
-        for number, sheet in enumerate(sheets, 1):
-            (folder / f"{stem}-{number:03}.jpg").write_bytes(jpeg(sheet))
+    scan_of, by_scan = case.record.scan_of, defaultdict(list)
+    changed = {scan_of[index] for page in pages for index in page.from_working_pictures}
+    _, labels, counts = np.unique(scan_of, return_inverse=True, return_counts=True)
+    for index in snapshot.shown:
+        if counts[labels[index]] > 1 and scan_of[index] not in changed:
+            by_scan[str(scan_of[index])].append(index)
+    each = (outlined_scans(case.source(scan), case.record.fragments(on)) for scan, on in by_scan.items())
+    for number, sheet in enumerate(chain.from_iterable(each), 1):
+        (folder / f"contact-{number:03}.jpg").write_bytes(jpeg(sheet))
+
+
+def _write_fragment_sheets(
+    case: Case, snapshot: Snapshot, folder: Path, progress: Progress
+) -> list[tuple[str, str]]:
+    """The warnings of the pieces are gathered on the way. An extract has those, but no sheets."""
+    warned = []
+
+    def fragments() -> Iterator[Fragment]:
+        for done, fragment in enumerate(case.record.fragments(snapshot.shown)):
+            if done % REPORT_EVERY == 0:
+                progress("Listing pieces", done, len(snapshot.shown))
+            if fragment.warning:
+                warned.append((fragment.name, fragment.warning))
+            if not snapshot.extract:
+                yield fragment
+
+    for number, sheet in enumerate(fragment_sheets(fragments()), 1):
+        (folder / f"fragments-{number:03}.jpg").write_bytes(jpeg(sheet))
+    progress("Listing pieces", len(snapshot.shown), len(snapshot.shown))
+    return warned

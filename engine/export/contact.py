@@ -1,8 +1,9 @@
 """Contact sheets, on which the operator checks how the scans were split. All are RGB arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,21 +19,26 @@ SOUND: Colour = (0, 60, 220)
 SUSPECT: Colour = (220, 0, 0)
 
 
-def outlined_scans(source: Callable[[str], Source], fragments: Sequence[Fragment]) -> Iterator[np.ndarray]:
-    """Each scan of several pieces, with every outline numbered. `source` finds a file by its SHA-256."""
-    scans: dict[str, dict[int, list[Fragment]]] = defaultdict(lambda: defaultdict(list))
-    for fragment in sorted(fragments, key=lambda fragment: fragment.name):
-        scans[fragment.sha256][fragment.frame].append(fragment)
-    for sha256, frames in scans.items():
-        sheets = {
-            frame: on for frame, on in frames.items() if not np.array_equal(on[0].outline, on[-1].outline)
-        }
-        with suppress(Unreadable):  # an older release may have let a damaged file into the case
-            for scan in decode(source(sha256), sheets) if sheets else ():
-                yield _outlined(scan.on_white(), sheets[scan.frame])
+class Outlined(NamedTuple):
+    """A fragment without its picture, since one PDF may hold the sheets of a whole bag."""
+
+    name: str
+    outline: np.ndarray
+    warning: str
 
 
-def _outlined(pixels: np.ndarray, fragments: Sequence[Fragment]) -> np.ndarray:
+def outlined_scans(source: Source, fragments: Iterable[Fragment]) -> Iterator[np.ndarray]:
+    """Each of a file's pictures that has several of these pieces, with every outline numbered."""
+    frames = defaultdict(list)
+    for fragment in fragments:
+        frames[fragment.frame].append(Outlined(fragment.name, fragment.outline, fragment.warning))
+    sheets = {frame: on for frame, on in frames.items() if not np.array_equal(on[0].outline, on[-1].outline)}
+    with suppress(Unreadable):  # an older release may have let a damaged file into the case
+        for scan in decode(source, sheets) if sheets else ():
+            yield _outlined(scan.on_white(), sheets[scan.frame])
+
+
+def _outlined(pixels: np.ndarray, fragments: Sequence[Outlined]) -> np.ndarray:
     scale = 1 / np.ceil(max(pixels.shape) / SHEET_SIDE)
     sheet = _rgb(cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA))
     sheet = cv2.convertScaleAbs(sheet, alpha=0.6, beta=102)  # paler, so that marks show on any card
@@ -77,5 +83,5 @@ def _rgb(picture: np.ndarray) -> np.ndarray:
     return picture if picture.ndim == 3 else cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB)
 
 
-def _colour(fragment: Fragment) -> Colour:
+def _colour(fragment: Fragment | Outlined) -> Colour:
     return SUSPECT if fragment.warning else SOUND

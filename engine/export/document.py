@@ -1,7 +1,9 @@
 """layout.json and joins.csv: the reconstruction for other programs."""
 
 import csv
-import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,29 +20,38 @@ CSV_COLUMNS = ("page", "a", "b", "side", "confidence", "status", "operator", "ti
 
 def layout_document(case: Case) -> dict[str, Any]:
     """What layout.json holds."""
-    return document_of(take_snapshot(case))
+    return {"format": FORMAT} | {name: list(entries) for name, entries in _lists(take_snapshot(case)).items()}
 
 
-def document_of(snapshot: Snapshot) -> dict[str, Any]:
-    fragments = [_fragment_entry(snapshot, index) for index in snapshot.shown]
-    joins = [
+def write_layout(path: Path, snapshot: Snapshot) -> None:
+    """An entry at a time, since the whole document of a large case would take hundreds of MB."""
+    with path.open("w", encoding="utf-8") as file:
+        file.write(f'{{"format": {FORMAT}')
+        for name, entries in _lists(snapshot).items():
+            file.write(f', "{name}": [')
+            file.writelines(", " * (place > 0) + json.dumps(entry) for place, entry in enumerate(entries))
+            file.write("]")
+        file.write("}\n")
+
+
+def _lists(snapshot: Snapshot) -> dict[str, Iterator[dict[str, Any]]]:
+    joins = (
         {"a": seam.a, "b": seam.b, "side": seam.side, "confidence": seam.confidence, "status": seam.status}
         | ({"review": seam.review} if seam.accepted else {})
         for seam in snapshot.seams
-    ]
-    return {"format": FORMAT, "fragments": sorted(fragments, key=lambda entry: entry["id"]), "joins": joins}
+    )
+    return {"fragments": (_fragment_entry(snapshot, index) for index in snapshot.shown), "joins": joins}
 
 
-def joins_csv(snapshot: Snapshot) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(CSV_COLUMNS)
-    for seam in snapshot.seams:
-        entry = seam.accepted
-        by = (_cell(entry.operator), _cell(entry.time), entry.number) if entry else ("", "", "")
-        join = seam.page, _cell(seam.a), _cell(seam.b), seam.side
-        writer.writerow((*join, seam.confidence, seam.status, *by, seam.review))
-    return text.getvalue().encode()
+def write_joins(path: Path, snapshot: Snapshot) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(CSV_COLUMNS)
+        for seam in snapshot.seams:
+            entry = seam.accepted
+            by = (_cell(entry.operator), _cell(entry.time), entry.number) if entry else ("", "", "")
+            join = seam.page, _cell(seam.a), _cell(seam.b), seam.side
+            writer.writerow((*join, seam.confidence, seam.status, *by, seam.review))
 
 
 def _cell(text: str) -> str:

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from engine.compose import Canvas
-from engine.compose.canvas import HOLE, lightness
+from engine.compose.canvas import HOLE
+from engine.compose.patches import lightness
 from engine.model import Pile
 
 STEP = 2  # working pixels to a cell of the map

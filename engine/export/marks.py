@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 
 from engine.compose import Canvas
-from engine.compose.canvas import lightness
+from engine.compose.patches import lightness
 from engine.export.drawing import Colour, draw_label, draw_outline
 from engine.export.gaps import Gap, Gaps
-from engine.export.snapshot import Seam, Snapshot
+from engine.export.snapshot import Seam
 from engine.model import Pile
 
 EDGE: Colour = (30, 100, 220)
@@ -40,7 +40,7 @@ class Marked(NamedTuple):
     """In the colours of `PALETTE`."""
 
 
-def marked(canvas: Canvas, gaps: Gaps, snapshot: Snapshot, pile: Pile, seams: Sequence[Seam]) -> Marked:
+def marked(canvas: Canvas, gaps: Gaps, names: Sequence[str], pile: Pile, seams: Sequence[Seam]) -> Marked:
     frame = canvas.frame
     shrink = max(1.0, float(frame.zoom.min()))
     size = np.maximum(1, np.rint(np.divide(frame.size, shrink))).astype(int).tolist()
@@ -61,10 +61,10 @@ def marked(canvas: Canvas, gaps: Gaps, snapshot: Snapshot, pile: Pile, seams: Se
         low, high = outline.min(0), outline.max(0)
         if high[1] - low[1] > STRIP * (high[0] - low[0]):
             high[1] = min(high[1], low[1] + NAME_ROOM)
-        draw_label(named, snapshot.fragments[index].name, np.array([low, high]), EDGE)
+        draw_label(named, names[index], np.array([low, high]), EDGE)
     for seam in seams:
         if seam.accepted or seam.doubtful:
-            at = _middle_of_seam(outlines[seam.join.a], outlines[seam.join.b])
+            at = _middle_of_seam(*(outlines[end] for end in seam.ends))
             _mark(in_colour, at, seam)
             _mark(named, at, seam)
     return Marked(in_colour, _in_palette(named))

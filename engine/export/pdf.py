@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from reportlab import rl_config
@@ -17,6 +18,7 @@ from engine.version import VERSION
 
 rl_config.useA85 = False  # it would make every picture a quarter larger
 
+VOLUME_BYTES = 200_000_000  # of pictures in one file, which is put together in memory
 MARGIN = 10 * mm
 NARROWEST = 70 * mm  # a scrap gets a wider sheet, to have room for its caption
 LONGEST_SIDE = 14_400 - MARGIN  # points; readers refuse a larger page
@@ -29,8 +31,16 @@ registerFont(CAPTION_FONT)
 registerFont(WORD_FONT)
 
 
-def write_pdf(path: Path, pages: Sequence[ExportedPage], *, title: str, exhibit: str, author: str) -> None:
-    """`exhibit` starts each page's caption."""
+def write_pdf(folder: Path, pages: Sequence[ExportedPage], *, title: str, exhibit: str, author: str) -> None:
+    """pages.pdf, and for a very large case pages-2.pdf and so on. `exhibit` starts each page's caption."""
+    starts = accumulate((page.for_pdf.stat().st_size for page in pages), initial=0)
+    volumes = groupby(zip(pages, starts, strict=False), lambda each: each[1] // VOLUME_BYTES)
+    for number, (_, volume) in enumerate(volumes, 1):
+        path = folder / ("pages.pdf" if number == 1 else f"pages-{number}.pdf")
+        _write_volume(path, [page for page, _ in volume], title, exhibit, author)
+
+
+def _write_volume(path: Path, pages: Sequence[ExportedPage], title: str, exhibit: str, author: str) -> None:
     pdf = Canvas(str(path), pageCompression=True, initialFontName=CAPTION_FONT.fontName)
     pdf.setTitle(printable(title))
     pdf.setAuthor(printable(author))

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -55,10 +56,16 @@ def percent(confidence: float) -> str:
     return "under 1%" if whole < 1 else "over 99%" if confidence > 0.99 else f"{whole}%"
 
 
-def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -> bytes:
+def write_report(
+    path: Path,
+    case: Case,
+    snapshot: Snapshot,
+    pages: Sequence[ExportedPage],
+    warned: Sequence[tuple[str, str]],
+) -> None:
+    """`warned` are the names of the pieces that intake warned of, each with the warning."""
     doubtful = sorted((seam for seam in snapshot.seams if seam.doubtful), key=lambda seam: seam.confidence)
-    names = {snapshot.fragments[index].name for index in snapshot.shown}
-    hashes = {snapshot.fragments[index].sha256 for index in snapshot.shown}
+    hashes = set(case.record.scan_of[snapshot.shown].tolist()) if snapshot.extract else None
     notes = defaultdict(list)
     for entry, in_force in snapshot.log:
         if in_force and entry.action == "note":
@@ -68,7 +75,7 @@ def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -
     kinds = {batch.kind for batch in case.batches if batch.size}
     rates = json.loads(files("engine.export").joinpath("error_rates.json").read_bytes())
     template = _templates().get_template("report.html")
-    return template.render(
+    text = template.generate(
         case=case,
         exhibit=exhibit_of(case),
         version=VERSION,
@@ -86,13 +93,15 @@ def report_html(case: Case, snapshot: Snapshot, pages: Sequence[ExportedPage]) -
         ),
         reviewers=sorted({seam.accepted.operator for seam in snapshot.seams if seam.accepted}),
         unplaced=_unplaced(case, snapshot),
-        warned=sorted((f.name, f.warning) for f in snapshot.fragments if f.warning and f.name in names),
+        warned=warned,
         log=snapshot.log,
-        scans=[scan for scan in case.scans if not snapshot.extract or scan.sha256 in hashes],
+        scans=[scan for scan in case.scans if hashes is None or scan.sha256 in hashes],
         kinds=sorted(kinds),
         rates=rates,
         marks=marks,
-    ).encode()
+    )
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(text)
 
 
 @cache
@@ -129,16 +138,16 @@ def _tally(seams: Iterable[Seam]) -> Tally:
 
 def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
     loose = snapshot.unplaced
-    inked = [index for index in loose if not snapshot.fragments[index].blank]
+    inked = [index for index in loose if not case.pile.blank[index]]
     pictured = set(
-        sorted(inked, key=lambda index: -math.prod(snapshot.fragments[index].size))[:MOST_PICTURED]
+        sorted(inked, key=lambda index: -math.prod(case.pile.sizes[index].tolist()))[:MOST_PICTURED]
     )
     rows = []
     for index in loose:
-        fragment = snapshot.fragments[index]
-        why = "set aside" if index in snapshot.aside else "blank" if fragment.blank else "no believable place"
+        blank = case.pile.blank[index]
+        why = "set aside" if index in snapshot.aside else "blank" if blank else "no believable place"
         picture = _thumbnail(case.fragment(index)) if index in pictured else None
-        rows.append(Unplaced(fragment.name, why, picture))
+        rows.append(Unplaced(case.names[index], why, picture))
     return sorted(rows, key=lambda row: row.name)
 
 

@@ -1,7 +1,8 @@
 """One state of a case, so that every exported file tells the same story while colleagues work on."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from engine.case import DOUBTFUL_BELOW, Case, Entry, Status
 from engine.compose import Frame, frame_of
 from engine.errors import InputError
-from engine.model import UNPLACED, Fragment, Join, Layout, join_at
+from engine.model import UNPLACED, Fragment, Layout, join_at
 from engine.model.join import SUREST
-from engine.reading.pages import poses_on
+from engine.model.packing import OnDemand
+from engine.reading.stored import poses_of
 from engine.text import counted
 
 Review = Literal["examined", "bulk", "none"]
@@ -20,7 +22,8 @@ Review = Literal["examined", "bulk", "none"]
 class Seam(NamedTuple):
     """A join on a page. `page`, `a`, `b` and `side` are as in layout.json."""
 
-    join: Join
+    ends: tuple[int, int]
+    """The two fragments, in either order."""
     page: int
     a: str
     b: str
@@ -46,8 +49,8 @@ class Seam(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     layout: Layout
-    fragments: list[Fragment]
-    """With masks and pictures that take no memory: their shapes are right, their pixels are not."""
+    fragments: Sequence[Fragment]
+    """Each is read from the case when it is asked for."""
     frames: dict[int, Frame]
     """Of the pages to export, by their numbers, from 1."""
     extract: bool
@@ -59,7 +62,7 @@ class Snapshot:
     status: Status
     poor: bool
     shown: list[int]
-    """The fragments that the export tells of: not those that were cut again, nor those outside an extract."""
+    """The fragments that the export tells of, by name: not those cut again, nor those outside an extract."""
 
     @property
     def unplaced(self) -> list[int]:
@@ -86,8 +89,11 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         aside, status, poor = case.constraints.aside, case.status(), case.is_poor
         shown = np.isin(layout.pages, chosen if pages is not None else [UNPLACED, *chosen])
         shown[list(case.retired)] = False
-    fragments = [_without_pixels(case.fragment(index)) for index in range(len(layout.pages))]
-    frames = {page + 1: frame_of(poses_on(layout, page), case.pile, fragments.__getitem__) for page in chosen}
+    fragments = OnDemand(case.fragment, len(layout.pages))
+    frames = {
+        page + 1: frame_of(poses_of(layout, layout.members(page)), case.pile, case.fragment)
+        for page in chosen
+    }
     return Snapshot(
         layout,
         fragments,
@@ -98,7 +104,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         aside,
         status,
         poor,
-        np.flatnonzero(shown).tolist(),
+        sorted(np.flatnonzero(shown).tolist(), key=case.names.__getitem__),
     )
 
 
@@ -109,10 +115,6 @@ def _seams(case: Case, layout: Layout, joins: np.ndarray) -> list[Seam]:
         if entry and entry.action == "accept" and entry.confidence is not None:
             confidence = entry.confidence
         page = int(layout.pages[join.a]) + 1
-        seams.append(Seam(join, page, *case.words(join), round(min(confidence, SUREST), 6), entry))
+        a, b, side = case.words(join)
+        seams.append(Seam(join[:2], page, a, b, sys.intern(side), round(min(confidence, SUREST), 6), entry))
     return sorted(seams, key=lambda seam: seam[1:5])
-
-
-def _without_pixels(fragment: Fragment) -> Fragment:
-    nothing = np.broadcast_to(np.False_, fragment.mask.shape)
-    return replace(fragment, picture=nothing, mask=nothing)

@@ -5,24 +5,24 @@ from collections.abc import Iterable
 import numpy as np
 
 from engine.case import Case
-from engine.model import UNPLACED, Layout, Pose
-from engine.reading.stored import StoredWords, arrangement_of
+from engine.model import UNPLACED
+from engine.reading.stored import StoredWords, arrangement_of, poses_of
 from engine.reading.tesseract import chosen_language
 from engine.reading.words import Word
-from engine.work import Progress, silent
+from engine.work import Progress, in_tasks, on_scheduler, silent
 
 LEAST_LOOSE_SIDE = 150  # working pixels, or 25 mm: an unplaced piece this large may hold whole words
 
 
-def poses_on(layout: Layout, page: int) -> dict[int, Pose]:
-    return {index: layout.pose(index) for index in layout.members(page).tolist()}
-
-
-def unread_pages(case: Case) -> list[int]:
-    """The pages that were never read, or have changed since."""
+def unread_pages(case: Case, pages: Iterable[int] | None = None) -> list[int]:
+    """Those of the `pages`, by default all, that were never read or have changed since."""
     read, layout = StoredWords(case).languages(), case.layout
-    pages = (poses_on(layout, page) for page in range(layout.page_count))
-    return [page for page, poses in enumerate(pages) if poses and arrangement_of(poses) not in read]
+    pages = range(layout.page_count) if pages is None else pages
+    return [
+        page
+        for page in pages
+        if not read or arrangement_of(poses_of(layout, layout.members(page))) not in read
+    ]
 
 
 def page_words(case: Case, page: int) -> list[Word]:
@@ -35,6 +35,7 @@ def read_pages(
     pages: Iterable[int] | None = None,
     *,
     language: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> None:
     """Read those of `pages` that need it; by default all, and the large pieces that are on none.
@@ -44,19 +45,23 @@ def read_pages(
     """
     stored, layout = StoredWords(case), case.layout
     read = stored.languages()
-    wanted = [poses_on(layout, page) for page in (range(layout.page_count) if pages is None else pages)]
+    wanted = [layout.members(page) for page in (range(layout.page_count) if pages is None else pages)]
     if pages is None:
         loose = (layout.pages == UNPLACED) & ~case.pile.blank & (case.pile.sizes.min(1) >= LEAST_LOOSE_SIDE)
         loose[list(case.retired)] = False
-        wanted += [{index: Pose()} for index in np.flatnonzero(loose).tolist()]
-    unread = [
-        poses
-        for poses in wanted
-        if poses and (not (was := read.get(arrangement_of(poses))) or language not in (None, was))
-    ]
-    if unread:
+        wanted += list(np.argwhere(loose))
+
+    def needs_reading(members: np.ndarray) -> bool:
+        was = read.get(arrangement_of(poses_of(layout, members)))
+        return not was or language not in (None, was)
+
+    if unread := [members for members in wanted if len(members) and needs_reading(members)]:
         from engine.reading.recognition import recognised  # here, so that a search need not load it
 
-        language = chosen_language(next(reversed(read.values()), None) if language is None else language)
-        for poses, words in recognised(case, unread, language, progress):
-            stored.put(poses, language, words)
+        with on_scheduler(scheduler):
+            asked = next(reversed(read.values()), None) if language is None else language
+            (chosen,) = in_tasks(chosen_language, [asked], 1)  # it depends on the machine that reads
+            for words, members in zip(
+                recognised(case, unread, layout, chosen, progress), unread, strict=True
+            ):
+                stored.put(poses_of(layout, members), chosen, words)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.compose import Canvas
-from engine.compose.canvas import lightness
+from engine.compose.patches import lightness
 from engine.compose.size import WORKING_DPI, resolution_of
 from engine.intake.warp import by_index
 from engine.model import Pose

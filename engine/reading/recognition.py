@@ -1,32 +1,35 @@
 """From arrangements of fragments to their words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.case import Case
-from engine.compose import Canvas, compose, frame_of
-from engine.model import Pose
+from engine.compose import Canvas, Gathered, frame_of, gathered
+from engine.model import Layout
 from engine.reading.passes import read_twice
 from engine.reading.picture import legible
+from engine.reading.stored import poses_of
 from engine.reading.tesseract import Recognised
 from engine.reading.words import Word
-from engine.work import Progress, in_tiles
+from engine.work import LastReport, Progress, in_tasks
 
 LEAST_SHARE = 0.03  # of a word's box, for a fragment to count as under it
 
 
 def recognised(
-    case: Case, arrangements: Sequence[Mapping[int, Pose]], language: str, progress: Progress
-) -> Iterator[tuple[Mapping[int, Pose], list[Word]]]:
-    """Each arrangement with its words, read on every core."""
+    case: Case, arrangements: Sequence[np.ndarray], layout: Layout, language: str, progress: Progress
+) -> Iterator[list[Word]]:
+    """The words of each arrangement: some fragments that lie together in the `layout`."""
+    report = LastReport(progress)
+    frames = (frame_of(poses_of(layout, members), case.pile, case.fragment) for members in arrangements)
+    tasks = ((page, language) for page in gathered(case, frames, report.again))
+    return in_tasks(_read, tasks, len(arrangements), "Reading pages", report)
 
-    def read(poses: Mapping[int, Pose]) -> list[Word]:
-        (canvas,) = compose(case, [frame_of(poses, case.pile, case.fragment)])
-        clean_cut = all(case.fragment(index).mask.all() for index in poses)
-        return words_on(canvas, language, mend=not clean_cut)
 
-    return zip(arrangements, in_tiles(read, arrangements, "Reading pages", progress), strict=True)
+def _read(task: tuple[Gathered, str]) -> list[Word]:
+    page, language = task
+    return words_on(Canvas(*page), language, mend=not all(patch.clean_cut for patch in page.patches))
 
 
 def words_on(canvas: Canvas, language: str, *, mend: bool = True) -> list[Word]:
@@ -45,7 +48,9 @@ def _placed(word: Recognised, to_canvas: np.ndarray, canvas: Canvas) -> Word:
     under = canvas.owners[y0 : y1 + 1, x0 : x1 + 1]
     owners, areas = np.unique(under[under > 0], return_counts=True)
     fragments = [
-        int(owners[i]) - 1 for i in np.argsort(-areas, kind="stable") if areas[i] >= LEAST_SHARE * areas.sum()
+        canvas.fragments[owners[i] - 1]
+        for i in np.argsort(-areas, kind="stable")
+        if areas[i] >= LEAST_SHARE * areas.sum()
     ]
     on_page = (box / canvas.frame.zoom + canvas.frame.corner).round(1).ravel().tolist()
     return Word(

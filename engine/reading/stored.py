@@ -11,7 +11,7 @@ from itertools import groupby
 import numpy as np
 
 from engine.case import Case
-from engine.model import Pose
+from engine.model import Layout, Pose
 from engine.reading.matching import letter_pairs, tokens_of
 from engine.reading.words import Word, followed, spellings
 
@@ -29,6 +29,10 @@ TABLES = (
     "CREATE VIRTUAL TABLE IF NOT EXISTS {schema}.paragraph_index USING fts5(pairs, tokenize = 'ascii')",
 )
 AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def poses_of(layout: Layout, members: np.ndarray) -> dict[int, Pose]:
+    return {index: layout.pose(index) for index in members.tolist()}
 
 
 def arrangement_of(poses: Mapping[int, Pose]) -> str:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.errors import InputError
+from engine.errors import NotInstalled
 from engine.text import printable
+from engine.work import is_remote
 
 PATIENCE = 600  # seconds for one page; noise can keep it busy for hours
 COLUMNS, ONE_BLOCK = 3, 6  # its page segmentation modes
@@ -41,8 +42,8 @@ def _program() -> str:
 
 
 def unavailable() -> str | None:
-    """None if pages can be read, or else a line that says what to install."""
-    if shutil.which(_program()):
+    """None if pages can be read, or else a line that says what to install. Workers check for themselves."""
+    if is_remote() or shutil.which(_program()):
         return None
     return "Tesseract is not installed, so pages cannot be read; install it with: apt install tesseract-ocr"
 
@@ -56,7 +57,7 @@ def chosen_language(wanted: str | None) -> str:
     for name in wanted.split("+"):
         if name not in installed:
             package = name.replace("_", "-") if re.fullmatch(r"[a-z]{3}(_[a-z]+)?", name) else "LANGUAGE"
-            raise InputError(
+            raise NotInstalled(
                 f"Tesseract has no language '{printable(name)}'; it has {', '.join(installed) or 'none'}"
                 f" (more come with: apt install tesseract-ocr-{package})"
             )
@@ -87,7 +88,7 @@ def recognise(grey: np.ndarray, language: str, dpi: int, mode: int = COLUMNS) ->
 
 def _run(arguments: list[str], given: bytes) -> str:
     if advice := unavailable():
-        raise InputError(advice)
+        raise NotInstalled(advice)
     try:
         done = subprocess.run(
             [_program(), *arguments],

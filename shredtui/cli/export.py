@@ -9,6 +9,7 @@ from typer import Option
 import engine
 from engine.case import Case
 from engine.errors import InputError
+from engine.work import on_scheduler
 from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, say
 from shredtui.cli.report import check_folder
@@ -24,10 +25,11 @@ def export(
     search: Annotated[str | None, Option(metavar="TEXT", help="Only the pages where this is found.")] = None,
     language: Language = None,
     no_text: Annotated[bool, Option("--no-text", help="Do not wait for pages to be read.")] = False,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Write the pages, their text, layout.json and the report."""
     chosen = None if pages is None else _numbers_in(pages)
-    with open_case(case) as opened:
+    with open_case(case) as opened, on_scheduler(scheduler):
         check_folder(out)
         if search is not None:
             found = {hit.page for hit in hits_in(opened, search, language, read=not no_text)}

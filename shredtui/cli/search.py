@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from engine.case import Case
 from engine.text import counted
+from engine.work import on_scheduler
 from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, result_json, say
 
@@ -25,9 +26,10 @@ def search(
     language: Language = None,
     exact: Annotated[bool, Option("--exact", help="Forgive no wrong letter.")] = False,
     json: options.Json = False,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Find text in the pages, notes and names. Pages are read first, if they need it."""
-    with open_case(case) as opened:
+    with open_case(case) as opened, on_scheduler(scheduler):
         hits = hits_in(opened, text, language, exact=exact)
         if json:
             result_json([_document(hit, opened.names) for hit in hits])

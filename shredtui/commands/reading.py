@@ -26,7 +26,7 @@ class Reading:
         if (fragment := self._going.placed_fragment) is None:
             return
         page = int(self._case.layout.pages[fragment])
-        if isinstance(self._host.place, Text) or page not in reading.unread_pages(self._case):
+        if isinstance(self._host.place, Text) or not reading.unread_pages(self._case, [page]):
             self._going.toggle(Text(fragment))
         else:
             self.read([page], partial(self._host.open, Text(fragment)))

@@ -6,7 +6,11 @@ from engine.simulate import Shredding, shred_pages
 
 def test_contact_sheets_show_every_scan_and_every_fragment(tmp_path):
     intake = read_scans(shred_pages([samples.PAGES["text"]], tmp_path, Shredding(1, 24, backdrop="orange")))
-    scans = list(outlined_scans({source.sha256: source for source in intake.sources}.get, intake.fragments))
+    scans = [
+        sheet
+        for source in sorted(intake.sources, key=lambda source: source.path)
+        for sheet in outlined_scans(source, [f for f in intake.fragments if f.sha256 == source.sha256])
+    ]
     assert len(scans) == 2
     for fragment in intake.fragments:
         x, y = fragment.outline[0].astype(int)

@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
-from engine.compose import canvas, frame
+from engine.compose import Canvas, frame, gathered, patches
 from engine.compose.canvas import HOLE
 from engine.export import export_case, layout_document, marks, pages
 from engine.export.gaps import GREYS, Gap
@@ -85,10 +85,10 @@ def test_the_matrix_maps_a_torn_pieces_pixels_to_the_page(page, laid_out, tmp_pa
 def test_overlapping_paper_never_hides_ink(page, laid_out):
     images = {"ink": page[100:270, :72], "bare": np.full((170, 72), 255, np.uint8)}
     case = laid_out(images, {})
-    for names in (("ink", "bare"), ("bare", "ink")):
-        poses = {case.index(name): Pose(40 * (name == "bare")) for name in names}
-        (sheet,) = canvas.compose(case, [frame.frame_of(poses, case.pile, case.fragment)])
-        assert np.array_equal(sheet.pixels[:, :72], images["ink"])
+    poses = {case.index("ink"): Pose(), case.index("bare"): Pose(40)}
+    for step in 1, -1:
+        (both,) = gathered(case, [frame.frame_of(poses, case.pile, case.fragment)])
+        assert np.array_equal(Canvas(both.frame, both.patches[::step]).pixels[:, :72], images["ink"])
 
 
 def test_a_page_past_the_pixel_limit_is_reduced(grid_case, tmp_path, monkeypatch):
@@ -156,7 +156,7 @@ def test_a_scan_that_no_longer_decodes_alike_gives_way_to_the_stored_pictures(
 
     images = {"a": page[100:270, :72], "b": page[100:270, 72:144]}
     case = laid_out(images, {"a": (0, Pose()), "b": (0, Pose(72))})
-    monkeypatch.setattr(canvas, "decode", decode)
+    monkeypatch.setattr(patches, "decode", decode)
     stored = np.hstack([case.fragment(case.index(name)).picture for name in "ab"])
     assert np.array_equal(exported(case, tmp_path / "out"), stored)
     assert "drawn from the case's working pictures" in (tmp_path / "out/report.html").read_text()
@@ -168,6 +168,7 @@ def test_a_slanted_photograph_is_drawn_through_its_keystone(page, grid_case):
     flat = case.fragment(index)
     keystone = np.array([[1, 0.05, 0], [0, 1, 0], [0.0006, 0.0004, 1]])
     photo = cv2.warpPerspective(flat.picture, np.linalg.inv(keystone), (120, 240), borderValue=255)
-    sheet = canvas.Canvas(frame.frame_of({index: Pose()}, case.pile, case.fragment))
-    sheet.lay(index, replace(flat, keystone=keystone), Scan(0, photo, None, None))
+    alone = frame.frame_of({index: Pose()}, case.pile, case.fragment)
+    patch = patches.patch_of(index, replace(flat, keystone=keystone), Scan(0, photo, None, None), alone)
+    sheet = Canvas(alone, [patch])
     assert cv2.matchTemplate(sheet.pixels, flat.picture, cv2.TM_CCOEFF_NORMED).item() > 0.9

@@ -8,6 +8,7 @@ import pytest
 import engine
 from engine import reading
 from engine.compose import Canvas, frame_of
+from engine.compose.patches import patch_of
 from engine.intake.decode import Scan
 from engine.model import Pile, Pose, join_at
 from engine.reading.mending import mended
@@ -136,9 +137,11 @@ def test_a_loose_piece_is_read_however_it_lies(tesseract, unread, letter):
         to_picture=np.eye(3)[:2],
         bend=np.zeros(0),
     )
-    canvas = Canvas(frame_of({0: Pose(turn=math.radians(130))}, Pile.of([whole]), lambda _: whole))
-    canvas.lay(0, whole, Scan(0, piece, None, None))
-    assert {"transfer", "balance", "shipment"} <= {word.text for word in words_on(canvas, "eng", mend=False)}
+    frame = frame_of({0: Pose(turn=math.radians(130))}, Pile.of([whole]), lambda _: whole)
+    patch = patch_of(0, whole, Scan(0, piece, None, None), frame)._replace(fragment=400_000)
+    words = words_on(Canvas(frame, [patch]), "eng", mend=False)
+    assert {"transfer", "balance", "shipment"} <= {word.text for word in words}
+    assert {word.fragments for word in words} == {(400_000,)}
 
 
 def test_mending_restores_ink_that_a_blade_scraped_off_and_touches_nothing_else(letter):
