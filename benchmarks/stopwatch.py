@@ -1,5 +1,6 @@
 """The time and peak memory of a command, together with every process that it starts."""
 
+import itertools
 import json
 import resource
 import subprocess
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-SAMPLE_SECONDS = 0.1
+SAMPLE_SECONDS = 0.1, 0.5  # between samples: at first, and in a long run, which they would otherwise slow
 
 
 class Cost(NamedTuple):
@@ -34,8 +35,8 @@ class _Sampler(threading.Thread):
         self.peak_bytes, self.cpu_by_process = 0, dict[int, float]()
 
     def run(self) -> None:
-        while True:
-            time.sleep(SAMPLE_SECONDS)
+        for taken in itertools.count():
+            time.sleep(SAMPLE_SECONDS[taken > 100])
             held = 0
             for process in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):  # it has just ended

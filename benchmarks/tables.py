@@ -38,9 +38,11 @@ class _Echo(io.StringIO):
 def into_slot(name: str) -> Iterator[None]:
     """What the block prints replaces the text between `<!-- name -->` and `<!-- end -->`, if it finishes."""
     slot = re.compile(rf"(?<=<!-- {re.escape(name)} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    if not slot.search(PAGE.read_text(encoding="utf-8")):
-        raise SystemExit(f"{PAGE}: has no slot named {name}")
+    pages = PAGE, *PAGE.parent.glob("*.md")
+    page = next((page for page in pages if slot.search(page.read_text(encoding="utf-8"))), None)
+    if page is None:
+        raise SystemExit(f"{PAGE}: has no slot named {name}, nor has any page beside it")
     with redirect_stdout(_Echo()) as printed:
         yield
-    before, after = slot.split(PAGE.read_text(encoding="utf-8"), maxsplit=1)
-    PAGE.write_text(f"{before}\n{printed.getvalue().strip()}\n\n{after}", encoding="utf-8")
+    before, after = slot.split(page.read_text(encoding="utf-8"), maxsplit=1)
+    page.write_text(f"{before}\n{printed.getvalue().strip()}\n\n{after}", encoding="utf-8")
