@@ -30,7 +30,7 @@ from engine.work import Progress, repeatable
 
 WORKING_VERSION = 4
 LEARNS = False  # the ELM learns from cuts imagined inside the pieces, and needs no accepted joins
-PART = 1000  # five pages of a grid, or forty of strips
+PART = 1000  # five pages of a grid
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}
 SOLVERS = {

@@ -101,7 +101,7 @@ class Kind(Protocol):
         Every accepted join between members is among the layout's joins, and no forbidden one is.
         """
 
-    def gauge(self, sample: Sequence[Fragment], seed: int) -> dict[str, np.ndarray]:
+    def gauge(self, sample: Sequence[Fragment], settings: Settings) -> dict[str, np.ndarray]:
         """What `sketch` and `shortlist` must know of a large batch, such as the size of its pieces."""
 
     def sketch(self, fragments: Sequence[Fragment], gauge: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -21,7 +21,7 @@ LOOKED_UP = 6  # groups for each group, by style alone
 STYLED = 3.0  # well inked pieces, from which a group can be looked up so
 OVERSIZE = 1.25, 4.0  # pages of paper beyond which a group must hold two documents, and the nats against it
 INCOMPLETE = 0.6  # pages of paper; a smaller group goes to its best partner, however unlikely
-FEW = 1 / 8  # and so does one with less than this share of the most pieces, which would not repay a task
+FEW = 130  # and so does one with fewer pieces, which would not repay training its ELM
 STAGES = 8.0, 4.0, 2.0, 0.0  # log odds from which groups are merged, so that the surest merges come first
 LAST_STAGES = -3.0, -6.0, -np.inf  # the same for the groups that are incomplete
 
@@ -86,7 +86,7 @@ def grouped(graph: Graph, units: np.ndarray, asking: np.ndarray, most: int, prog
             seeking = np.bincount(labels, asking) > 0
             if enough in LAST_STAGES:
                 seeking &= (np.bincount(labels, graph.areas) < INCOMPLETE) | (
-                    np.bincount(labels) < FEW * most
+                    np.bincount(labels) < min(FEW, most / 3)
                 )
             pairs = graph.pairs(labels, seeking, by_style=enough < ALIKE)
             before, labels = labels.max(), _merged(labels, pairs, enough, most)

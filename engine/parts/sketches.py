@@ -13,6 +13,7 @@ from engine.parts.workshop import Workshop
 from engine.work import repeatable
 
 PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
+PAGE_SHAPE = 0.75  # width over height; a page is larger than that area if its pieces are so long
 SURE = 0.9  # the chance from which a join teaches what one page's pieces share
 FEWEST_LESSONS, MOST_LESSONS = 200, 30_000  # such joins
 
@@ -40,6 +41,10 @@ class Sketches:
             rows[places[kept]], styles[places[kept]] = arrays["rows"][kept], arrays["styles"][kept]
         metric = Metric(**division.metric or within("metric/", gauge))
         return cls(workshop, members, within("kind/", gauge), rows, styles, metric)
+
+    @property
+    def largest_part(self) -> int:
+        return self.workshop.largest_part(self.members)
 
     def inward(self, joins: np.ndarray) -> np.ndarray:
         """Those of the case's `JOINS` that are between members, in this numbering."""
@@ -69,5 +74,6 @@ class Sketches:
 
     @repeatable()
     def graph(self, joins: np.ndarray) -> Graph:
-        areas = self.workshop.pile.sizes[self.members].prod(1) / PAGE_AREA
+        sizes = self.workshop.pile.sizes[self.members]
+        areas = sizes.prod(1) / max(PAGE_AREA, PAGE_SHAPE * np.median(sizes.max(1)) ** 2)
         return Graph(joins, areas, self.metric.places(self.styles), self.styles["weight"], self.metric)

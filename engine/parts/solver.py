@@ -47,7 +47,7 @@ def solve(
 ) -> Solved:
     """Lay out the `members`. Scoring learns from the accepted `lessons`; `earlier` work is not repeated."""
     nothing = unplaced(len(workshop.pile))
-    if len(members) <= workshop.largest_part:
+    if len(members) <= workshop.largest_part(members):
         reusable = (
             earlier and not (earlier.gauge or lessons.accepted) and np.isin(members, earlier.members).all()
         )
@@ -80,7 +80,7 @@ def solve(
 
 def extend(workshop: Workshop, members: np.ndarray, layout: Layout, earlier: Division | None) -> Extended:
     """Score those of the `members` that the `earlier` division lacks. The `layout`'s pages stay whole."""
-    if len(members) <= workshop.largest_part:
+    if len(members) <= workshop.largest_part(members):
         parts = workshop.scored([members])
         return Extended(Division(members, parts), parts, members[:0])
     division = _sketched(workshop, members, earlier)
@@ -121,7 +121,7 @@ def _grouped(sketches: Sketches, listed: np.ndarray, held: np.ndarray, asking: n
     backs = workshop.pile.subset(sketches.members).backs
     fronts = np.flatnonzero(backs >= 0)
     units = clusters_of(len(backs), np.r_[held["a"], fronts], np.r_[held["b"], backs[fronts]])
-    return grouped(sketches.graph(listed), units, asking, workshop.largest_part, workshop.progress)
+    return grouped(sketches.graph(listed), units, asking, sketches.largest_part, workshop.progress)
 
 
 def _worth_solving(
@@ -152,7 +152,7 @@ def _patches(sketches: Sketches, new: np.ndarray, listed: np.ndarray) -> list[np
     listed = listed[listed["confidence"] >= WORTH_KEEPING]
     own, other = np.r_[listed["a"], listed["b"]], np.r_[listed["b"], listed["a"]]
     backs = sketches.workshop.pile.subset(sketches.members).backs
-    count = -(-(len(new) + np.isin(own, new).sum()) // sketches.workshop.largest_part)
+    count = -(-(len(new) + np.isin(own, new).sum()) // sketches.largest_part)
     runs = np.array_split(new, min(count, len(new))) if len(new) else []
     patches = (np.union1d(run, other[np.isin(own, run)]) for run in runs)
     return [np.union1d(patch, backs[patch][backs[patch] >= 0]) for patch in patches]

@@ -23,7 +23,7 @@ class Gauging(NamedTuple):
 
     def __call__(self, progress: Progress = silent) -> bytes:
         sample = list(map(unpack, self.sample))
-        own = kind_of_paper(self.settings.kind).gauge(sample, self.settings.seed)
+        own = kind_of_paper(self.settings.kind).gauge(sample, self.settings)
         return pack_arrays(
             {f"kind/{name}": array for name, array in own.items()}
             | {f"metric/{name}": array for name, array in first_metric(sample)._asdict().items()}
@@ -47,11 +47,11 @@ class Scoring(NamedTuple):
     settings: Settings
     lessons: Constraints
     """Its accepted joins are learned from."""
-    whole_case: bool
+    all_there_is: bool
     """If so, the kind is asked even when there is nothing to match, so that it can say why."""
 
     def __call__(self, progress: Progress = silent) -> bytes:
-        if not self.whole_case and (~self.pile.blank).sum() < 2:
+        if not self.all_there_is and (~self.pile.blank).sum() < 2:
             return pack_evidence(UNSCORED)
         fragments, kind = list(map(unpack, self.fragments)), kind_of_paper(self.settings.kind)
         return pack_evidence(

@@ -17,6 +17,7 @@ from engine.work import Progress, in_tasks, is_remote, repeatable
 
 FORM = 1  # raised when what the tasks of this package store changes its meaning
 SAMPLE_PIXELS, SKETCH_PIXELS = 16_000_000, 6_000_000  # of paper, for gauging and for one task of sketching
+PART_PIXELS = 40_000_000  # of paper in one part at most, about 18 pages, which bounds a task's memory
 LONG_PIXELS = 30_000_000  # of paper, from which a step repays starting a process for each core
 NO_CONSTRAINTS = Constraints()
 
@@ -43,9 +44,11 @@ class Workshop:
     def kind(self) -> Kind:
         return kind_of_paper(self.settings.kind)
 
-    @property
-    def largest_part(self) -> int:
-        return getattr(self.kind, "PART", len(self.pile))
+    def largest_part(self, members: np.ndarray) -> int:
+        """The most of these fragments that one task may hold."""
+        if not (hasattr(self.kind, "PART") and len(members)):
+            return len(self.pile)
+        return min(self.kind.PART, max(int(PART_PIXELS / self._pixels(members).mean()), 2))
 
     def gauged(self, members: np.ndarray) -> str:
         """The key of a gauge for sketching these fragments."""
@@ -97,7 +100,8 @@ class Workshop:
 
     def _scoring(self, part: Part, lessons: Constraints) -> tasks.Scoring:
         pile = self.pile.subset(part.members)
-        return tasks.Scoring(self._packed(part), pile, self.settings, lessons, len(pile) == len(self.pile))
+        all_there_is = len(pile) == len(self.pile) or bool(self.pile.blank.all())
+        return tasks.Scoring(self._packed(part), pile, self.settings, lessons, all_there_is)
 
     def _packed(self, part: Part) -> Sequence[Packed]:
         return self.packed(part.members.tolist())

@@ -47,7 +47,7 @@ class ContourCoder:
 
     @classmethod
     def of(cls, fragments: Sequence[Fragment]) -> "ContourCoder":
-        wiggles = np.concatenate([_octaves(fragment) for fragment in fragments])
+        wiggles = np.concatenate([octaves_of(fragment) for fragment in fragments])
         usual = np.median(np.abs(wiggles[::7]), axis=(0, 1)) + 1e-3
         wiggles = np.arcsinh(wiggles / (SQUASH * usual))
         lengths = np.array([len(fragment.mask) for fragment in fragments])
@@ -134,7 +134,7 @@ def _sampled_rows(stride: int, length: int) -> np.ndarray:
     return np.arange(min(stride, length) // 2, length, stride)
 
 
-def _octaves(fragment: Fragment) -> np.ndarray:
+def octaves_of(fragment: Fragment) -> np.ndarray:
     """(rows, 2, octaves)."""
     octaves = np.zeros((len(fragment.mask), 2, len(STRIDES)), np.float32)
     if not len(fragment.rim):

@@ -75,6 +75,16 @@ class Edges:
         return _follow(ink, mask, self.trim if side in (Side.RIGHT, Side.LEFT) else 0)
 
 
+def are_worn(fragments: Sequence[Fragment]) -> bool:
+    """Whether most have the ragged edges of real paper."""
+    return not np.median([fragment.mask.all() for fragment in fragments])
+
+
+def are_exact(fragments: Sequence[Fragment]) -> bool:
+    """Whether the seam network can read them. It counts on fractions of a pixel, which straightening loses."""
+    return not are_worn(fragments) and not np.median([bool(each.to_picture[0, 1]) for each in fragments])
+
+
 def _ink_curve(sample: list[np.ndarray]) -> np.ndarray:
     """A root curve, which brings out the faint tip of a stroke, as far as the paper's own grain allows."""
     levels = np.concatenate([pixels.ravel() for pixels in sample])

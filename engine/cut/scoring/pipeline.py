@@ -11,7 +11,7 @@ from engine.cut.scores import PileScores
 from engine.cut.scoring import appearance
 from engine.cut.scoring.chance import normalised, turn_log_odds
 from engine.cut.scoring.coder import InkCoder, Span
-from engine.cut.scoring.edges import Edges, paper_boxes
+from engine.cut.scoring.edges import Edges, are_exact, are_worn, paper_boxes
 from engine.cut.scoring.elastic import SLIDE_STEP, with_second_look
 from engine.cut.scoring.matching import Matcher, listed_only
 from engine.cut.scoring.probe import Probe
@@ -33,16 +33,14 @@ WORN_BLANK_DISCOUNT = 0.9  # see `InkCoder`; the rest makes up for the shadows a
 def score_pile(
     fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
 ) -> PileScores:
-    worn = not np.median([fragment.mask.all() for fragment in fragments])
     score = _score_strips if settings.kind == "strips" else _score_grid
-    return score(Edges.of(fragments, TRIM if worn else 0), pile, settings.seed, progress)
+    return score(Edges.of(fragments, TRIM if are_worn(fragments) else 0), pile, settings.seed, progress)
 
 
 def _score_grid(edges: Edges, pile: Pile, seed: int, progress: Progress) -> PileScores:
     lattice, inked = Lattice.of(pile, "grid", paper_boxes(edges.fragments)), np.flatnonzero(~pile.blank)
     sides, looks, rng = [], appearance.of_rectangles(edges, inked), np.random.default_rng(seed)
-    # The network counts on fractions of a pixel, which are lost when a piece is straightened.
-    exact = not edges.worn and not np.median([bool(each.to_picture[0, 1]) for each in edges.fragments])
+    exact = are_exact(edges.fragments)
     for side, pairs in train(edges, lattice, lattice.sides, inked, seed, progress).items():
         span = _span(lattice, edges, side, inked, sliding=edges.worn)
         matcher = Matcher.of(span, inked, InkCoder(edges, pairs), progress)

@@ -58,8 +58,8 @@ def partners(rows: np.ndarray, side: Side, asking: np.ndarray, offered: np.ndarr
     return np.stack([asking[query], offered[found[query, rank]]])
 
 
-def log_ratios(rows: np.ndarray, side: Side, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Of each b lying against that side of its a, joined against unrelated."""
+def log_ratios(rows: np.ndarray, side: Side, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of each b lying against that side of its a, joined against unrelated; and its slide, which is 0."""
     scores = np.zeros(len(a), np.float32)
     for start in range(0, len(a), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
@@ -68,7 +68,7 @@ def log_ratios(rows: np.ndarray, side: Side, a: np.ndarray, b: np.ndarray) -> np
         precision = np.add(one["precision"], other["precision"], dtype=np.float32) * (MOST_PRECISION / 255)
         free = np.vecdot(one["free"].astype(np.float32), other["free"].astype(np.float32)) / FREE_STEPS**2
         scores[some] = free - np.vecdot(precision, steps**2) + one["bonus"] + other["bonus"]
-    return scores
+    return scores, np.zeros(len(a))
 
 
 def _keys(tones: np.ndarray) -> np.ndarray:
