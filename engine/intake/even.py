@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from engine.chroma import coloured
 from engine.intake.blank import NOISE_ROWS, noise_of
 from engine.model import Fragment
 
@@ -45,10 +46,9 @@ class Tones(NamedTuple):
 
 
 def exposure_of(fragments: Sequence[Fragment], batch_exposures: int) -> Exposure:
-    sample = _sample(fragments, max(SAMPLE_PIXELS // batch_exposures, LEAST_SAMPLE))
-    levels = _levels(sample)
+    levels = _levels(_sample(fragments, max(SAMPLE_PIXELS // batch_exposures, LEAST_SAMPLE)))
     table = _table(levels, None)
-    colourful = _is_colourful(cv2.LUT(sample[None], table)[0])
+    colourful = _is_colourful(fragments, table)
     noise = noise_of(
         (_mapped(f.picture[::NOISE_ROWS], table, False), f.mask[::NOISE_ROWS]) for f in fragments
     )
@@ -110,10 +110,12 @@ def _table(levels: Levels | None, darkest_ink: float | None) -> np.ndarray:
     return np.rint(np.stack(channels, -1)[None]).astype(np.uint8)
 
 
-def _is_colourful(sample: np.ndarray) -> bool:
-    red, green, blue = sample.T
-    chroma = np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
-    return int(np.count_nonzero(chroma > COLOURFUL)) > COLOUR_SHARE * len(sample)
+def _is_colourful(fragments: Sequence[Fragment], table: np.ndarray) -> bool:
+    lacking = COLOUR_SHARE * sum(np.count_nonzero(fragment.mask) for fragment in fragments)
+    for fragment in fragments:
+        if fragment.picture.ndim == 3 and lacking >= 0:
+            lacking -= np.count_nonzero(coloured(cv2.LUT(fragment.picture, table), COLOURFUL) & fragment.mask)
+    return bool(lacking < 0)
 
 
 def _mapped(picture: np.ndarray, table: np.ndarray, colour: bool) -> np.ndarray:

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from engine.chroma import coloured
 from engine.model import Fragment, Side
 
 SMOOTHING_ROWS = 9  # a median over this many rows follows the cut but not its burrs
 FAINTEST = 4  # levels of ink under which the root curve is straight, on paper without grain
 GRAINS = 8  # and so many times the paper's own grain more
 SHADING = 30  # levels of ink that creases and shadows give to real shreds
-COLOURED = 24  # levels between channels that scanner fringes do not reach
+COLOURED = 24  # levels between channels
 COLOURED_SHARE = 0.01  # of the pixels; less colour than this is not worth three channels
 
 
@@ -26,14 +28,14 @@ class Edges:
     """Pixels dropped from a long edge, where the blade and the backdrop spoil them."""
     to_ink: np.ndarray
     """uint8, (256,): the ink of each level of brightness."""
-    _long_edges: dict[tuple[int, Side], np.ndarray] = field(default_factory=dict)
+    _cuts: dict[tuple[int, Side], np.ndarray | None] = field(default_factory=dict)
+    """Where the paper starts in each row of a band. Following a cut is slow, and several steps need it."""
 
     @classmethod
     def of(cls, fragments: Sequence[Fragment], trim: int) -> "Edges":
-        sample = [fragment.picture[::4, ::4] for fragment in fragments[:200]]
-        shares = [
-            (np.ptp(pixels, axis=2) > COLOURED).mean() if pixels.ndim == 3 else 0.0 for pixels in sample
-        ]
+        pictures = [fragment.picture for fragment in fragments[:200]]
+        shares = [coloured(picture, COLOURED).mean() if picture.ndim == 3 else 0.0 for picture in pictures]
+        sample = [picture[::4, ::4] for picture in pictures]
         return cls(
             fragments,
             bool(np.mean(shares) > COLOURED_SHARE),
@@ -55,24 +57,20 @@ class Edges:
         """uint8 ink, (along, across, channels): rows run down or rightwards, and column 0 is at `side`."""
         if node >= len(self.fragments):
             return self.band(node - len(self.fragments), side.turned(np.pi))[::-1]
-        if not self.trim or side in (Side.BELOW, Side.ABOVE):
-            return self._band(self.fragments[node], side)
-        if (node, side) not in self._long_edges:  # following a cut is slow, and several steps need it
-            self._long_edges[node, side] = self._band(self.fragments[node], side)
-        return self._long_edges[node, side]
+        fragment = self.fragments[node]
+        ink = cv2.LUT(fragment.picture if self.colour else fragment.grey, self.to_ink)
+        if (node, side) not in self._cuts:
+            trim = self.trim if side in (Side.RIGHT, Side.LEFT) else 0
+            self._cuts[node, side] = None if fragment.mask.all() else trim + _cut(_from(side, fragment.mask))
+        starts = self._cuts[node, side]
+        band = np.atleast_3d(_from(side, ink) if starts is None else _shifted(_from(side, ink), starts))
+        return np.broadcast_to(band, (*band.shape[:2], 3)) if self.colour else band
 
-    def _band(self, fragment: Fragment, side: Side) -> np.ndarray:
-        picture = fragment.picture if self.colour else fragment.grey
-        ink, mask = np.atleast_3d(cv2.LUT(picture, self.to_ink)), fragment.mask
-        if self.colour:
-            ink = np.broadcast_to(ink, (*mask.shape, 3))
-        if side in (Side.BELOW, Side.ABOVE):
-            ink, mask = ink.swapaxes(0, 1), mask.T
-        if side in (Side.RIGHT, Side.BELOW):
-            ink, mask = ink[:, ::-1], mask[:, ::-1]
-        if mask.all():
-            return ink
-        return _follow(ink, mask, self.trim if side in (Side.RIGHT, Side.LEFT) else 0)
+
+def _from(side: Side, picture: np.ndarray) -> np.ndarray:
+    """The picture as seen from one side, which becomes its first column."""
+    picture = picture.swapaxes(0, 1) if side in (Side.BELOW, Side.ABOVE) else picture
+    return picture[:, ::-1] if side in (Side.RIGHT, Side.BELOW) else picture
 
 
 def are_worn(fragments: Sequence[Fragment]) -> bool:
@@ -119,11 +117,17 @@ def _usual_inset(mask: np.ndarray) -> float:
     return float(np.median(mask.argmax(1)[mask.any(1)]))
 
 
-def _follow(ink: np.ndarray, mask: np.ndarray, trim: int) -> np.ndarray:
-    rows, columns = mask.shape
-    padded = np.pad(mask.argmax(1), SMOOTHING_ROWS // 2, mode="edge")
-    start = np.sort(np.lib.stride_tricks.sliding_window_view(padded, SMOOTHING_ROWS))[:, SMOOTHING_ROWS // 2]
-    where = np.empty((rows, columns, 2), np.int16)
-    where[..., 0] = start[:, None] + np.arange(trim, columns + trim)
-    where[..., 1] = np.arange(rows)[:, None]
-    return np.atleast_3d(cv2.remap(np.ascontiguousarray(ink), where, None, cv2.INTER_NEAREST))
+def _cut(mask: np.ndarray) -> np.ndarray:
+    """int16, (rows,): the column at which the paper starts, smoothed."""
+    padded = np.pad(mask.argmax(1).astype(np.int16), SMOOTHING_ROWS // 2, mode="edge")
+    return np.sort(sliding_window_view(padded, SMOOTHING_ROWS))[:, SMOOTHING_ROWS // 2].copy()
+
+
+def _shifted(ink: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each row moved left by its start, with no ink coming in on the right."""
+    rows, columns = ink.shape[:2]
+    padded = np.zeros((rows, columns + starts.max(), *ink.shape[2:]), np.uint8)
+    padded[:, :columns] = ink
+    channels = ink[0, 0].size
+    runs = sliding_window_view(padded.ravel(), columns * channels)
+    return runs[(np.arange(rows) * padded.shape[1] + starts) * channels].reshape(ink.shape)

@@ -62,3 +62,15 @@ def test_blank_agrees_with_real_scans(name, shared, truth):
     fragments = read_scans([folder]).fragments
     assert not any(fragment.blank and not known[fragment.sha256] for fragment in fragments)
     assert sum(fragment.blank != known[fragment.sha256] for fragment in fragments) <= 3
+
+
+@pytest.mark.parametrize("pen", [False, True])
+def test_a_scanners_fringes_are_not_colour_but_a_fine_pen_is(tiles, saved, pen):
+    def scanned(tile):
+        picture = np.dstack([np.roll(tile, shift, axis=0) // 4 + 3 * (tile // 4) for shift in (-1, 0, 1)])
+        if pen:
+            picture[40:42, 10:40] = 60, 60, 160
+        return picture
+
+    fragments = read_scans([saved({name: scanned(tile) for name, tile in tiles.items()})]).fragments
+    assert {fragment.picture.ndim for fragment in fragments} == {3 if pen else 2}
