@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 INK_BELOW = 150  # grey level; paper has been evened to white
 PATCH = 48  # pixels: a few letters at 150 dpi
 STRIDES = 2, 2, 2, 1  # of the network's convolutions
+AT_ONCE = 48  # patches, whose units then stay in the processor's cache
 FAINTEST = 60  # grey levels between paper and ink, under which a patch is bare
 FEWEST_INKED = 40  # pixels of a patch; fewer are a speck
 WIDEST_STROKE = 4.0  # pixels; a picture with wider strokes is shrunk to this before it is read
@@ -43,8 +44,10 @@ def quarter_turn_evidence(grey: np.ndarray, *, patches: int = 64) -> np.ndarray:
     if not len(found):
         return np.zeros(4)
     # Reading each patch all four ways round makes the answer turn exactly with the picture.
-    logits = [np.roll(_network(np.rot90(found, -turns, (1, 2))), turns, axis=1) for turns in range(4)]
-    mean = np.mean(logits, axis=0)
+    turned = np.stack([np.rot90(found, -turns, (1, 2)) for turns in range(4)], axis=1)
+    runs = np.array_split(turned.reshape(-1, PATCH, PATCH), -(-4 * len(found) // AT_ONCE))
+    logits = np.concatenate([_network(run) for run in runs]).reshape(-1, 4, 4)
+    mean = np.mean([np.roll(logits[:, turns], turns, axis=1) for turns in range(4)], axis=0)
     evidence = np.maximum(mean - mean.max(1, keepdims=True), -SUREST_PATCH).sum(0, dtype=float)
     return evidence - evidence.mean()
 
@@ -130,13 +133,15 @@ def _at_reading_size(grey: np.ndarray) -> np.ndarray:
 
 def _network(patches: np.ndarray) -> np.ndarray:
     """(n, 4): logits for the clockwise quarter turns that each patch needs."""
-    weights, units = _weights(), network_input(patches)[..., None]
+    # Channels, rows, columns, patches: with the patches last, windows are gathered in long runs.
+    weights, units = _weights(), np.ascontiguousarray(network_input(patches).transpose(1, 2, 0))[None]
     for layer, stride in enumerate(STRIDES):
         kernel = weights[f"kernel{layer}"]  # rows, columns, in, out
         windows = sliding_window_view(units, kernel.shape[:2], axis=(1, 2))[:, ::stride, ::stride]
-        units = np.tensordot(np.moveaxis(windows, 3, 5), kernel, axes=3) + weights[f"bias{layer}"]
+        units = np.tensordot(kernel.transpose(3, 0, 1, 2), windows.transpose(4, 5, 0, 1, 2, 3), axes=3)
+        units += weights[f"bias{layer}"][:, None, None, None]
         np.maximum(units, 0, out=units)
-    return units.mean((1, 2)) @ weights["readout"]
+    return units.mean((1, 2)).T @ weights["readout"]
 
 
 @cache

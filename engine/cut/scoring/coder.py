@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -62,19 +63,24 @@ class ElmPair:
 
     def codes(
         self, bands: IntegralBands, middles: np.ndarray, *, first: bool, blank_discount: float
-    ) -> np.ndarray:
-        """(bands, windows, code + 2); zero, which is no evidence, where a window is off the paper."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct codes (n, code + 2), and which of them each of the `middles` (bands, windows) has.
+
+        A code is zero, which is no evidence, where a window is off the paper.
+        """
         on_paper = (middles >= 0) & (middles < bands.lengths[:, None])
-        windows = bands.at_edge(self.window, np.nonzero(on_paper)[0], middles[on_paper])
-        darkest, blank = windows.max((1, 2, 3), initial=0), np.zeros((1, *windows.shape[1:]), np.float32)
-        inked = darkest > 0  # many windows are bare paper, which needs coding only once
-        distinct = (self.before if first else self.after)(np.concatenate([blank, windows[inked]]))
-        codes = np.zeros((*middles.shape, self.window.code + 2), np.float32)
-        codes[on_paper, :-1] = distinct[np.cumsum(inked) * inked]
+        inked, windows, darkest = bands.at_edge(self.window, np.nonzero(on_paper)[0], middles[on_paper])
+        blank = np.zeros((1, *windows.shape[1:]), np.float32)
+        # Many windows are bare paper, which needs coding only once. Row 0 is for those off the paper.
+        codes = np.zeros((2 + len(windows), self.window.code + 2), np.float32)
+        elm, darkest = self.before if first else self.after, np.r_[0, darkest]
+        codes[1, :-1], codes[2:, :-1] = elm(blank), elm(windows)
         # The last number takes back what two blank windows score against each other.
         taken_back = blank_discount * max(float(self.before(blank)[0] @ self.after(blank)[0]), 0)
-        codes[on_paper, -1] = np.maximum(1 - darkest / INKED_CELL, 0) * (-taken_back if first else 1)
-        return codes * np.float32(self.window.weight) if first else codes
+        codes[1:, -1] = np.maximum(1 - darkest / INKED_CELL, 0) * (-taken_back if first else 1)
+        which = np.zeros(middles.shape, int)
+        which[on_paper] = 1 + np.cumsum(inked) * inked
+        return (codes * np.float32(self.window.weight) if first else codes), which
 
 
 @dataclass(frozen=True)
@@ -91,17 +97,18 @@ class InkCoder:
         bands, parts = self._bands(nodes, span.side), []
         for pair in self.pairs:
             middles = span.starts[nodes, None] + _middles(pair.window, span)
-            parts.append(pair.codes(bands, middles, first=True, blank_discount=self.blank_discount))
+            codes, which = pair.codes(bands, middles, first=True, blank_discount=self.blank_discount)
+            parts.append(codes.take(which, axis=0))
         return np.hstack([part.reshape(len(nodes), -1) for part in parts])
 
     def second_codes(self, span: Span, nodes: np.ndarray) -> np.ndarray:
         bands, parts = self._bands(nodes, span.side.turned(np.pi)), []
         for pair in self.pairs:
-            grain = max(1, min(pair.window.cell, pair.window.stride // 2))  # a smaller slide changes little
-            wanted = _middles(pair.window, span) - np.rint(span.slides / grain).astype(int)[:, None] * grain
-            middles, which = np.unique(wanted, return_inverse=True)
-            codes = pair.codes(bands, span.starts[nodes, None] + middles, first=False, blank_discount=0)
-            parts.append(codes.take(which.ravel(), axis=1).reshape(len(nodes), len(span.slides), -1))
+            middles, order = _slid_middles(pair.window, span)
+            codes, which = pair.codes(
+                bands, span.starts[nodes, None] + middles, first=False, blank_discount=0
+            )
+            parts.append(codes.take(which[:, order], axis=0).reshape(len(nodes), len(span.slides), -1))
         return np.concatenate(parts, axis=2)
 
     def rows(self, span: Span) -> np.ndarray:
@@ -111,7 +118,16 @@ class InkCoder:
 
     def _bands(self, nodes: np.ndarray, side: Side) -> IntegralBands:
         depth = max(sum(pair.window.columns) for pair in self.pairs)
-        return IntegralBands([self.edges.band(node, side) for node in nodes.tolist()], depth)
+        gap = max(pair.window.height for pair in self.pairs)
+        return IntegralBands([self.edges.band(node, side) for node in nodes.tolist()], depth, gap)
+
+
+@lru_cache(maxsize=8)
+def _slid_middles(window: EdgeWindow, span: Span) -> tuple[np.ndarray, np.ndarray]:
+    """The rows on which any slide centres a window, and which of them each slide's windows take in turn."""
+    grain = max(1, min(window.cell, window.stride // 2))  # a smaller slide changes little
+    wanted = _middles(window, span) - np.rint(span.slides / grain).astype(int)[:, None] * grain
+    return np.unique(wanted.ravel(), return_inverse=True)
 
 
 def _middles(window: EdgeWindow, span: Span) -> np.ndarray:

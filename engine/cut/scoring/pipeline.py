@@ -56,7 +56,11 @@ def _score_grid(edges: Edges, pile: Pile, seed: int, progress: Progress) -> Pile
 def _score_strips(edges: Edges, pile: Pile, seed: int, progress: Progress) -> PileScores:
     lattice = Lattice.of(pile, "strips", paper_boxes(edges.fragments), turning=True)
     small, factor = shrunk(edges.fragments) if edges.worn else (edges.fragments, 1.0)
-    shortlist = _shortlist(edges if factor == 1 else Edges.of(small, edges.trim), pile, seed, progress)
+    if factor == 1:
+        shortlist = _shortlist(edges, lattice, pile, seed, progress)
+    else:
+        reduced = Lattice.of(pile, "strips", paper_boxes(small), turning=True)
+        shortlist = _shortlist(Edges.of(small, edges.trim), reduced, pile, seed, progress)
     shortlist["slide"] *= factor
     scores = listed_only(shortlist, lattice.nodes)
     scores = normalised(scores, np.unique(shortlist["a"]), np.random.default_rng(seed))
@@ -65,9 +69,8 @@ def _score_strips(edges: Edges, pile: Pile, seed: int, progress: Progress) -> Pi
     )
 
 
-def _shortlist(edges: Edges, pile: Pile, seed: int, progress: Progress) -> np.ndarray:
+def _shortlist(edges: Edges, lattice: Lattice, pile: Pile, seed: int, progress: Progress) -> np.ndarray:
     """`SCORED`: the best seams of strips. Blank ones are scored only if they have contours to go by."""
-    lattice = Lattice.of(pile, "strips", paper_boxes(edges.fragments), turning=True)
     inked = np.flatnonzero(~np.tile(pile.blank, 2))
     sliding = bool(edges.worn or np.ptp(lattice.sizes[:, 1]) > SLIDE_STEP)
     pairs = train(edges, lattice, [Side.RIGHT], inked, seed, progress)[Side.RIGHT]

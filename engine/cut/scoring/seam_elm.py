@@ -14,6 +14,7 @@ LEARNING_RATE = 0.02
 MOMENTUM, SMOOTHING = 0.9, 0.99  # Adam's two decay rates
 WHITENING_RIDGE = 0.05  # hidden units are decorrelated so that few steps suffice, but not down to their noise
 SAMPLE = 2048  # windows enough to measure the hidden units' spread
+SCORE_RANGE = -25, 45  # nats from the usual true pair's score, within which float32 holds the odds
 RAREST_MATCH = 7.0  # nats; a chance pair that scores higher is a true one, and is left out of the level
 
 
@@ -99,10 +100,10 @@ def _whitening(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _contrast_gradient(scores: np.ndarray) -> np.ndarray:
     """Of softmax cross-entropy along both rows and columns, with the true pairs on the diagonal."""
-    odds = np.zeros_like(scores)
-    for axis in (0, 1):
-        shares = np.exp(np.maximum(scores - scores.max(axis, keepdims=True), -30))
-        odds += shares * (1 / shares.sum(axis, keepdims=True))
+    odds = scores - np.trace(scores) / len(scores)
+    np.exp(odds.clip(*SCORE_RANGE, out=odds), out=odds)
+    ones = np.ones(len(odds), np.float32)
+    odds *= 1 / (odds @ ones)[:, None] + 1 / (ones @ odds)
     odds.flat[:: len(odds) + 1] -= 2
     return odds
 

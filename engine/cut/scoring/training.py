@@ -58,10 +58,13 @@ def train(
     for side in sides:
         across, along = usual[side], usual[1 - side]
         widths = (sizes[sample, side] - 2 * edges.trim).astype(int)
+        windows = _windows(side, int(along), worn=edges.worn)
         bands = IntegralBands(
-            [edges.band(node, side.turned(np.pi)) for node in sample.tolist()], max(widths.max(), 2)
+            [edges.band(node, side.turned(np.pi)) for node in sample.tolist()],
+            max(widths.max(), 2),
+            max(window.height for window in windows),
         )
-        for window in _windows(side, int(along), worn=edges.worn):
+        for window in windows:
             brief = replace(
                 window, steps=min(window.steps, 1 + int(bands.lengths @ widths.clip(0)) // PIXELS_PER_STEP)
             )

@@ -8,6 +8,7 @@ import numpy as np
 
 BLANK_KEPT = 0.15  # blank windows teach little, so most are dropped from training
 INK_ABOVE_PAPER = 0.02
+AT_ONCE = 1024  # windows, whose corners then stay in the processor's cache
 ALIKE = 4  # cuts through the same rows of one fragment: the hardest to tell apart, as on a real page
 
 
@@ -43,37 +44,60 @@ class EdgeWindow:
 
 
 class IntegralBands:
-    """Bands laid end to end and summed, so that any cell's mean ink takes four look-ups."""
+    """Bands laid end to end and summed, so that any cell's mean ink takes four look-ups.
 
-    def __init__(self, bands: Sequence[np.ndarray], depth: int) -> None:
-        self.lengths = np.array([len(band) for band in bands])
-        self.starts = np.cumsum(self.lengths) - self.lengths
-        laid = np.zeros((self.lengths.sum(), depth, bands[0].shape[2]), np.uint8)
+    Bare rows lie between them, enough for windows up to `tallest` pixels high to overhang a band's end.
+    """
+
+    def __init__(self, bands: Sequence[np.ndarray], depth: int, tallest: int) -> None:
+        self.lengths, gap = np.array([len(band) for band in bands]), tallest // 2 + 2
+        self.starts = np.cumsum(self.lengths + gap) - self.lengths
+        laid = np.zeros(((self.lengths + gap).sum() + gap, depth, bands[0].shape[2]), np.uint8)
         for start, band in zip(self.starts, bands, strict=True):
             laid[start : start + len(band), : band.shape[1]] = band[:, :depth]
         self._sums = np.atleast_3d(cv2.integral(laid, sdepth=cv2.CV_32S))
 
     def _corner_rows(self, window: EdgeWindow, band: np.ndarray, middle: np.ndarray) -> np.ndarray:
-        rows = middle[:, None] + (np.arange(window.rows + 1) * window.cell - window.height // 2)
-        return np.clip(rows, 0, self.lengths[band, None]) + self.starts[band, None]
+        """(rows + 1, n)."""
+        return (
+            self.starts[band]
+            + middle
+            - window.height // 2
+            + window.cell * np.arange(window.rows + 1)[:, None]
+        )
 
-    def at_edge(self, window: EdgeWindow, band: np.ndarray, middle: np.ndarray) -> np.ndarray:
-        """Windows (n, rows, columns, channels) at column 0 of each band, centred on row `middle`."""
-        columns = np.diff(self._sums[:, np.cumsum((0, *window.columns))], axis=1)
-        return _means(window, np.diff(columns.take(self._corner_rows(window, band, middle), axis=0), axis=1))
+    def at_edge(
+        self, window: EdgeWindow, band: np.ndarray, middle: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Of the windows at column 0 of each band, centred on row `middle`: which have any ink; those
+        windows, (n, rows, columns, channels); and the mean ink of each one's darkest cell."""
+        # Channels, columns, rows: NumPy is quick along the last axis only, so that is the long one.
+        columns = np.diff(self._sums.T[:, np.cumsum((0, *window.columns))], axis=1)
+        cells = _means(window, columns[..., window.cell :] - columns[..., : -window.cell])
+        tops = self._corner_rows(window, band, middle)[:-1]
+        darkest = cells.max((0, 1)).take(tops).max(0)
+        inked = darkest > 0
+        return inked, np.ascontiguousarray(cells.T).take(tops.T[inked], axis=0), darkest[inked]
 
     def inside(
         self, window: EdgeWindow, band: np.ndarray, middle: np.ndarray, cut: np.ndarray, way: int
     ) -> np.ndarray:
         """Windows that start at column `cut` and reach rightwards (`way` 1) or leftwards (-1)."""
         _, width, channels = self._sums.shape
-        columns = np.clip(cut[:, None] + way * np.cumsum((0, *window.columns)), 0, width - 1)
-        corners = self._corner_rows(window, band, middle)[:, :, None] * width + columns[:, None, :]
-        sums = self._sums.reshape(-1, channels).take(corners, axis=0)
-        return _means(window, way * np.diff(np.diff(sums, axis=1), axis=2))
+        windows = np.empty((len(band), window.rows, len(window.columns), channels), np.float32)
+        for start in range(0, len(band), AT_ONCE):
+            run = slice(start, start + AT_ONCE)
+            columns = np.clip(cut[run] + way * np.cumsum((0, *window.columns))[:, None], 0, width - 1)
+            corners = self._corner_rows(window, band[run], middle[run])[:, None] * width + columns
+            for channel in range(channels):
+                sums = self._sums.ravel()[channel:].take(corners * channels)
+                cells = _means(window, way * np.diff(np.diff(sums, axis=0), axis=1))
+                windows[run, ..., channel] = cells.transpose(2, 0, 1)
+        return windows
 
 
 def _means(window: EdgeWindow, sums: np.ndarray) -> np.ndarray:
+    """From the sums of cells, (..., columns, n)."""
     means = sums.astype(np.float32)
     means *= (1 / (255 * window.cell * np.array(window.columns, np.float32)))[:, None]
     return means
