@@ -16,6 +16,7 @@ LEGIBLE = 6.0  # pixels of inked edge, on the barer side, from which a seam is m
 BARE_SEAM = 0.03  # the chance that a person can judge a machine's cut that no ink crosses
 MARGIN_LINE = 0.8  # of a piece's length, for which a thin line runs along it
 LINE_CONTRAST = 12  # grey levels by which such a line is darker than the paper beside it
+ACROSS_LINE = np.ones((7, 1), np.uint8)  # wider than such a line
 STRAIGHT = 0.8  # pixels by which a machine-cut edge of the page strays from a line
 
 TRAITS = np.dtype(
@@ -41,30 +42,39 @@ def _traits(fragment: Fragment) -> tuple[object, ...]:
     ink = (grey < INK_BELOW) & mask
     paper = cv2.mean(fragment.picture, (mask & (grey > PAPER_ABOVE)).view(np.uint8))
     views = (mask[:, ::-1], ink[:, ::-1]), (mask[::-1].T, ink[::-1].T), (mask, ink), (mask.T, ink.T)
-    starts = [edge.argmax(1) for edge, _ in views]
-    edge_ink = [_edge_ink(inked, start) for (_, inked), start in zip(views, starts, strict=True)]
-    corners = fragment.polygon()
-    run = np.hypot(*(corners - np.roll(corners, 1, 0)).T).max() / min(fragment.size)
-    middle = slice(mask.shape[1] // 6, -(mask.shape[1] // 6) or None)
-    flat = min(starts[side][middle].std() for side in (Side.BELOW, Side.ABOVE)) < STRAIGHT
+    if mask.all() and min(mask.shape) >= EDGE_DEPTH:  # a rectangle's edges need no following
+        rims = [inked.T[1:EDGE_DEPTH] for _, inked in views]
+        run, flat = max(mask.shape) / min(mask.shape), True
+    else:
+        starts = [edge.argmax(1) for edge, _ in views]
+        rims = [_inside_edge(inked, start) for (_, inked), start in zip(views, starts, strict=True)]
+        corners = fragment.polygon()
+        run = np.hypot(*(corners - np.roll(corners, 1, 0)).T).max() / min(fragment.size)
+        middle = slice(mask.shape[1] // 6, -(mask.shape[1] // 6) or None)
+        flat = min(starts[side][middle].std() for side in (Side.BELOW, Side.ABOVE)) < STRAIGHT
+    edge_ink = [_by_stretch(rim.any(0)) for rim in rims]
     x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
     bare = np.array([x, y, mask.shape[1] - x - width, mask.shape[0] - y - height]) / (fragment.size * 2)
     shade = paper[:3] if fragment.picture.ndim == 3 else paper[:1] * 3
-    return edge_ink, ink.sum(), shade, _has_margin_line(grey, mask), run, flat, bare.max()
+    return edge_ink, np.count_nonzero(ink), shade, _has_margin_line(grey, mask), run, flat, bare.max()
 
 
-def _edge_ink(ink: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Each row of `ink` runs inward from one edge, and the paper begins at its place in `starts`."""
-    columns = np.minimum(starts[:, None] + np.arange(1, EDGE_DEPTH), ink.shape[1] - 1)
-    inked = np.take_along_axis(ink, columns, 1).any(1)
-    return np.bincount(np.arange(len(ink)) * STRETCHES // len(ink), inked, STRETCHES).clip(0, 255)
+def _inside_edge(ink: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """(depths, rows). Each row of `ink` runs inward from an edge, and its paper begins at `starts`."""
+    columns = np.minimum(starts + np.arange(1, EDGE_DEPTH)[:, None], ink.shape[1] - 1)
+    return ink[np.arange(len(ink)), columns]
+
+
+def _by_stretch(inked: np.ndarray) -> np.ndarray:
+    return np.minimum(np.bincount(inked.nonzero()[0] * STRETCHES // len(inked), minlength=STRETCHES), 255)
 
 
 def _has_margin_line(grey: np.ndarray, mask: np.ndarray) -> bool:
-    darker = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((1, 7), np.uint8)) > LINE_CONTRAST
-    inside = cv2.erode(mask.view(np.uint8), np.ones((1, 7), np.uint8), borderValue=(0,))
-    line = cv2.dilate((darker & (inside > 0)).view(np.uint8), np.ones((1, 3), np.uint8))
-    return bool(line.mean(0).max() > MARGIN_LINE)
+    # On its side, since OpenCV is several times as fast on long rows.
+    grey, paper = cv2.transpose(grey), cv2.transpose(mask.view(np.uint8))
+    darker = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, ACROSS_LINE) > LINE_CONTRAST
+    line = cv2.dilate(darker * cv2.erode(paper, ACROSS_LINE, borderValue=(0,)), ACROSS_LINE[:3])
+    return bool(cv2.reduce(line, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).max() > MARGIN_LINE * len(mask))
 
 
 def legibility(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:

@@ -80,17 +80,16 @@ class Backdrop:
             return piece
         mask = piece.paper
         core = cv2.erode(mask, np.ones((2 * depth + 1,) * 2), None, (-1, -1), 1, cv2.BORDER_CONSTANT, 0)
-        rim = np.flatnonzero(cv2.subtract(mask, core) > 0)
-        share = np.concatenate([bands[0] for _, bands in _measured(piece.pixels, [[*255 * hue, 0]])])
-        # What the paper nearby has of the card's hue is its own colour, and stays.
-        card = cv2.subtract(share, cv2.erode(share, np.ones((2 * depth + 3,) * 2))).take(rim) / np.float32(
-            255
-        )
+        rim = np.flatnonzero(mask > core)
         pixels, mask = piece.pixels.copy(), mask.copy()
-        mixed, colours = np.minimum(card, MUCH_CARD)[:, None], pixels.reshape(-1, 3)
-        colours[rim] = np.clip(
-            (colours.take(rim, 0) - mixed * self.colour.astype(np.float32)) / (1 - mixed), 0, 255
-        )
+        share = cv2.extractChannel(cv2.transform(pixels, _three_rows([[*255 * hue, 0]])), 0)
+        # What the paper nearby has of the card's hue is its own colour, and stays.
+        nearby = cv2.erode(share, np.ones((2 * depth + 3,) * 2))
+        card = (share.take(rim) - nearby.take(rim)) / np.float32(255)
+        mixed, levels = np.minimum(card, MUCH_CARD), pixels.reshape(-1)
+        for channel, level in enumerate(self.colour.astype(np.float32)):
+            places = 3 * rim + channel
+            levels[places] = np.clip((levels[places] - mixed * level) / (1 - mixed), 0, 255).astype(np.uint8)
         # With much card in it, a dark pixel may as well be shadow as ink.
         mask.put(rim[card > MUCH_CARD], 0)
         return replace(piece, pixels=pixels, mask=mask)
@@ -168,7 +167,8 @@ def _off_hue(pixels: np.ndarray, local: np.ndarray, hue: np.ndarray, colour: np.
     pen = bold_pen(mask)
     scratch = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, pen)
     mask |= cv2.bitwise_and(other, scratch, scratch)
-    mask |= cv2.morphologyEx(other, cv2.MORPH_OPEN, pen, scratch)
+    if cv2.hasNonZero(cv2.erode(other, pen, scratch)):
+        mask |= cv2.dilate(scratch, pen)
     return mask
 
 
@@ -176,11 +176,16 @@ def _measured(
     pixels: np.ndarray, measures: list[list[float]]
 ) -> Iterator[tuple[slice, Sequence[np.ndarray]]]:
     """Up to three affine functions of each pixel's RGB, in bands of rows that fit the processor's cache."""
-    matrix = np.zeros((3, 4))  # OpenCV is thirty times as fast at three channels to three as at three to one
-    matrix[: len(measures)] = measures
-    band = max(1, BAND_PIXELS // pixels.shape[1])
+    matrix, band = _three_rows(measures), max(1, BAND_PIXELS // pixels.shape[1])
     for top in range(0, len(pixels), band):
         yield slice(top, top + band), cv2.split(cv2.transform(pixels[top : top + band], matrix))
+
+
+def _three_rows(measures: list[list[float]]) -> np.ndarray:
+    """OpenCV is thirty times as fast at transforming three channels to three as to fewer."""
+    matrix = np.zeros((3, 4))
+    matrix[: len(measures)] = measures
+    return matrix
 
 
 def _over(differences: np.ndarray, level: float) -> np.ndarray:

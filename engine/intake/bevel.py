@@ -16,13 +16,15 @@ BARE = 0.3  # of the paper's tint, which a bevel has less than
 BRIGHT = 0.75  # of the paper's brightest channel; ink has no tint either, but is dark
 WIDEST = 0.2  # of the shred's width
 LEAST_KEPT = 0.7  # of the area: a piece that would lose more is white paper with a tinted picture on it
+LARGE = 120_000  # pixels; of a larger piece, fewer rows are sampled for the paper's colour
 SMOOTHING = 1.2  # pixels
 
 
 def without_bevel(piece: Piece) -> Piece:
     if piece.mask is None or piece.pixels.ndim == 2:
         return piece
-    sample = piece.pixels[::3, ::3][piece.mask[::3, ::3] > 0]
+    rows = 3 * (1 + piece.mask.size // LARGE)
+    sample = piece.pixels[::rows, ::3][piece.mask[::rows, ::3] > 0]
     paper = np.median(sample, axis=0).astype(np.float32) if len(sample) else np.ones(3)
     if np.ptp(paper) <= TINTED * paper.max():
         return piece

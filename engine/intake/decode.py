@@ -9,6 +9,7 @@ from io import BytesIO
 
 import cv2
 import numpy as np
+import simplejpeg
 from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from engine.intake.depth import eight_bits
@@ -26,6 +27,7 @@ Image.MAX_IMAGE_PIXELS = None
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 FORMATS = ("BMP", "PNG", "JPEG", "WEBP", "GIF", "PPM", "JPEG2000", "DIB", "AVIF")
+START_OF_JPEG = b"\xff\xd8"
 LEAST_DPI = 100  # 1, 72 and 96 are what programs write when they do not know
 HUGE_PIXELS = 50_000_000  # decoding takes 7 bytes a pixel, so finer scans than 600 dpi take turns
 BAND_ROWS = 256
@@ -75,7 +77,7 @@ def decode(source: Source, frames: Container[int] | None = None) -> Iterator[Sca
     try:
         for frame, image in _pages(source, frames):
             with _ONE_AT_A_TIME if image.width * image.height > HUGE_PIXELS else nullcontext():
-                scan = _plain(frame, image)
+                scan = _plain(frame, image, source.data)
                 if getattr(image, "n_frames", 1) == 1:
                     image.close()
             yield scan
@@ -141,7 +143,8 @@ def _with_square_pixels(image: Image.Image) -> tuple[Image.Image, float | None]:
     return image.resize(size, Image.Resampling.BOX), round(dpi)
 
 
-def _plain(frame: int, image: Image.Image) -> Scan:
+def _plain(frame: int, image: Image.Image, data: bytes) -> Scan:
+    """`data` is the file that the image is from."""
     if image.mode.startswith(("I", "F")):
         shallow = Image.fromarray(eight_bits(np.asarray(image)))
         shallow.info["dpi"] = image.info.get("dpi", (0, 0))
@@ -149,7 +152,7 @@ def _plain(frame: int, image: Image.Image) -> Scan:
     image, dpi = _with_square_pixels(image)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     mode += "A" if image.has_transparency_data else ""
-    pixels = _as_array(image, mode)
+    pixels = _as_array(image, mode, data)
     opaque = None
     if mode.endswith("A"):
         alpha = cv2.extractChannel(pixels, len(mode) - 1)
@@ -159,8 +162,12 @@ def _plain(frame: int, image: Image.Image) -> Scan:
     return Scan(frame, _grey_if_colourless(pixels), opaque, dpi)
 
 
-def _as_array(image: Image.Image, mode: str) -> np.ndarray:
-    """Pillow makes two passing copies of what it hands over, so a huge picture goes in bands."""
+def _as_array(image: Image.Image, mode: str, data: bytes) -> np.ndarray:
+    """Pillow makes two passing copies of what it hands over. So a JPEG file that needs no turning or
+    converting is decoded without it, and any other huge picture goes in bands."""
+    if image.format == "JPEG" and image.mode == mode == "RGB" and data.startswith(START_OF_JPEG):
+        with suppress(ValueError):  # Pillow knows more of the rare kinds
+            return simplejpeg.decode_jpeg(data, strict=False)
     if image.width * image.height <= HUGE_PIXELS:
         return np.asarray(image if image.mode == mode else image.convert(mode))
     pixels = np.empty((image.height, image.width, len(mode)), np.uint8).squeeze()

@@ -22,26 +22,30 @@ def off_flat(pixels: np.ndarray, pen: np.ndarray) -> np.ndarray | None:
     border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     border = border.reshape(len(border), -1)
     level = int(np.partition(border[:, 0], len(border) // 2)[len(border) // 2])
-    flat = (np.abs(border - np.int16(level)) <= FLAT).all(1)
-    if EXTREME < level < 255 - EXTREME or flat.mean() < FLAT_SHARE:
+    if EXTREME < level < 255 - EXTREME:
+        return None
+    if np.count_nonzero((np.abs(border - np.int16(level)) <= FLAT).all(1)) < FLAT_SHARE * len(border):
         return None
     distance = cv2.absdiff(pixels, np.full(4, level, float))
     if distance.ndim == 3:
         red, green, blue = cv2.split(distance)
         distance = cv2.max(cv2.max(red, green), blue)
-    plain = cv2.compare(distance, np.array(PLAINLY_PAPER), cv2.CMP_GT)
+    plain = _beyond(distance, PLAINLY_PAPER)
     if cv2.countNonZero(plain) < LEAST_PAPER * plain.size:
         return None
     # Just outside most of the outline there is only backdrop, which shows how much compression disturbs it.
     outside = distance[cv2.dilate(plain, np.ones((7, 7))) > cv2.dilate(plain, np.ones((5, 5)))]
-    noise = float(np.quantile(outside, 0.6)) if len(outside) else 0.0
-    mask = cv2.compare(distance, np.array(min(FLAT + 5 * noise, PLAINLY_PAPER)), cv2.CMP_GT)
+    noise = np.searchsorted(np.bincount(outside).cumsum(), 0.6 * len(outside))
+    mask = _beyond(distance, min(FLAT + 5 * int(noise), PLAINLY_PAPER))
     if level <= EXTREME:
         mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, pen)
     # A blurred edge lies where the picture is half-way from the backdrop to the paper behind it.
-    rim = mask > cv2.erode(mask, NEIGHBOURS)
-    mask[rim & (distance < cv2.dilate(distance, NEIGHBOURS) // 2)] = 0
-    return mask
+    solid = cv2.compare(distance, cv2.dilate(distance, NEIGHBOURS) // 2, cv2.CMP_GE)
+    return cv2.erode(mask, NEIGHBOURS) | (mask & solid)
+
+
+def _beyond(distance: np.ndarray, levels: int) -> np.ndarray:
+    return cv2.threshold(distance, levels, 255, cv2.THRESH_BINARY)[1]
 
 
 def with_clean_rim(piece: Piece) -> np.ndarray:

@@ -15,6 +15,8 @@ FULL_WIDTH = 0.12  # a row further than this from the usual width is chewed, or 
 BEND_SMOOTHING = 0.7  # strip widths; paper cannot bend in its own plane more sharply than this
 STRAIGHT, NO_RIM = np.zeros(0, np.float32), np.zeros((0, 2), np.float32)
 
+Box = tuple[slice, slice]
+
 
 class Working(NamedTuple):
     """The fields of the same names in `Fragment`."""
@@ -42,9 +44,18 @@ def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
     turn, size = _upright(cover, lean)
     bend = _bend(cv2.warpAffine(cover, by_index(turn), size))
     x, y = unbending(turn, bend, size[0])
-    picture = cv2.remap(picture, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     cover = cv2.remap(cover, x, y, cv2.INTER_LINEAR)
-    return _cropped(picture, cover, turn @ to_small, bend, _rim(cover), _rim(cover.T))
+    mask, box = _paper_in(cover)
+    picture = cv2.remap(picture, x[box], y[box], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    top, left = (side.start for side in box)
+    return Working(
+        picture,
+        mask,
+        _shifted(turn @ to_small, box),
+        bend[box[0]] if np.abs(bend).max() > 1e-3 else STRAIGHT,
+        _rim(cover)[box[0]] - left,
+        _rim(cv2.transpose(cover))[box[1]] - top,
+    )
 
 
 def squared(piece: Piece, shrink: float, size: tuple[int, int]) -> Working:
@@ -75,8 +86,8 @@ def _reduced(piece: Piece, shrink: float) -> tuple[np.ndarray, np.ndarray, np.nd
 
     paper, cover = small(cv2.copyTo(piece.pixels, piece.mask)), small(piece.mask)
     weight = cover if paper.ndim == 2 else cv2.merge([cover] * 3)
-    wide_paper, wide_weight = (cv2.boxFilter(a, cv2.CV_32F, (5, 5)) for a in (paper, weight))
-    picture = cv2.divide(wide_paper, wide_weight + 1e-3, scale=255, dtype=cv2.CV_8U)
+    wide_paper, wide_weight = (cv2.boxFilter(a, cv2.CV_16U, (5, 5), normalize=False) for a in (paper, weight))
+    picture = cv2.convertScaleAbs(cv2.divide(wide_paper, wide_weight, scale=255))
     cv2.copyTo(cv2.divide(paper, weight, scale=255), (cover >= 64).view(np.uint8), picture)
     x, y = piece.origin
     return picture, cover, np.array([[1, 0, -x], [0, 1, -y], [0, 0, shrink]]) / shrink
@@ -115,23 +126,23 @@ def _bend(cover: np.ndarray) -> np.ndarray:
 def _rim(cover: np.ndarray) -> np.ndarray:
     """(h, 2): where each row's paper starts and ends, by how much lies either side of the middle."""
     middle = cover.shape[1] // 2
-    left, right = (half.sum(1, np.float32) / 255 for half in (cover[:, :middle], cover[:, middle:]))
+    left, right = (half.sum(1, np.uint32) for half in (cover[:, :middle], cover[:, middle:]))
+    left, right = left.astype(np.float32) / 255, right.astype(np.float32) / 255
     return np.stack([middle - left, middle + right], axis=1)
 
 
-def _cropped(
-    picture: np.ndarray,
-    cover: np.ndarray,
-    to_picture: np.ndarray,
-    bend: np.ndarray = STRAIGHT,
-    rim: np.ndarray = NO_RIM,
-    ends: np.ndarray = NO_RIM,
-) -> Working:
+def _cropped(picture: np.ndarray, cover: np.ndarray, to_picture: np.ndarray) -> Working:
+    mask, box = _paper_in(cover)
+    return Working(np.array(picture[box]), mask, _shifted(to_picture, box))
+
+
+def _paper_in(cover: np.ndarray) -> tuple[np.ndarray, Box]:
+    """The mask, cropped to the paper, and the part of `cover` that it shows."""
     mask = cover >= min(SOLID, cover.max())
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     box = np.s_[y : y + height, x : x + width]
-    shifted = to_picture[:2] - [[0, 0, x], [0, 0, y]]
-    bend = bend[box[0]] if np.abs(bend).max(initial=0) > 1e-3 else bend[:0]
-    return Working(
-        np.array(picture[box]), np.array(mask[box]), shifted, bend, rim[box[0]] - x, ends[box[1]] - y
-    )
+    return np.array(mask[box]), box
+
+
+def _shifted(to_picture: np.ndarray, box: Box) -> np.ndarray:
+    return to_picture[:2] - [[0, 0, box[1].start], [0, 0, box[0].start]]
