@@ -79,7 +79,7 @@ def are_worn(fragments: Sequence[Fragment]) -> bool:
 
 
 def are_exact(fragments: Sequence[Fragment]) -> bool:
-    """Whether the seam network can read them. It counts on fractions of a pixel, which straightening loses."""
+    """Whether the seam network can read them. Straightening loses the fractions that it needs."""
     return not are_worn(fragments) and not np.median([bool(each.to_picture[0, 1]) for each in fragments])
 
 

@@ -67,7 +67,9 @@ def test_blank_agrees_with_real_scans(name, shared, truth):
 @pytest.mark.parametrize("pen", [False, True])
 def test_a_scanners_fringes_are_not_colour_but_a_fine_pen_is(tiles, saved, pen):
     def scanned(tile):
-        picture = np.dstack([np.roll(tile, shift, axis=0) // 4 + 3 * (tile // 4) for shift in (-1, 0, 1)])
+        picture = np.dstack([tile] * 3)
+        picture[10:20] = 255
+        picture[13:16, 10:60] = [[(255, 220, 185)], [(0, 0, 0)], [(185, 220, 255)]]  # a stroke, and its fringes
         if pen:
             picture[40:42, 10:40] = 60, 60, 160
         return picture
