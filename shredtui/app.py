@@ -5,6 +5,7 @@ import signal
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import ClassVar
@@ -13,12 +14,12 @@ from textual import events
 from textual.binding import BindingType
 from textual.filter import LineFilter, NoColor
 
-from engine.case import Case, Outdated, StorageError
+from engine.case import Case, Outdated, Overtaken, StorageError
 from engine.work import Progress
 from shredtui.dialogs.asking import Notice
 from shredtui.dialogs.job import JobScreen
 from shredtui.keymap import key
-from shredtui.messages import Open, Painted, Reopen
+from shredtui.messages import NEW_PIECES, Open, Painted, Reopen
 from shredtui.navigation import Navigator
 from shredtui.preview.look import Look
 from shredtui.screens.base import CaseScreen
@@ -34,7 +35,6 @@ from shredtui.workspace import Workspace
 
 POLL_SECONDS = 0.5  # for colleagues' decisions, which must show within two seconds
 AT_REST = 1.0  # seconds without a key, after which the operator's place is written down
-NEW_PIECES = "The case has new pieces, and was opened again."
 
 
 class ReviewApp(DiscreetApp, inherit_bindings=False):
@@ -84,10 +84,11 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._end, 128 + signal.SIGTERM)
         self._link.ask_about_graphics(kitty=self._terminal.may_speak_kitty)
         self.set_interval(POLL_SECONDS, self._poll)
-        self._open_case(self._opening_title, "")
+        self._open_case(self._opening_title)
 
-    def _open_case(self, title: str, notice: str) -> None:
-        memory = self._navigator.memory if self._navigator else None
+    def _open_case(self, title: str, notice: str = "", overtaken: Overtaken | None = None) -> None:
+        before = self._navigator
+        memory = before.memory if before else None
         if self._navigator:
             self._look, self._out = self.workspace.look, self.workspace.out
         self._navigator = None
@@ -103,6 +104,11 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             self.workspace.say(notice or self.workspace.words.greeting())
             self._navigator = Navigator(self, self.workspace)
             await self._navigator.resume(memory or case.recall())
+            if before:
+                await before.close()
+            if overtaken and (screen := self._navigator.screen):
+                screen.decisions.commit(partial(case.resubmit, overtaken))
+                screen.update()
             if self._introduction and self._navigator.screen:
                 self._navigator.screen.ask(Notice(self._introduction), lambda _: None)
                 self._introduction = ""
@@ -111,7 +117,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
 
     def on_reopen(self, message: Reopen) -> None:
         if self._navigator:
-            self._open_case("Opening the case again", message.notice)
+            self._open_case("Opening the case again", message.notice, message.overtaken)
 
     async def action_quit(self) -> None:
         """A receipt that came after we had gone would be typed into the operator's shell."""
@@ -208,7 +214,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         try:
             changed = case.refresh()
         except Outdated:
-            self.post_message(Reopen(NEW_PIECES))
+            self.post_message(Reopen())
             return
         except StorageError as error:
             workspace.warn(str(error))

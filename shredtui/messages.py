@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+from engine.case import Overtaken
 from shredtui.places import Place
+
+NEW_PIECES = "The case has new pieces, and was opened again."
 
 
 @dataclass
@@ -29,4 +32,6 @@ class Painted(Message):
 class Reopen(Message):
     """The case has new fragments, so it must be opened again."""
 
-    notice: str
+    notice: str = NEW_PIECES
+    overtaken: Overtaken | None = None
+    """A decision that the new fragments came ahead of, which is then made."""

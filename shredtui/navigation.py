@@ -81,6 +81,13 @@ class Navigator:
         elif screen is not before or not screen.is_current:
             await (app.switch_screen if isinstance(app.screen, CaseScreen) else app.push_screen)(screen)
 
+    async def close(self) -> None:
+        """Let go of the screens, and so of the case that they showed."""
+        for screen in self._screens.values():
+            if screen not in self._app.screen_stack:
+                self._app.uninstall_screen(screen)
+                await screen.remove()
+
     @property
     def memory(self) -> dict[str, Any]:
         trail = [*self._trail, self.screen.place] if self.screen else self._trail

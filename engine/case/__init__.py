@@ -12,7 +12,7 @@ from engine.case.preview import Preview
 from engine.case.queue import DOUBTFUL_BELOW, Question
 from engine.case.record import Omission, Scan
 from engine.case.recorder import Contradiction
-from engine.case.requests import DETAILS, EDGES
+from engine.case.requests import DETAILS, EDGES, Overtaken
 from engine.case.status import Status
 from engine.case.store import Outdated, StorageError
 from engine.case.verify import Verdict, verify
@@ -32,6 +32,7 @@ __all__ = [
     "Offer",
     "Omission",
     "Outdated",
+    "Overtaken",
     "Preview",
     "Question",
     "Scan",

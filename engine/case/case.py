@@ -24,9 +24,9 @@ from engine.case.queue import Question
 from engine.case.record import Omission, Scan
 from engine.case.recorder import open_recorder
 from engine.case.recutting import Line
-from engine.case.requests import DETAILS, LONGEST_NAME, Request, Requests
+from engine.case.requests import DETAILS, LONGEST_NAME, Overtaken, Request, Requests
 from engine.case.status import Status, open_disputes
-from engine.case.store import StorageError, Store
+from engine.case.store import Outdated, StorageError, Store
 from engine.case.view import View
 from engine.editor.edges import Edge
 from engine.editor.gallery import Offer
@@ -414,7 +414,15 @@ class Case:
     def _decide(self, request: Callable[[Requests], Request]) -> Entry:
         self.check_writable()
         with self._now() as view:
-            return self.recorder.decide(*request(Requests(self.recorder, view.choices)))
+            asked = request(Requests(self.recorder, view.choices))
+            try:
+                return self.recorder.decide(*asked)
+            except Outdated as error:
+                raise Overtaken(str(error), asked) from None
+
+    def resubmit(self, overtaken: Overtaken) -> Entry:
+        """On the case opened afresh: make the decision as it was asked for, about the pieces then in view."""
+        return self._decide(lambda _: overtaken.request)
 
     def accept(self, join: Join, confidence: float | None = None, *, alone: bool = False) -> Entry:
         """Accept a join. `confidence` is the figure that was on screen; by default, the engine's now.

@@ -12,6 +12,7 @@ from engine.case.choices import Choices
 from engine.case.decisions import write_joins, write_pose
 from engine.case.log import Detail
 from engine.case.recorder import Recorder
+from engine.case.store import Outdated
 from engine.errors import InputError
 from engine.model import Join, Pose, Side, join_at
 from engine.model.pose import wrap
@@ -26,6 +27,14 @@ class Request(NamedTuple):
     action: str
     detail: Detail
     confidence: float | None = None
+
+
+class Overtaken(Outdated):
+    """New scans reached the case just before this request. `Case.resubmit` makes it on the case as it is."""
+
+    def __init__(self, message: str, request: Request) -> None:
+        super().__init__(message)
+        self.request = request
 
 
 class Requests:

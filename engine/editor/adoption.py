@@ -12,7 +12,7 @@ from engine.editor.trials import meetings, tried
 from engine.editor.workspace import Scorer, Workspace
 from engine.model import JOINS, UNPLACED, Layout, Pile
 from engine.model.poses import between, compose, inverse, wrapped
-from engine.model.tables import clusters_of, keys_of, stacked
+from engine.model.tables import by_label, clusters_of, keys_of, stacked
 
 SAME_PAGE_SHARE = 0.6  # a page with less than this from its forerunner stands as the assembler turned it
 UNMOVED = 1e-4  # pixels or radians: rounding, which must not show as a change
@@ -33,10 +33,8 @@ def adopt(work: Workspace, layout: Layout, held: np.ndarray, turned: Collection[
     intended = between(layout.poses[a], layout.poses[b])
     intact = work.together(a, b) & work.shapes.agree(a, b, between(work.poses[a], work.poses[b]), intended)
     inner = old.joins[groups[old.joins["a"]] == groups[old.joins["b"]]]
-    work.joins.remove(old.joins)
-    work.joins.put(stacked(inner, layout.joins[intact & (groups[a] != groups[b])]))
-    work.links.remove(old.links)
-    work.links.put(layout.links)
+    work.joins.become(stacked(inner, layout.joins[intact & (groups[a] != groups[b])]))
+    work.links.become(layout.links)
 
     strays = np.r_[a[~intact], b[~intact], np.flatnonzero((layout.pages == UNPLACED) & (pages != UNPLACED))]
     changed = np.unique(work.pages[(work.pages != old.pages) | (work.poses != old.poses).any(1)])
@@ -70,8 +68,11 @@ def _no_scorer(fragment: int) -> Scorer:
 def _with_groups(work: Workspace, layout: Layout, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The new pages and poses, with each held group laid in whole where most of it went."""
     pages, poses, old = layout.pages.copy(), layout.poses.copy(), work.start.poses
-    for group in np.flatnonzero(np.bincount(groups) > 1).tolist():
-        members = np.flatnonzero(groups == group)
+    first = np.unique(groups, return_index=True)[1][groups]
+    disturbed = (pages == UNPLACED) | (pages != pages[first]) | (poses != old).any(1)
+    chosen = np.flatnonzero(np.isin(groups, groups[disturbed]) & (np.bincount(groups)[groups] > 1))
+    for positions in by_label(groups[chosen]).values():
+        members = chosen[positions]
         placed = members[pages[members] != UNPLACED]
         if len(placed):
             placed = placed[pages[placed] == np.bincount(pages[placed]).argmax()]
@@ -96,16 +97,21 @@ def _inherit(
     """Give each new page the id and the frame of the old page with which it shares most."""
     old = work.start
     shared = (pages != UNPLACED) & (old.pages != UNPLACED)
-    pairs, counts = np.unique(np.c_[pages, old.pages][shared], axis=0, return_counts=True)
-    forerunners: dict[int, int] = {}
-    for page, before in pairs[np.argsort(-counts, kind="stable")].tolist():
-        if page not in forerunners and before not in forerunners.values():
+    pairs, counts = np.unique(pages[shared].astype(np.int64) << 32 | old.pages[shared], return_counts=True)
+    forerunners, taken = dict[int, int](), set[int]()
+    for pair in pairs[np.argsort(-counts, kind="stable")].tolist():
+        page, before = divmod(pair, 1 << 32)
+        if page not in forerunners and before not in taken:
             forerunners[page] = before
+            taken.add(before)
     work.pages[:], work.poses[:] = UNPLACED, 0
-    for page in np.unique(pages[pages != UNPLACED]).tolist():
-        members = np.flatnonzero(pages == page)
+    for page, members in by_label(pages).items():
+        if page == UNPLACED:
+            continue
         work.pages[members] = forerunners[page] if page in forerunners else work.new_page()
         work.poses[members] = poses[members]
+        if (poses[members] == old.poses[members]).all():
+            continue
         kept = members[old.pages[members] == forerunners.get(page, -2)]
         if len(kept) >= SAME_PAGE_SHARE * len(members) or np.isin(kept, list(turned)).any():
             rigid = kept[groups[kept] == np.bincount(groups[kept]).argmax()]
@@ -160,7 +166,7 @@ def grown_from(old: Layout, layout: Layout, new: np.ndarray, sure: float) -> Lay
         if confidence >= sure or not ends <= paged:
             merged.merge(one, other)
             paged |= {merged[one]} if ends & paged else set()
-    pages = np.array([merged[label] for label in labels.tolist()], np.int32)
+    pages = np.array([merged[label] for label in range(labels.max() + 1)], np.int32)[labels]
     pages[(np.bincount(pages)[pages] < 2) | (layout.pages == UNPLACED)] = UNPLACED
     a, b = layout.joins["a"], layout.joins["b"]
     inside = (pages[a] == pages[b]) & (pages[a] != UNPLACED)

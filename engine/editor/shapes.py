@@ -15,6 +15,7 @@ GAP = 0.1  # of that width: the gap that a blade or lost fibres can leave in a t
 SHORTEST_CONTACT = 0.25  # of that width: a shorter shared edge is a meeting at a corner
 SAME_PLACE = 0.4  # of that width: how far a piece may lie from a join's pose and still make that join
 SAME_TURN = np.radians(10)
+POLYGONS_KEPT = 20_000
 
 
 class Shapes:
@@ -88,16 +89,31 @@ class Shapes:
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray, *, torn: bool) -> np.ndarray:
         """`CONTACTS` without any evidence for or against them."""
-        import shapely
-
         found, widths = np.zeros(len(a), CONTACTS), np.minimum(self.widths[a], self.widths[b])
-        grown = shapely.buffer(self.outlines(a), GAP * widths, quad_segs=2)
-        lengths = shapely.length(shapely.intersection(grown, self.outlines(b, poses))) / 2
+        lengths = self._lengths_within(a, b, poses, GAP * widths)
         found["length"] = np.where(lengths > (SHORTEST_CONTACT + GAP) * widths, lengths, 0)
         found["overlap"] = self.overlap(a, b, poses)
         x, y = (poses[:, :2] / (self.pile.sizes[a] + self.pile.sizes[b])).T
         found["side"] = Side.TEAR if torn else np.rint(np.arctan2(y, x) / (np.pi / 2)).astype(int) % 4
         return found
+
+    def _lengths_within(
+        self, a: np.ndarray, b: np.ndarray, poses: np.ndarray, gaps: np.ndarray
+    ) -> np.ndarray:
+        """Half the perimeter of the part of b that is within a gap of a. Boxes suffice for rectangles."""
+        sizes, centre = self.pile.sizes, poses[:, :2]
+        own, other = sizes[a] / 2 + gaps[:, None], self.half_boxes(b, poses)
+        shared = np.minimum(own, centre + other) - np.maximum(-own, centre - other)
+        lengths = shared.sum(1) * (shared > 0).all(1)
+        boxes = np.isclose(self.areas[a], sizes[a].prod(1)) & np.isclose(self.areas[b], 4 * other.prod(1))
+        if len(rows := np.flatnonzero((lengths > 0) & ~boxes)):
+            import shapely
+
+            grown = shapely.buffer(self.outlines(a[rows]), gaps[rows], quad_segs=2)
+            lengths[rows] = (
+                shapely.length(shapely.intersection(grown, self.outlines(b[rows], poses[rows]))) / 2
+            )
+        return lengths
 
     def _allowance(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         smaller = np.minimum(self.areas[a], self.areas[b])
@@ -114,6 +130,8 @@ class Shapes:
         """Shapely's polygons, in their own frames or at these poses."""
         import shapely
 
+        if len(self._polygons) > POLYGONS_KEPT:
+            self._polygons = {}
         for fragment in set(fragments.tolist()) - self._polygons.keys():
             corners = self.pile.polygon(fragment)
             polygon = shapely.Polygon(corners if len(corners) > 2 else None)

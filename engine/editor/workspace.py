@@ -10,7 +10,16 @@ from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
 from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side
 from engine.model.poses import between, compose, mirrored
-from engine.model.tables import NO_JOINS, clusters_of, keys_of, on_the_back, once_per_pair, stacked, swapped
+from engine.model.tables import (
+    NO_JOINS,
+    by_label,
+    clusters_of,
+    keys_of,
+    on_the_back,
+    once_per_pair,
+    stacked,
+    swapped,
+)
 
 Fragments = np.ndarray | list[int]
 
@@ -73,6 +82,15 @@ class Rows:
     def put(self, rows: np.ndarray) -> None:
         self.remove(rows)
         self._rows = stacked(self._rows, once_per_pair(rows))
+
+    def become(self, table: np.ndarray) -> None:
+        """Have just the rows of this table. Those that are here already are left where they are stored."""
+        now, table = once_per_pair(self.at(np.arange(self._count))), once_per_pair(table)
+        keys, others = keys_of(now), keys_of(table)
+        _, i, j = np.intersect1d(keys, others, assume_unique=True, return_indices=True)
+        same = now.take(i) == table.take(j)
+        self.remove(np.delete(now, i[same]))
+        self.put(np.delete(table, j[same]))
 
     def difference(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are gone, and those that are new."""
@@ -198,9 +216,9 @@ class Workspace:
             return
         rows = self.joins.at(members)
         labels = clusters_of(len(members), *(np.searchsorted(members, rows[end]) for end in "ab"))
-        sizes, kept = np.bincount(labels), set()
-        for label in np.argsort(-sizes, kind="stable").tolist():
-            part = members[labels == label]
+        kept = set()
+        for positions in sorted(by_label(labels).values(), key=len, reverse=True):
+            part = members[positions]
             offcut = self.pages[part[0]] in kept
             kept.add(self.pages[part[0]])
             self.lifted[part] |= offcut

@@ -60,6 +60,13 @@ def clusters_of(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return connected_components(coo_array((np.ones(len(a), bool), (a, b)), (count, count)), directed=False)[1]
 
 
+def by_label(labels: np.ndarray) -> dict[int, np.ndarray]:
+    """The positions that have each label, with labels and positions both rising."""
+    order = np.argsort(labels, kind="stable")
+    distinct, starts = np.unique(labels[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
 def matches(wanted: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every (i, j) with `wanted[i] == ordered[j]`, where `ordered` is sorted."""
     starts = np.searchsorted(ordered, wanted)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from engine.case import Entry, StorageError
+from engine.case import Entry, Outdated, Overtaken, StorageError
 from engine.errors import InputError
 from engine.model import Join
 from engine.text import counted
 from shredtui.commands.host import Host
 from shredtui.dialogs.confirm import Confirm, marked_pieces
+from shredtui.messages import NEW_PIECES, Reopen
 
 
 class Decisions:
@@ -21,6 +22,10 @@ class Decisions:
         """If the case refuses what is asked of it, say why and carry on."""
         try:
             yield
+        except Overtaken as overtaken:
+            self._host.leave(Reopen(overtaken=overtaken))
+        except Outdated:
+            self._host.leave(Reopen(f"Not done. {NEW_PIECES}"))
         except (InputError, StorageError) as error:
             self._workspace.entries_told = len(self._case.log)  # or news of its cause would replace this
             self._workspace.warn("Not done: " + str(error).removeprefix(f"{self._case.path}: "))
@@ -36,12 +41,16 @@ class Decisions:
         """Commit a decision, say so and carry on with `then`. Or else say why not."""
         entry = None
         with self.refusals():
-            entry = make()
-            moved = len(self._case.moved_by(entry))
+            entry, moved = make(), 0
+            with suppress(Outdated):  # it is saved, whatever came after it
+                moved = len(self._case.moved_by(entry))
             effect = f" ({counted(moved, 'piece')} moved)" if moved else ""
             self._workspace.say(f"Saved as {entry.number}: {self._workspace.words.recount(entry)}{effect}")
         if entry:
-            (then or self._host.decided)()
+            try:
+                (then or self._host.decided)()
+            except Outdated:
+                self._host.leave(Reopen(f"Saved as {entry.number}. {NEW_PIECES}"))
         return entry
 
     def accept(

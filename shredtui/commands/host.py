@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
+from textual.message import Message
 from textual.screen import Screen
 
 from engine.case import Entry
@@ -45,5 +46,7 @@ class Host(Protocol):
         """Open a dialog, and pass on its answer unless it is cancelled."""
 
     def open(self, place: Place, *, instead: bool = False) -> None: ...
+
+    def leave(self, message: Message) -> None: ...
 
     def back(self) -> None: ...

@@ -1,9 +1,12 @@
 """Every page and cluster as a thumbnail, with its size and doubt."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from engine.model import Layout
+from engine.model.packing import OnDemand
 from engine.text import counted
 from shredtui import keymap
 from shredtui.dialogs.asking import Prompt
@@ -28,7 +31,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         super().__init__(workspace)
         self._tiles, self._hide_done = Tiles(), False
         self._pages: list[int] = []
-        self._middles: list[int] = []  # a fragment from each of those pages
+        self._middles: Sequence[int] = []  # a fragment from each of those pages
         self._doubts = np.zeros(0)
         self._compared: int | None = None
 
@@ -41,14 +44,16 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         case, layout = self.case, self.case.layout
         by_size = np.argsort(-np.bincount(layout.pages[layout.pages >= 0]), kind="stable").tolist()
         self._pages = [page for page in by_size if not (self._hide_done and case.page_done(page))]
-        self._middles, self._doubts = [self._middle_of(page) for page in self._pages], case.page_doubts()
+        self._middles = OnDemand(partial(self._middle_of, layout, self._pages), len(self._pages))
+        self._doubts = case.page_doubts()
         if fragment is not None and layout.pages[fragment] in self._pages:
             self._tiles.cursor = self._pages.index(layout.pages[fragment])
         self._tiles.move(0, 0, len(self._pages))
 
-    def _middle_of(self, page: int) -> int:
-        members = self.case.layout.members(page)
-        centres = self.case.layout.poses[members, :2]
+    @staticmethod
+    def _middle_of(layout: Layout, pages: list[int], index: int) -> int:
+        members = layout.members(pages[index])
+        centres = layout.poses[members, :2]
         return int(members[np.linalg.norm(centres - centres.mean(0), axis=1).argmin()])
 
     @property
@@ -57,7 +62,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def fragments_in_view(self) -> list[int]:
-        return self._middles[self._tiles.cursor : self._tiles.cursor + 1]
+        return list(self._middles[self._tiles.cursor : self._tiles.cursor + 1])
 
     def catch_up(self) -> None:
         self._list(self.place.fragment)

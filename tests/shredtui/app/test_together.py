@@ -1,5 +1,6 @@
 """Several operators on one case."""
 
+import engine
 from engine.case import Case
 from tests.shredtui.app import handlaid
 
@@ -52,3 +53,22 @@ async def test_a_seam_that_a_colleague_changes_under_the_cursor_cannot_be_answer
         assert "Not done: that key came before" in operator.screen and len(operator.log) == 2
         await operator.press("left")
         assert "Note by second: the stamp looks wrong" in operator.screen
+
+
+async def test_an_answer_that_a_colleagues_scans_overtake_is_kept(sitting, pile, tmp_path, monkeypatch):
+    monkeypatch.setattr("shredtui.app.POLL_SECONDS", 3600)  # the answer comes before the app has noticed
+    files, path = sorted((pile("grid") / "input").iterdir()), tmp_path / "growing.case"
+    engine.solve(files[:16], path, method="paper").close()
+    async with sitting(path) as operator:
+        old, asked = operator.case, operator.case.words(operator.app.screen.join_in_view)
+        engine.add(path, files[16:], operator="second")
+        await operator.press("x")
+        await operator.sees("Saved as 2")
+        added, answer = operator.case.log
+        assert (added.action, answer.operator, len(operator.case.names)) == ("add", "first", 24)
+        assert {answer.detail["a"], answer.detail["b"]} == {asked.a, asked.b}
+        assert all(
+            getattr(screen, "case", None) is not old for screen in operator.app._installed_screens.values()
+        )
+        await operator.press("u")
+        assert operator.case.log[-1].action == "undo"
