@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.case import Case, Omission
+from engine.case import Case, Omission, Outdated
 from engine.case.draft import ASSEMBLED, READ, Draft
 from engine.case.reassembly import bring_in
 from engine.case.record import Record
@@ -80,12 +81,18 @@ def add(
     progress: Progress = silent,
 ) -> Added:
     """Bring more scans into a case, and fit their pieces to its pages. Open it afresh afterwards."""
-    with on_scheduler(scheduler), Case.open(case, operator=operator) as old:
-        old.check_writable()
-        delivery = read_for(old, _paths(inputs), skip_unreadable, progress)
-        if delivery.lot is None:
-            return Added(0, 0, delivery.skipped)
-        bring_in(old.recorder, delivery.lot, delivery.fragments, "add", delivery.describe, progress)
+    with on_scheduler(scheduler):
+        while True:  # if a colleague's scans get in first, ours are fitted to the case as it is then
+            with suppress(Outdated), Case.open(case, operator=operator) as old:
+                return _add(old, _paths(inputs), skip_unreadable, progress)
+
+
+def _add(case: Case, paths: list[Path], skip_unreadable: bool, progress: Progress) -> Added:
+    case.check_writable()
+    delivery = read_for(case, paths, skip_unreadable, progress)
+    if delivery.lot is None:
+        return Added(0, 0, delivery.skipped)
+    bring_in(case.recorder, delivery.lot, delivery.fragments, "add", delivery.describe, progress)
     return Added(delivery.scans, len(delivery.lot.names), delivery.skipped)
 
 

@@ -3,7 +3,8 @@
 import asyncio
 import signal
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -200,11 +201,20 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
 
     async def on_open(self, message: Open) -> None:
         if self._navigator:
-            await self._navigator.open(message.place, instead=message.instead)
+            with self._reopening_if_outdated():
+                await self._navigator.open(message.place, instead=message.instead)
 
     async def on_back(self) -> None:
         if self._navigator:
-            await self._navigator.back()
+            with self._reopening_if_outdated():
+                await self._navigator.back()
+
+    @contextmanager
+    def _reopening_if_outdated(self) -> Iterator[None]:
+        try:
+            yield
+        except Outdated:
+            self.post_message(Reopen())
 
     def _poll(self) -> None:
         """Under a dialog the case is left alone, so that its answer is about what it showed."""

@@ -40,7 +40,7 @@ class Blobs:
     def read(self, name: str) -> bytes:
         parts: list[bytes] = []
         while not parts or len(parts[-1]) == PART_BYTES:
-            with self.store.reading() as db:
+            with self.store.reading(lasting=self._table == "blobs") as db:
                 query = f"SELECT CAST(data AS BLOB) FROM {self._table} WHERE name = ? AND part = ?"
                 row = db.execute(query, (name, len(parts))).fetchone()
             if row is None:

@@ -169,7 +169,7 @@ class Record:
 
     def packed(self, indices: Sequence[int]) -> list[Packed]:
         """These fragments as they are stored, for a task to unpack."""
-        with self.store.reading():
+        with self.store.reading(lasting=True):
             return [self._read_packed(index) for index in indices]
 
     def _read_packed(self, index: int) -> Packed:

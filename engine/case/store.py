@@ -129,15 +129,18 @@ class Store:
             self.db.close()
 
     @contextmanager
-    def reading(self, begin: str = "BEGIN") -> Iterator[sqlite3.Connection]:
-        """A consistent view of the file. Inside another transaction it is part of that one."""
+    def reading(self, begin: str = "BEGIN", *, lasting: bool = False) -> Iterator[sqlite3.Connection]:
+        """A consistent view of the file. Inside another transaction it is part of that one.
+
+        What is `lasting` never changes once it is written, so an outdated copy may still read it.
+        """
         with self.lock, self.explained():
             if self.db.in_transaction:
                 yield self.db
                 return
             self.db.execute(begin)
             try:
-                if self.edition is not None and self.fact("edition") != self.edition:
+                if not lasting and self.edition is not None and self.fact("edition") != self.edition:
                     raise Outdated(
                         f"{self.path}: scans were added to the case, or it was upgraded; open it again"
                     )

@@ -87,6 +87,8 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         seams = _seams(case, layout, layout.joins[np.isin(layout.pages[layout.joins["a"]], chosen)])
         log = [(entry, case.in_force(entry)) for entry in case.log]
         aside, status, poor = case.constraints.aside, case.status(), case.is_poor
+        # These are kept once read, so scans that a colleague adds from here on do not stop the export.
+        _ = case.scans, case.skipped, case.made, case.identity, case.intake_notes
         shown = np.isin(layout.pages, chosen if pages is not None else [UNPLACED, *chosen])
         shown[list(case.retired)] = False
     fragments = OnDemand(case.fragment, len(layout.pages))

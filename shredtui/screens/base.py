@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
 
-from engine.case import Entry, Question, Status
+from engine.case import Entry, Outdated, Question, Status
 from engine.model import Join
 from shredtui import wording
 from shredtui.commands.decisions import Decisions
@@ -21,7 +21,7 @@ from shredtui.commands.seeing import Seeing
 from shredtui.dialogs.asking import Picker
 from shredtui.dialogs.help import HelpScreen
 from shredtui.keymap import Keymap, label
-from shredtui.messages import Back, Open, Painted
+from shredtui.messages import Back, Open, Painted, Reopen
 from shredtui.places import Place
 from shredtui.views.view import View
 from shredtui.widgets.bars import Bar, KeyLine, Paragraph
@@ -125,6 +125,12 @@ class CaseScreen(Screen[None], inherit_bindings=False):
 
     def update(self, *, news: bool = False) -> None:
         """`news` says that a colleague has done something, if only to move to another question."""
+        try:
+            self._update(news)
+        except Outdated:
+            self.leave(Reopen())
+
+    def _update(self, news: bool) -> None:
         if not self.leaving and (news or self._caught_up_with != self._state_of_case()):
             self.caught_up()
             self.catch_up()

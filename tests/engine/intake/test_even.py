@@ -69,7 +69,11 @@ def test_a_scanners_fringes_are_not_colour_but_a_fine_pen_is(tiles, saved, pen):
     def scanned(tile):
         picture = np.dstack([tile] * 3)
         picture[10:20] = 255
-        picture[13:16, 10:60] = [[(255, 220, 185)], [(0, 0, 0)], [(185, 220, 255)]]  # a stroke, and its fringes
+        picture[13:16, 10:60] = [
+            [(255, 220, 185)],
+            [(0, 0, 0)],
+            [(185, 220, 255)],
+        ]  # a stroke, and its fringes
         if pen:
             picture[40:42, 10:40] = 60, 60, 160
         return picture
