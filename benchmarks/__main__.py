@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 SCRIPTS = (
     "scale",
     "desk",
+    "cluster",
     "cut",
     "cut_paper",
     "review",

@@ -261,6 +261,8 @@ OVERVIEW = _screen(
         command("d", "done", "Mark it done, or not", brief="done"),
         command("f", "hide_done", "Hide or show the done pages", brief="hide done"),
         command("C", "compare", "Compare: press on each of two", brief="compare"),
+        command("o", "order", "Order by size, or by doubt"),
+        command("number_sign", "go_to", "Go to a page by its number", shown="#"),
         BACK,
         *_screenfuls("leap"),
         UNDO,

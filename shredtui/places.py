@@ -69,6 +69,7 @@ class Compare:
 class Overview:
     fragment: int | None = None
     hide_done: bool = False
+    by_doubt: bool = False
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def percent(confidence: float) -> str:
 
 def errors_left(status: Status) -> str:
     errors = status.expected_errors
-    figure = "under 0.1" if errors < 0.1 else f"about {errors:.1f}" if errors < 10 else f"about {errors:.0f}"
+    figure = "under 0.1" if errors < 0.1 else f"about {errors:.1f}" if errors < 10 else f"about {errors:,.0f}"
     return f"{figure} errors left"
 
 

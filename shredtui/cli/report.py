@@ -28,7 +28,7 @@ def summary(case: Case) -> str:
     kinds = case.settings.kind if len(batches) == 1 else ", ".join(f"{b.size:,} {b.kind}" for b in batches)
     return (
         f"{case.path}: {fragments} ({kinds}) on {pages}, "
-        f"{now.unplaced} unplaced, {now.blank} blank; about {now.expected_errors:.1f} errors remain"
+        f"{now.unplaced:,} unplaced, {now.blank:,} blank; about {now.expected_errors:,.1f} errors remain"
     )
 
 

@@ -13,8 +13,11 @@ from shredtui.commands.going import Going
 from shredtui.commands.host import Host
 from shredtui.commands.jobs import Jobs
 from shredtui.dialogs.asking import Picker, Prompt
+from shredtui.dialogs.confirm import Confirm
 from shredtui.places import History, Loose, Page, Text, point_of
 from shredtui.widgets.rows import Row
+
+READ_UNASKED = 20  # pages: about a minute
 
 
 class Reading:
@@ -53,7 +56,11 @@ class Reading:
         ]
         read_and_search = partial(self.read, unread, partial(self._search, text))
         if unread and not lacking and not hits:
-            read_and_search()
+            if len(unread) <= READ_UNASKED:
+                read_and_search()
+            else:
+                question = f"Nothing so far. Read the {len(unread):,} unread pages? Each takes a few seconds."
+                self._host.ask(Confirm(self._workspace, question), lambda _: read_and_search())
         elif not hits:
             self._workspace.warn(f"Nothing was found. {lacking or ''}")
         elif len(hits) == 1 and (hits[0].found_in == "name" or not unread):

@@ -55,7 +55,7 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
             self.head("Every piece is on a page.")
         for fragment in self.fragments_in_view:
             origin = shortened(self.case.fragment(fragment).path, 34)
-            count = f"{self._tiles.cursor + 1} of {len(self._loose)} on no page"
+            count = f"{self._tiles.cursor + 1:,} of {len(self._loose):,} on no page"
             self.head(f"{self.workspace.words.name(fragment)}: from {origin}", aside=count)
 
     def panels(self, width: int, height: int) -> Panels:

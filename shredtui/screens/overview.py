@@ -29,23 +29,24 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._tiles, self._hide_done = Tiles(), False
+        self._tiles, self._hide_done, self._by_doubt = Tiles(), False, False
         self._pages: list[int] = []
         self._middles: Sequence[int] = []  # a fragment from each of those pages
         self._doubts = np.zeros(0)
         self._compared: int | None = None
 
     def enter(self, place: Overview) -> None:
-        self._hide_done, self._compared = place.hide_done, None
+        self._hide_done, self._by_doubt, self._compared = place.hide_done, place.by_doubt, None
         self._list(place.fragment)
 
     def _list(self, fragment: int | None) -> None:
-        """Largest first. The cursor goes to the fragment's page, if that is listed."""
+        """Largest first, or most doubtful. The cursor goes to the fragment's page, if that is listed."""
         case, layout = self.case, self.case.layout
-        by_size = np.argsort(-np.bincount(layout.pages[layout.pages >= 0]), kind="stable").tolist()
-        self._pages = [page for page in by_size if not (self._hide_done and case.page_done(page))]
-        self._middles = OnDemand(partial(self._middle_of, layout, self._pages), len(self._pages))
         self._doubts = case.page_doubts()
+        ranks = self._doubts if self._by_doubt else np.bincount(layout.pages[layout.pages >= 0])
+        ordered = np.argsort(-ranks, kind="stable").tolist()
+        self._pages = [page for page in ordered if not (self._hide_done and case.page_done(page))]
+        self._middles = OnDemand(partial(self._middle_of, layout, self._pages), len(self._pages))
         if fragment is not None and layout.pages[fragment] in self._pages:
             self._tiles.cursor = self._pages.index(layout.pages[fragment])
         self._tiles.move(0, 0, len(self._pages))
@@ -58,7 +59,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def place(self) -> Overview:
-        return Overview(next(iter(self.fragments_in_view), None), self._hide_done)
+        return Overview(next(iter(self.fragments_in_view), None), self._hide_done, self._by_doubt)
 
     @property
     def fragments_in_view(self) -> list[int]:
@@ -69,7 +70,8 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def show(self) -> None:
         hidden = self.case.layout.page_count - len(self._pages)
-        aside = f"{hidden} done and hidden" if self._hide_done else ""
+        said = ["most doubtful first"] * self._by_doubt + [f"{hidden} done and hidden"] * self._hide_done
+        aside = ", ".join(said)
         if not self._pages:
             self.head("No page is left to show." if hidden else "No two pieces are joined yet.", aside=aside)
             return
@@ -133,6 +135,24 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
     def action_hide_done(self) -> None:
         self._hide_done = not self._hide_done
         self.catch_up()
+
+    def action_order(self) -> None:
+        self._by_doubt, self._tiles.cursor = not self._by_doubt, 0
+        self._list(None)
+
+    def action_go_to(self) -> None:
+        layout = self.case.layout
+
+        def go(typed: str) -> None:
+            page = int(typed) - 1 if typed.strip().isdecimal() and len(typed) < 10 else -1
+            if not 0 <= page < layout.page_count:
+                self.workspace.warn(f"The pages are numbered from 1 to {layout.page_count}.")
+                return
+            self._hide_done = self._hide_done and page in self._pages
+            self._list(int(layout.members(page)[0]))
+
+        if layout.page_count:
+            self.ask(Prompt("Go to page"), go)
 
     def action_compare(self) -> None:
         for fragment in self.fragments_in_view:

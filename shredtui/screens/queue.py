@@ -69,7 +69,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
     def show(self) -> None:
         super().show()
         queue, count = self.queue, self.case.status().questions
-        self._listed.show(("Queue", f"{count} open"), len(queue.questions), self._question, queue.cursor)
+        self._listed.show(("Queue", f"{count:,} open"), len(queue.questions), self._question, queue.cursor)
         if self.has_class("finished") == bool(self.rivals):
             self.toggle_class("finished")
         if not self.rivals:

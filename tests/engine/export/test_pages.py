@@ -105,6 +105,15 @@ def test_the_pdf_holds_every_page_without_loss(colour, page, grid_case, tmp_path
     assert np.array_equal(np.concatenate(halves), original)
 
 
+def test_the_pdf_of_a_large_case_goes_on_in_a_second_file(page, grid_case, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.export.pdf.VOLUME_BYTES", 1000)
+    export_case(grid_case(page, page_of=lambda row: row // 3), tmp_path)
+    for number, name in enumerate(("pages.pdf", "pages-2.pdf"), 1):
+        with pdfium.PdfDocument(tmp_path / name) as document:
+            (sheet,) = document
+            assert f"Page {number} (reconstructed)" in sheet.get_textpage().get_text_range()
+
+
 def test_a_large_page_goes_into_the_pdf_as_jpeg(page, grid_case, tmp_path, monkeypatch):
     monkeypatch.setattr(pages, "LOSSLESS_BYTES", 1000)
     export_case(grid_case(), tmp_path)

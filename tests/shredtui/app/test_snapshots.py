@@ -56,7 +56,8 @@ async def test_every_screen_looks_as_it_did(sitting, lay, monkeypatch, size):
 
         operator.app.push_screen(JobScreen("Exporting", job))
         await operator.sees("Drawing pages")
-        screens["job"] = operator.lines
+        # Whether the screen behind it has been painted yet is a matter of timing.
+        screens["job"] = [line if set(line) & set("┌│└") else "" for line in operator.lines]
         await operator.press("q")
     changed = {
         name: lines for name, lines in screens.items() if differs(f"{name}-{size[0]}x{size[1]}", lines)

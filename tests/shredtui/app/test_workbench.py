@@ -130,6 +130,19 @@ async def test_pages_are_named_marked_done_and_hidden(sitting, lay):
         assert "1 done and hidden" in operator.heading and "memo" not in operator.lines[2]
 
 
+async def test_the_overview_goes_to_a_page_by_number_and_orders_by_doubt(sitting, fresh_case):
+    async with sitting(fresh_case("two pages")) as operator:
+        await operator.press("O", "#")
+        await operator.type("2")
+        assert "Page 2 " in operator.heading
+        await operator.press("#")
+        await operator.type("99")
+        assert "numbered from 1 to" in operator.screen and "Page 2 " in operator.heading
+        await operator.press("o")
+        assert f"Page {operator.case.page_doubts().argmax() + 1} (1 of" in operator.heading
+        assert "most doubtful first" in operator.heading
+
+
 async def test_escape_goes_back_one_screen(sitting, lay):
     async with sitting(lay()) as operator:
         await operator.press("p", "z", "down")
