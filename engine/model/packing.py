@@ -59,7 +59,8 @@ def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
         (name, np.lib.format.dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
     ]
     content = b"".join([json.dumps(header).encode(), b"\n", *map(_as_bytes, arrays.values())])
-    return zstandard.ZstdCompressor(LEVEL, write_checksum=True).compress(content)
+    packed = zstandard.ZstdCompressor(LEVEL, write_checksum=True).compress(content)
+    return bytes(memoryview(packed))  # a copy, since Zstandard's result keeps the room of the whole content
 
 
 def _as_bytes(array: np.ndarray) -> bytes:
