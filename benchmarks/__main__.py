@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 SCRIPTS = (
     "scale",
+    "intake",
     "desk",
     "cluster",
     "cut",
