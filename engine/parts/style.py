@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy import fft, linalg
 
 from engine.model import Fragment
 
@@ -39,6 +38,8 @@ class Metric(NamedTuple):
     @classmethod
     def fitted(cls, first: np.ndarray, second: np.ndarray) -> "Metric":
         """From `STYLE` rows that are, pair by pair, mostly of one page."""
+        from scipy import linalg  # here and below, since every command loads this module
+
         weights = np.minimum(first["weight"], second["weight"])[:, None] + 1e-9
         weights /= weights.sum()
         one, other = first["traits"].astype(np.float32), second["traits"].astype(np.float32)
@@ -104,6 +105,8 @@ def _style(picture: np.ndarray, mask: np.ndarray, blank: bool) -> tuple[np.ndarr
 
 
 def _strokes(steps: np.ndarray) -> np.ndarray:
+    from scipy import fft
+
     size = [fft.next_fast_len(side + 2 * STROKE_LAGS, real=True) for side in steps.shape]
     spectrum = fft.rfft2(steps, size)
     lagged = fft.irfft2(spectrum.real**2 + spectrum.imag**2, size)

@@ -88,9 +88,13 @@ def _strip_border_odds(edges: Edges) -> np.ndarray:
 def _blank_depth(band: np.ndarray, edges: Edges, paper: float) -> int:
     """`paper` is the ink that noise alone gives."""
     least = edges.to_ink[INKED] + 0.6 * paper
-    if np.minimum(band[:, :RULE, 0].mean(1), band[:, :NARROWEST_MARGIN, 0].mean(1)).max() > least:
+    ink = np.ascontiguousarray(band[:, :, 0])
+    means = (
+        cv2.reduce(ink[:, :depth], 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F) for depth in (RULE, NARROWEST_MARGIN)
+    )
+    if np.minimum(*means).max() > least:
         return 0
-    ink = cv2.blur(np.ascontiguousarray(band[:, :, 0]), (3, STROKE))
+    ink = cv2.blur(ink, (3, STROKE))
     inked = (ink.max(0) > least) | (ink.min(0) > edges.to_ink[TINTED] + paper)
     return int(inked.argmax()) if inked.any() else len(inked)
 

@@ -7,8 +7,8 @@ the seam: it is the state of a hidden Markov model, whose likelihood the forward
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
-from scipy.ndimage import convolve1d
 
 from engine.cut.ranking import CLEAR_LEAD, best_of_tiles, leads, pair_keys
 from engine.cut.scoring.coder import Coder, Span
@@ -87,13 +87,17 @@ def forward(scores: np.ndarray, prior: np.ndarray, slides: np.ndarray) -> tuple[
     ):
         for section in half:
             top = section.max(1, keepdims=True)
-            belief = convolve1d(belief, DRIFT, mode="constant") * np.exp(section - top, dtype=float) + 1e-150
+            belief = _drifted(belief) * np.exp(section - top, dtype=float) + 1e-150
             scale = belief.sum(1, keepdims=True)
             belief, total = belief / scale, total + (top + np.log(scale))[:, 0]
         beliefs.append(belief)
-    middle = convolve1d(beliefs[0], DRIFT, mode="constant") * beliefs[1] + 1e-300
+    middle = _drifted(beliefs[0]) * beliefs[1] + 1e-300
     near = np.abs(slides - slides[middle.argmax(1), None]) <= 2 * SLIDE_STEP
     return total + np.log(middle.sum(1)), (middle * near) @ slides / (middle * near).sum(1)
+
+
+def _drifted(belief: np.ndarray) -> np.ndarray:
+    return cv2.filter2D(belief.astype(float, copy=False), -1, DRIFT[None], borderType=cv2.BORDER_CONSTANT)
 
 
 def _unsettled(ends: np.ndarray, lead: np.ndarray, nodes: np.ndarray) -> np.ndarray:

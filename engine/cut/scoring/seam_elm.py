@@ -7,6 +7,7 @@ batch, which makes it a log-likelihood ratio: joined, against unrelated.
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 BATCH = 256
@@ -53,11 +54,10 @@ def fit(
         start = rng.integers(max(len(before) - BATCH, 1))
         units = [_hidden(windows[side][start : start + BATCH], *layers[side]) for side in (0, 1)]
         codes = [units[side] @ readout + offset for side, (readout, offset) in enumerate(map(folded, (0, 1)))]
-        pull = _contrast_gradient(codes[0] @ codes[1].T)
-        for side, by_code in enumerate((pull @ codes[1], pull.T @ codes[0])):
+        for side, by_code in enumerate(_contrast_gradients(*codes)):
             centre, whitener = whitenings[side]
             gradient[side, -1] = total = by_code.sum(0)
-            gradient[side, :-1] = whitener.T @ (units[side].T @ by_code - np.outer(centre, total))
+            gradient[side, :-1] = whitener.T @ (units[side].T @ by_code - centre[:, None] * total)
         mean += (1 - MOMENTUM) * (gradient - mean)
         square += (1 - SMOOTHING) * (gradient**2 - square)
         rate = LEARNING_RATE * (1 - step / (steps + 1)) * (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
@@ -72,7 +72,8 @@ def fit(
 def _hidden(windows: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
     units = windows.reshape(len(windows), len(weights)) @ weights
     units += bias
-    return np.maximum(units, 0, out=units)
+    cv2.threshold(units, 0, 0, cv2.THRESH_TOZERO, units)  # three times as fast as NumPy's maximum
+    return units
 
 
 def _random_layer(
@@ -98,14 +99,24 @@ def _whitening(units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return centre, axes / np.sqrt(np.maximum(variances, 0) + WHITENING_RIDGE)
 
 
-def _contrast_gradient(scores: np.ndarray) -> np.ndarray:
-    """Of softmax cross-entropy along both rows and columns, with the true pairs on the diagonal."""
-    odds = scores - np.trace(scores) / len(scores)
-    np.exp(odds.clip(*SCORE_RANGE, out=odds), out=odds)
-    ones = np.ones(len(odds), np.float32)
-    odds *= 1 / (odds @ ones)[:, None] + 1 / (ones @ odds)
-    odds.flat[:: len(odds) + 1] -= 2
-    return odds
+def _contrast_gradients(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By each side's codes, of the softmax cross-entropy with which both sides pick their true partners.
+
+    For one code it is the other side's codes, weighted by both softmaxes, less twice its partner's.
+    """
+    odds = first @ second.T
+    odds -= np.trace(odds) / len(odds)
+    cv2.exp(odds.clip(*SCORE_RANGE, out=odds), odds)
+    ones = np.ones((len(odds), 1), np.float32)
+    rows, columns = odds @ ones, odds.T @ ones
+
+    def gradient(
+        odds: np.ndarray, other: np.ndarray, own_sums: np.ndarray, other_sums: np.ndarray
+    ) -> np.ndarray:
+        both, size = odds @ np.concatenate([other, other / other_sums], axis=1), other.shape[1]
+        return both[:, :size] / own_sums + both[:, size:] - 2 * other
+
+    return gradient(odds, second, rows, columns), gradient(odds.T, first, columns, rows)
 
 
 def _with_constant(elm: ELM, constant: float) -> ELM:

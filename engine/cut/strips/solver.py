@@ -1,7 +1,6 @@
 """Chains strips in rounds: the sure seams first, and then the rest, weighed as merges of whole chains."""
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import expit
 
 from engine.cut.confidence import LEAST_LINK, SUREST
@@ -78,6 +77,8 @@ def _make(chains: Chains, a: np.ndarray, b: np.ndarray, log_odds: np.ndarray) ->
     No edge is taken twice and no chain becomes a ring. A seam that is not sure waits for the next round
     if either of its chains has grown in this one, since that changes its odds.
     """
+    from scipy.cluster.hierarchy import DisjointSet  # here, since a grid need not pay for loading it
+
     sheets, edges, made = chains.labels()[1], chains.edges(a, b).T.tolist(), np.zeros(len(a), bool)
     joined, taken = DisjointSet(sheets.tolist()), set[int]()
     for index in np.argsort(-log_odds, kind="stable"):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from engine.cut.ranking import SCORED, best_of_tiles, leads, log_sum_of_others
 from engine.cut.scoring import seam_elm
@@ -111,3 +112,11 @@ def test_a_leader_far_ahead_does_not_hide_its_rivals():
     others = log_sum_of_others(np.array([0, 0, 0, 1]), np.array([100.0, 1, 1, 5]))
     assert others[:3] == pytest.approx([1 + np.log(2), 100, 100])
     assert others[3] < -100
+
+
+def test_the_elms_follow_the_gradient_of_both_softmaxes():
+    first, second = np.random.default_rng(0).normal(size=(2, 20, 4)).astype(np.float32)
+    scores = first @ second.T
+    pull = softmax(scores, axis=0) + softmax(scores, axis=1) - 2 * np.eye(20)
+    found = seam_elm._contrast_gradients(first, second)
+    assert np.allclose(found, [pull @ second, pull.T @ first], atol=1e-3)
