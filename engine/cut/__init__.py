@@ -1,13 +1,14 @@
 """Paper cut into equal rectangles or into strips. docs/cut.md states the models."""
 
 from engine.cut.kind import LEARNS, PART, WORKING_VERSION, assemble, propose, scorer
-from engine.cut.shortlist.search import gauge, shortlist, sketch
+from engine.cut.shortlist.search import bridges, gauge, shortlist, sketch
 
 __all__ = [
     "LEARNS",
     "PART",
     "WORKING_VERSION",
     "assemble",
+    "bridges",
     "gauge",
     "propose",
     "scorer",

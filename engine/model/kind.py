@@ -121,3 +121,8 @@ class Kind(Protocol):
         Only the `open_sides` (n, 4) take part, and each join has a fragment that is `asking` (n,).
         Pieces of one page have `styles` (n, d) that lie near each other.
         """
+
+    def bridges(
+        self, sketches: np.ndarray, gauge: Mapping[str, np.ndarray], joins: np.ndarray, open_sides: np.ndarray
+    ) -> np.ndarray:
+        """(2, k): pairs of fragments whose clusters probably meet, though no seam shows it. Optional."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from engine.metric import Metric
 from engine.nearest import nearest
-from engine.parts.style import Metric
 from engine.work import Progress, repeatable
 
 SUREST_JOIN = 0.95  # letters repeat, so no one seam of the shortlist is believed more than this

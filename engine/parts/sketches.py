@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.metric import Metric, mates
 from engine.model.packing import unpack_arrays
-from engine.model.tables import NO_JOINS
+from engine.model.tables import NO_JOINS, clusters_of
 from engine.parts.division import Division, within
 from engine.parts.grouping import Graph
-from engine.parts.style import STYLE, Metric
+from engine.parts.style import STYLE
 from engine.parts.workshop import Workshop
 from engine.work import repeatable
 
 PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
 PAGE_SHAPE = 0.75  # width over height; a page is larger than that area if its pieces are so long
 SURE = 0.9  # the chance from which a join teaches what one page's pieces share
-FEWEST_LESSONS, MOST_LESSONS = 200, 30_000  # such joins
+FEWEST_LESSONS = 200  # such joins
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +65,20 @@ class Sketches:
 
     @repeatable()
     def taught(self, joins: np.ndarray) -> "Sketches":
-        """With the metric fitted to the surest of these joins, if there are enough."""
+        """With the metric fitted to the clusters that the surest of these joins make, if there are enough."""
         sure = joins[joins["confidence"] > SURE]
-        sure = sure[np.minimum(*(self.styles["weight"][sure[end]] for end in "ab")) > 0]
-        if len(sure) < FEWEST_LESSONS:
+        pairs = mates(clusters_of(len(self.members), sure["a"], sure["b"]))
+        pairs = pairs[:, self.styles["weight"][pairs].min(0) > 0]
+        if pairs.shape[1] < FEWEST_LESSONS:
             return self
-        sure = sure[:: 1 + len(sure) // MOST_LESSONS]
-        return replace(self, metric=Metric.fitted(self.styles[sure["a"]], self.styles[sure["b"]]))
+        return replace(self, metric=Metric.fitted(*self.styles[pairs]))
+
+    @repeatable()
+    def bridges(self, joins: np.ndarray, open_sides: np.ndarray) -> np.ndarray:
+        """(2, k): see `engine.model.Kind.bridges`."""
+        if not hasattr(self.workshop.kind, "bridges"):
+            return np.zeros((2, 0), int)
+        return self.workshop.kind.bridges(self.rows, self.gauge, joins, open_sides)
 
     @repeatable()
     def graph(self, joins: np.ndarray) -> Graph:

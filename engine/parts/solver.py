@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.model import Constraints, Layout, join_table
+from engine.model import JOINS, Constraints, Layout, join_table
 from engine.model.tables import NO_JOINS, clusters_of, keys_of, once_per_pair, stacked
 from engine.parts.division import Division, Part
 from engine.parts.grouping import grouped, members_of
@@ -66,9 +66,12 @@ def solve(
     # Clusters show their style far better than single pieces do, and few edges are left to compete.
     made = sketches.inward(layout.joins)
     firm = stacked(accepted, made[made["confidence"] >= FIRM])
-    sketches, again = sketches.taught(firm), sketches.shortlist(_open(sketches, firm), everyone)
-    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone)
-    second = _worth_solving(labels, first, again, layout.pages[members])
+    room = _open(sketches, firm)
+    sketches, again = sketches.taught(firm), sketches.shortlist(room, everyone)
+    bridges = np.zeros((pairs := sketches.bridges(firm, room)).shape[1], JOINS)
+    bridges["a"], bridges["b"], bridges["confidence"] = *pairs, 1
+    labels = _grouped(sketches, once_per_pair(stacked(again, made)), stacked(firm, bridges), everyone)
+    second = _worth_solving(labels, first, stacked(again, bridges), layout.pages[members])
     later = workshop.scored([members[group] for group in second], lessons)
     layout = overlaid(layout, workshop.assembled(later, constraints, members))
 

@@ -32,7 +32,7 @@ class Lines:
             return
         wide = wide[np.argsort(rows[wide], kind="stable")]
         numbers, starts = np.unique(rows[wide], return_index=True)
-        row, y = _baselines(np.add.reduceat(profiles[wide], starts))
+        row, y = baselines(np.add.reduceat(profiles[wide], starts))
         self._above[numbers[row[::-1]]] = y[::-1]
         self._below[numbers[row]] = height - y
         self._owners, owner = np.unique(clusters.labels[wide[starts]], return_inverse=True)
@@ -51,7 +51,7 @@ class Lines:
         return odds
 
 
-def _baselines(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def baselines(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each baseline's row of `profiles` and its height there, in order."""
     kernel = np.repeat([[1.0, -1.0]], DROP_ROWS, axis=1)
     drops = cv2.filter2D(profiles, -1, kernel, borderType=cv2.BORDER_REPLICATE)

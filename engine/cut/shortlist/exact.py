@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.cut.scoring.edges import Edges
 from engine.cut.scoring.seam_network import DEPTH, FREE, MOST_PRECISION, edge_readings
+from engine.cut.shortlist.rows import describe, row_fields
 from engine.model import Fragment, Side
 from engine.nearest import nearest
 
@@ -27,6 +28,7 @@ def row_type(size: np.ndarray) -> np.dtype:
             )
             for side, n in zip(Side, lengths, strict=False)
         ]
+        + row_fields(lengths[0])
     )
 
 
@@ -43,6 +45,7 @@ def sketch(fragments: Sequence[Fragment], size: np.ndarray) -> np.ndarray:
             some["tone"] = np.rint((read.tone - LEAST_TONE) * TONE_STEPS).clip(0, 255)
             some["precision"] = np.rint(read.precision * (255 / MOST_PRECISION))
             some["bonus"], some["free"] = read.bonus, np.rint(read.free * FREE_STEPS).clip(-127, 127)
+    describe(rows, fragments)
     return rows
 
 

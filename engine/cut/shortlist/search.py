@@ -7,7 +7,7 @@ import numpy as np
 from engine.cut.candidates import NO_PARTNER, SUREST
 from engine.cut.lattice import Lattice
 from engine.cut.scoring.edges import are_exact, are_worn, paper_boxes
-from engine.cut.shortlist import exact, worn
+from engine.cut.shortlist import exact, rows, worn
 from engine.model import Fragment, Settings, Side
 from engine.model.tables import NO_JOINS, stacked
 from engine.work import Progress
@@ -71,3 +71,9 @@ def shortlist(
         tables.append(table[once & (table["confidence"] >= LEAST_CHANCE)])
     progress("Shortlisting", len(sides), len(sides))
     return stacked(*tables)
+
+
+def bridges(
+    sketches: np.ndarray, gauge: Mapping[str, np.ndarray], joins: np.ndarray, open_sides: np.ndarray
+) -> np.ndarray:
+    return rows.bridges(sketches, joins, open_sides) if gauge["exact"] else np.zeros((2, 0), int)
