@@ -1,69 +1,76 @@
-"""What `shredtui solve` costs as a whole process: against the floor, and as the pile grows."""
+"""Large piles of simulated pages: accuracy, what the shortlist loses, and how time and memory grow."""
 
-import sys
+import shutil
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
-from statistics import median
+
+import numpy as np
 
 from benchmarks.bench import Bench
 from benchmarks.command import run
-from benchmarks.piles import Trial, bag, bag_of_strips, given
+from benchmarks.losses import losses
+from benchmarks.piles import CONTEST_CUT, Trial, bag, bag_of_strips, shredded
 from benchmarks.pseudo_terminal import SHREDTUI
 from benchmarks.stopwatch import Cost, cost_of
 from benchmarks.tables import heading, row
+from engine.case import Case
 from engine.case.draft import side_file
 from engine.evaluate import measure, read_truth
+from engine.evaluate.truth import Truth
+from engine.simulate.pages import mixed_page
 
-FLOOR = Path(__file__).with_name("floor.py")
-RUNS = 3  # of each side in turn, so that a busy spell slows both
-GROWTH = 10  # the large pile's pages against the small one's
-
-
-def floor(bench: Bench) -> None:
-    piles = ("contest-en", given("grid/contest-en")), ("Ten pages of strips", given("strips/*"))
-    heading("Pile", "`solve`", "Floor", "Ratio")
-    for name, trial in piles:
-        runs = [
-            (_solve(bench, trial), cost_of(sys.executable, "-P", FLOOR, *trial.inputs)) for _ in range(RUNS)
-        ]
-        ours, least = (median(cost.seconds for cost in side) for side in zip(*runs, strict=True))
-        row(
-            name,
-            f"{ours:.2f} s",
-            f"{least:.2f} s",
-            f"{ours / least:.1f}",
-        )
+COSTS = "Pieces", "Time", "Peak memory", "Case"
+LOST = "Inked pairs not shortlisted", "All pairs in no common part"
 
 
 def pages(bench: Bench) -> None:
-    many = bench.sizes["pages"]
-    few = max(1, many // GROWTH)
-    heading("Simulated pages", "Fragments", "Time", "Peak memory", "`right`", "Pages laid out")
-    small = _pile_row(bench, bag(bench.folder, few), few)
-    large = _pile_row(bench, bag(bench.folder, many), many)
+    few, many = bench.sizes["pages"], bench.sizes["many"]
+    heading("Pages", *COSTS, "`right`", "`below`", "`precision`", "Pages laid out", *LOST)
+    small, large = (_grid_row(bench, count) for count in (few, many))
+    added = max(1, round(many / 100))
+    new = shredded(
+        bench.folder, f"after-{many}", lambda: [mixed_page(many + n) for n in range(added)], CONTEST_CUT
+    )
+    copy = shutil.copy(bench.path(bag(bench.folder, many)), bench.folder / "added.case")
+    adding = cost_of(SHREDTUI, "add", copy, *new.inputs)
     heading(f"At {many} pages", "Measured")
-    row(f"Time against {few}", f"{large.seconds / small.seconds:.1f}")
-    doubled, rest = _without_doubles(bench, bag(bench.folder, many))
-    row("Share of left-right pairs with a piece that has a pixel-identical double", doubled)
-    row("`right` among the other pairs", rest)
+    row(
+        f"Time against {few} pages, for {many / few:.1f} times the pieces",
+        f"{large.seconds / small.seconds:.1f}",
+    )
+    row(f"Adding {added} pages", f"{adding.seconds:.0f} s, {adding.megabytes:,.0f} MB")
+    row("The same, against the solve", f"{adding.seconds / large.seconds:.1%}")
+    with Case.open(copy, read_only=True) as case:
+        figures = measure(case.layout, _without_doubles(case, read_truth(new.truths, case)))
+    row("`right` and `below` on the added pages", f"{figures['right']:.3f}, {figures['below']:.3f}")
 
 
 def strips(bench: Bench) -> None:
     trial = bag_of_strips(bench.folder, bench.sizes["strips"])
-    heading("Simulated pile", "Fragments", "Time", "Peak memory", "`right`", "Pages laid out")
-    _pile_row(bench, trial, "Strips at 300 dpi")
-
-
-def _without_doubles(bench: Bench, trial: Trial) -> tuple[float, float]:
-    """The empty boxes of a form give identical pieces, which only luck can put in their own places."""
+    cost = _solve(bench, trial)
+    heading(*COSTS, "`right`", "Pages laid out", *LOST)
     with bench.open(trial) as case:
-        truth, layout = read_truth(trial.truths, case), case.layout
-        pixels = [hash(fragment.picture.tobytes()) for fragment in case.fragments()]
+        truth = read_truth(trial.truths, case)
+        figures = measure(case.layout, truth)["right"], case.layout.page_count
+        row(*_costs(case, cost), *figures, *(f"{share:.1%}" for share in losses(case, truth)))
+
+
+def _grid_row(bench: Bench, count: int) -> Cost:
+    cost = _solve(bench, trial := bag(bench.folder, count))
+    with bench.open(trial) as case:
+        truth = _without_doubles(case, read_truth(trial.truths, case))
+        figures, precision = measure(case.layout, truth), bench.measured(trial)["precision"]
+        found = figures["right"], figures["below"], precision, case.layout.page_count
+        row(count, *_costs(case, cost), *found, *(f"{share:.1%}" for share in losses(case, truth)))
+    return cost
+
+
+def _without_doubles(case: Case, truth: Truth) -> Truth:
+    """The empty boxes of a form give identical pieces, which only luck can put in their own places."""
+    pixels = [hash(fragment.picture.tobytes()) for fragment in case.fragments()]
     counts = Counter(pixels)
-    pairs = [pair for pair in truth.pairs if pair.side == "right"]
-    rest = [pair for pair in pairs if counts[pixels[pair.a]] == counts[pixels[pair.b]] == 1]
-    return 1 - len(rest) / len(pairs), measure(layout, replace(truth, pairs=rest))["right"]
+    alone = np.array([counts[each] == 1 for each in pixels] + [False])  # the last stands for a missing piece
+    return replace(truth, pairs=[pair for pair in truth.pairs if alone[pair.a] and alone[pair.b]])
 
 
 def _solve(bench: Bench, trial: Trial) -> Cost:
@@ -74,13 +81,10 @@ def _solve(bench: Bench, trial: Trial) -> Cost:
     return cost_of(SHREDTUI, "solve", *trial.inputs, "--case", case)
 
 
-def _pile_row(bench: Bench, trial: Trial, name: object) -> Cost:
-    cost, right = _solve(bench, trial), bench.measured(trial)["right"]
-    with bench.open(trial) as case:
-        costs = f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB"
-        row(name, f"{len(case.pile):,}", *costs, right, case.layout.page_count)
-    return cost
+def _costs(case: Case, cost: Cost) -> tuple[str, ...]:
+    sizes = cost.megabytes, case.path.stat().st_size / 1e6
+    return f"{len(case.pile):,}", f"{cost.seconds:.0f} s", *(f"{size:,.0f} MB" for size in sizes)
 
 
 if __name__ == "__main__":
-    run("scale", __doc__, [floor, pages, strips], pages=50, strips=1000)
+    run("scale", __doc__, [pages, strips], pages=50, many=480, strips=2500)
