@@ -152,7 +152,7 @@ class Cluster:
     async def _result(self, sent: distributed.Future, step: str) -> object:
         try:
             with self._asking():
-                answer = await self._client.gather(sent, asynchronous=True)
+                answer = await sent
         except (ImportError, AttributeError) as error:  # `run` raises nothing, so it was not found
             raise OtherRelease from error
         finally:
@@ -191,8 +191,16 @@ def connected(address: str) -> Iterator[Cluster]:
             cluster.check_workers()
             yield cluster
         finally:
-            with suppress(OSError):
-                client.close(timeout=CONNECT_SECONDS)
+            _close(client)
+
+
+def _close(client: distributed.Client) -> None:
+    """One that has lost its scheduler soon closes itself, and logs tracebacks if it is closed meanwhile."""
+    deadline = time.monotonic() + 2 * CONNECT_SECONDS
+    while client.status in ("connecting", "closing") and time.monotonic() < deadline:
+        time.sleep(0.1)
+    with suppress(OSError):
+        client.close(timeout=CONNECT_SECONDS)
 
 
 async def _greet(address: str) -> None:
