@@ -72,7 +72,8 @@ def fit(
 def _hidden(windows: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:
     units = windows.reshape(len(windows), len(weights)) @ weights
     units += bias
-    cv2.threshold(units, 0, 0, cv2.THRESH_TOZERO, units)  # three times as fast as NumPy's maximum
+    if len(units):  # OpenCV refuses an empty array, but is three times as fast as NumPy's maximum
+        cv2.threshold(units, 0, 0, cv2.THRESH_TOZERO, units)
     return units
 
 
