@@ -233,7 +233,8 @@ def _quiet() -> Iterator[None]:
         undo.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", category=VersionMismatchWarning)
         warnings.filterwarnings("ignore", "Sending large graph")
-        for logger in map(logging.getLogger, NOISY_LOGGERS):
+        own = [name for name in logging.root.manager.loggerDict if name.startswith(NOISY_LOGGERS)]
+        for logger in map(logging.getLogger, {*NOISY_LOGGERS, *own}):  # some have handlers of their own
             undo.callback(vars(logger).update, handlers=logger.handlers, propagate=logger.propagate)
             logger.handlers, logger.propagate = [logging.NullHandler()], False
         yield
