@@ -17,7 +17,7 @@ ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
 MISLEADING = -4.0  # the log of the chance that it has
 INKED = 12  # facing samples with ink near both, from which a contact earns all of the bonus for a loop
 BLANK_LOOP = 0.7  # the share of it that a blank contact earns, where margins could glue two pages
-BATCH = 96  # seams compared at once, whose codes fit the processor's cache
+BATCH = 4096  # samples compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
 UNRULED = -1.0  # for ruled paper beside unruled; above it, that is just a heading
 ALIKE, UNLIKE = np.array([0.4, 2.0]), -2.5  # the most that traits say for sides and ends, and against
@@ -98,7 +98,8 @@ class Model:
         agreements = np.zeros((*strokes.shape, wiggles.OCTAVES), np.float32)
         inked, phase = np.zeros(len(e)), np.zeros(len(e), complex)
         order = np.argsort(rows, kind="stable")
-        for batch in (order[start : start + BATCH] for start in range(0, len(order), BATCH)):
+        starts = np.flatnonzero(np.diff((rows[order] + len(steps)).cumsum() // BATCH)) + 1
+        for batch in np.split(order, starts) if len(order) else ():
             count, spare = max(rows[batch[-1]], 1), len(steps) - 1
             inside = np.arange(count) < rows[batch, None]
             ours = edges.samples(e[batch], np.where(inside, lows[batch, None] + np.arange(count), -1))

@@ -7,7 +7,7 @@ nothing about the word. Here the strokes round the spot are slid along every oth
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from engine.shreds.cues import Model
+from engine.shreds.cues import BATCH, Model
 from engine.shreds.machine import Seams
 from engine.shreds.strokes import UNIT
 
@@ -30,11 +30,14 @@ def seams_through(model: Model, e: int, y: float, count: int, likely: np.ndarray
     ours = edges.samples(np.array([e]), spot + steps[None])[0]
 
     window = strokes.codes[ours] * (strokes.signs * np.float32(UNIT**2))
-    facing = window.astype(np.float32) @ strokes.codes.take(theirs, 0).astype(np.float32).T
-    facing += strokes.own[theirs] * (ours != edges.rows[-1])[:, None]
-    scores = np.zeros(len(f), np.float32)
-    for row, step in zip(facing, steps.tolist(), strict=True):
-        scores += np.roll(row, step)  # our sample `spot + step` meets theirs `along - step`
+    window = np.c_[window, ours != edges.rows[-1]].astype(np.float32)  # the last column picks up `own`
+    scores, codes = np.zeros(len(f) + 2 * reach, np.float32), np.empty((BATCH, window.shape[1]), np.float32)
+    for start in range(0, len(f), BATCH):
+        rows = theirs[start : start + BATCH]
+        codes[: len(rows), :-1], codes[: len(rows), -1] = strokes.codes.take(rows, 0), strokes.own[rows]
+        for at, facing in enumerate(window @ codes[: len(rows)].T, start):
+            scores[at : at + len(rows)] += facing  # our sample `spot + step` meets theirs `along - step`
+    scores = scores[reach : reach + len(f)]
     scores += LINE_WEIGHT / 2 * (edges.phases[ours[reach]] * edges.phases[theirs]).real
     scores += np.repeat(model.way_up(np.full(len(sides), e), sides), lengths)
 
