@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import engine
 from engine.case import format1
@@ -82,6 +83,24 @@ def test_it_takes_more_decisions_and_gives_them_back(kept):
             case.revert(entry.number)
             check_rules(case)
         assert case.status().aside == len(case.retired) > 0
+    assert engine.verify(path, head=stored["verify"]["head"]).altered is None
+
+
+def test_format_2_becomes_format_3_when_scans_are_added_and_keeps_its_record(tmp_path):
+    fixture = FIXTURES[0].with_name("format-2-grid.case")
+    path, stored = shutil.copy(fixture, tmp_path), json.loads(fixture.with_suffix(".json").read_text())
+    with engine.Case.open(path, read_only=True) as case:
+        before = list(case.fragments())
+    Image.fromarray(before[0].picture[::-1]).save(tmp_path / "new.png")
+    assert engine.add(path, tmp_path / "new.png").fragments == 1
+    assert format_of(path) == 3
+    with engine.Case.open(path, read_only=True) as case:
+        for old, new in zip(before, list(case.fragments())[:-1], strict=True):
+            assert (old.name, old.sha256, old.picture.tobytes()) == (
+                new.name,
+                new.sha256,
+                new.picture.tobytes(),
+            )
     assert engine.verify(path, head=stored["verify"]["head"]).altered is None
 
 
