@@ -10,7 +10,6 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from engine.cut.clusters import EMPTY, Clusters
 from engine.cut.pages import RatedSeams
@@ -41,7 +40,8 @@ def rated(features: Features, seams: Seams) -> RatedSeams:
         odds = log_odds(_weights()[f"{features.model} together"], values)
         stake = np.where(values["path"] > values["own"], 1, stake)  # one question settles a whole cut
     stake = stake * np.where(seams.blank(features.seams), BLANK_STAKE, 1)
-    return RatedSeams(features.seams, seams.of(features.seams), np.minimum(expit(odds), SUREST), stake)
+    chances = np.exp(-np.logaddexp(0, -odds))  # SciPy's `expit` would take a tenth of a second to load
+    return RatedSeams(features.seams, seams.of(features.seams), np.minimum(chances, SUREST), stake)
 
 
 def worth_asking(links: RatedSeams) -> RatedSeams:

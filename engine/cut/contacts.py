@@ -1,7 +1,7 @@
 """Judges cut fragments as they lie, for the editor and the gallery (see `engine.model.ContactScorer`)."""
 
 import numpy as np
-from scipy.special import log_expit
+import scipy  # which loads `special` only when it is used, as solving a grid never does
 
 from engine.cut.candidates import NO_PARTNER, SUREST
 from engine.cut.margin_model import INKED_EDGE
@@ -98,7 +98,7 @@ class LatticeScorer:
         if self._settings.method == "paper":
             return np.where(blank, 0, ERROR_NATS * (log_odds + EVEN_ERROR))
         # Two margins match well, since their lines of text agree, so that chance limits the odds.
-        both_margins = log_expit(borders - LONE_EDGE).sum(0)
+        both_margins = scipy.special.log_expit(borders - LONE_EDGE).sum(0)
         return np.where(blank, -np.logaddexp(-log_odds, both_margins), log_odds)
 
 

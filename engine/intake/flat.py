@@ -14,6 +14,7 @@ FLAT_SHARE = 0.55  # of the picture's border that it takes, though pieces may ru
 EXTREME = 4  # levels from pure white or pure black
 PLAINLY_PAPER = 40  # levels from the backdrop: more than JPEG's ringing
 LEAST_PAPER = 0.03  # of the picture
+BROAD = np.ones((7, 7), np.uint8)  # any piece covers such a square somewhere, and ordinary print does not
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -30,6 +31,9 @@ def off_flat(pixels: np.ndarray, pen: np.ndarray) -> np.ndarray | None:
     if distance.ndim == 3:
         red, green, blue = cv2.split(distance)
         distance = cv2.max(cv2.max(red, green), blue)
+    broad = cv2.erode(distance, BROAD, borderType=cv2.BORDER_CONSTANT, borderValue=[0])
+    if level > EXTREME and broad.max() <= FLAT:
+        return None  # only print on white, as in most pieces of a grid
     plain = _beyond(distance, PLAINLY_PAPER)
     if cv2.countNonZero(plain) < LEAST_PAPER * plain.size:
         return None

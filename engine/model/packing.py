@@ -4,6 +4,7 @@ import io
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ OPTIONAL_ARRAYS = ("bend", "rim", "ends", "keystone")
 LEVEL = 1  # of Zstandard: on scans, level 9 saves a further 6% and takes seven times as long
 
 Item = TypeVar("Item")
+_described = lru_cache(np.lib.format.dtype_to_descr)
 
 
 class Packed(NamedTuple):
@@ -55,9 +57,7 @@ def npy_files(data: bytes) -> list[np.ndarray]:
 def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
     """One Zstandard frame: a line of JSON with each array's name, type and shape, and then their bytes."""
     arrays = {name: np.asarray(array) for name, array in arrays.items()}
-    header = [
-        (name, np.lib.format.dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()
-    ]
+    header = [(name, _described(array.dtype), array.shape) for name, array in arrays.items()]
     content = b"".join([json.dumps(header).encode(), b"\n", *map(_as_bytes, arrays.values())])
     packed = zstandard.ZstdCompressor(LEVEL, write_checksum=True).compress(content)
     return bytes(memoryview(packed))  # a copy, since Zstandard's result keeps the room of the whole content

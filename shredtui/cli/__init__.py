@@ -1,5 +1,6 @@
 """The command line. Results go to stdout, and messages to stderr, one line each."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,10 +9,12 @@ from engine.errors import InputError
 from shredtui.cli.console import say
 
 FAILED, BAD_INPUT = 1, 2
+COLLECT_AFTER = 10_000  # new objects; at Python's 700, looking for garbage takes a tenth of the time to load
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. No traceback is shown, since one could quote evidence."""
+    gc.set_threshold(COLLECT_AFTER)
     try:
         from shredtui.cli.commands import run  # here, so that Ctrl+C while it loads is caught too
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.special import logsumexp
+import scipy  # which loads `special` only when it is used, as solving a grid never does
 
 from engine.cut.scoring.contours import SQUASH, octaves_of
 from engine.cut.scoring.edges import Edges
@@ -85,7 +85,10 @@ def log_ratios(rows: np.ndarray, side: Side, a: np.ndarray, b: np.ndarray) -> tu
         fit = samples * USUAL_FIT * (detail - USUAL_FIT / 2)
         by_slide = np.logaddexp(fit, np.log(SPOILT)) - LINES_WEIGHT * np.log1p(-(lines.clip(0, 0.95) ** 2))
         by_slide += np.log(slide_prior(SLIDES * ROWS))
-        scores[some], slides[some] = logsumexp(by_slide, axis=1), SLIDES[by_slide.argmax(1)] * ROWS
+        scores[some], slides[some] = (
+            scipy.special.logsumexp(by_slide, axis=1),
+            SLIDES[by_slide.argmax(1)] * ROWS,
+        )
     return scores, slides
 
 

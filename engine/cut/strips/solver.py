@@ -1,7 +1,7 @@
 """Chains strips in rounds: the sure seams first, and then the rest, weighed as merges of whole chains."""
 
 import numpy as np
-from scipy.special import expit
+import scipy  # which loads its modules only when they are used, so that a grid does not pay for these
 
 from engine.cut.confidence import LEAST_LINK, SUREST
 from engine.cut.decided import Decided
@@ -40,13 +40,15 @@ def solve(scores: PileScores, decided: Decided, progress: Progress) -> Solution:
         own = pairs["score"] + _prior(scores, labels, sheets, a, b)
         log_odds = marginal_log_odds(chains.edges(a, b), own)
         if (best := log_odds.max(initial=-np.inf)) <= least:
-            unmade.append((pairs, expit(log_odds)))
+            unmade.append((pairs, scipy.special.expit(log_odds)))
             break
         chosen = np.flatnonzero(log_odds >= max(min(SURE, best / 2), least))
         made = chosen[_make(chains, a[chosen], b[chosen], log_odds[chosen])]
-        confidence[chains.images(a[made], b[made])[0]] = np.minimum(expit(log_odds[made]), SUREST)
+        confidence[chains.images(a[made], b[made])[0]] = np.minimum(
+            scipy.special.expit(log_odds[made]), SUREST
+        )
         beaten = ~chains.is_open(a, b) & (chains.next[a] != b)
-        unmade.append((pairs[beaten], expit(log_odds[beaten])))
+        unmade.append((pairs[beaten], scipy.special.expit(log_odds[beaten])))
     _, a, b = chains.seams[_upright(scores, labels)[chains.seams[:, 1]]].T
     links, chances = map(np.concatenate, zip(*unmade, strict=True))
     return Solution(_rated(scores, a, b, confidence[a]), _links(scores, links, chances))
@@ -77,10 +79,8 @@ def _make(chains: Chains, a: np.ndarray, b: np.ndarray, log_odds: np.ndarray) ->
     No edge is taken twice and no chain becomes a ring. A seam that is not sure waits for the next round
     if either of its chains has grown in this one, since that changes its odds.
     """
-    from scipy.cluster.hierarchy import DisjointSet  # here, since a grid need not pay for loading it
-
     sheets, edges, made = chains.labels()[1], chains.edges(a, b).T.tolist(), np.zeros(len(a), bool)
-    joined, taken = DisjointSet(sheets.tolist()), set[int]()
+    joined, taken = scipy.cluster.hierarchy.DisjointSet(sheets.tolist()), set[int]()
     for index in np.argsort(-log_odds, kind="stable"):
         ends = sheets[a[index]], sheets[b[index]]
         waits = log_odds[index] < SURE and max(map(joined.subset_size, ends)) > 1
@@ -112,7 +112,9 @@ def _prior(
     log_odds = partnered[a] + partnered[lattice.turned(b)] - np.log(len(np.unique(sheets)))
     way_up = way_up_of(scores, nodes)
     upright = WAY_UP_WEIGHT * np.bincount(labels, way_up[:, :2].sum(1) - way_up[:, 2:].sum(1))[labels]
-    agreeing = expit(upright[a]) * expit(upright[b]) + expit(-upright[a]) * expit(-upright[b])
+    agreeing = scipy.special.expit(upright[a]) * scipy.special.expit(upright[b]) + scipy.special.expit(
+        -upright[a]
+    ) * scipy.special.expit(-upright[b])
     log_odds += np.log(2 * agreeing + np.exp(-MIXED_WRITING))
     return log_odds - _too_wide(lattice, labels, a, b)
 
