@@ -34,7 +34,7 @@ from engine.editor.rules import Conflict
 from engine.errors import InputError
 from engine.model import Constraints, Evidence, Fragment, Join, Layout, Side, Source
 from engine.model.tables import stacked
-from engine.work import Progress, on_scheduler, silent
+from engine.work import Progress, on_scheduler, repeatable, silent
 
 
 class Batch(NamedTuple):
@@ -387,7 +387,7 @@ class Case:
 
         `near` is a point in the fragment's frame, which picks one stretch of a long or torn edge.
         """
-        with self._now() as view:
+        with self._now() as view, repeatable():  # its products are small, and threads would only slow them
             return view.choices.gallery(fragment, side, count, only or Filter(), near)
 
     def open_edges(self, fragment: int) -> list[Edge]:
