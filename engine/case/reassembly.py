@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.case.log import Detail, Entry, seal
-from engine.case.record import Lot, lot_hash, put_lot
+from engine.case.record import Lot, Record, lot_hash, put_lot
 from engine.case.recorder import Recorder, open_recorder
 from engine.case.store import Store
 from engine.case.working import BatchShelf, workshop_for
 from engine.editor import moves
 from engine.editor.adoption import grown_from
-from engine.editor.change import canonical, played
+from engine.editor.carrying import carry_over
+from engine.editor.change import Change, canonical, played
 from engine.editor.refill import BELIEVABLE, refill
 from engine.editor.rules import Conflict
 from engine.editor.workspace import Workspace
@@ -20,7 +21,7 @@ from engine.model import UNPLACED, Constraints, Layout, Pile, join_at
 from engine.model.packing import Packed
 from engine.model.poses import between
 from engine.parts.layouts import Laid, overlaid, side_by_side
-from engine.work import Progress
+from engine.work import Progress, silent
 
 PATCHES_AT_ONCE = 6  # new pieces, whose best places then all get a trial
 
@@ -94,7 +95,7 @@ def bring_in(
         held = {n: np.setdiff1d(ledger.members(n), replaces) for n in np.unique(lot.batches).tolist()}
 
     coming = pile, packed, seal(lot.names, lot.scans, lot.pile.sizes.tolist())
-    divisions, laid, patches = [], [], []
+    shelves, divisions, laid, patches = {}, {}, [], []
     for number, members in held.items():
         fresh = np.setdiff1d(np.flatnonzero(lot.batches == number), list(lot.aside))
         members, shelf = (
@@ -106,36 +107,56 @@ def bring_in(
         touched = np.concatenate([members[:0], *(part.members for part in extended.parts)])
         constraints = _holding(decided, old, old.joins[np.isin(old.joins["a"], touched)])
         laid += workshop.assembled(extended.parts, constraints, members)
-        divisions.append((shelf, extended.division))
+        shelves[number], divisions[number] = shelf, extended.division
         patches += extended.patches.tolist()
+
+    rehearsed = None
+    if patches and not replaces:
+        ahead = Recorder(Record(store, (lot, packed)), recorder.origin, recorder.operator)
+        ahead.working.coming = divisions
+        rehearsed = _rehearsed(ahead, laid, patches, progress)
+
+    def fit(work: Workspace) -> None:
+        """Every join that is on a page stays, but for those of the fragments that are replaced."""
+        moves.set_aside(work, list(replaces))
+        _adopt(grown, work, laid)
+        _fill_holes(work, carry_over(work, *rehearsed).tolist() if rehearsed else patches)
 
     number, edition = len(record.lots), store.edition
     with store.writing() as db:
         put_lot(store, number, lot, packed)
-        for shelf, division in divisions:
-            shelf.settle(division)
+        for batch, division in divisions.items():
+            shelves[batch].settle(division)
         detail = describe(store) | {"lot": number, "working_data": lot_hash(store, number)}
         grown = open_recorder(store, recorder.operator)
-        entry = grown.decide(
-            action, detail, edit=lambda work: _fit(grown, work, laid, patches, list(replaces))
-        )
+        entry = grown.decide(action, detail, edit=fit)
         db.execute("DELETE FROM claims")
         store.put_facts(edition=(edition or 0) + 1)
     return entry
 
 
-def _fit(
-    recorder: Recorder, work: Workspace, laid: list[Laid], patches: list[int], replaces: list[int]
-) -> None:
-    """Every join that is on a page stays, but for those of the fragments that are replaced.
+def _rehearsed(
+    ahead: Recorder, laid: list[Laid], patches: list[int], progress: Progress
+) -> tuple[Layout, Change]:
+    """A layout, and the change that fills its holes. Finding it is slow, so the case is not locked."""
+    ahead.refresh()
+    work = ahead.workspace()
+    _adopt(ahead, work, laid)
+    adopted = played(work.start, [work.change()])
+    work = Workspace(adopted, work.shapes, work.rules, work.scorer_of, work.new_page(), work.batch_of)
+    _fill_holes(work, patches, progress)
+    return adopted, work.change()
 
-    The parts that were `laid` out are adopted, and then each of the `patches` is tried in the holes.
-    """
-    moves.set_aside(work, replaces)
+
+def _adopt(recorder: Recorder, work: Workspace, laid: list[Laid]) -> None:
     old = played(work.start, [work.change()])
     layout = grown_from(old, overlaid(old, laid), old.pages == UNPLACED, BELIEVABLE)
     recorder.adopt(work, layout, old.joins)
+
+
+def _fill_holes(work: Workspace, patches: list[int], progress: Progress = silent) -> None:
     for start in range(0, len(patches), PATCHES_AT_ONCE):
         work.opened[patches[start : start + PATCHES_AT_ONCE]] = True
         refill(work)
         work.opened[:] = False
+        progress("Filling holes", min(start + PATCHES_AT_ONCE, len(patches)), len(patches))

@@ -114,7 +114,8 @@ def began_in_format_1(store: Store) -> bool:
 class Record:
     """The part of a case that decisions never change. Fragments are known by their index in `names`."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, coming: tuple[Lot, Sequence[Packed]] | None = None) -> None:
+        """With `coming`, a lot and its fragments, it is the record as it will be once that is stored."""
         self.store, self.path, self.blobs = store, store.path, Blobs(store)
         try:
             with store.reading():
@@ -123,6 +124,8 @@ class Record:
                 self.lots = [self._read_lot(n) for n in range(1 if store.format == 1 else store.fact("lots"))]
         except (LookupError, TypeError, ValueError) as error:
             raise Damaged(self.path, "its list of fragments is unreadable") from error
+        self._coming = {len(self.lots): coming[1]} if coming else {}
+        self.lots += [coming[0]] if coming else []
         self.starts = np.cumsum([0, *(len(lot.names) for lot in self.lots)])
         """Where each lot's fragments start, and the last one's end."""
         self.names = [name for lot in self.lots for name in lot.names]
@@ -176,6 +179,8 @@ class Record:
         name, blank = self.names[index], bool(self.pile.blank[index])
         index %= len(self.names)
         lot = int(np.searchsorted(self.starts, index, "right")) - 1
+        if lot in self._coming:
+            return self._coming[lot][index - self.starts[lot]]
         if lot == 0 and self._old_first_lot:
             arrays = dict(zip(FORMAT_1_FRAGMENT, self.blobs.npy_files(f"fragment/{index}"), strict=True))
             return pack(fragment_of(name, blank, arrays))

@@ -111,6 +111,8 @@ class WorkingData:
         self._blobs = Blobs(record.store, "working")
         self._batches: dict[int, ScoredBatch] = {}
         self._traits: np.ndarray | None = None
+        self.coming: dict[int, Division] = {}
+        """By batch: divisions to use in place of the stored ones, for a lot that is not stored yet."""
 
     def forget(self) -> None:
         """Call this when the batches' members or their stored evidence may have changed."""
@@ -121,12 +123,14 @@ class WorkingData:
         if number not in self._batches:
             record, members = self._record, self._ledger.members(number)
             shelf = BatchShelf(self._store, number, record.kinds[number], optional=True)
-            workshop, division = workshop_for(record, shelf, record.kinds[number], progress), shelf.division()
+            workshop = workshop_for(record, shelf, record.kinds[number], progress)
+            division = self.coming.get(number) or shelf.division()
             if division is None or not np.isin(members, division.members).all():
                 from engine.parts.solver import extend  # it loads libraries that few commands need
 
                 division = fresh = extend(workshop, members, self._ledger.stored, division).division
-                _tried(self._store, lambda: shelf.settle(fresh))
+                if not self.coming:
+                    _tried(self._store, lambda: shelf.settle(fresh))
             quiet = workshop_for(record, shelf, record.kinds[number], silent)
 
             def evidence_of(part: Part) -> Evidence:

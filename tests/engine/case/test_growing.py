@@ -2,10 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import engine
 from engine.case import Case
+from engine.model import UNPLACED
+from tests.laws import check_rules
 
 
 @pytest.fixture
@@ -42,3 +45,25 @@ def test_an_export_finishes_with_the_case_as_it_found_it(growing, tmp_path):
     assert "16 files of scans" in (tmp_path / "out/report.html").read_text()
     with Case.open(path) as case:
         assert len(case.names) == 20
+
+
+def test_strays_fill_their_holes_while_a_reviewer_changes_one_of_the_pages(pile, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.cut.PART", 30)  # so that the strays are fitted one by one
+    with Case.open(pile("two pages") / "solved.case", read_only=True) as whole:
+        joins = whole.layout.joins
+        inner = np.bincount(np.r_[joins["a"], joins["b"]]) == 4
+        strays = [whole.names[next(f for f in whole.layout.members(page) if inner[f])] for page in (0, 1)]
+    files, path = sorted((pile("two pages") / "input").iterdir()), tmp_path / "c"
+    engine.solve([file for file in files if file.stem not in strays], path).close()
+
+    def reviewer(step, done, total):
+        if step == "Filling holes" and done == total:
+            with Case.open(path, operator="reviewer") as case:
+                case.turn_page(0)
+
+    engine.add(path, [file for file in files if file.stem in strays], progress=reviewer)
+    with Case.open(path) as case:
+        assert [entry.action for entry in case.log] == ["turn-page", "add"]
+        assert UNPLACED not in case.layout.pages[[case.index(name) for name in strays]]
+        assert len(case.layout.joins) == len(joins)
+        check_rules(case)
