@@ -23,7 +23,7 @@ class Losses(NamedTuple):
 
 def losses(case: Case, truth: Truth) -> Losses:
     """Of the case's first batch. One that is a single part loses nothing."""
-    record, batch = case.record, case.working.batch(0)
+    record, batch = case.record, case.recorder.working.batch(0)
     division = batch.division
     pairs = [(pair.a, pair.b, pair.inked) for pair in truth.pairs if MISSING not in pair[:2]]
     a, b, inked = np.array(pairs).T

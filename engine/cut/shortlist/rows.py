@@ -43,7 +43,7 @@ def describe(rows: np.ndarray, fragments: Sequence[Fragment]) -> None:
         row["ends"][:] = [stroke_traits(ink[:BESIDE]), stroke_traits(ink[-BESIDE:])]
         profile = (255 - grey.mean(1))[: len(row["profile"])]
         row["profile"][: len(profile)] = profile
-        inked = (grey < INKED).any(0)
+        inked = grey.min(0) < INKED
         row["depths"] = inked.argmax(), inked[::-1].argmax()
 
 

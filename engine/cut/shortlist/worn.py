@@ -61,7 +61,7 @@ def with_turned(rows: np.ndarray, wiggles: bool) -> np.ndarray:
 
 
 def inked(rows: np.ndarray, side: Side) -> np.ndarray:
-    return rows[side.name]["detail"].any(1) | rows[side.name]["lines"].any(1)
+    return np.logical_or(*(rows[side.name][cue].any(1) for cue in ("lines", "detail")))
 
 
 def partners(rows: np.ndarray, side: Side, asking: np.ndarray, offered: np.ndarray) -> np.ndarray:
