@@ -54,6 +54,8 @@ def solve(
         division = earlier if earlier and reusable else Division(members, workshop.scored([members], lessons))
         return Solved(division, overlaid(nothing, workshop.assembled(division.parts, constraints, members)))
 
+    if workshop.pile.blank.all():  # nothing would be grouped, so the kind is shown a few, which it may refuse
+        workshop.scored([members[:2]])
     division = _sketched(workshop, members, earlier)
     sketches, everyone = Sketches.of(workshop, replace(division, metric={})), np.ones(len(members), bool)
     accepted = sketches.inward(join_table((join, 0, 1, 1) for join in constraints.accepted))
