@@ -96,6 +96,16 @@ def grouped(graph: Graph, units: np.ndarray, asking: np.ndarray, most: int, prog
     return labels
 
 
+def bridged(graph: Graph, units: np.ndarray, bridges: np.ndarray, most: int) -> np.ndarray:
+    """The `units`, merged across `bridges` (2, k), unless that would unite whole pages or pass `most`."""
+    while True:
+        ends = units[bridges][:, units[bridges[0]] != units[bridges[1]]]
+        fits = 1 - _oversize(np.bincount(units, graph.areas)[ends])
+        before, units = units.max(), _merged(units, Pairs(ends[0], ends[1], fits), 1e-6, most)
+        if units.max() == before:
+            return units
+
+
 def members_of(labels: np.ndarray) -> list[np.ndarray]:
     """The pieces of each group that has more than one."""
     groups = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])

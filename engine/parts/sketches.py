@@ -16,6 +16,7 @@ from engine.work import repeatable
 PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
 PAGE_SHAPE = 0.75  # width over height; a page is larger than that area if its pieces are so long
 SURE = 0.9  # the chance from which a join teaches what one page's pieces share
+NO_BRIDGES = np.zeros((2, 0), int)
 FEWEST_LESSONS = 200  # such joins
 
 
@@ -77,7 +78,7 @@ class Sketches:
     def bridges(self, joins: np.ndarray, open_sides: np.ndarray) -> np.ndarray:
         """(2, k): see `engine.model.Kind.bridges`."""
         if not hasattr(self.workshop.kind, "bridges"):
-            return np.zeros((2, 0), int)
+            return NO_BRIDGES
         return self.workshop.kind.bridges(self.rows, self.gauge, joins, open_sides)
 
     @repeatable()

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.model import JOINS, Constraints, Layout, join_table
+from engine.model import Constraints, Layout, join_table
 from engine.model.tables import NO_JOINS, clusters_of, keys_of, once_per_pair, stacked
 from engine.parts.division import Division, Part
-from engine.parts.grouping import grouped, members_of
+from engine.parts.grouping import bridged, grouped, members_of
 from engine.parts.layouts import open_sides, overlaid, unplaced
 from engine.parts.part import outward
-from engine.parts.sketches import Sketches
+from engine.parts.sketches import NO_BRIDGES, Sketches
 from engine.parts.workshop import NO_CONSTRAINTS, Workshop
 
 FIRM = 0.9  # the confidence from which a join holds its two pieces in one part for the second round
@@ -70,10 +70,9 @@ def solve(
     firm = stacked(accepted, made[made["confidence"] >= FIRM])
     room = _open(sketches, firm)
     sketches, again = sketches.taught(firm), sketches.shortlist(room, everyone)
-    bridges = np.zeros((pairs := sketches.bridges(firm, room)).shape[1], JOINS)
-    bridges["a"], bridges["b"], bridges["confidence"] = *pairs, 1
-    labels = _grouped(sketches, once_per_pair(stacked(again, made)), stacked(firm, bridges), everyone)
-    second = _worth_solving(labels, first, stacked(again, bridges), layout.pages[members])
+    bridges, likely = sketches.bridges(firm, room), again[again["confidence"] >= LIKELY]
+    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges)
+    second = _worth_solving(labels, first, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members])
     later = workshop.scored([members[group] for group in second], lessons)
     layout = overlaid(layout, workshop.assembled(later, constraints, members))
 
@@ -120,28 +119,34 @@ def _open(sketches: Sketches, joins: np.ndarray) -> np.ndarray:
     return open_sides(sketches.workshop.pile.subset(sketches.members), joins)
 
 
-def _grouped(sketches: Sketches, listed: np.ndarray, held: np.ndarray, asking: np.ndarray) -> np.ndarray:
+def _grouped(
+    sketches: Sketches,
+    listed: np.ndarray,
+    held: np.ndarray,
+    asking: np.ndarray,
+    bridges: np.ndarray = NO_BRIDGES,
+) -> np.ndarray:
     """Each member's group. The `held` joins, and the two faces of a piece, are never parted."""
     workshop = sketches.workshop
     backs = workshop.pile.subset(sketches.members).backs
     fronts = np.flatnonzero(backs >= 0)
     units = clusters_of(len(backs), np.r_[held["a"], fronts], np.r_[held["b"], backs[fronts]])
-    return grouped(sketches.graph(listed), units, asking, sketches.largest_part, workshop.progress)
+    graph, most = sketches.graph(listed), sketches.largest_part
+    return grouped(graph, bridged(graph, units, bridges, most), asking, most, workshop.progress)
 
 
 def _worth_solving(
-    labels: np.ndarray, first: Sequence[np.ndarray], listed: np.ndarray, pages: np.ndarray
+    labels: np.ndarray, first: Sequence[np.ndarray], likely: np.ndarray, pages: np.ndarray
 ) -> list[np.ndarray]:
-    """The second round's groups that could come out better than they did in the `first` parts."""
+    """The second round's groups that could come out better than they did in the `first` parts.
+
+    `likely` (2, k) are pairs of pieces that probably meet.
+    """
     homes = np.full(len(labels), len(first))
     for number, group in enumerate(first):
         homes[group] = number
-    likely = listed[listed["confidence"] >= LIKELY]
-    a, b = likely["a"], likely["b"]
-    linked, sizes = (
-        set(labels[a[(labels[a] == labels[b]) & (homes[a] != homes[b])]].tolist()),
-        np.bincount(homes),
-    )
+    (a, b), sizes = likely, np.bincount(homes)
+    linked = set(labels[a[(labels[a] == labels[b]) & (homes[a] != homes[b])]].tolist())
     chosen = []
     for group in members_of(labels):
         counts = np.bincount(homes[group])

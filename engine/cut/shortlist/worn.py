@@ -61,7 +61,7 @@ def with_turned(rows: np.ndarray, wiggles: bool) -> np.ndarray:
 
 
 def inked(rows: np.ndarray, side: Side) -> np.ndarray:
-    return np.logical_or(*(rows[side.name][cue].any(1) for cue in ("lines", "detail")))
+    return np.count_nonzero(rows[side.name]["lines"] | rows[side.name]["detail"], axis=1) > 0
 
 
 def partners(rows: np.ndarray, side: Side, asking: np.ndarray, offered: np.ndarray) -> np.ndarray:

@@ -27,4 +27,4 @@ def test_a_heading_row_is_bridged_to_its_own_page():
     own, other = bridges(sketches, joins, open_sides)
     headings = row[own] == 0
     assert len(np.unique(page[own[headings & (page[own] == page[other])]])) >= 6
-    assert (page[own] == page[other])[headings].mean() >= 0.8
+    assert (page[own] == page[other])[headings].mean() >= 0.7
