@@ -1,5 +1,6 @@
 """How the app answers keys, measured from the far side of a pseudo-terminal."""
 
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -9,11 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 
 from benchmarks import piles
 from benchmarks.bench import Bench
 from benchmarks.command import run
 from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
+from benchmarks.stopwatch import cost_of
 from benchmarks.tables import heading, row
 from engine.simulate import Shredding
 from engine.simulate.pages import mixed_page
@@ -29,7 +32,12 @@ IDLE_SECONDS = 3
 def opened(case: Path, size: tuple[int, int]) -> Iterator[tuple[PseudoTerminal, float]]:
     """The app on a copy of the case, and the seconds from its start until its first question is painted."""
     with TemporaryDirectory() as scratch:
-        copy, start = shutil.copy(case, Path(scratch, "sitting.case")), time.perf_counter()
+        copy = shutil.copy(case, Path(scratch, "sitting.case"))
+        with Path(copy).open("rb") as file:
+            os.fsync(
+                file.fileno()
+            )  # or the app's first commit would wait for the whole copy to reach the disk
+        start = time.perf_counter()
         with PseudoTerminal([SHREDTUI, "review", copy, "--glyphs", "half"], size) as terminal:
             terminal.until(lambda: b"Candidates" in terminal.received)
             yield terminal, time.perf_counter() - start
@@ -79,6 +87,25 @@ def traffic(case: Path) -> tuple[np.ndarray, int]:
         return np.diff(totals), len(terminal.received) - totals[-1]
 
 
+def megabytes(case: Path) -> list[float]:
+    """Held by the app after some decisions, galleries and the overview; by `status`; and by an export."""
+    with sitting(case, (120, 40)) as terminal:
+        for _ in range(DECISIONS_WEIGHED):
+            for press in (
+                partial(terminal.ask, "\r"),
+                partial(terminal.ask, "\x1b"),
+                partial(answer, terminal),
+            ):
+                terminal.pause(THINKING_SECONDS)
+                press()
+        terminal.ask("O")
+        terminal.look()
+        app = psutil.Process(terminal.process.pid).memory_info().rss / 1e6
+    with TemporaryDirectory() as out:
+        export = cost_of(SHREDTUI, "export", case, "--out", out, "--pages", 1, "--no-text")
+    return [app, cost_of(SHREDTUI, "status", case).megabytes, export.megabytes]
+
+
 def compare(measure: str, figure: float, baseline: float) -> None:
     row(measure, *(f"{1000 * seconds:.0f} ms" for seconds in (figure, baseline)), f"{figure / baseline:.2f}")
 
@@ -110,6 +137,11 @@ def bag(bench: Bench) -> None:
     against_a_move(*many)
     compare("Decision against one page's, p95", many[1], one[1])
     compare("First question against one page's", *opening)
+    heading("Memory", f"{pages} pages", "One page")
+    for name, *sizes in zip(
+        ("The app", "`status`", "`export` of one page"), *map(megabytes, cases), strict=True
+    ):
+        row(name, *(f"{size:.0f} MB" for size in sizes))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The app: it opens a case, hands keys to the screen in front, and keeps that screen up with the case."""
 
 import asyncio
+import gc
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -107,6 +108,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             await self._navigator.resume(memory or case.recall())
             if before:
                 await before.close()
+                self.set_timer(AT_REST, gc.collect)  # the old case is large, and in a circle of references
             if overtaken and (screen := self._navigator.screen):
                 screen.decisions.commit(partial(case.resubmit, overtaken))
                 screen.update()

@@ -87,6 +87,7 @@ class Navigator:
             if screen not in self._app.screen_stack:
                 self._app.uninstall_screen(screen)
                 await screen.remove()
+        self._screens, self.screen = {}, None
 
     @property
     def memory(self) -> dict[str, Any]:

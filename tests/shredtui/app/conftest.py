@@ -95,6 +95,7 @@ def sitting(tmp_path, monkeypatch):
         with ExitStack() as cases:
 
             def opening(progress):
+                cases.close()
                 return cases.enter_context(Case.open(path, operator=name, read_only=read_only))
 
             app = ReviewApp(

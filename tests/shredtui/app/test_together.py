@@ -1,5 +1,8 @@
 """Several operators on one case."""
 
+import gc
+import weakref
+
 import engine
 from engine.case import Case
 from tests.shredtui.app import handlaid
@@ -60,15 +63,14 @@ async def test_an_answer_that_a_colleagues_scans_overtake_is_kept(sitting, pile,
     files, path = sorted((pile("grid") / "input").iterdir()), tmp_path / "growing.case"
     engine.solve(files[:16], path, method="paper").close()
     async with sitting(path) as operator:
-        old, asked = operator.case, operator.case.words(operator.app.screen.join_in_view)
+        old, asked = weakref.ref(operator.case.record), operator.case.words(operator.app.screen.join_in_view)
         engine.add(path, files[16:], operator="second")
         await operator.press("x")
         await operator.sees("Saved as 2")
         added, answer = operator.case.log
         assert (added.action, answer.operator, len(operator.case.names)) == ("add", "first", 24)
         assert {answer.detail["a"], answer.detail["b"]} == {asked.a, asked.b}
-        assert all(
-            getattr(screen, "case", None) is not old for screen in operator.app._installed_screens.values()
-        )
         await operator.press("u")
         assert operator.case.log[-1].action == "undo"
+        gc.collect()
+        assert old() is None, "a week of adds must not pile up old cases"
