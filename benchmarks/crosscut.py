@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.bench import Bench
 from benchmarks.command import run
+from benchmarks.losses import losses
 from benchmarks.outside import find
 from benchmarks.piles import Trial, given, shredded
 from benchmarks.pseudo_terminal import SHREDTUI
@@ -18,6 +19,7 @@ from engine.kinds import kind_of_paper
 from engine.model import Side
 from engine.simulate import Shredding
 from engine.simulate.pages import text_page
+from engine.simulate.pages.varied import varied_page
 
 WATCHED = "alternating-01", "alternating-05", "alternating-09", "free-11", "narrow-15", "page-01"
 OFFICE = Shredding(crosscut=(4, 38), stagger=0.43, pattern="alternating", damage=1, bend=1.5, turn=True)
@@ -116,6 +118,30 @@ def speed(bench: Bench) -> None:
     row("narrow-15", count, f"{solve.seconds:.1f}", f"{floor:.2f}", f"{ratio:.1f}", round(solve.megabytes))
 
 
+def bag(bench: Bench) -> None:
+    """Varied documents in one case, and the true neighbours that each short cut loses."""
+    pages = [_varied(bench, seed) for seed in range(bench.sizes["documents"])]
+    trial = Trial(f"varied-{len(pages)}", [page.folders[0] for page in pages])
+    cost = cost_of(SHREDTUI, "solve", *trial.inputs, "--case", bench.path(trial), "--force")
+    figures = bench.judged(trial)
+    with bench.open(trial) as case:
+        pile, stored = case.record.pile, bench.path(trial).stat().st_size
+        heading("Simulated cross-cut bag", "Figure")
+        row("Pages; shreds; blank shreds", f"{len(pages)}; {len(pile):,}; {pile.blank.sum():,}")
+        for name in "inked", "apart", "precision", "all":
+            row(f"`{name}`", figures.get(name, 1.0))
+        row("Time; CPU time", f"{cost.seconds:.0f} s; {cost.cpu_seconds:.0f} s")
+        row("Peak memory, all processes", f"{cost.megabytes:.0f} MB")
+        row("Case", f"{stored / 1e6:.0f} MB")
+        lost = losses(case, read_truth(trial.truths, case))
+        row("Inked pairs that the first shortlist lacks", lost.not_shortlisted)
+        row("Pairs that share no part", lost.parted)
+
+
+def _varied(bench: Bench, seed: int) -> Trial:
+    return shredded(bench.folder, "varied", lambda: [varied_page(np.random.default_rng(seed))], OFFICE, seed)
+
+
 def _print(bench: Bench, machine: Shredding, seed: int) -> Trial:
     def pages() -> list[np.ndarray]:
         rng = np.random.default_rng(seed)
@@ -125,4 +151,10 @@ def _print(bench: Bench, machine: Shredding, seed: int) -> Trial:
 
 
 if __name__ == "__main__":
-    run("crosscut", __doc__, [real, mixed, darpa, simulated, confidence, partners, speed], pages=2)
+    run(
+        "crosscut",
+        __doc__,
+        [real, mixed, darpa, simulated, confidence, partners, speed, bag],
+        pages=2,
+        documents=50,
+    )

@@ -72,6 +72,8 @@ class Kind(Protocol):
     """The most fragments that are scored and assembled together. A larger batch is divided into parts.
 
     A kind that has no `PART` is never divided, and needs no `gauge`, `sketch` or `shortlist`.
+    One whose single seams say too little to group its pieces by sets `FAINT_SEAMS`, and is divided by style.
+    One that must be warier of strays from other pages in a part has a `propose_for_part`, like `propose`.
     """
 
     def propose(

@@ -11,6 +11,7 @@ from engine.model.tables import NO_JOINS, clusters_of, keys_of, once_per_pair, s
 from engine.parts.division import Division, Part
 from engine.parts.grouping import bridged, grouped, members_of
 from engine.parts.layouts import open_sides, overlaid, unplaced
+from engine.parts.mixture import by_style
 from engine.parts.part import outward
 from engine.parts.sketches import NO_BRIDGES, Sketches
 from engine.parts.workshop import NO_CONSTRAINTS, Workshop
@@ -56,6 +57,7 @@ def solve(
 
     if workshop.pile.blank.all():  # nothing would be grouped, so the kind is shown a few, which it may refuse
         workshop.scored([members[:2]])
+    workshop = replace(workshop, divided=True)
     division = _sketched(workshop, members, earlier)
     sketches, everyone = Sketches.of(workshop, replace(division, metric={})), np.ones(len(members), bool)
     accepted = sketches.inward(join_table((join, 0, 1, 1) for join in constraints.accepted))
@@ -71,7 +73,7 @@ def solve(
     room = _open(sketches, firm)
     sketches, again = sketches.taught(firm), sketches.shortlist(room, everyone)
     bridges, likely = sketches.bridges(firm, room), again[again["confidence"] >= LIKELY]
-    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges)
+    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges, tried=True)
     second = _worth_solving(labels, first, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members])
     later = workshop.scored([members[group] for group in second], lessons)
     layout = overlaid(layout, workshop.assembled(later, constraints, members))
@@ -87,6 +89,7 @@ def extend(workshop: Workshop, members: np.ndarray, layout: Layout, earlier: Div
     if len(members) <= workshop.largest_part(members):
         parts = workshop.scored([members])
         return Extended(Division(members, parts), parts, members[:0])
+    workshop = replace(workshop, divided=True)
     division = _sketched(workshop, members, earlier)
     sketches = Sketches.of(workshop, division)
     new = ~np.isin(members, earlier.members) if earlier else np.ones(len(members), bool)
@@ -125,13 +128,20 @@ def _grouped(
     held: np.ndarray,
     asking: np.ndarray,
     bridges: np.ndarray = NO_BRIDGES,
+    *,
+    tried: bool = False,
 ) -> np.ndarray:
-    """Each member's group. The `held` joins, and the two faces of a piece, are never parted."""
+    """Each member's group. The `held` joins, and the two faces of a piece, are never parted.
+
+    `tried` says that the pieces which are `asking` have been through an assembly.
+    """
     workshop = sketches.workshop
     backs = workshop.pile.subset(sketches.members).backs
     fronts = np.flatnonzero(backs >= 0)
     units = clusters_of(len(backs), np.r_[held["a"], fronts], np.r_[held["b"], backs[fronts]])
     graph, most = sketches.graph(listed), sketches.largest_part
+    if getattr(workshop.kind, "FAINT_SEAMS", False):
+        return by_style(graph, units, asking & (not tried), most)
     return grouped(graph, bridged(graph, units, bridges, most), asking, most, workshop.progress)
 
 

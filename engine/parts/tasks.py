@@ -49,14 +49,15 @@ class Scoring(NamedTuple):
     """Its accepted joins are learned from."""
     all_there_is: bool
     """If so, the kind is asked even when there is nothing to match, so that it can say why."""
+    divided: bool = False
+    """Whether the fragments are only a part of their batch."""
 
     def __call__(self, progress: Progress = silent) -> bytes:
         if not self.all_there_is and (~self.pile.blank).sum() < 2:
             return pack_evidence(UNSCORED)
         fragments, kind = list(map(unpack, self.fragments)), kind_of_paper(self.settings.kind)
-        return pack_evidence(
-            kind.propose(fragments, self.pile, self.settings, progress, self.lessons.accepted)
-        )
+        propose = getattr(kind, "propose_for_part", kind.propose) if self.divided else kind.propose
+        return pack_evidence(propose(fragments, self.pile, self.settings, progress, self.lessons.accepted))
 
 
 class Assembling(NamedTuple):

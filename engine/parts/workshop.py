@@ -39,6 +39,8 @@ class Workshop:
     progress: Progress
     delivery: str = ""
     """Tells fragments that are not in the case yet from any others that might get their numbers."""
+    divided: bool = False
+    """Whether the groups that it scores are only parts of their batch."""
 
     @property
     def kind(self) -> Kind:
@@ -101,7 +103,7 @@ class Workshop:
     def _scoring(self, part: Part, lessons: Constraints) -> tasks.Scoring:
         pile = self.pile.subset(part.members)
         all_there_is = len(pile) == len(self.pile) or bool(self.pile.blank.all())
-        return tasks.Scoring(self._packed(part), pile, self.settings, lessons, all_there_is)
+        return tasks.Scoring(self._packed(part), pile, self.settings, lessons, all_there_is, self.divided)
 
     def _packed(self, part: Part) -> Sequence[Packed]:
         return self.packed(part.members.tolist())

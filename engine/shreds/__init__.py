@@ -3,6 +3,28 @@
 docs/cross-cut.md states the model. Read learning.py, then cues.py.
 """
 
-from engine.shreds.kind import LEARNS, WORKING_VERSION, assemble, propose, scorer
+from engine.shreds.kind import (
+    FAINT_SEAMS,
+    LEARNS,
+    WORKING_VERSION,
+    assemble,
+    propose,
+    propose_for_part,
+    scorer,
+)
+from engine.shreds.shortlisting import PART, shortlist
+from engine.shreds.sketches import gauge, sketch
 
-__all__ = ["LEARNS", "WORKING_VERSION", "assemble", "propose", "scorer"]
+__all__ = [
+    "FAINT_SEAMS",
+    "LEARNS",
+    "PART",
+    "WORKING_VERSION",
+    "assemble",
+    "gauge",
+    "propose",
+    "propose_for_part",
+    "scorer",
+    "shortlist",
+    "sketch",
+]

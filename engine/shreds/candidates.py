@@ -5,9 +5,9 @@ import numpy as np
 from engine.model.join import SUREST
 from engine.shreds.cues import PLAY, Model
 from engine.shreds.edges import Edges
-from engine.shreds.machine import Seams
+from engine.shreds.machine import Machine, Seams
 from engine.shreds.scorer import joins_of
-from engine.shreds.search import LEAST_SHARED, search
+from engine.shreds.search import LEAST_SHARED, all_against_all
 from engine.work import Progress
 
 STRETCHES = 6  # of an edge, each of which has one partner at most
@@ -16,24 +16,25 @@ LARGEST = 300.0  # log odds whose exponentials can still be added up
 
 def searched(model: Model, count: int, progress: Progress) -> Seams:
     """Each end's best `count` seams, and those of each half of each side."""
-    found = (search(model, ends=ends, count=count, progress=progress) for ends in (False, True))
+    found = (all_against_all(model, ends=ends, count=count, progress=progress) for ends in (False, True))
     seams = Seams(*map(np.concatenate, zip(*found, strict=True)))
-    low, high = model.edges.shared(*seams)
-    return _distinct(seams.where((seams.e % 2 == 1) | (high - low >= LEAST_SHARED * model.edges.size[1] + 2)))
+    return seams.where(distinct(model.edges, seams))
 
 
 def candidates(model: Model, seams: Seams) -> np.ndarray:
     """`JOINS`."""
     seams, scores = model.best(seams)
-    table = joins_of(model, seams)
-    table["score"], table["confidence"] = scores, np.minimum(chances(model, seams, scores), SUREST)
+    table = joins_of(model.edges, model.machine, seams)
+    table["score"], table["confidence"] = (
+        scores,
+        np.minimum(chances(model.edges, model.machine, seams, scores), SUREST),
+    )
     return table
 
 
-def chances(model: Model, seams: Seams, scores: np.ndarray) -> np.ndarray:
+def chances(edges: Edges, machine: Machine, seams: Seams, scores: np.ndarray) -> np.ndarray:
     """Of each seam, against its rivals for either edge and against there being no partner."""
-    edges = model.edges
-    odds = np.exp(np.minimum(scores + model.machine.prior(edges), LARGEST, dtype=float))
+    odds = np.exp(np.minimum(scores + machine.prior(edges), LARGEST, dtype=float))
     return odds / (1 + np.maximum(_claims(edges, seams, odds)[1], odds))
 
 
@@ -49,9 +50,11 @@ def _claims(edges: Edges, seams: Seams, odds: np.ndarray) -> tuple[np.ndarray, n
     return claims, (claims[e] * covers).max(1, initial=0).reshape(2, -1).max(0)
 
 
-def _distinct(seams: Seams) -> Seams:
-    """Each seam once, with the lower edge first."""
-    seams = Seams(np.minimum(seams.e, seams.f), np.maximum(seams.e, seams.f), seams.slide)
-    seams = seams.where(np.lexsort(seams[::-1]))
-    e, f, slide = (np.diff(column, prepend=-1e9) for column in seams)
-    return seams.where((e != 0) | (f != 0) | (slide > PLAY))
+def distinct(edges: Edges, seams: Seams) -> np.ndarray:
+    """The positions that give each seam once, and none that is only a corner."""
+    low, high = edges.shared(*seams)
+    chosen = np.flatnonzero((seams.e % 2 == 1) | (high - low >= LEAST_SHARED * edges.size[1] + 2))
+    keys = np.array([seams.slide, np.maximum(seams.e, seams.f), np.minimum(seams.e, seams.f)])[:, chosen]
+    order = np.lexsort(keys)
+    slide, f, e = np.diff(keys[:, order], prepend=-1e9)
+    return chosen[order[(e != 0) | (f != 0) | (slide > PLAY)]]

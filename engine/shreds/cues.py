@@ -9,14 +9,14 @@ from scipy.special import log_softmax
 from engine.shreds import wiggles
 from engine.shreds.edges import Edges, beside
 from engine.shreds.machine import Machine, Seams, stubs
-from engine.shreds.strokes import UNIT, Strokes
+from engine.shreds.strokes import Strokes
 
 CUES = ("strokes", "wiggles", "traits", "ruling", "stagger", "way up", "borders", "loop")
 WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1, 1]], np.float32)
 ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
 MISLEADING = -4.0  # the log of the chance that it has
 INKED = 12  # facing samples with ink near both, from which a contact earns all of the bonus for a loop
-BLANK_LOOP = 0.7  # the share of it that a blank contact earns, where margins could glue two pages
+END_IN_A_PART = 6.0  # log odds at most: a bag has so many ends that some fit perfectly by chance
 BATCH = 4096  # samples compared at once, whose codes fit the processor's cache
 MISREAD_LINES = 0.003  # the chance that the ruled lines of true neighbours seem not to meet
 UNRULED = -1.0  # for ruled paper beside unruled; above it, that is just a heading
@@ -59,6 +59,8 @@ class Model:
         steps = np.arange(-PLAY, PLAY + 1)
         cues = self.cues(seams, steps) * WEIGHTS[seams.e % 2, None]
         totals = np.logaddexp(cues[..., :ON_PAPER].sum(2), MISLEADING) + cues[..., ON_PAPER:].sum(2)
+        if self.machine.part:
+            totals = np.where(seams.e[:, None] % 2, np.minimum(totals, END_IN_A_PART), totals)
         totals += log_softmax(-0.5 * (steps / SLIP[:, None]) ** 2, axis=1)[seams.e % 2]
         top = totals.max(1)
         base = self.edges.start[seams.e] + self.edges.start[seams.f]
@@ -83,10 +85,8 @@ class Model:
         )
         cues[..., 5] = self.way_up(e, f)[:, None]
         cues[..., 6] = self._borders(seams)[:, None]
-        cues[..., 7] = (
-            machine.outlook.loop
-            * np.interp(sums.inked, (0, INKED), (BLANK_LOOP if edges.several_sheets else 1, 1))[:, None]
-        )
+        blank = machine.outlook.blank if edges.several_sheets else 1
+        cues[..., 7] = machine.outlook.loop * np.interp(sums.inked, (0, INKED), (blank, 1))[:, None]
         return cues
 
     def sums(self, seams: Seams, steps: np.ndarray) -> Sums:
@@ -106,15 +106,14 @@ class Model:
             along = (totals - lows)[batch, None] + steps[-1] - np.arange(count + spare)
             theirs = edges.samples(f[batch], along)
             level = np.where(inside, theirs[:, steps[-1] : steps[-1] + count], -1)
-            codes = self.strokes.codes.take(ours, 0) * (self.strokes.signs * np.float32(UNIT**2))
-            facing = self.strokes.codes.take(theirs, 0).astype(np.float32)
+            codes, facing = (self.strokes.codes.take(at, 0).astype(np.float32) for at in (ours, theirs))
+            codes = codes.reshape(len(batch), -1)
+            codes *= np.tile(self.strokes.weights, count)
             waves, other = (np.ascontiguousarray(edges.wiggles.take(at, 0).mT) for at in (ours, theirs))
             products = np.zeros((len(batch), len(steps), wiggles.OCTAVES), np.float32)
             for index in range(len(steps)):
                 slid = slice(spare - index, spare - index + count)
-                strokes[batch, index] = np.vecdot(
-                    *(x.reshape(len(batch), -1) for x in (codes, facing[:, slid]))
-                )
+                strokes[batch, index] = np.vecdot(codes, facing[:, slid].reshape(len(batch), -1))
                 products[:, index] = np.vecdot(waves, other[..., slid])
             strokes[batch] += (self.strokes.own[ours] + self.strokes.own[level]).sum(1, keepdims=True)
             other = other[..., steps[-1] : steps[-1] + count] * inside[:, None]

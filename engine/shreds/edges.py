@@ -6,7 +6,7 @@ point y of one meets the point `slide - y` of the other, whichever is called the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,10 +15,11 @@ import numpy as np
 from engine.model import Fragment, Side
 from engine.shreds import ink, ruling, wiggles
 from engine.shreds.ends import read_ends
+from engine.shreds.norms import Norms
 from engine.shreds.outline import edges_of, ink_window
-from engine.upright import quarter_turn_evidence
 from engine.work import Progress, in_tiles
 
+USUAL_WEAR = 0.4  # of real shreds
 ONE_PAGE = 3_300_000  # pixels of paper, at most: US Legal at 170 dpi
 
 
@@ -43,20 +44,15 @@ class Edges:
     """(edges, 4): the paper's shade and the shred's width, which neighbours may share."""
     as_fed: np.ndarray
     """(fragments,): the log odds that the shred lies point down."""
-    upright: np.ndarray
-    """(fragments, 4): the log likelihoods that so many clockwise quarter turns stand its writing up."""
     size: np.ndarray
     """The usual shred's width and length."""
     pitch: np.ndarray
     """Of the ruled lines, or 0."""
+    several_sheets: np.ndarray
+    """bool: whether there is paper of more than one page, or both faces of one."""
 
     def __len__(self) -> int:
         return len(self.reach)
-
-    @cached_property
-    def several_sheets(self) -> bool:
-        """Whether there is more paper than one page, or both faces of one."""
-        return bool((self.last - self.first).reshape(-1, 4)[:, :2].prod(1).sum() > ONE_PAGE)
 
     def counts(self, edges: np.ndarray) -> np.ndarray:
         return self.rows[edges + 1] - self.rows[edges]
@@ -89,49 +85,61 @@ class Paper(NamedTuple):
     windows: list[np.ndarray]
     """For each edge: (samples, DEPTH)."""
 
+    @property
+    def likely_wear(self) -> float:
+        """Until the pile has shown its own. Shreds that fill their pictures were cut digitally."""
+        return 0.0 if np.median([mask.all() for mask in self.masks]) else USUAL_WEAR
+
 
 def beside(edges: np.ndarray, step: int) -> np.ndarray:
     """The edge that comes before (-1) or after (1) each one, clockwise round its shred."""
     return edges & ~3 | (edges + step) & 3
 
 
-def measure(fragments: Sequence[Fragment], progress: Progress) -> tuple[Edges, Paper]:
+def measure(fragments: Sequence[Fragment], norms: Norms, progress: Progress) -> tuple[Edges, Paper]:
     outlines = list(in_tiles(edges_of, fragments, "Measuring shreds", progress))
     every = [edge for outline in outlines for edge in outline]
-    inks = ink.darkness(fragments)
+    inks = ink.darkness(fragments, norms)
     shades = [ink.shade(*each) for each in zip(fragments, inks, strict=True)]
     masks = [fragment.mask for fragment in fragments]
-    pitch, lines = ruling.ruling_of(inks, masks)
+    pitch = float(norms.get("pitch", lambda: ruling.pitch_of(inks, masks)))
     rows = np.cumsum([0, *(len(edge.profile) for edge in every)])
     phases = np.zeros(rows[-1] + 1, np.complex64)
     if pitch:
+        lines = [ruling.lines_of(*each, pitch) for each in zip(inks, masks, strict=True)]
         inks = [ruling.without_lines(*each) for each in zip(inks, lines, strict=True)]
         phases[:-1] = np.concatenate(
             [ruling.phases(lines[e // 4], pitch, every[e], e % 4) for e in range(len(every))]
         )
-    inks = ink.without_dirt(inks, masks)
+    inks = ink.without_dirt(inks, norms.get("dirt", lambda: ink.dirt_of(inks, masks)))
     windows = [
         ink_window(inks[e // 4], fragments[e // 4].mask, every[e], Side(e % 4)) for e in range(len(every))
     ]
-    windows[::2] = ink.without_fringe(windows[::2])
-    windows[1::2] = ink.without_fringe(windows[1::2])
+    for name, these in ("side", windows[::2]), ("end", windows[1::2]):
+        ink.remove_fringe(these, norms.get(f"{name} fringe", partial(ink.fringe_of, these)))
     reach, first, last, start = np.array([edge[:4] for edge in every], np.float32).T
     sizes = (last - first).reshape(-1, 4)[:, 1::-1]
-    size = np.quantile(sizes, 0.5, axis=0, weights=sizes.prod(1).clip(1), method="inverted_cdf")
-    ends = read_ends(every[1::2], size[0])
-    sides = wiggles.octaves_of([edge.profile + edge.bend for edge in every[::2]])
-    in_turn = chain(*zip(sides, wiggles.octaves_of(ends.residues), strict=True))
+    areas = sizes.prod(1).clip(1)
+    size = norms.get("size", lambda: np.quantile(sizes, 0.5, axis=0, weights=areas, method="inverted_cdf"))
+    ends = read_ends(every[1::2], size[0], norms)
+    sides = wiggles.octaves_of([edge.profile + edge.bend for edge in every[::2]], norms, "side")
+    in_turn = chain(*zip(sides, wiggles.octaves_of(ends.residues, norms, "end"), strict=True))
     octaves = np.concatenate([*in_turn, np.zeros((1, wiggles.OCTAVES))])
     flat = np.stack([np.zeros_like(ends.flat), ends.flat], 1).ravel()
     traits = np.repeat(np.column_stack([shades, sizes[:, 0]]), 4, axis=0).astype(np.float32)
-    upright = np.array(list(in_tiles(_upright, fragments, "Finding the top", progress)), np.float32)
     inked = np.concatenate([*map(ink.nearness, windows), [0]], dtype=np.float32)
-    tables = rows, octaves.astype(np.float32), phases, inked
+    tables = rows, octaves.astype(np.float32, order="C"), phases, inked
     edges = Edges(
-        reach, first, last, start, *tables, flat, traits, ends.as_fed, upright, size, np.array(pitch)
+        reach,
+        first,
+        last,
+        start,
+        *tables,
+        flat,
+        traits,
+        ends.as_fed,
+        size,
+        np.array(pitch),
+        np.array(areas.sum() > ONE_PAGE),
     )
     return edges, Paper(inks, masks, windows)
-
-
-def _upright(fragment: Fragment) -> np.ndarray:
-    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=1)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.shreds.norms import Norms
 from engine.shreds.outline import Edge
 
 POINTED = 1.0  # spreads by which a pile's ends must bulge, to count as points and notches
@@ -25,7 +26,7 @@ class Ends(NamedTuple):
     """Each end's profile, less the usual point or notch."""
 
 
-def read_ends(ends: Sequence[Edge], width: float) -> Ends:
+def read_ends(ends: Sequence[Edge], width: float, norms: Norms) -> Ends:
     """`ends` are each fragment's lower and upper end in turn."""
     profiles = [end.profile - end.profile.mean() for end in ends]
     across = [np.linspace(-1, 1, len(profile)) for profile in profiles]
@@ -33,11 +34,13 @@ def read_ends(ends: Sequence[Edge], width: float) -> Ends:
     bulges = np.array([p @ v / (v @ v + 1e-6) for p, v in zip(profiles, points, strict=True)])
     roughness = np.array([np.std(p - x * (p @ x) / (x @ x)) for p, x in zip(profiles, across, strict=True)])
     lower, upper = bulges.reshape(-1, 2).T
-    usual = np.sqrt(max(-np.quantile(lower * upper, 0.4), 0))
-    flat = roughness < FLAT * np.median(roughness)
-    spread = 1.48 * np.median(np.abs(np.abs(bulges[~flat]) - usual)) + 0.02 * width
+    usual = norms.get("bulge", lambda: np.sqrt(max(-np.quantile(lower * upper, 0.4), 0)))
+    usual_roughness = norms.get("roughness", lambda: np.median(roughness))
+    flat = roughness < FLAT * usual_roughness
+    scatter = norms.get("bulge scatter", lambda: np.median(np.abs(np.abs(bulges[~flat]) - usual)))
+    spread = 1.48 * scatter + 0.02 * width
     if usual < POINTED * spread:
-        ragged = np.median(roughness) > RAGGED * width
+        ragged = usual_roughness > RAGGED * width
         return Ends(np.zeros(len(lower), np.float32), flat & ragged, [ragged * each for each in profiles])
     misfits = (np.log1p(((bulges - sign * usual) / spread) ** 2 / TAILS) for sign in (-1, 1))
     pointed = (TAILS + 1) / 2 * np.subtract(*misfits) * ~flat

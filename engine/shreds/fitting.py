@@ -13,7 +13,7 @@ from engine.shreds.network import SIGNS
 from engine.shreds.strokes import network_codes
 
 WEARS = (0.0, 0.1, 0.25, 0.45, 0.7, 1.0)
-WEAR_SEAMS = 50  # enough to choose between them
+WEAR_SEAMS = 32  # enough to choose between them
 STRANGERS = 1000
 STILL = np.zeros(1, int)
 

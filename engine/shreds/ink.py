@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from engine.model import Fragment
+from engine.shreds.norms import Norms
 
 PAPER_QUANTILE = 0.7  # of a shred's tones: bare paper, unless the shred is mostly ink
 DARKEST_SHADE = 0.85  # of the pile's paper; a darker shred shows a picture, not a shade
@@ -17,16 +18,20 @@ NEAR = 10  # pixels
 PALEST_INK = 0.45  # as a share of the paper's tone: paler piles are not deepened further
 
 
-def darkness(fragments: Sequence[Fragment]) -> list[np.ndarray]:
+def darkness(fragments: Sequence[Fragment], norms: Norms) -> list[np.ndarray]:
     """float32 pictures: 0 on bare paper, and about 1 in the middle of the pile's usual stroke."""
     greys = [fragment.grey for fragment in fragments]
     papers = np.array([np.quantile(g[f.mask], PAPER_QUANTILE) for g, f in zip(greys, fragments, strict=True)])
-    lightest = max(np.quantile(papers, 0.8), 1.0)
+    lightest = norms.get("paper", lambda: max(np.quantile(papers, 0.8), 1.0))
     papers = np.where(papers > DARKEST_SHADE * lightest, papers, lightest).tolist()
     inks = [np.maximum(1 - grey / np.float32(paper), 0) for grey, paper in zip(greys, papers, strict=True)]
-    strokes = np.concatenate([ink[ink > 0.25][::7] for ink in inks])
-    level = max(float(np.quantile(strokes, 0.85)) if len(strokes) else 1, PALEST_INK)
+    level = float(norms.get("ink", lambda: _usual_stroke(inks)))
     return [ink / level for ink in inks]
+
+
+def _usual_stroke(inks: Sequence[np.ndarray]) -> float:
+    strokes = np.concatenate([ink[ink > 0.25][::7] for ink in inks])
+    return max(float(np.quantile(strokes, 0.85)) if len(strokes) else 1, PALEST_INK)
 
 
 def shade(fragment: Fragment, ink: np.ndarray) -> np.ndarray:
@@ -38,13 +43,15 @@ def shade(fragment: Fragment, ink: np.ndarray) -> np.ndarray:
     return np.array([(red + green) / 2, red - green, (red + green) / 2 - blue]) * inner.any()
 
 
-def without_fringe(windows: list[np.ndarray]) -> list[np.ndarray]:
-    """Less the shadow that the scanner leaves on the last few pixels of every edge."""
+def fringe_of(windows: Sequence[np.ndarray]) -> np.ndarray:
+    """(FRINGE,): the shadow that the scanner leaves on the last few pixels of every edge."""
     bare = np.quantile(np.concatenate([window[::5, : FRINGE + 1] for window in windows]), 0.4, axis=0)
-    fringe = np.clip(bare[:-1] - max(bare[-1], 0), 0, DARKEST_FRINGE)
+    return np.clip(bare[:-1] - max(bare[-1], 0), 0, DARKEST_FRINGE)
+
+
+def remove_fringe(windows: Sequence[np.ndarray], fringe: np.ndarray) -> None:
     for window in windows:
         window[:, :FRINGE] = np.maximum(window[:, :FRINGE] - fringe, 0) / (1 - fringe)
-    return windows
 
 
 def nearness(window: np.ndarray) -> np.ndarray:
@@ -52,11 +59,8 @@ def nearness(window: np.ndarray) -> np.ndarray:
     return np.clip(5 * maximum_filter1d(window[:, 1:NEAR].max(1), NEAR) - 1, 0, 1)
 
 
-def without_dirt(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Crushed edges are smudged and shadowed, and two smudges would match. Only darker marks are kept.
-
-    Dirt is what the rims have away from strokes and the middles lack, so a pale picture is not dirt.
-    """
+def dirt_of(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> np.float32:
+    """The darkness that the rims have away from strokes and the middles lack: a pale picture is not dirt."""
     rims, middles, square = [[0.0]], [[0.0]], np.ones((7, 7))
     for ink, mask in list(zip(inks, masks, strict=True))[:: 1 + len(inks) // SAMPLE]:
         bare = mask & (cv2.dilate((ink > STROKE).view(np.uint8), square) == 0)
@@ -64,6 +68,10 @@ def without_dirt(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> lis
         rims.append(ink[bare & ~middle])
         middles.append(ink[bare & middle])
     rim, usual = np.quantile(np.concatenate(rims), 0.99), np.quantile(np.concatenate(middles), 0.9)
-    dirt = np.float32(np.clip(rim - usual, 0, DARKEST_DIRT))
+    return np.float32(np.clip(rim - usual, 0, DARKEST_DIRT))
+
+
+def without_dirt(inks: Sequence[np.ndarray], dirt: np.ndarray) -> list[np.ndarray]:
+    """Crushed edges are smudged and shadowed, and two smudges would match. Only darker marks are kept."""
     marks = (cv2.dilate(ink, np.ones((5, 5))) > 2 * dirt for ink in inks)
     return [np.maximum(ink - dirt, 0) / (1 - dirt) * marked for ink, marked in zip(inks, marks, strict=True)]

@@ -10,7 +10,6 @@ import numpy as np
 
 from engine.shreds.cues import Model
 from engine.shreds.machine import Seams
-from engine.shreds.strokes import UNIT
 
 CHARGES = np.linspace(-0.03, 0.12, 31)  # nats for each inked sample, of which the pile takes one
 THIRD_BEST = -1.5  # the log odds that three in ten of the sides' third best partners should exceed
@@ -23,7 +22,8 @@ OTHERS = 400  # halves enough to tell that
 
 def levelled(model: Model, seams: Seams) -> Model:
     """`seams` are the best few for each edge. The charges do not depend on the pile's outlook."""
-    whole = replace(model, machine=replace(model.machine, covered=np.array(1.0), faint=np.array(False)))
+    no = np.array(False)
+    whole = replace(model, machine=replace(model.machine, covered=np.array(1.0), faint=no, part=no))
     charged = _without_commonplaces(_by_strangers(whole, seams.where(seams.e % 2 == 0)))
     return replace(model, strokes=charged.strokes)
 
@@ -65,11 +65,11 @@ def _without_commonplaces(model: Model) -> Model:
     """
     strokes, sizes = model.strokes, _half_sizes(model)
     starts, counts = np.cumsum(sizes) - sizes, np.maximum(sizes, 1)
-    codes = np.add.reduceat(strokes.codes, starts, dtype=np.float32) * UNIT / counts[:, None]
+    codes = np.add.reduceat(strokes.codes, starts, dtype=np.float32) / counts[:, None]
     own = np.add.reduceat(strokes.own, starts) / counts
     sides = np.flatnonzero(np.arange(len(sizes)) // 2 % 2 == 0)
     others = sides[np.linspace(0, len(sides) - 1, OTHERS).astype(int)]
-    means = (codes[sides] * strokes.signs) @ codes[others].T + own[sides, None] + own[others]
+    means = (codes[sides] * strokes.weights) @ codes[others].T + own[sides, None] + own[others]
     charges = np.zeros(len(sizes))
     charges[sides] = np.maximum(np.quantile(means, COMMON, axis=1), 0) / 2
     return _charged(model, charges * sizes, 0.0)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.model.tables import clusters_of
 from engine.shreds import wiggles
 from engine.shreds.edges import Edges, beside
-from engine.shreds.outlook import FAINT, Outlook, outlook_for
+from engine.shreds.outlook import FAINT, IN_A_PART, Outlook, outlook_for
 
 ODD_SHARES = (0.01, 0.05, 0.15, 0.3, 0.6, 1.0)  # tried for the share of strips that keep to no peak
 ODD_BLADES = 2  # and it is never taken to be fewer than so many
@@ -53,6 +53,10 @@ class Machine:
     """The share of the inked sides that a first assembly found neighbours for."""
     faint: np.ndarray
     """Whether trusting loops found many more."""
+    easy: np.ndarray
+    """Whether the network alone joined most of the pile, so that few repairs will do."""
+    part: np.ndarray
+    """Whether the pile is only a part of its batch."""
 
     @classmethod
     def unknown(cls, edges: Edges, gap: float) -> "Machine":
@@ -68,8 +72,10 @@ class Machine:
             shares,
             play,
             np.ones((2, 2, 4)),
-            np.array(1.0),
-            np.array(False),
+            covered=np.array(1.0),
+            faint=np.array(False),
+            easy=np.array(False),
+            part=np.array(False),
         )
 
     @property
@@ -79,7 +85,7 @@ class Machine:
 
     @property
     def outlook(self) -> Outlook:
-        outlook = FAINT if self.faint else outlook_for(float(self.covered))
+        outlook = IN_A_PART if self.part else FAINT if self.faint else outlook_for(float(self.covered))
         if self.density[0].any():
             return outlook
         # Between clean cuts, nothing speaks against blank strangers, so loops must not speak for them.

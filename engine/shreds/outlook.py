@@ -18,12 +18,16 @@ class Outlook(NamedTuple):
     """Of a join's honest log odds against its summed ones: neighbouring contacts share their errors."""
     least_confidence: float
     """A less likely join is left as a question."""
+    blank: float = 0.7
+    """The share of `loop` that a blank contact earns, where margins could glue two pages."""
 
 
 WHOLE = Outlook(merge=1.0, loop=1.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.0)
 WITH_LOSSES = Outlook(merge=0.0, loop=0.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.8)
 FAINT = Outlook(merge=1.0, loop=3.5, end=-2.0, tolerance=10.0, slope=0.25, least_confidence=0.55)
 """The pile is whole, but its seams are weak, as on crushed and nearly blank paper. Only loops can decide."""
+IN_A_PART = Outlook(merge=1.0, loop=2.5, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.9, blank=0.3)
+"""A part of a bag lacks its blank shreds, so strays from other pages could settle along its bare edges."""
 
 WITH_LOSSES_UP_TO, WHOLE_FROM = 0.6, 0.75  # of the inked sides were joined
 

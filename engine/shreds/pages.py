@@ -7,16 +7,17 @@ from scipy.special import expit, logit
 
 from engine.assembly import Options, assemble
 from engine.assembly.pages import WORTH_ASKING
-from engine.model import UNPLACED, Constraints, Layout, Pile
+from engine.model import UNPLACED, Constraints, Fragment, Layout, Pile
 from engine.model.poses import compose
 from engine.shreds.cues import Model
 from engine.shreds.outlook import FAINT
 from engine.shreds.scorer import Scorer
+from engine.upright import quarter_turn_evidence
 from engine.work import Progress
 
 LONG_SHOT = 0.0002  # the chance under which a candidate is left to be found by a loop
 QUICK_SHOT = 0.002  # and the same for an assembly of no effort, which is only learned from
-REPAIRS = 6
+REPAIRS, FEW_REPAIRS = 6, 3
 FAINT_REPAIRS, FAINT_EFFORT = 60, 15_000  # at most, and at most so many times the number of shreds
 LEAST_IF_RULED = 0.65  # no more confidence is asked on ruled paper, whose lines refute most false loops
 LEAST_AMONG_PAGES = (
@@ -37,14 +38,17 @@ def laid_out(
     effort: float = 1.0,
 ) -> Layout:
     """With the shreds of each page standing on end, one way up or the other. `effort` scales the repairs."""
-    outlook = scorer.model.machine.outlook
+    machine, outlook = scorer.model.machine, scorer.model.machine.outlook
     likely = scorer.candidates[scorer.candidates["confidence"] > (LONG_SHOT if effort else QUICK_SHOT)]
-    least = min(outlook.least_confidence, LEAST_IF_RULED if scorer.model.edges.pitch else 1)
+    least = min(
+        outlook.least_confidence, LEAST_IF_RULED if scorer.model.edges.pitch and not machine.part else 1
+    )
     among_pages = LEAST_AMONG_PAGES if scorer.model.edges.several_sheets else 0
     repairs = min(FAINT_REPAIRS, len(pile), FAINT_EFFORT / len(pile)) if outlook is FAINT else 0
+    usual = FEW_REPAIRS if machine.easy or machine.part else REPAIRS
     options = Options(
         outlook.tolerance,
-        round(effort * max(repairs, REPAIRS)),
+        round(effort * max(repairs, usual)),
         seed,
         calibration=(outlook.slope, 0.0),
         least_confidence=max(least, among_pages),
@@ -57,14 +61,19 @@ def laid_out(
     return replace(layout, links=links[links["confidence"] >= WORTH_ASKING])
 
 
-def stood_up(layout: Layout, model: Model) -> Layout:
+def upright_of(fragment: Fragment) -> np.ndarray:
+    """(4,): the log likelihoods that so many clockwise quarter turns stand its writing up."""
+    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=1)
+
+
+def stood_up(layout: Layout, model: Model, upright: np.ndarray) -> Layout:
     """Each page turned by the quarters that its writing asks for."""
     edges, placed = model.edges, np.flatnonzero(layout.pages != UNPLACED)
     fed = np.tanh(edges.as_fed / 2)[:, None]
-    usual = ((1 + fed) * edges.upright + (1 - fed) * np.roll(edges.upright, 2, 1)).sum(0) / 2
+    usual = ((1 + fed) * upright + (1 - fed) * np.roll(upright, 2, 1)).sum(0) / 2
     usual = np.maximum(usual - usual.max(), -LIKE_THE_PILE)
     pages, over = layout.pages[placed], np.cos(layout.poses[placed, 2, None]) < 0
-    votes = edges.upright[placed] + AS_SCANNED * np.array([1, 0, -1, 0])
+    votes = upright[placed] + AS_SCANNED * np.array([1, 0, -1, 0])
     totals = np.zeros((layout.page_count, 4))
     np.add.at(totals, pages, np.where(over, np.roll(votes, 2, 1), votes))
     point_down = np.tanh(np.bincount(pages, (fed[placed] * (1 - 2 * over))[:, 0], len(totals)))[:, None]

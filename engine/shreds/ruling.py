@@ -25,17 +25,20 @@ class Lines(NamedTuple):
     darkness: np.ndarray
 
 
-def ruling_of(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> tuple[float, list[Lines]]:
-    """The pile's pitch and each shred's lines, or 0 and none if the paper is not ruled."""
+def pitch_of(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> float:
+    """The pile's pitch, or 0 if its paper is not ruled."""
     sample = range(0, len(inks), max(1, len(inks) // SAMPLE))
     gaps = [np.diff(_lines(inks[index], masks[index]).y) for index in sample]
     pitches = np.arange(*PITCHES, 0.5)
     votes = sum((np.abs(gap[:, None] / pitches - 1) < 0.04).sum(0) >= 2 for gap in gaps)
     if np.max(votes) < max(RULED_SHARE * len(sample), 3):
-        return 0.0, []
+        return 0.0
     every, near = np.concatenate(gaps), pitches[np.argmax(votes)]
-    pitch = float(np.median(every[np.abs(every / near - 1) < OFF_PITCH]))
-    return pitch, [_evenly_spaced(_lines(ink, mask), pitch) for ink, mask in zip(inks, masks, strict=True)]
+    return float(np.median(every[np.abs(every / near - 1) < OFF_PITCH]))
+
+
+def lines_of(ink: np.ndarray, mask: np.ndarray, pitch: float) -> Lines:
+    return _evenly_spaced(_lines(ink, mask), pitch)
 
 
 def without_lines(ink: np.ndarray, lines: Lines) -> np.ndarray:

@@ -7,7 +7,8 @@ from engine.model import CONTACTS, JOINS, Join, Side, join_at
 from engine.model.poses import wrapped
 from engine.model.tables import stacked, swapped
 from engine.shreds.cues import PLAY, Model
-from engine.shreds.machine import Seams
+from engine.shreds.edges import Edges
+from engine.shreds.machine import Machine, Seams
 from engine.shreds.search import LEAST_SHARED
 from engine.shreds.spot import seams_through
 
@@ -24,23 +25,38 @@ class Scorer:
     def __init__(self, model: Model, candidates: np.ndarray) -> None:
         self.model, self.candidates = model, candidates
         self.prior = model.machine.prior(model.edges)
+        self._known: dict[tuple[float, ...], tuple[float, float]] = {}
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         found = np.zeros(len(a), CONTACTS)
         seams, found["length"], found["overlap"] = self.facing(a, b, poses)
         touching = found["length"] > 0
         found["side"] = seams.e % 4
-        found["log_odds"][touching] = self.model.best(seams.where(touching))[1]
+        found["log_odds"][touching] = self._best(seams.where(touching))[1]
         return found
 
     def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         seams, lengths, _ = self.facing(a, b, poses)
         fitted = np.array(poses, float)
-        fitted[lengths > 0] = poses_of(self.model, self.fitted(seams.where(lengths > 0)))
+        fitted[lengths > 0] = poses_of(
+            self.model.edges, self.model.machine, self.fitted(seams.where(lengths > 0))
+        )
         return fitted
 
     def fitted(self, seams: Seams) -> Seams:
-        return self.model.best(seams)[0]
+        return seams._replace(slide=self._best(seams)[0])
+
+    def _best(self, seams: Seams) -> np.ndarray:
+        """(2, k): slides and log odds, as from `Model.best`. An assembly asks for most seams twice."""
+        base = self.model.edges.start[seams.e] + self.model.edges.start[seams.f]
+        steps = np.rint(seams.slide - base)
+        keys = list(zip(seams.e.tolist(), seams.f.tolist(), steps.tolist(), strict=True))
+        new = np.flatnonzero([key not in self._known for key in keys])
+        if len(new):
+            found, scores = self.model.best(seams._replace(slide=base + steps).where(new))
+            answers = zip(found.slide.tolist(), scores.tolist(), strict=True)
+            self._known.update(zip((keys[row] for row in new), answers, strict=True))
+        return np.reshape([self._known[key] for key in keys], (-1, 2)).T
 
     def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
         table = self.candidates[(self.candidates["a"] == fragment) | (self.candidates["b"] == fragment)]
@@ -57,7 +73,7 @@ class Scorer:
         y = (complex(*near) / QUARTERS[side]).imag
         found = seams_through(self.model, 4 * fragment + side, y, count, likely)
         seams, scores = self.model.best(found)
-        table = joins_of(self.model, seams)
+        table = joins_of(self.model.edges, self.model.machine, seams)
         table["score"] = scores
         table = stacked(stored, table)
         return table[np.argsort(-table["score"], kind="stable")]
@@ -78,7 +94,7 @@ class Scorer:
             near = np.abs(seams.slide[chosen] - seams.slide[way]) <= 2 * PLAY
             if len(chosen) < WAYS and not (near & (seams.f[chosen] == seams.f[way])).any():
                 chosen.append(way)
-        table = joins_of(self.model, seams.where(np.array(chosen)))
+        table = joins_of(self.model.edges, self.model.machine, seams.where(np.array(chosen)))
         return [join_at(table, index) for index in range(len(table))]
 
     def facing(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> tuple[Seams, np.ndarray, np.ndarray]:
@@ -105,18 +121,16 @@ class Scorer:
         return Seams(e, f, slides), shared[chosen], overlap
 
 
-def poses_of(model: Model, seams: Seams) -> np.ndarray:
+def poses_of(edges: Edges, machine: Machine, seams: Seams) -> np.ndarray:
     """(k, 3): where each f's shred lies in the frame of its e's."""
     e, f, slide = seams
-    place = (model.edges.reach[e] + model.edges.reach[f] + model.machine.gap[e % 2] + 1j * slide) * QUARTERS[
-        e % 4
-    ]
+    place = (edges.reach[e] + edges.reach[f] + machine.gap[e % 2] + 1j * slide) * QUARTERS[e % 4]
     return np.column_stack([place.real, place.imag, np.pi * ((e - f) % 4 == 0)])
 
 
-def joins_of(model: Model, seams: Seams) -> np.ndarray:
+def joins_of(edges: Edges, machine: Machine, seams: Seams) -> np.ndarray:
     """`JOINS`, as yet with no score or confidence."""
     table = np.zeros(len(seams.e), JOINS)
     table["a"], table["b"], table["side"] = seams.e // 4, seams.f // 4, seams.e % 4
-    table["pose"], table["stake"] = poses_of(model, seams), 1
+    table["pose"], table["stake"] = poses_of(edges, machine, seams), 1
     return table

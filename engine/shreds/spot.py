@@ -9,7 +9,6 @@ from scipy.ndimage import maximum_filter1d
 
 from engine.shreds.cues import BATCH, Model
 from engine.shreds.machine import Seams
-from engine.shreds.strokes import UNIT
 
 WINDOW = 0.6  # of a shred's width, either side of the spot: about one letter of a large hand
 LINE_WEIGHT = 6.0  # nats between ruled lines that meet at the spot and lines half a pitch out
@@ -29,7 +28,7 @@ def seams_through(model: Model, e: int, y: float, count: int, likely: np.ndarray
     steps = np.arange(-reach, reach + 1)
     ours = edges.samples(np.array([e]), spot + steps[None])[0]
 
-    window = strokes.codes[ours] * (strokes.signs * np.float32(UNIT**2))
+    window = strokes.codes[ours] * strokes.weights
     window = np.c_[window, ours != edges.rows[-1]].astype(np.float32)  # the last column picks up `own`
     scores, codes = np.zeros(len(f) + 2 * reach, np.float32), np.empty((BATCH, window.shape[1]), np.float32)
     for start in range(0, len(f), BATCH):

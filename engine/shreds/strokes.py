@@ -12,18 +12,20 @@ from engine.shreds.network import SIGNS, stroke_codes
 from engine.shreds.practice import DEPTH
 from engine.work import Progress, in_tiles, silent
 
-UNIT = 2.0**-10  # codes are stored as whole numbers of this, in half the room of a float
+NETWORK_CHANNELS, CHANNELS = 16, 32  # that are kept of the network's codes, and of both models' together
+SAMPLE = 50_000  # codes enough to choose them by
 NETWORK_WEIGHT, ELM_WEIGHT = 0.8, 0.028
 TILE = 32  # edges
 
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """Two facing samples score `(codes * signs) @ codes' * UNIT**2 + own + own'`."""
+    """Two facing samples score `(codes * weights) @ codes' + own + own'`."""
 
     codes: np.ndarray
-    """int16, (samples + 1, code), in the rows of `Edges`."""
-    signs: np.ndarray
+    """(samples + 1, code), in the rows of `Edges`. A pile's own are int8, to save room."""
+    weights: np.ndarray
+    """(code,): positive or negative."""
     own: np.ndarray
     """(samples + 1,): what makes blank against blank score nothing, so that margins do not glue."""
 
@@ -45,19 +47,47 @@ def network_codes(
     return [codes[index] for index in np.argsort(order)]
 
 
-def strokes_of(edges: Edges, paper: Paper, wear: float, machine: ELM | None, progress: Progress) -> Strokes:
-    """By the network alone, or with the pile's own ELM beside it."""
+def read_strokes(
+    paper: Paper, wear: float, machine: ELM | None, progress: Progress
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The table of codes, their signs, and what two blank samples score.
+
+    By the network alone, or with the pile's own ELM beside it.
+    """
     every = [*paper.windows, np.full((96, DEPTH), 0.01, np.float32)]
-    codes, signs, level = network_codes(every, wear, progress), SIGNS, 0.0
+    codes, signs = network_codes(every, wear, progress), SIGNS
     if machine:
         learned = in_tiles(machine.codes, every, "Reading edges", progress)
         codes = [
             np.hstack([NETWORK_WEIGHT**0.5 * one, ELM_WEIGHT**0.5 * other])
             for one, other in zip(codes, learned, strict=True)
         ]
-        signs, level = np.r_[SIGNS, elm.SIGNS], ELM_WEIGHT * machine.level
+        signs = np.r_[SIGNS, elm.SIGNS]
     bare = codes.pop()[20:-20]
-    bonus = float(np.mean((bare * signs) @ bare.T)) - level
-    own = np.append(-(level + bonus * (1 - edges.inked[:-1])) / 2, 0).astype(np.float32)
-    table = np.concatenate([*codes, np.zeros_like(bare[:1])])
-    return Strokes(np.rint(table / UNIT).clip(-32767, 32767).astype(np.int16), signs, own)
+    table = np.concatenate([*codes, np.zeros_like(bare[:1])], dtype=np.float32)
+    return table, signs, float(np.mean((bare * signs) @ bare.T))
+
+
+def strokes_of(edges: Edges, paper: Paper, wear: float, machine: ELM | None, progress: Progress) -> Strokes:
+    codes, signs, blank_score = read_strokes(paper, wear, machine, progress)
+    axes, signs = principal_axes(codes, signs, CHANNELS if machine else NETWORK_CHANNELS)
+    level = ELM_WEIGHT * machine.level if machine else 0.0
+    codes = codes @ axes
+    steps = np.abs(codes).max(0) / 127 + 1e-9
+    whole = np.rint(codes / steps).astype(np.int8)
+    return Strokes(whole, signs * steps**2, blank_charges(edges.inked, blank_score, level))
+
+
+def principal_axes(codes: np.ndarray, signs: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """(code, count) and the new signs: the shorter codes whose products come nearest to those of these."""
+    sample = codes[:: 1 + len(codes) // SAMPLE].astype(float)
+    root = np.linalg.cholesky(sample.T @ sample / len(sample) + 1e-8 * np.eye(len(signs)))
+    weights, axes = np.linalg.eigh(root.T @ (signs[:, None] * root))
+    kept = np.argsort(-np.abs(weights), kind="stable")[:count]
+    axes = np.linalg.solve(root.T, axes[:, kept]) * np.sqrt(np.abs(weights[kept]))
+    return axes.astype(np.float32), np.sign(weights[kept]).astype(np.float32)
+
+
+def blank_charges(inked: np.ndarray, blank_score: float, level: float = 0.0) -> np.ndarray:
+    """`Strokes.own`. Two inked samples are charged `level`."""
+    return np.append(-(level + (blank_score - level) * (1 - inked[:-1])) / 2, 0).astype(np.float32)

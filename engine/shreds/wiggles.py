@@ -9,9 +9,12 @@ How often each rho occurs is learned from the pile's clearest seams, and may be 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from scipy.fft import dct, idct
+
+from engine.shreds.norms import Norms
 
 WAVELENGTHS = 2.0 ** np.arange(1, 8)  # pixels, between the octaves; a slower wander is the shred's own bend
 OCTAVES = len(WAVELENGTHS) - 1
@@ -23,22 +26,29 @@ UNRELATED = 0.02  # the least share of seams in which an octave is spoilt, as by
 FIRST_GUESS = np.tile([0.45, 0.12, 0.1, 0.09, 0.08, 0.06, 0.04, 0.03, 0.02, 0.01], (OCTAVES, 1))
 
 
-def octaves_of(profiles: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """(samples, OCTAVES) for each of a pile's sides, or each of its ends.
+def octaves_of(profiles: Sequence[np.ndarray], norms: Norms, name: str) -> list[np.ndarray]:
+    """(samples, OCTAVES) for each of a pile's sides, or each of its ends. `name` says which.
 
     One step or flap would ring through every octave and count as many samples, so steep slopes are limited.
     """
     slopes = [np.diff(profile, prepend=profile[0]) for profile in profiles]
-    steepest = STEEPEST * np.quantile(np.abs(np.concatenate(slopes)), 0.75) + SMOOTHEST
+    usual_slope = norms.get(f"{name} slope", lambda: np.quantile(np.abs(np.concatenate(slopes)), 0.75))
+    steepest = STEEPEST * usual_slope + SMOOTHEST
     octaves = [_split(np.cumsum(steepest * np.tanh(slope / steepest))) for slope in slopes]
-    usual = SQUASH * np.median(np.abs(np.concatenate(octaves)[::5]), axis=0) + 3 * SMOOTHEST
+    depth = norms.get(f"{name} wiggles", lambda: np.median(np.abs(np.concatenate(octaves)[::5]), axis=0))
+    usual = SQUASH * depth + 3 * SMOOTHEST
     return [usual * np.arcsinh(each / usual) for each in octaves]
 
 
 def _split(profile: np.ndarray) -> np.ndarray:
-    wavelengths = 2 * len(profile) / np.maximum(np.arange(len(profile)), 1e-9)
-    chosen = np.searchsorted(WAVELENGTHS, wavelengths)[:, None] - 1 == np.arange(OCTAVES)
-    return idct(dct(profile, norm="ortho")[:, None] * chosen, norm="ortho", axis=0)
+    return idct(dct(profile, norm="ortho") * octave_masks(len(profile)), norm="ortho").T
+
+
+@cache
+def octave_masks(count: int) -> np.ndarray:
+    """bool, (OCTAVES, count): which cosine terms of a profile of so many samples lie in each octave."""
+    wavelengths = 2 * count / np.maximum(np.arange(count), 1e-9)
+    return np.searchsorted(WAVELENGTHS, wavelengths) - 1 == np.arange(OCTAVES)[:, None]
 
 
 def agreement(products: np.ndarray, energy: np.ndarray, rows: np.ndarray) -> np.ndarray:

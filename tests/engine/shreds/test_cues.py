@@ -6,6 +6,7 @@ from engine.intake.bevel import without_bevel
 from engine.intake.piece import Piece
 from engine.shreds import ink, ruling, wiggles
 from engine.shreds.network import SIGNS, stroke_codes
+from engine.shreds.norms import Norms
 from engine.shreds.practice import cut_windows, wander
 from engine.simulate.pages.handwriting import handwritten_page, on_ruled_paper
 
@@ -29,7 +30,9 @@ def test_the_network_finds_the_other_side_of_a_cut(writing):
 
 def test_ruled_lines_give_their_pitch_and_are_not_ink(writing):
     inks = columns(1 - cv2.cvtColor(on_ruled_paper(writing, pitch=44), cv2.COLOR_RGB2GRAY) / np.float32(255))
-    pitch, lines = ruling.ruling_of(inks, [np.ones(each.shape, bool) for each in inks])
+    masks = [np.ones(each.shape, bool) for each in inks]
+    pitch = ruling.pitch_of(inks, masks)
+    lines = [ruling.lines_of(*each, pitch) for each in zip(inks, masks, strict=True)]
     assert pitch == pytest.approx(44, abs=0.5)
     assert np.median(np.concatenate([(each.y + 210) % 44 for each in lines])) == pytest.approx(0.5, abs=0.6)
     bare = columns(writing == 255)
@@ -41,7 +44,7 @@ def test_ruled_lines_give_their_pitch_and_are_not_ink(writing):
 
 def test_unruled_writing_has_no_pitch(writing):
     inks = columns(1 - writing / np.float32(255))
-    assert ruling.ruling_of(inks, [np.ones(each.shape, bool) for each in inks]) == (0.0, [])
+    assert ruling.pitch_of(inks, [np.ones(each.shape, bool) for each in inks]) == 0
 
 
 def wiggle_odds(one, other):
@@ -54,7 +57,7 @@ def test_two_sides_of_a_tear_agree_far_more_than_strangers_with_a_step():
     rng = np.random.default_rng(0)
     tear, stranger, fraying = wander(rng, (3, 200), 3) + wander(rng, (3, 200), 12)
     step = 30.0 * (np.arange(200) > 90)
-    octaves = wiggles.octaves_of([tear, 0.3 * fraying - tear, tear + step, stranger - step])
+    octaves = wiggles.octaves_of([tear, 0.3 * fraying - tear, tear + step, stranger - step], Norms(), "side")
     assert wiggle_odds(*octaves[:2]) > 20
     assert wiggle_odds(*octaves[2:]) < 10
 
@@ -63,10 +66,10 @@ def test_smudged_edges_are_cleaned_but_a_pale_picture_is_kept():
     smudged = np.zeros((100, 30), np.float32)
     smudged[20:60, :2], smudged[80:83] = 0.3, 1
     mask = np.ones(smudged.shape, bool)
-    (cleaned,) = ink.without_dirt([smudged], [mask])
+    (cleaned,) = ink.without_dirt([smudged], ink.dirt_of([smudged], [mask]))
     assert not cleaned[:70].any()
     assert cleaned[80:83] == pytest.approx(1)
-    assert ink.without_dirt([np.full_like(smudged, 0.3)], [mask])[0] == pytest.approx(0.3)
+    assert ink.dirt_of([np.full_like(smudged, 0.3)], [mask]) == 0
 
 
 @pytest.mark.parametrize(("paper", "width"), [((240, 220, 60), 55), ((245, 245, 240), 60)])

@@ -1,0 +1,95 @@
+"""A batch that is too large for one part."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import engine
+from engine import shreds
+from engine.evaluate import measure, read_truth
+from engine.parts.division import Division
+from engine.shreds import shortlisting
+from engine.simulate import Shredding, shred_pictures
+from engine.simulate.pages import text_page
+from engine.work import silent
+
+MACHINE = Shredding(crosscut=(13, 72), stagger=0.4, pattern="alternating", damage=0.5, bend=1, turn=True)
+PART = 120
+
+
+class Bag(NamedTuple):
+    measures: dict
+    division: Division
+    pairs: set
+    documents: np.ndarray
+    blank: np.ndarray
+    gauge: dict
+    sketches: np.ndarray
+
+    def shortlist(self, styles, open_sides=True, asking=True):
+        count = len(self.sketches)
+        masks = np.broadcast_to(open_sides, (count, 4)), np.broadcast_to(asking, count)
+        return shreds.shortlist(self.sketches, self.gauge, styles, *masks, silent)
+
+    @property
+    def styles(self):
+        return np.float32(10 * self.documents[:, None] + np.linspace(0, 1, len(self.documents))[:, None])
+
+
+@pytest.fixture(scope="module")
+def bag(tmp_path_factory):
+    folders = [tmp_path_factory.mktemp("page") for _ in range(2)]
+    for seed, folder in enumerate(folders):
+        page = text_page(np.random.default_rng(seed), size=(520, 740), type_size=20 + 7 * seed)
+        shred_pictures([page], folder, MACHINE, seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shreds, "PART", PART)
+        case = engine.solve([folder / "input" for folder in folders], folders[0] / "case")
+    with case:
+        truth, fragments = read_truth([each / "truth.json" for each in folders], case), list(case.fragments())
+        gauge = shreds.gauge(fragments[::2], case.settings)
+        return Bag(
+            measure(case.layout, truth),
+            case.recorder.working.batch(0).division,
+            {frozenset(pair[:2]) for pair in truth.pairs if pair.inked},
+            np.isin(np.arange(len(fragments)), list(truth.documents[1])),
+            case.record.pile.blank,
+            gauge,
+            shreds.sketch(fragments, gauge),
+        )
+
+
+def pairs_in(joins):
+    return set(map(frozenset, joins[["a", "b"]].tolist()))
+
+
+def test_a_bag_is_solved_in_parts_and_its_pages_stay_apart(bag):
+    assert len(bag.division.parts) > 1
+    assert max(len(part.members) for part in bag.division.parts) <= PART
+    assert bag.measures["inked"] >= 0.85
+    assert bag.measures["apart"] == 1
+
+
+def test_the_shortlist_holds_most_neighbours_and_its_likely_joins_are_mostly_true(bag, monkeypatch):
+    monkeypatch.setattr(shortlisting, "CELL", 60)
+    listed = bag.shortlist(bag.styles)
+    assert len(listed) < 25 * len(bag.sketches)
+    assert len(pairs_in(listed) & bag.pairs) > 0.6 * len(bag.pairs)
+    likely = pairs_in(listed[(listed["confidence"] > 0.8) & (listed["side"] % 2 == 0)])
+    assert len(likely & bag.pairs) > 0.8 * len(likely) > 20
+    assert not bag.blank[np.r_[listed["a"], listed["b"]]].any()
+
+
+def test_only_open_sides_are_shortlisted_and_only_for_those_who_ask(bag):
+    asking = np.arange(len(bag.sketches)) % 10 == 0
+    listed = bag.shortlist(bag.styles, [True, False, True, False], asking)
+    assert len(listed)
+    assert not (listed["side"] % 2).any()
+    assert (asking[listed["a"]] | asking[listed["b"]]).all()
+    assert not len(bag.shortlist(bag.styles, open_sides=False))
+
+
+def test_shreds_of_one_style_are_still_shortlisted(bag):
+    listed = bag.shortlist(np.zeros_like(bag.styles), asking=np.arange(len(bag.sketches)) < 20)
+    assert pairs_in(listed) & bag.pairs
