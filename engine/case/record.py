@@ -211,13 +211,6 @@ class Record:
         """The input files, without their bytes."""
         return [Scan(**row) if isinstance(row, dict) else Scan(*row) for row in self.store.fact("scans")]
 
-    @property
-    def scan_count(self) -> int:
-        """Without reading the list, which is long if each piece has a file of its own."""
-        with self.store.reading() as db:
-            query = "SELECT json_array_length((SELECT json FROM facts WHERE name = 'scans'))"
-            return int(db.execute(query).fetchone()[0] or 0)
-
     def scan(self, sha256: str) -> Scan:
         return self._by_hash[sha256]
 

@@ -47,7 +47,7 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
     """Show progress, and the errors that probably remain."""
     with open_case(case) as opened:
         now = opened.status()
-        facts = vars(opened.settings) | {"scans": opened.record.scan_count, "skipped": len(opened.skipped)}
+        facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
         facts |= now._asdict() | {"expected_errors": round(now.expected_errors, 2)}
         if json:
             batches = [batch._asdict() for batch in opened.batches]
