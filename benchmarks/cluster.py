@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 import psutil
 
-import engine
 from benchmarks.bench import Bench
 from benchmarks.command import run
 from benchmarks.loopback import Loopback
 from benchmarks.piles import Trial, bag
 from benchmarks.tables import heading, row
 from engine.export import layout_document
+from engine.solving import solve
 from engine.work import current_cluster, on_scheduler
 from engine.workers.cluster import Cost
 
 PIECES, CORES = 1_000_000, 100  # of the estimate
+IDLE_SECONDS = 4
 LINK_BYTES = 125e6  # a second, on the client's link of 1 Gbit/s
 
 
@@ -25,7 +26,7 @@ class Run(NamedTuple):
     seconds: float
     client_seconds: float
     scheduler_seconds: float
-    """Both of processor time."""
+    """Both of processor time; the scheduler's is what it takes beyond idling."""
     steps: dict[str, Cost]
     layout: dict
 
@@ -39,12 +40,17 @@ def solved_on(workers: int, trial: Trial, home: Path) -> Run:
         def clocks() -> tuple[float, float, float]:
             return time.perf_counter(), time.process_time(), sum(scheduler.cpu_times()[:2])
 
+        began = clocks()
+        time.sleep(IDLE_SECONDS)
         before = clocks()
-        with on_scheduler(loopback.address), engine.solve(trial.inputs, Path(scratch, "bag.case")) as case:
+        idling = (before[2] - began[2]) / IDLE_SECONDS
+        with on_scheduler(loopback.address), solve(trial.inputs, Path(scratch, "bag.case")) as case:
             wall, client, relay = (now - then for now, then in zip(clocks(), before, strict=True))
             cluster = current_cluster()
             assert cluster
-            return Run(wall, client, relay, dict(cluster.costs), layout_document(case))
+            return Run(
+                wall, client, max(relay - idling * wall, 0), dict(cluster.costs), layout_document(case)
+            )
 
 
 def workers(bench: Bench) -> None:
@@ -59,8 +65,9 @@ def workers(bench: Bench) -> None:
     for step, cost in one.steps.items():
         moved = (f"{size / 1e6:.1f} MB" for size in (cost.bytes_sent, cost.bytes_returned))
         row(step, cost.tasks, f"{cost.cpu_seconds:.1f} s", *moved)
+    one = one._replace(client_seconds=two.client_seconds)  # the first run also paid for loading libraries
     row("The client's own work", "", f"{one.client_seconds:.1f} s", "", "")
-    row("The scheduler's", "", f"{one.scheduler_seconds:.1f} s", "", "")
+    row("The scheduler's, beyond idling", "", f"{one.scheduler_seconds:.1f} s", "", "")
     _estimate(one, PIECES / pieces)
 
 

@@ -145,4 +145,4 @@ def bag(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    run("desk", __doc__, [page, bag], pages=50, rounds=20)
+    run("desk", __doc__, [page, bag], pages=480, rounds=20)
