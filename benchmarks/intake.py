@@ -29,7 +29,6 @@ from engine.work import silent
 
 FLOOR = Path(__file__).with_name("floor.py")
 RUNS = 3  # of each side in turn, so that a busy spell slows both
-GROWTH = 10  # the large pile's pages against the small one's
 ADDED_PAGES = 5
 
 
@@ -37,14 +36,19 @@ def floor(bench: Bench) -> None:
     for package in engine, shredtui:  # as installing does, and has done for the floor's libraries
         compileall.compile_dir(package.__path__[0], quiet=1)
     heading("Pile", "`solve`", "Floor", "Ratio", "CPU time, ratio", "`right`", "`apart`")
-    for name, pattern in ("A contest page", "grid/contest-en"), ("Ten real pages on 19 sheets", "bag/*"):
+    for name, pattern in ("A contest page", "grid/contest-en"), ("Ten real pages on 20 sheets", "bag/*"):
         trial = given(pattern)
         runs = [(_solve(bench.path(trial), trial.inputs), _floor(trial.inputs)) for _ in range(RUNS)]
         ours, least = (Cost(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True))
         ratios = f"{ours.seconds / least.seconds:.1f}", f"{ours.cpu_seconds / least.cpu_seconds:.1f}"
         judged = bench.judged(trial)
         row(
-            name, f"{ours.seconds:.2f} s", f"{least.seconds:.2f} s", *ratios, judged["right"], judged["apart"]
+            name,
+            f"{ours.seconds:.2f} s",
+            f"{least.seconds:.2f} s",
+            *ratios,
+            judged["right"],
+            judged.get("apart", ""),
         )
 
 
@@ -68,7 +72,7 @@ def scans(bench: Bench) -> None:
     piles = {
         "A contest page": given("grid/contest-en").inputs,
         "Ten real pages, a strip to a file": given("strips/*").inputs,
-        "Ten real pages on 19 sheets": given("bag/*").inputs,
+        "Ten real pages on 20 sheets": given("bag/*").inputs,
         "An A4 sheet at 1200 dpi, simulated": [_fine_sheet(bench.folder)],
     }
     heading("Input", "Intake, CPU s", "Floor, CPU s", "Ratio", "Peak memory")
@@ -86,7 +90,7 @@ def files(bench: Bench) -> None:
     added, alone = len(read_scans(new).names), time.process_time() - start
     reading = f"Reading {added:,} more, against reading them alone"
     heading("Files", "Intake", "CPU ms a file", "Peak memory", "Opening the record", reading)
-    for pages in max(1, many // GROWTH), many:
+    for pages in bench.sizes["few"], many:
         path = bench.folder / f"unsolved-{pages}.case"
         cost = _intake(path, bag(bench.folder, pages).inputs)
         with Case.open(path) as case:
@@ -132,4 +136,4 @@ def _fine_sheet(home: Path) -> Path:
 
 
 if __name__ == "__main__":
-    run("intake", __doc__, [floor, sheets, scans, files], copies=10, pages=480)
+    run("intake", __doc__, [floor, sheets, scans, files], copies=10, few=50, pages=480)
