@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import NotInstalled
 from engine.workers.pool import Pool, in_order, threads
-from engine.workers.threads import Result, Task, cores, repeatable
+from engine.workers.threads import Result, Task, cores, repeatable, run_on_one_core
 
 if TYPE_CHECKING:
     from engine.workers.cluster import Cluster
@@ -22,6 +22,7 @@ __all__ = [
     "in_tasks",
     "in_tiles",
     "is_remote",
+    "meanwhile",
     "on_scheduler",
     "repeatable",
     "silent",
@@ -64,6 +65,16 @@ def in_tiles(
                 yield result
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Do some short `work` beside a block that leaves a core idle. Call what is yielded for the result."""
+    if cores() == 1:
+        yield work
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            yield pool.submit(run_on_one_core, lambda _: work(), None).result
 
 
 def in_tasks(

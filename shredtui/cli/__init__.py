@@ -1,5 +1,6 @@
 """The command line. Results go to stdout, and messages to stderr, one line each."""
 
+import atexit
 import gc
 import os
 import sys
@@ -15,6 +16,7 @@ COLLECT_AFTER = 10_000  # new objects; at Python's 700, looking for garbage take
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. No traceback is shown, since one could quote evidence."""
     gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # or leaving spends a fifth of a second on freeing the libraries
     try:
         from shredtui.cli.commands import run  # here, so that Ctrl+C while it loads is caught too
 

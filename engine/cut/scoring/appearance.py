@@ -10,7 +10,6 @@ from engine.cut.scores import Appearance
 from engine.cut.scoring.edges import Edges
 from engine.model import Fragment, Side
 from engine.upright import quarter_turn_evidence, text_skew
-from engine.work import Progress, in_tiles
 
 STROKE = 5  # pixels along the edge that ink must fill, which noise does not
 RULE = 24  # pixels inwards from the edge that a thinner line must fill
@@ -37,9 +36,9 @@ def of_rectangles(edges: Edges, inked: np.ndarray) -> Appearance:
     return Appearance(depths, _border_odds(depths, inked), profiles, np.zeros((count, 4)), np.zeros(count))
 
 
-def of_strips(edges: Edges, progress: Progress) -> Appearance:
+def of_strips(edges: Edges) -> Appearance:
     count = len(edges.fragments)
-    way_up, skews = zip(*in_tiles(_writing, edges.fragments, "Finding the top", progress), strict=True)
+    way_up, skews = zip(*map(_writing, edges.fragments), strict=True)
     borders, profiles = _strip_border_odds(edges), _row_profiles(edges.fragments)
     return Appearance(np.zeros((count, 4), np.int16), borders, profiles, np.array(way_up), np.array(skews))
 

@@ -19,7 +19,7 @@ from engine.cut.scoring.seam_network import with_network
 from engine.cut.scoring.shrinking import shrunk
 from engine.cut.scoring.training import train
 from engine.model import Fragment, Pile, Settings, Side
-from engine.work import Progress
+from engine.work import Progress, meanwhile
 
 TRIM = 1  # pixels of a real edge that the blade and the backdrop spoil
 SLIDES = {  # pixels by which real neighbours are out of line; training cuts slip by one, so none is missed
@@ -56,17 +56,16 @@ def _score_grid(edges: Edges, pile: Pile, seed: int, progress: Progress) -> Pile
 def _score_strips(edges: Edges, pile: Pile, seed: int, progress: Progress) -> PileScores:
     lattice = Lattice.of(pile, "strips", paper_boxes(edges.fragments), turning=True)
     small, factor = shrunk(edges.fragments) if edges.worn else (edges.fragments, 1.0)
-    if factor == 1:
-        shortlist = _shortlist(edges, lattice, pile, seed, progress)
-    else:
-        reduced = Lattice.of(pile, "strips", paper_boxes(small), turning=True)
-        shortlist = _shortlist(Edges.of(small, edges.trim), reduced, pile, seed, progress)
+    with meanwhile(lambda: appearance.of_strips(edges)) as looks:  # one ELM takes most of the training
+        if factor == 1:
+            shortlist = _shortlist(edges, lattice, pile, seed, progress)
+        else:
+            reduced = Lattice.of(pile, "strips", paper_boxes(small), turning=True)
+            shortlist = _shortlist(Edges.of(small, edges.trim), reduced, pile, seed, progress)
     shortlist["slide"] *= factor
     scores = listed_only(shortlist, lattice.nodes)
     scores = normalised(scores, np.unique(shortlist["a"]), np.random.default_rng(seed))
-    return PileScores(
-        lattice, (scores,), appearance.of_strips(edges, progress), turn_log_odds(scores, len(pile))
-    )
+    return PileScores(lattice, (scores,), looks(), turn_log_odds(scores, len(pile)))
 
 
 def _shortlist(edges: Edges, lattice: Lattice, pile: Pile, seed: int, progress: Progress) -> np.ndarray:
