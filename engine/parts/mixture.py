@@ -27,6 +27,7 @@ LOOKALIKES = 20  # pages over which the shortlist's false joins are spread
 FAINTEST_JOIN, SUREST_JOIN = 0.02, 0.95
 TELLING_JOIN = 0.15  # the chance from which a join speaks for merging two components
 ENTWINED = 0.2, 3.0  # that many of a component's joins must lead to another: as a share, and expected true
+NEAR_BEST = 0.7  # of the highest such share: the merges that one round makes
 FEWEST = 60  # pieces; a smaller component would not repay a task
 
 
@@ -111,7 +112,7 @@ def _merged(links: Links, labels: np.ndarray, most: int) -> np.ndarray:
         able &= (guests != hosts) & (sizes[guests] <= sizes[hosts]) & (sizes[guests] + sizes[hosts] <= most)
         if not able.any():
             return labels
-        ranked = np.flatnonzero(able & (shares > 0.7 * shares[able].max()))
+        ranked = np.flatnonzero(able & (shares > NEAR_BEST * shares[able].max()))
         homes, busy = np.r_[np.arange(len(sizes)), NOWHERE], set[int]()
         for guest, host in np.c_[guests, hosts][ranked[np.argsort(-shares[ranked], kind="stable")]].tolist():
             if busy.isdisjoint((guest, host)):
