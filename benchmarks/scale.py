@@ -87,4 +87,4 @@ def _costs(case: Case, cost: Cost) -> tuple[str, ...]:
 
 
 if __name__ == "__main__":
-    run("scale", __doc__, [pages, strips], pages=50, many=480, strips=2500)
+    run("scale", __doc__, [pages, strips], pages=50, many=480, strips=1000)

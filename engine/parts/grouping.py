@@ -79,7 +79,7 @@ def grouped(graph: Graph, units: np.ndarray, asking: np.ndarray, most: int, prog
 
     Only a group that holds one of the pieces `asking` (a mask) seeks a partner.
     """
-    labels, stages = _numbered(units), STAGES + LAST_STAGES
+    labels, stages = numbered(units), STAGES + LAST_STAGES
     for done, enough in enumerate(stages):
         progress("Grouping pieces", done, len(stages))
         while True:
@@ -129,8 +129,9 @@ def _merged(labels: np.ndarray, pairs: Pairs, enough: float, most: int) -> np.nd
             homes[guest] = host
             sizes[host] += sizes[guest]
             hosts.add(host)
-    return _numbered(np.array(homes)[labels])
+    return numbered(np.array(homes)[labels])
 
 
-def _numbered(labels: np.ndarray) -> np.ndarray:
+def numbered(labels: np.ndarray) -> np.ndarray:
+    """The same groups, numbered from 0 without gaps."""
     return np.unique(labels, return_inverse=True)[1]

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from engine.nearest import nearest
-from engine.parts.grouping import Graph
+from engine.parts.grouping import Graph, numbered
 from engine.work import repeatable
 
 NOWHERE = -1
@@ -48,7 +48,7 @@ def by_style(graph: Graph, units: np.ndarray, untried: np.ndarray, most: int) ->
 
     Large units found components, and so do some of the pieces that no assembly has yet tried (a mask).
     """
-    units, joins = _numbered(units), graph.joins
+    units, joins = numbered(units), graph.joins
     links = Links(
         np.r_[joins["a"], joins["b"]],
         np.r_[joins["b"], joins["a"]],
@@ -64,7 +64,7 @@ def by_style(graph: Graph, units: np.ndarray, untried: np.ndarray, most: int) ->
         labels[loose] = len(units) + nearest(graph.places[seeds], graph.places[loose], 1)[0][:, 0]
     if not graph.weights[labels != NOWHERE].any():
         return units
-    labels[labels != NOWHERE] = _numbered(labels[labels != NOWHERE])
+    labels[labels != NOWHERE] = numbered(labels[labels != NOWHERE])
     for _ in range(ROUNDS):
         labels = np.where(founders, labels, _likeliest(graph, links, units, labels)[units])
     labels = _merged(links.where(links.chances >= TELLING_JOIN), labels, most)
@@ -129,7 +129,7 @@ def _capped(labels: np.ndarray, units: np.ndarray, most: int) -> np.ndarray:
         for unit, size in zip(*np.unique(units[labels == label], return_counts=True), strict=True):
             run, filled = (run + 1, size) if filled + size > most else (run, filled + size)
             runs[unit] = run
-    return _numbered(labels * (runs.max() + 1) + runs[units])
+    return numbered(labels * (runs.max() + 1) + runs[units])
 
 
 def _means(labels: np.ndarray, places: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -137,7 +137,3 @@ def _means(labels: np.ndarray, places: np.ndarray, weights: np.ndarray) -> tuple
     pooling = csr_array((weights, (labels, np.arange(len(labels)))))
     totals = pooling.sum(1)
     return pooling @ places / np.maximum(totals, 1e-3)[:, None], totals
-
-
-def _numbered(labels: np.ndarray) -> np.ndarray:
-    return np.unique(labels, return_inverse=True)[1]

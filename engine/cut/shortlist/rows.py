@@ -134,7 +134,7 @@ def _by_pitch(
     # Two baselines on each side are tried, since a line that the cut grazes may be misplaced.
     pitch = pitch[:, None, None]
     across = profiles.shape[1] - last[upper, :, None] + first[lower, None, :]
-    fits, known = pitch * _bell((across + pitch / 2) % pitch - pitch / 2), np.isfinite(across + pitch)
+    fits, known = pitch * _bell(across - np.rint(across / pitch) * pitch), np.isfinite(across + pitch)
     return np.log(1 - REGULAR + REGULAR * (np.nansum(fits, (1, 2)) + 1e-6) / (known.sum((1, 2)) + 1e-6))
 
 
