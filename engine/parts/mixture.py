@@ -27,6 +27,7 @@ LOOKALIKES = 20  # pages over which the shortlist's false joins are spread
 FAINTEST_JOIN, SUREST_JOIN = 0.02, 0.95
 TELLING_JOIN = 0.15  # the chance from which a join speaks for merging two components
 ENTWINED = 0.2, 3.0  # that many of a component's joins must lead to another: as a share, and expected true
+CLUSTERS_ENTWINED = 0.4, 6.0  # the same after an assembly, when more of the open joins are false
 NEAR_BEST = 0.7  # of the highest such share: the merges that one round makes
 FEWEST = 60  # pieces; a smaller component would not repay a task
 
@@ -66,14 +67,19 @@ def by_style(graph: Graph, units: np.ndarray, untried: np.ndarray, most: int) ->
         return units
     labels[labels != NOWHERE] = numbered(labels[labels != NOWHERE])
     for _ in range(ROUNDS):
-        labels = np.where(founders, labels, _likeliest(graph, links, units, labels)[units])
-    labels = _merged(links.where(links.chances >= TELLING_JOIN), labels, most)
+        # Fitted to leftovers too, one component would come to stand for the sparse shreds of every page.
+        fitted = labels != NOWHERE if len(loose) else founders
+        labels = np.where(founders, labels, _likeliest(graph, links, units, labels, fitted)[units])
+    telling = links.where(links.chances >= TELLING_JOIN)
+    labels = _merged(telling, labels, ENTWINED if len(loose) else CLUSTERS_ENTWINED, most)
     return _capped(np.where(labels == NOWHERE, labels.max() + 1 + units, labels), units, most)
 
 
-def _likeliest(graph: Graph, links: Links, units: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """One round: fit the components to the pieces' `labels`, and give each unit's likeliest component."""
-    inside = np.flatnonzero(labels != NOWHERE)
+def _likeliest(
+    graph: Graph, links: Links, units: np.ndarray, labels: np.ndarray, fitted: np.ndarray
+) -> np.ndarray:
+    """One round: fit the components to the pieces `fitted` (a mask), and give each unit's likeliest component."""
+    inside = np.flatnonzero(fitted)
     centres, masses = _means(labels[inside], graph.places[inside], graph.weights[inside])
     errors = (graph.places[inside] - centres[labels[inside]]) * graph.weights[inside, None]
     scatter = errors.T @ errors / masses.sum() + 1e-3 * np.eye(errors.shape[1])
@@ -99,7 +105,7 @@ def _likeliest(graph: Graph, links: Links, units: np.ndarray, labels: np.ndarray
     return best
 
 
-def _merged(links: Links, labels: np.ndarray, most: int) -> np.ndarray:
+def _merged(links: Links, labels: np.ndarray, entwined: tuple[float, float], most: int) -> np.ndarray:
     """Components whose joins lead to each other become one, the most entwined first."""
     links = links.where((labels[links.own] != NOWHERE) & (labels[links.other] != NOWHERE))
     while True:
@@ -108,7 +114,7 @@ def _merged(links: Links, labels: np.ndarray, most: int) -> np.ndarray:
         table.sum_duplicates()
         guests, hosts = table.coords
         shares = table.data / table.sum(1)[guests]
-        able = ((shares > ENTWINED[0]) & (table.data > ENTWINED[1])) | (sizes[guests] < FEWEST)
+        able = ((shares > entwined[0]) & (table.data > entwined[1])) | (sizes[guests] < FEWEST)
         able &= (guests != hosts) & (sizes[guests] <= sizes[hosts]) & (sizes[guests] + sizes[hosts] <= most)
         if not able.any():
             return labels

@@ -39,7 +39,7 @@ def learn(
     *,
     part: bool,
 ) -> Scorer:
-    """A `part` of a larger batch is one of many, so it is spared the trial assemblies."""
+    """A `part` of a larger batch lacks its blank shreds, so its outlook is not judged by its cover."""
     rng = np.random.default_rng(seed)
     edges, paper = measure(fragments, Norms(), progress)
     edges, wear = replace(edges, several_sheets=edges.several_sheets | part), paper.likely_wear
@@ -67,12 +67,12 @@ def learn(
 
     seams, scores = model.best(searched(model, FIRST_PARTNERS, progress))
     likely = seams.where(chances(edges, model.machine, seams, scores) > LIKELY)
-    if part:
-        model, seams = matched(taught(_knowing(model, part=True), likely))
-        return Scorer(model, candidates(model, seams))
-
     model = fitting.with_seams(model, likely, rng)
     clear = assembled(levelled(model, seams), seams, accepted)
+    if part:
+        model, seams = matched(taught(_knowing(model, part=True), clear))
+        return Scorer(model, candidates(model, seams))
+
     easy = not accepted and fitting.cover_of(model, clear) >= WHOLE_FROM
     model, seams = matched(taught(model, clear))
     if not easy:
