@@ -78,7 +78,7 @@ def by_style(graph: Graph, units: np.ndarray, untried: np.ndarray, most: int) ->
 def _likeliest(
     graph: Graph, links: Links, units: np.ndarray, labels: np.ndarray, fitted: np.ndarray
 ) -> np.ndarray:
-    """One round: fit the components to the pieces `fitted` (a mask), and give each unit's likeliest component."""
+    """One round: fit the components to the pieces `fitted` (a mask), and give each unit its likeliest."""
     inside = np.flatnonzero(fitted)
     centres, masses = _means(labels[inside], graph.places[inside], graph.weights[inside])
     errors = (graph.places[inside] - centres[labels[inside]]) * graph.weights[inside, None]
