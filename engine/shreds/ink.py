@@ -60,15 +60,16 @@ def nearness(window: np.ndarray) -> np.ndarray:
 
 
 def dirt_of(inks: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> np.float32:
-    """The darkness that the rims have away from strokes and the middles lack: a pale picture is not dirt."""
-    rims, middles, square = [[0.0]], [[0.0]], np.ones((7, 7))
+    """The darkness that the rims have away from strokes, beyond that of each shred's own middle.
+
+    So a picture is not dirt, whether it is on every shred or on a few.
+    """
+    rims, square = [np.zeros(1)], np.ones((7, 7))
     for ink, mask in list(zip(inks, masks, strict=True))[:: 1 + len(inks) // SAMPLE]:
         bare = mask & (cv2.dilate((ink > STROKE).view(np.uint8), square) == 0)
         middle = cv2.erode(mask.view(np.uint8), square, borderValue=0) > 0
-        rims.append(ink[bare & ~middle])
-        middles.append(ink[bare & middle])
-    rim, usual = np.quantile(np.concatenate(rims), 0.99), np.quantile(np.concatenate(middles), 0.9)
-    return np.float32(np.clip(rim - usual, 0, DARKEST_DIRT))
+        rims.append(ink[bare & ~middle] - np.quantile(np.append(ink[bare & middle], 0), 0.9))
+    return np.float32(np.clip(np.quantile(np.concatenate(rims), 0.99), 0, DARKEST_DIRT))
 
 
 def without_dirt(inks: Sequence[np.ndarray], dirt: np.ndarray) -> list[np.ndarray]:

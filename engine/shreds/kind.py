@@ -13,7 +13,7 @@ from engine.shreds.scorer import Scorer
 from engine.shreds.stored import evidence_of, model_of
 from engine.work import Progress, in_tiles, repeatable
 
-WORKING_VERSION = 8
+WORKING_VERSION = 9
 LEARNS = True
 FAINT_SEAMS = True
 

@@ -69,7 +69,9 @@ def test_smudged_edges_are_cleaned_but_a_pale_picture_is_kept():
     (cleaned,) = ink.without_dirt([smudged], ink.dirt_of([smudged], [mask]))
     assert not cleaned[:70].any()
     assert cleaned[80:83] == pytest.approx(1)
-    assert ink.dirt_of([np.full_like(smudged, 0.3)], [mask]) == 0
+    picture, bare = np.full_like(smudged, 0.3), np.zeros_like(smudged)
+    assert ink.dirt_of([picture], [mask]) == pytest.approx(0, abs=1e-6)
+    assert ink.dirt_of([picture] + [bare] * 19, [mask] * 20) == pytest.approx(0, abs=1e-6)
 
 
 @pytest.mark.parametrize(("paper", "width"), [((240, 220, 60), 55), ((245, 245, 240), 60)])
