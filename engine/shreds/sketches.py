@@ -31,7 +31,9 @@ TERMS = {
     "inked": (0.25, 0.3),
 }  # kept for each pixel of a side, an end
 GAUGED = 800  # shreds of the sample, at most
+CAUTIOUS_WEAR = 0.7  # no seam has shown the wear yet, and too low a guess loses far more than too high a one
 HEADROOM = 1.3  # a term may be so much larger than any in the sample
+EDGES_AT_ONCE = 1024  # that are unpacked, which bounds the memory
 PER_EDGE = "reach", "first", "last", "start", "flat"
 
 
@@ -80,18 +82,20 @@ def outlines_of(sketches: np.ndarray, gauge: Gauge) -> Edges:
 
 
 def model_from(sketches: np.ndarray, gauge: Gauge, machine: Machine) -> Model:
-    """All that the sketches remember."""
+    """All that the sketches remember. An edge whose `counts` is 0 is left without samples."""
     edges, tables = outlines_of(sketches, gauge), {}
     for name, channels in ("codes", CHANNELS), ("wiggles", wiggles.OCTAVES), ("inked", 1):
         tables[name] = table = np.zeros((edges.rows[-1] + 1, channels), np.float32)
-        for end, at in enumerate(_sample_rows(edges)):
-            key = f"{name} {end}"
-            terms = np.zeros((len(at), at.shape[1] * (CHANNELS if name == "codes" else 1)), np.float32)
-            terms[:, gauge[f"{key} kept"]] = sketches[key].reshape(len(at), -1) * gauge[f"{key} step"]
-            terms = terms.reshape(*at.shape, -1)
-            if name == "wiggles":
-                terms = terms * wiggles.octave_masks(at.shape[1]).T
-            table[at] = idct(np.eye(at.shape[1], dtype=np.float32), norm="ortho", axis=0) @ terms
+        for end, length in enumerate(_lengths(edges)):
+            key, cosines = f"{name} {end}", idct(np.eye(length, dtype=np.float32), norm="ortho", axis=0)
+            sampled = 2 * np.flatnonzero(sketches["counts"][:, end::2]) + end
+            for some in np.array_split(sampled, 1 + len(sampled) // EDGES_AT_ONCE):
+                terms = np.zeros((len(some), length, CHANNELS if name == "codes" else 1), np.float32)
+                rows, columns = np.divmod(gauge[f"{key} kept"], terms.shape[2])
+                terms[:, rows, columns] = sketches[key][some // 4, some // 2 % 2] * gauge[f"{key} step"]
+                if name == "wiggles":
+                    terms = terms * wiggles.octave_masks(length).T
+                table[edges.samples(some, np.arange(length)[None])] = cosines @ terms
         table[-1] = 0
     inked = tables["inked"][:, 0].clip(0, 1)
     edges = replace(edges, wiggles=tables["wiggles"], inked=inked)
@@ -101,7 +105,7 @@ def model_from(sketches: np.ndarray, gauge: Gauge, machine: Machine) -> Model:
 
 def _sketches(fragments: Sequence[Fragment], norms: Norms) -> np.ndarray:
     edges, paper = measure(fragments, norms, silent)
-    wear = float(norms.get("wear", lambda: paper.likely_wear))
+    wear = float(norms.get("wear", lambda: CAUTIOUS_WEAR if paper.likely_wear else 0.0))
     codes, signs, blank_score = read_strokes(paper, wear, None, silent)
     axes = norms.get("axes", lambda: principal_axes(codes, signs, CHANNELS)[0])
     norms.get("signs", lambda: principal_axes(codes, signs, CHANNELS)[1])
