@@ -124,6 +124,20 @@ class Kind(Protocol):
         Pieces of one page have `styles` (n, d) that lie near each other.
         """
 
+    def gather(
+        self,
+        sketches: np.ndarray,
+        gauge: Mapping[str, np.ndarray],
+        pile: Pile,
+        held: np.ndarray,
+        listed: np.ndarray,
+        open_sides: np.ndarray,
+    ) -> np.ndarray:
+        """`JOINS`: a rough assembly from sketches, which only decides who shares a part. Optional.
+
+        It keeps the `held` joins, which leave the `open_sides`, and tries the `listed` ones.
+        """
+
     def bridges(
         self, sketches: np.ndarray, gauge: Mapping[str, np.ndarray], joins: np.ndarray, open_sides: np.ndarray
     ) -> np.ndarray:

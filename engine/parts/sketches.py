@@ -9,6 +9,7 @@ from engine.model.packing import unpack_arrays
 from engine.model.tables import NO_JOINS, clusters_of
 from engine.parts.division import Division, within
 from engine.parts.grouping import Graph
+from engine.parts.layouts import open_sides
 from engine.parts.style import STYLE
 from engine.parts.workshop import Workshop
 from engine.work import repeatable
@@ -55,6 +56,16 @@ class Sketches:
         joins = joins.copy()
         joins["a"], joins["b"] = numbers[joins["a"]], numbers[joins["b"]]
         return joins[(joins["a"] >= 0) & (joins["b"] >= 0)]
+
+    def open_sides(self, joins: np.ndarray) -> np.ndarray:
+        """bool, (members, 4): the sides that these joins leave room on."""
+        return open_sides(self.workshop.pile.subset(self.members), joins)
+
+    def units(self, joins: np.ndarray) -> np.ndarray:
+        """Each member's cluster under these joins, which includes the other faces of its pieces."""
+        backs = self.workshop.pile.subset(self.members).backs
+        fronts = np.flatnonzero(backs >= 0)
+        return clusters_of(len(backs), np.r_[joins["a"], fronts], np.r_[joins["b"], backs[fronts]])
 
     @repeatable()
     def shortlist(self, open_sides: np.ndarray, asking: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.model import Constraints, Layout, join_table
-from engine.model.tables import NO_JOINS, clusters_of, keys_of, once_per_pair, stacked
+from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked
+from engine.parts.districts import gathered
 from engine.parts.division import Division, Part
 from engine.parts.grouping import bridged, grouped, members_of
 from engine.parts.layouts import open_sides, overlaid, unplaced
@@ -61,7 +62,7 @@ def solve(
     division = _sketched(workshop, members, earlier)
     sketches, everyone = Sketches.of(workshop, replace(division, metric={})), np.ones(len(members), bool)
     accepted = sketches.inward(join_table((join, 0, 1, 1) for join in constraints.accepted))
-    listed = sketches.shortlist(_open(sketches, accepted), everyone)
+    listed = sketches.shortlist(sketches.open_sides(accepted), everyone)
     sketches = sketches.taught(listed)
     first = members_of(_grouped(sketches, listed, accepted, everyone))
     parts = workshop.scored([members[group] for group in first], lessons)
@@ -70,10 +71,10 @@ def solve(
     # Clusters show their style far better than single pieces do, and few edges are left to compete.
     made = sketches.inward(layout.joins)
     firm = stacked(accepted, made[made["confidence"] >= FIRM])
-    room = _open(sketches, firm)
-    sketches, again = sketches.taught(firm), sketches.shortlist(room, everyone)
-    bridges, likely = sketches.bridges(firm, room), again[again["confidence"] >= LIKELY]
-    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges, tried=True)
+    sketches, again, held = _second_look(sketches, firm)
+    bridges = sketches.bridges(firm, sketches.open_sides(firm))
+    likely = stacked(again[again["confidence"] >= LIKELY], held[~np.isin(keys_of(held), keys_of(firm))])
+    labels = _grouped(sketches, once_per_pair(stacked(again, made)), held, everyone, bridges, tried=True)
     second = _worth_solving(labels, first, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members])
     later = workshop.scored([members[group] for group in second], lessons)
     layout = overlaid(layout, workshop.assembled(later, constraints, members))
@@ -94,7 +95,7 @@ def extend(workshop: Workshop, members: np.ndarray, layout: Layout, earlier: Div
     sketches = Sketches.of(workshop, division)
     new = ~np.isin(members, earlier.members) if earlier else np.ones(len(members), bool)
     made = sketches.inward(layout.joins)
-    listed = sketches.shortlist(_open(sketches, made), new)
+    listed = sketches.shortlist(sketches.open_sides(made), new)
     if new.mean() > MOSTLY_OLD:
         sketches = sketches.taught(stacked(made, listed))
     labels = _grouped(sketches, listed, made, new)
@@ -118,8 +119,18 @@ def _sketched(workshop: Workshop, members: np.ndarray, earlier: Division | None)
     return replace(division, sketches=kept + workshop.sketched(lacking, division.gauge))
 
 
-def _open(sketches: Sketches, joins: np.ndarray) -> np.ndarray:
-    return open_sides(sketches.workshop.pile.subset(sketches.members), joins)
+def _second_look(sketches: Sketches, held: np.ndarray) -> tuple[Sketches, np.ndarray, np.ndarray]:
+    """The sketches as the `held` joins teach them, a shortlist for the edges that those leave open, and the
+    joins that shall hold pieces in one part: the same, or more if the kind can gather.
+    """
+    everyone = np.ones(len(sketches.members), bool)
+    taught, listed = sketches.taught(held), sketches.shortlist(sketches.open_sides(held), everyone)
+    if not hasattr(sketches.workshop.kind, "gather"):
+        return taught, listed, held
+    held = gathered(taught, held, listed)
+    firm = held[held["confidence"] >= FIRM]
+    further = taught.shortlist(taught.open_sides(firm), everyone)
+    return taught, once_per_pair(stacked(further, listed)), gathered(taught, firm, further)
 
 
 def _grouped(
@@ -135,10 +146,7 @@ def _grouped(
 
     `tried` says that the pieces which are `asking` have been through an assembly.
     """
-    workshop = sketches.workshop
-    backs = workshop.pile.subset(sketches.members).backs
-    fronts = np.flatnonzero(backs >= 0)
-    units = clusters_of(len(backs), np.r_[held["a"], fronts], np.r_[held["b"], backs[fronts]])
+    workshop, units = sketches.workshop, sketches.units(held)
     graph, most = sketches.graph(listed), sketches.largest_part
     if getattr(workshop.kind, "FAINT_SEAMS", False):
         return by_style(graph, units, asking & (not tried), most)

@@ -3,6 +3,7 @@
 docs/cross-cut.md states the model. Read learning.py, then cues.py.
 """
 
+from engine.shreds.gathering import gather
 from engine.shreds.kind import (
     FAINT_SEAMS,
     LEARNS,
@@ -21,6 +22,7 @@ __all__ = [
     "PART",
     "WORKING_VERSION",
     "assemble",
+    "gather",
     "gauge",
     "propose",
     "propose_for_part",

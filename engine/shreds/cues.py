@@ -87,6 +87,8 @@ class Model:
         cues[..., 6] = self._borders(seams)[:, None]
         blank = machine.outlook.blank if edges.several_sheets else 1
         cues[..., 7] = machine.outlook.loop * np.interp(sums.inked, (0, INKED), (blank, 1))[:, None]
+        alike = np.interp(sums.inked, (0, INKED), (machine.outlook.alike, 1))[:, None, None]
+        cues[..., [2, 4]] = np.minimum(cues[..., [2, 4]], alike * cues[..., [2, 4]].clip(0))
         return cues
 
     def sums(self, seams: Seams, steps: np.ndarray) -> Sums:

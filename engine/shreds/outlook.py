@@ -20,14 +20,22 @@ class Outlook(NamedTuple):
     """A less likely join is left as a question."""
     blank: float = 0.7
     """The share of `loop` that a blank contact earns, where margins could glue two pages."""
+    alike: float = 1.0
+    """And the share that it earns for paper and cuts that merely look alike, as those of many pages do."""
 
 
 WHOLE = Outlook(merge=1.0, loop=1.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.0)
 WITH_LOSSES = Outlook(merge=0.0, loop=0.7, end=1.0, tolerance=5.0, slope=0.7, least_confidence=0.8)
 FAINT = Outlook(merge=1.0, loop=3.5, end=-2.0, tolerance=10.0, slope=0.25, least_confidence=0.55)
 """The pile is whole, but its seams are weak, as on crushed and nearly blank paper. Only loops can decide."""
-IN_A_PART = Outlook(merge=1.0, loop=2.5, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.9, blank=0.3)
+IN_A_PART = Outlook(
+    merge=1.0, loop=2.5, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.9, blank=0.3, alike=0.3
+)
 """A part of a bag lacks its blank shreds, so strays from other pages could settle along its bare edges."""
+IN_A_BAG = Outlook(
+    merge=3.0, loop=2.0, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.5, blank=-0.5, alike=0.0
+)
+"""Among the clusters of a whole bag, any two margins fit each other, so only ink may speak for a loop."""
 
 WITH_LOSSES_UP_TO, WHOLE_FROM = 0.6, 0.75  # of the inked sides were joined
 

@@ -99,7 +99,7 @@ def shortlist(
     odds = ink[wanted].sum(1) ** 2
     scouts = np.sort(wanted[np.argsort(rng.exponential(size=len(odds)) / odds)[:SCOUTS]])
     seams, _, chance = searched(scouts, machine, 1, "Studying the machine")
-    machine = _fitted(machine, seams.where(chance > CLEAR), sketches, gauge, rng)
+    machine = fitted_machine(machine, seams.where(chance > CLEAR), sketches, gauge, rng)
     count = int(min(CELLS_SEARCHED[0] * inked.sum() / usable.sum(), CELLS_SEARCHED[1]))
     seams, scores, chance = searched(wanted, machine, count, "Shortlisting")
     table = joins_of(outlines, machine, seams)
@@ -124,7 +124,7 @@ def _search_cell(task: Task) -> np.ndarray:
     return best
 
 
-def _fitted(
+def fitted_machine(
     machine: Machine, seams: Seams, sketches: np.ndarray, gauge: Gauge, rng: np.random.Generator
 ) -> Machine:
     if not len(seams.e):

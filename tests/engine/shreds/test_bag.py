@@ -1,5 +1,6 @@
 """A batch that is too large for one part."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,11 @@ import pytest
 
 import engine
 from engine import shreds
+from engine.case.working import BatchShelf, workshop_for
 from engine.evaluate import measure, read_truth
+from engine.parts import districts
 from engine.parts.division import Division
+from engine.parts.sketches import Sketches
 from engine.shreds import shortlisting
 from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import text_page
@@ -26,6 +30,7 @@ class Bag(NamedTuple):
     blank: np.ndarray
     gauge: dict
     sketches: np.ndarray
+    path: Path
 
     def shortlist(self, styles, open_sides=True, asking=True):
         count = len(self.sketches)
@@ -57,6 +62,7 @@ def bag(tmp_path_factory):
             case.record.pile.blank,
             gauge,
             shreds.sketch(fragments, gauge),
+            folders[0] / "case",
         )
 
 
@@ -93,3 +99,32 @@ def test_only_open_sides_are_shortlisted_and_only_for_those_who_ask(bag):
 def test_shreds_of_one_style_are_still_shortlisted(bag):
     listed = bag.shortlist(np.zeros_like(bag.styles), asking=np.arange(len(bag.sketches)) < 20)
     assert pairs_in(listed) & bag.pairs
+
+
+@pytest.fixture
+def with_strays(bag):
+    """The bag's sketches, its joins less those of every ninth shred, and a shortlist for the open edges."""
+    with engine.Case.open(bag.path, read_only=True) as case:
+        shelf = BatchShelf(case.record.store, 0, "staggered")
+        sketches = Sketches.of(workshop_for(case.record, shelf, "staggered", silent), bag.division)
+        joins = case.layout.joins
+        held = joins[(joins["a"] % 9 > 0) & (joins["b"] % 9 > 0)]
+        yield sketches, held, sketches.shortlist(sketches.open_sides(held), np.ones(len(bag.blank), bool))
+
+
+@pytest.mark.parametrize("district", [1000, 90])
+def test_gathering_brings_strays_back_to_their_own_page(bag, with_strays, district, monkeypatch):
+    monkeypatch.setattr(districts, "DISTRICT", district)
+    sketches, held, listed = with_strays
+    joins = districts.gathered(sketches, held, listed)
+    assert pairs_in(held) <= pairs_in(joins)
+    lost = bag.pairs - pairs_in(held)
+    assert len(lost & pairs_in(joins)) > (0.6 if district > len(bag.blank) else 0.3) * len(lost) > 10
+    assert (bag.documents[joins["a"]] == bag.documents[joins["b"]]).mean() > 0.98
+
+
+def test_gathering_makes_no_cluster_that_a_part_could_not_hold(with_strays, monkeypatch):
+    sketches, held, listed = with_strays
+    most = np.bincount(sketches.units(held)).max()
+    monkeypatch.setattr(shreds, "PART", most)
+    assert np.bincount(sketches.units(districts.gathered(sketches, held, listed))).max() == most
