@@ -120,22 +120,24 @@ def speed(bench: Bench) -> None:
 
 def bag(bench: Bench) -> None:
     """Varied documents in one case, and the true neighbours that each short cut loses."""
-    pages = [_varied(bench, seed) for seed in range(bench.sizes["documents"])]
-    trial = Trial(f"varied-{len(pages)}", [page.folders[0] for page in pages])
-    cost = cost_of(SHREDTUI, "solve", *trial.inputs, "--case", bench.path(trial), "--force")
-    figures = bench.judged(trial)
-    with bench.open(trial) as case:
-        pile, stored = case.record.pile, bench.path(trial).stat().st_size
-        heading("Simulated cross-cut bag", "Figure")
-        row("Pages; shreds; blank shreds", f"{len(pages)}; {len(pile):,}; {pile.blank.sum():,}")
-        for name in "inked", "apart", "precision", "all":
-            row(f"`{name}`", figures.get(name, 1.0))
-        row("Time; CPU time", f"{cost.seconds:.0f} s; {cost.cpu_seconds:.0f} s")
-        row("Peak memory, all processes", f"{cost.megabytes:.0f} MB")
-        row("Case", f"{stored / 1e6:.0f} MB")
-        lost = losses(case, read_truth(trial.truths, case))
-        row("Inked pairs that the first shortlist lacks", lost.not_shortlisted)
-        row("Pairs that share no part", lost.parted)
+    count, shares = bench.sizes["documents"], ("inked", "apart", "precision", "all")
+    costs = "Time", "Peak memory", "Case", "Inked pairs not shortlisted", "All pairs in no common part"
+    heading(f"{count} pages", "Shreds; blank", *(f"`{name}`" for name in shares), *costs)
+    for name, first in ("Watched", 0), ("Held out", count):
+        pages = [_varied(bench, first + n) for n in range(count)]
+        trial = Trial(f"varied-{count}-from-{first}", [page.folders[0] for page in pages])
+        cost = cost_of(SHREDTUI, "solve", *trial.inputs, "--case", bench.path(trial), "--force")
+        figures = bench.judged(trial)
+        with bench.open(trial) as case:
+            pile, sizes = case.record.pile, (cost.megabytes, case.path.stat().st_size / 1e6)
+            row(
+                name,
+                f"{len(pile):,}; {pile.blank.sum():,}",
+                *(figures.get(share, 1.0) for share in shares),
+                f"{cost.seconds:.0f} s",
+                *(f"{size:,.0f} MB" for size in sizes),
+                *(f"{share:.1%}" for share in losses(case, read_truth(trial.truths, case))),
+            )
 
 
 def _varied(bench: Bench, seed: int) -> Trial:

@@ -42,7 +42,8 @@ def gathered(sketches: Sketches, held: np.ndarray, listed: np.ndarray) -> np.nda
             sketches.rows[district],
             sketches.gauge,
             workshop.pile.subset(sketches.members[district]),
-            *(_within(district, joins) for joins in (held, listed)),
+            _within(district, held),
+            _within(district, listed),
             room[district],
         )
         for district in districts

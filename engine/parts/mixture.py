@@ -80,11 +80,11 @@ def _likeliest(
 ) -> np.ndarray:
     """One round: fit the components to the pieces `fitted` (a mask), and give each unit its likeliest."""
     inside = np.flatnonzero(fitted)
-    centres, masses = _means(labels[inside], graph.places[inside], graph.weights[inside])
+    centres, masses = means_of(labels[inside], graph.places[inside], graph.weights[inside])
     errors = (graph.places[inside] - centres[labels[inside]]) * graph.weights[inside, None]
     scatter = errors.T @ errors / masses.sum() + 1e-3 * np.eye(errors.shape[1])
     whitener = np.linalg.inv(np.linalg.cholesky(scatter)).T.astype(np.float32)
-    places, weights = _means(units, graph.places @ whitener, graph.weights)
+    places, weights = means_of(units, graph.places @ whitener, graph.weights)
     centres, styled, live = centres @ whitener, np.flatnonzero(weights > 0), np.flatnonzero(masses > 0)
     near = nearest(centres[live], places[styled], min(LOOKED_UP, len(live)))[0]
     query, rank = np.nonzero(near >= 0)
@@ -138,7 +138,7 @@ def _capped(labels: np.ndarray, units: np.ndarray, most: int) -> np.ndarray:
     return numbered(labels * (runs.max() + 1) + runs[units])
 
 
-def _means(labels: np.ndarray, places: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def means_of(labels: np.ndarray, places: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weighted mean place of each label, and its whole weight."""
     pooling = csr_array((weights, (labels, np.arange(len(labels)))))
     totals = pooling.sum(1)

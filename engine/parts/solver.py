@@ -15,6 +15,7 @@ from engine.parts.layouts import open_sides, overlaid, unplaced
 from engine.parts.mixture import by_style
 from engine.parts.part import outward
 from engine.parts.sketches import NO_BRIDGES, Sketches
+from engine.parts.strangers import without_strangers
 from engine.parts.workshop import NO_CONSTRAINTS, Workshop
 
 FIRM = 0.9  # the confidence from which a join holds its two pieces in one part for the second round
@@ -78,6 +79,8 @@ def solve(
     second = _worth_solving(labels, first, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members])
     later = workshop.scored([members[group] for group in second], lessons)
     layout = overlaid(layout, workshop.assembled(later, constraints, members))
+    if getattr(workshop.kind, "FAINT_SEAMS", False):
+        layout = without_strangers(layout, sketches.taught(sketches.inward(layout.joins)))
 
     division = _with_parts(replace(division, metric=sketches.metric._asdict()), [*parts, *later])
     across = _across(division, outward(once_per_pair(stacked(listed, again)), members))

@@ -29,13 +29,13 @@ WITH_LOSSES = Outlook(merge=0.0, loop=0.7, end=1.0, tolerance=5.0, slope=0.7, le
 FAINT = Outlook(merge=1.0, loop=3.5, end=-2.0, tolerance=10.0, slope=0.25, least_confidence=0.55)
 """The pile is whole, but its seams are weak, as on crushed and nearly blank paper. Only loops can decide."""
 IN_A_PART = Outlook(
-    merge=1.0, loop=2.5, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.9, blank=0.3, alike=0.3
+    merge=1.0, loop=2.2, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.92, blank=-0.2, alike=0.4
 )
 """A part of a bag lacks its blank shreds, so strays from other pages could settle along its bare edges."""
 IN_A_BAG = Outlook(
     merge=3.0, loop=2.0, end=0.0, tolerance=5.0, slope=0.7, least_confidence=0.5, blank=-0.5, alike=0.0
 )
-"""Among the clusters of a whole bag, any two margins fit each other, so only ink may speak for a loop."""
+"""Among the clusters of a whole bag, any two margins fit each other, so only ink may speak for a merge."""
 
 WITH_LOSSES_UP_TO, WHOLE_FROM = 0.6, 0.75  # of the inked sides were joined
 

@@ -23,6 +23,7 @@ LEAST_IF_RULED = 0.65  # no more confidence is asked on ruled paper, whose lines
 LEAST_AMONG_PAGES = (
     0.88  # the confidence that a join needs where a false one could put a shred into another document
 )
+PATCHES_READ = 4  # of each shred, for its way up: with one, a page of handwriting can be a toss-up
 AS_SCANNED = 0.1  # the vote of each shred for lying as it was scanned, which decides when the writing cannot
 SIDEWAYS = 10.0  # log odds that a page must show to be turned a quarter
 LIKE_THE_PILE = 8.0  # the most that a small cluster borrows from how the whole pile was fed
@@ -63,7 +64,7 @@ def laid_out(
 
 def upright_of(fragment: Fragment) -> np.ndarray:
     """(4,): the log likelihoods that so many clockwise quarter turns stand its writing up."""
-    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=1)
+    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=PATCHES_READ)
 
 
 def stood_up(layout: Layout, model: Model, upright: np.ndarray) -> Layout:

@@ -1,5 +1,6 @@
 """A batch that is too large for one part."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from engine.case.working import BatchShelf, workshop_for
 from engine.evaluate import measure, read_truth
 from engine.parts import districts
 from engine.parts.division import Division
+from engine.parts.layouts import unplaced
 from engine.parts.sketches import Sketches
+from engine.parts.strangers import without_strangers
 from engine.shreds import shortlisting
 from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import text_page
@@ -128,3 +131,26 @@ def test_gathering_makes_no_cluster_that_a_part_could_not_hold(with_strays, monk
     most = np.bincount(sketches.units(held)).max()
     monkeypatch.setattr(shreds, "PART", most)
     assert np.bincount(sketches.units(districts.gathered(sketches, held, listed))).max() == most
+
+
+@pytest.mark.parametrize(
+    ("own", "confidence", "stays"), [(True, 0.95, True), (False, 0.95, False), (False, 1, True)]
+)
+def test_a_doubtful_join_to_a_stranger_becomes_a_question(bag, with_strays, own, confidence, stays):
+    sketches, held, _ = with_strays
+    held = held[held["confidence"] > 0.99]
+    units = sketches.units(held)
+    core = np.flatnonzero(units == np.bincount(units).argmax())
+    loose = (np.bincount(units)[units] == 1) & ((bag.documents == bag.documents[core[0]]) == own)
+    # Each document gets a style of its own, so that the test does not hang on how alike the two look.
+    styles = sketches.styles.copy()
+    for document in False, True:
+        pieces = np.flatnonzero(bag.documents == document)
+        styles[pieces] = styles[pieces[styles["weight"][pieces].argmax()]]
+    join = held[:1].copy()
+    join["a"], join["b"], join["confidence"] = core[0], loose.argmax(), confidence
+    before = replace(unplaced(len(units)), joins=np.r_[held, join])
+    after = without_strangers(before, replace(sketches, styles=styles))
+    assert (after.pages[loose.argmax()] == after.pages[core[0]]) == stays
+    assert pairs_in(after.links) == (set() if stays else pairs_in(join))
+    assert pairs_in(after.joins) | pairs_in(after.links) == pairs_in(before.joins)
