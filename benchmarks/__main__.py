@@ -1,4 +1,4 @@
-"""Every table in docs/benchmarks.md, with no case solved twice: `python -m benchmarks [--write]`."""
+"""The tables of cut paper in docs/, with no case solved twice: `python -m benchmarks [--write]`."""
 
 import subprocess
 import sys
@@ -12,12 +12,13 @@ SCRIPTS = (
     "cluster",
     "cut",
     "cut_paper",
+    "crosscut",
     "review",
 )  # `scale` must solve in order to time it, so it goes first
 
 if __name__ == "__main__":
     parser = ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--write", action="store_true", help="put the tables into docs/benchmarks.md")
+    parser.add_argument("--write", action="store_true", help="put the tables into the docs")
     writing = ["--write"] if parser.parse_args().write else []
     with TemporaryDirectory() as folder:
         runs = [

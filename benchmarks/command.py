@@ -21,7 +21,7 @@ def run(script: str, about: str | None, tables: Sequence[Section], **sizes: int)
         f"python -m benchmarks.{script}", description=about, formatter_class=RawDescriptionHelpFormatter
     )
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(sections)}; default: all")
-    parser.add_argument("--write", action="store_true", help="put the tables into docs/benchmarks.md")
+    parser.add_argument("--write", action="store_true", help="put the tables into the docs")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep solved cases here, and reuse them")
     for name, default in sizes.items():
         parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=f"default: {default}")

@@ -1,5 +1,6 @@
 """A batch that is too large for one part."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import engine
 from engine import shreds
 from engine.case.working import BatchShelf, workshop_for
 from engine.evaluate import measure, read_truth
+from engine.model import join_at
 from engine.parts import districts
 from engine.parts.division import Division
 from engine.parts.layouts import unplaced
@@ -80,6 +82,19 @@ def test_a_bag_is_solved_in_parts_and_its_pages_stay_apart(bag):
     assert bag.measures["apart"] == 1
 
 
+def test_reassembling_a_bag_keeps_its_decisions(bag, tmp_path, monkeypatch):
+    monkeypatch.setattr(shreds, "PART", PART)
+    with engine.Case.open(shutil.copy(bag.path, tmp_path)) as case:
+        accepted, rejected = (join_at(case.layout.joins, row) for row in (0, 40))
+        case.accept(accepted)
+        case.reject(rejected)
+        case.reassemble()
+        joined = pairs_in(case.layout.joins)
+    assert frozenset(accepted[:2]) in joined
+    assert frozenset(rejected[:2]) not in joined
+    assert len(joined & bag.pairs) > 0.8 * len(bag.pairs)
+
+
 def test_the_shortlist_holds_most_neighbours_and_its_likely_joins_are_mostly_true(bag, monkeypatch):
     monkeypatch.setattr(shortlisting, "CELL", 60)
     listed = bag.shortlist(bag.styles)
@@ -124,6 +139,11 @@ def test_gathering_brings_strays_back_to_their_own_page(bag, with_strays, distri
     lost = bag.pairs - pairs_in(held)
     assert len(lost & pairs_in(joins)) > (0.6 if district > len(bag.blank) else 0.3) * len(lost) > 10
     assert (bag.documents[joins["a"]] == bag.documents[joins["b"]]).mean() > 0.98
+
+
+def test_gathering_needs_no_joins_to_start_from(bag, with_strays):
+    sketches, held, listed = with_strays
+    assert pairs_in(districts.gathered(sketches, held[:0], listed)) & bag.pairs
 
 
 def test_gathering_makes_no_cluster_that_a_part_could_not_hold(with_strays, monkeypatch):
