@@ -7,7 +7,7 @@ demo: .venv/.app
 	$(BIN)/shredtui demo
 
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -132,7 +132,7 @@ def _by_pitch(
     pitches += np.bincount(cluster, usual * (gaps - pitches[cluster]), len(counts)) / np.maximum(counts, 1)
     pitch = pitches[np.where(counts[owners[upper]] > counts[owners[lower]], owners[upper], owners[lower])]
     # Two baselines on each side are tried, since a line that the cut grazes may be misplaced.
-    pitch = pitch[:, None, None]
+    pitch = np.maximum(pitch, 1e-9)[:, None, None]
     across = profiles.shape[1] - last[upper, :, None] + first[lower, None, :]
     fits, known = pitch * _bell(across - np.rint(across / pitch) * pitch), np.isfinite(across + pitch)
     return np.log(1 - REGULAR + REGULAR * (np.nansum(fits, (1, 2)) + 1e-6) / (known.sum((1, 2)) + 1e-6))

@@ -73,8 +73,9 @@ def test_processes_are_reused_and_their_errors_arrive():
 
 
 UNGUARDED = """
-import os, time
+import os, signal, time
 from engine.work import in_tasks
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 os.sched_getaffinity = lambda _: {0, 1}
 try:
     for _ in in_tasks(time.sleep, [0, 600, 600], 3, long=True):
