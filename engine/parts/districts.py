@@ -8,7 +8,7 @@ from engine.kinds import kind_of_paper
 from engine.model import Pile
 from engine.model.tables import once_per_pair, stacked
 from engine.parts.grouping import members_of
-from engine.parts.part import outward
+from engine.parts.part import joins_within, outward
 from engine.parts.sketches import Sketches
 from engine.work import in_tasks, repeatable
 
@@ -42,8 +42,8 @@ def gathered(sketches: Sketches, held: np.ndarray, listed: np.ndarray) -> np.nda
             sketches.rows[district],
             sketches.gauge,
             workshop.pile.subset(sketches.members[district]),
-            _within(district, held),
-            _within(district, listed),
+            joins_within(held, district),
+            joins_within(listed, district),
             room[district],
         )
         for district in districts
@@ -69,10 +69,3 @@ def _districts(sketches: Sketches, held: np.ndarray) -> list[np.ndarray]:
     runs = np.zeros(len(sizes), int)
     runs[order] = (sizes[order].cumsum() - 1).clip(0) * -(-inked.sum() // DISTRICT) // inked.sum()
     return [np.flatnonzero(inked)[run] for run in members_of(runs[units[inked]])]
-
-
-def _within(district: np.ndarray, joins: np.ndarray) -> np.ndarray:
-    """Those of the joins that are inside it, with its pieces numbered from 0."""
-    joins = joins[np.isin(joins["a"], district) & np.isin(joins["b"], district)]
-    joins["a"], joins["b"] = (np.searchsorted(district, joins[end]) for end in "ab")
-    return joins

@@ -37,6 +37,13 @@ def outward(table: np.ndarray, members: np.ndarray) -> np.ndarray:
     return table
 
 
+def joins_within(joins: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Those of the `JOINS` that are between the sorted `members`, numbered by their place among them."""
+    joins = joins[np.isin(joins["a"], members) & np.isin(joins["b"], members)]
+    joins["a"], joins["b"] = (np.searchsorted(members, joins[end]) for end in "ab")
+    return joins
+
+
 def inward(constraints: Constraints, members: np.ndarray) -> Constraints:
     """Those of the constraints that lie within a part, in its own numbers."""
     local = {fragment: number for number, fragment in enumerate(members.tolist())}

@@ -10,6 +10,7 @@ from engine.model.tables import NO_JOINS, clusters_of
 from engine.parts.division import Division, within
 from engine.parts.grouping import Graph
 from engine.parts.layouts import open_sides
+from engine.parts.part import joins_within
 from engine.parts.style import STYLE
 from engine.parts.workshop import Workshop
 from engine.work import repeatable
@@ -51,11 +52,7 @@ class Sketches:
 
     def inward(self, joins: np.ndarray) -> np.ndarray:
         """Those of the case's `JOINS` that are between members, in this numbering."""
-        numbers = np.full(len(self.workshop.pile), -1)
-        numbers[self.members] = np.arange(len(self.members))
-        joins = joins.copy()
-        joins["a"], joins["b"] = numbers[joins["a"]], numbers[joins["b"]]
-        return joins[(joins["a"] >= 0) & (joins["b"] >= 0)]
+        return joins_within(joins, self.members)
 
     def open_sides(self, joins: np.ndarray) -> np.ndarray:
         """bool, (members, 4): the sides that these joins leave room on."""

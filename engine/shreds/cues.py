@@ -15,6 +15,7 @@ CUES = ("strokes", "wiggles", "traits", "ruling", "stagger", "way up", "borders"
 WEIGHTS = np.array([[1, 0.9, 1, 1, 0.7, 1, 1, 1], [1, 0.75, 1, 1, 1, 1, 1, 1]], np.float32)
 ON_PAPER = 3  # the first cues, which a fold or a stain can spoil all at once
 MISLEADING = -4.0  # the log of the chance that it has
+COMMON = [CUES.index("traits"), CUES.index("stagger")]  # the cues that shreds of different pages can share
 INKED = 12  # facing samples with ink near both, from which a contact earns all of the bonus for a loop
 END_IN_A_PART = 6.0  # log odds at most: a bag has so many ends that some fit perfectly by chance
 BATCH = 4096  # samples compared at once, whose codes fit the processor's cache
@@ -87,8 +88,9 @@ class Model:
         cues[..., 6] = self._borders(seams)[:, None]
         blank = machine.outlook.blank if edges.several_sheets else 1
         cues[..., 7] = machine.outlook.loop * np.interp(sums.inked, (0, INKED), (blank, 1))[:, None]
-        alike = np.interp(sums.inked, (0, INKED), (machine.outlook.alike, 1))[:, None, None]
-        cues[..., [2, 4]] = np.minimum(cues[..., [2, 4]], alike * cues[..., [2, 4]].clip(0))
+        if machine.outlook.alike < 1:  # where there is little ink, these cues earn less, but cost as much
+            alike = np.interp(sums.inked, (0, INKED), (machine.outlook.alike, 1))[:, None, None]
+            cues[..., COMMON] = np.minimum(cues[..., COMMON], alike * cues[..., COMMON].clip(0))
         return cues
 
     def sums(self, seams: Seams, steps: np.ndarray) -> Sums:

@@ -40,6 +40,7 @@ def gather(
     """See `engine.model.Kind.gather`."""
     rng, machine = np.random.default_rng(0), replace(machine_of(gauge), part=np.array(True))
     lessons = rng.permutation(held)[:LESSONS]
+    # Which edges face each other follows from their outlines, so no strokes are unpacked for that.
     outlines = Model(outlines_of(sketches, gauge), Strokes(*np.zeros((3, 0))), machine)
     seams, lengths, _ = Scorer(outlines, NO_JOINS).facing(lessons["a"], lessons["b"], lessons["pose"])
     machine = fitted_machine(machine, seams.where(lengths > 0), sketches, gauge, rng)

@@ -131,8 +131,8 @@ def _by_pitch(
     usual = np.abs(gaps - pitches[cluster]) < 2 * WOBBLE
     pitches += np.bincount(cluster, usual * (gaps - pitches[cluster]), len(counts)) / np.maximum(counts, 1)
     pitch = pitches[np.where(counts[owners[upper]] > counts[owners[lower]], owners[upper], owners[lower])]
+    pitch = np.maximum(pitch, 1e-9)[:, None, None]  # it is 0 where a cluster's lines coincide
     # Two baselines on each side are tried, since a line that the cut grazes may be misplaced.
-    pitch = np.maximum(pitch, 1e-9)[:, None, None]
     across = profiles.shape[1] - last[upper, :, None] + first[lower, None, :]
     fits, known = pitch * _bell(across - np.rint(across / pitch) * pitch), np.isfinite(across + pitch)
     return np.log(1 - REGULAR + REGULAR * (np.nansum(fits, (1, 2)) + 1e-6) / (known.sum((1, 2)) + 1e-6))
