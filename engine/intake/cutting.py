@@ -37,11 +37,14 @@ class Treatment(NamedTuple):
     """If it is to stand on end: whether its long axis runs across the strip."""
     box: tuple[int, int] | None = None
     """If it is to be squared: the size of its picture."""
+    close_up: bool = False
+    """Whether to keep a finer picture too, for matching its edges."""
 
     @classmethod
     def of(cls, kind: str, shape: Shape, lean: float, shrink: float, width: float) -> "Treatment":
         """`width` is that of the usual shred, in the scan's pixels."""
-        return cls(shrink, _is_crosswise(shape, lean, width) if kind in ("strips", "staggered") else None)
+        crosswise = _is_crosswise(shape, lean, width) if kind in ("strips", "staggered") else None
+        return cls(shrink, crosswise, close_up=kind == "staggered" and shrink > 1)
 
 
 class Plan(NamedTuple):
@@ -99,7 +102,7 @@ def fragment_of(
         lean = piece.lean % math.pi if treatment.box[0] > treatment.box[1] else piece.lean
         working = squared(replace(piece, lean=lean), treatment.shrink, treatment.box)
     elif treatment.crosswise is not None:
-        working = on_end(piece, treatment.shrink, crosswise=treatment.crosswise)
+        working = on_end(piece, treatment.shrink, crosswise=treatment.crosswise, close_up=treatment.close_up)
     else:
         working = as_laid(piece, treatment.shrink)
     fragment = Fragment(

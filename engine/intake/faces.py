@@ -182,6 +182,7 @@ def _upside_down(fragment: Fragment) -> Fragment:
         bend=-fragment.bend[::-1],
         rim=width - fragment.rim[::-1, ::-1],
         ends=height - fragment.ends[::-1, ::-1],
+        close_up=fragment.close_up[::-1, ::-1].copy(),
     )
 
 

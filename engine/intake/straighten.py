@@ -1,6 +1,7 @@
 """From a piece on a scan to a working picture: reduced, stood on end, and unbent."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ SOLID = 150  # of 255: a working pixel is paper if this much of it is, so that n
 FULL_WIDTH = 0.12  # a row further than this from the usual width is chewed, or an end, and shows no bend
 BEND_SMOOTHING = 0.7  # strip widths; paper cannot bend in its own plane more sharply than this
 STRAIGHT, NO_RIM = np.zeros(0, np.float32), np.zeros((0, 2), np.float32)
+NO_CLOSE_UP = np.zeros((0, 0, 2), np.uint8)
 
 Box = tuple[slice, slice]
 
@@ -27,6 +29,7 @@ class Working(NamedTuple):
     bend: np.ndarray = STRAIGHT
     rim: np.ndarray = NO_RIM
     ends: np.ndarray = NO_RIM
+    close_up: np.ndarray = NO_CLOSE_UP
 
 
 def as_laid(piece: Piece, shrink: float) -> Working:
@@ -35,9 +38,10 @@ def as_laid(piece: Piece, shrink: float) -> Working:
     return _cropped(picture, cover, to_small)
 
 
-def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
+def on_end(piece: Piece, shrink: float, *, crosswise: bool = False, close_up: bool = False) -> Working:
     """With its long edges vertical and straight. A `crosswise` stub is shorter than the shreds are wide."""
-    picture, cover, to_small = _reduced(without_bevel(piece), shrink)
+    surface = without_bevel(piece)
+    picture, cover, to_small = _reduced(surface, shrink)
     lean = piece.lean - (math.copysign(math.pi / 2, piece.lean) if crosswise else 0)
     if piece.mask is None and lean == 0:
         return _cropped(picture, cover, to_small)
@@ -55,7 +59,22 @@ def on_end(piece: Piece, shrink: float, *, crosswise: bool = False) -> Working:
         bend[box[0]] if np.abs(bend).max() > 1e-3 else STRAIGHT,
         _rim(cover)[box[0]] - left,
         _rim(cv2.transpose(cover))[box[1]] - top,
+        _close_up(surface, shrink, x[box], y[box]) if close_up else NO_CLOSE_UP,
     )
+
+
+def _close_up(piece: Piece, shrink: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """`Fragment.close_up`. Each pixel of the picture lies at (x, y) on the reduced piece."""
+    grey = piece.pixels if piece.pixels.ndim == 2 else cv2.cvtColor(piece.pixels, cv2.COLOR_RGB2GRAY)
+    grey, cover, _ = _reduced(replace(piece, pixels=grey), shrink / 2)
+    # The maps are carried a pixel further first, since enlarging them would only repeat their borders.
+    x, y = (
+        cv2.resize(2 * np.pad(each, 1, "reflect", reflect_type="odd") + 0.5, None, None, 2, 2)[2:-2, 2:-2]
+        for each in (x, y)
+    )
+    grey = cv2.remap(grey, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    cover = cv2.remap(cover, x, y, cv2.INTER_LINEAR)
+    return np.dstack([grey * (cover > 0), cover])
 
 
 def squared(piece: Piece, shrink: float, size: tuple[int, int]) -> Working:

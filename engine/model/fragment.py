@@ -49,6 +49,9 @@ class Fragment:
     keystone: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))
     """(3, 3), or empty unless the source is a photograph taken aslant: the homography that source pixels go
     through before `to_picture`. It moves nothing at the piece's centre, so `to_picture` is nearly right."""
+    close_up: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 2), np.uint8))
+    """uint8, (2h, 2w, 2), or empty unless it is a cross-cut shred whose scan is finer than its picture: the
+    scan's grey, not evened, and how much of each pixel is paper. The edge encoder reads it."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -13,7 +13,7 @@ import zstandard
 from engine.model.fragment import Fragment
 
 ORIGIN = ("path", "sha256", "frame", "warning")
-OPTIONAL_ARRAYS = ("bend", "rim", "ends", "keystone")
+OPTIONAL_ARRAYS = ("bend", "rim", "ends", "keystone", "close_up")
 LEVEL = 1  # of Zstandard: on scans, level 9 saves a further 6% and takes seven times as long
 
 Item = TypeVar("Item")
@@ -114,3 +114,18 @@ def fragment_of(name: str, blank: bool, arrays: dict[str, Any]) -> Fragment:
     height, width = arrays["picture"].shape[:2]
     arrays["mask"] = np.unpackbits(arrays["mask"], count=height * width).reshape(height, width).view(bool)
     return Fragment(name=name, blank=blank, **dict(origin, **arrays))
+
+
+class Unpacked(Sequence[Fragment]):
+    """Fragments that are fetched by their `numbers` and unpacked whenever they are asked for."""
+
+    def __init__(self, fetch: Callable[[list[int]], Sequence[Packed]], numbers: Sequence[int]) -> None:
+        self._fetch, self._numbers = fetch, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [unpack(packed) for packed in self._fetch(list(self._numbers[index]))]
+        return unpack(self._fetch([self._numbers[index]])[0])
