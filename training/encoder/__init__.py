@@ -1,0 +1,1 @@
+"""Training the edge encoder on simulated cuts: `python -m training.encoder`."""

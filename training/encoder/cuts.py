@@ -1,0 +1,122 @@
+"""Lessons for the encoder: many cuts through one square of paper, by one machine, on one scan.
+
+The other cuts of a lesson are each cut's rivals, as alike as the shreds in a bag from one office.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from engine.edges.unroll import FACES_BACK, FEATURES, IS_END, rim_of, unrolled, upside_down
+from training.encoder.blades import Blades, Rims
+from training.encoder.paper import SIDE, written_square
+from training.encoder.scanner import scanned
+
+CUTS = 64
+SIDE_ROWS = 160
+SIDE_SLIDE, END_SLIDE = 24, 4  # rows: the most by which the two edges of a cut start apart
+PATCH, RIM_AT = 80, 56  # each edge is drawn on a patch of card so wide, with the blade's line here
+STRETCH = 0.003  # the spread of an edge's length, as measured on real strips
+
+
+class Lesson(NamedTuple):
+    left: np.ndarray
+    """float16, (cuts, rows, FEATURES): the edge on the left of each cut, or above it."""
+    right: np.ndarray
+    slide: np.ndarray
+    """(cuts,): row y of the left edge faces row y + slide of the right one."""
+
+    def turned(self) -> "Lesson":
+        """The same cuts, seen upside down."""
+        return Lesson(upside_down(self.right), upside_down(self.left), self.slide)
+
+
+def lessons(rng: np.random.Generator) -> tuple[Lesson, Lesson]:
+    """One in sides and one in ends."""
+    scale = rng.choice([1, 0.8, 1.33, 2], p=[0.72, 0.05, 0.09, 0.14]) * rng.uniform(0.95, 1.05)
+    width = float(np.clip(rng.choice([47, 47, 70, 90]) * rng.lognormal(0, 0.12), 36, 110))
+    coarseness = rng.choice([1, 2], p=[0.87, 0.13] if scale < 1.2 else [0.6, 0.4])
+    ink = written_square(rng, scale)
+    ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.75) * scale) * rng.triangular(0.35, 0.9, 0.97)
+    sides = _lesson(rng, ink, Blades.for_sides(rng), SIDE_ROWS, width, scale, coarseness)
+    ends = _lesson(rng, ink.T.copy(), Blades.for_ends(rng), 4 * round(width / 4), PATCH, scale, coarseness)
+    return sides, ends
+
+
+def _lesson(
+    rng: np.random.Generator,
+    ink: np.ndarray,
+    blades: Blades,
+    rows: int,
+    width: float,
+    scale: float,
+    coarseness: float,
+) -> Lesson:
+    is_end = blades.point != 0
+    reach = END_SLIDE if is_end else SIDE_SLIDE
+    length = rows + reach + 4
+    slide = rng.uniform(-reach, reach, CUTS)
+    across, down = np.divmod(rng.permutation(80)[:CUTS], 5)
+    x = 50 + (across + rng.uniform(0, 0.7, CUTS)) * (SIDE - 100) / 16
+    y = (down + rng.uniform(-0.3, 0.3, CUTS)).clip(0, 4) * (SIDE - length) / 4
+    left, right = blades.cut(rng, CUTS, length, scale)
+    rims = Rims(*(np.concatenate(pair) for pair in zip(left, right, strict=True)))
+    # Each row of each patch shows this row of its cut.
+    middles = length / 2 + np.concatenate([slide, -slide]) / 2
+    shown = middles[:, None] + (np.arange(rows) - rows / 2) * rng.normal(1, STRETCH, (2 * CUTS, 1))
+    rims = Rims(*(_at_rows(rim, shown) for rim in rims))
+    along = np.linspace(-1, 1, rows)[:, None]
+    bend = rng.normal(0, 0.5, 2 * CUTS) * along**2 + rng.normal(0, 0.008 * rows, 2 * CUTS) * along
+    askew = rng.normal(0, 0.015 * rows, 2 * CUTS).clip(-5, 5) * along + rng.random(2 * CUTS)
+
+    # The sheet is (rows, patches, PATCH), and every patch has its paper on the left.
+    columns = np.arange(PATCH, dtype=np.float32) - RIM_AT
+    outwards = columns - (bend + askew).astype(np.float32)[..., None]
+    facing = np.repeat(np.array([1, -1], np.float32), CUTS)[:, None]
+    on_page_x = np.tile(x, 2).astype(np.float32)[:, None] + facing * outwards
+    on_page_y = np.broadcast_to((np.tile(y, 2) + shown.T).astype(np.float32)[..., None], outwards.shape)
+    paper, surface = (rim.T.clip(-20, 15)[..., None] for rim in rims)
+    paper = paper - _worn_corners(rng, rows)[..., None]
+    far = np.maximum(np.roll(paper, 1, axis=1) / 2 - np.float32(width - blades.loss * scale), -RIM_AT + 5)
+    cover = (np.minimum(paper - outwards, outwards - far) + 0.5).clip(0, 1)
+    printed = _sampled(ink, on_page_x, on_page_y) * ((surface - outwards) / 1.5 + 0.5).clip(0, 1)
+    printed = printed * rng.normal(1, 0.04, (2 * CUTS, 1)).astype(np.float32)
+    printed += rng.normal(0, 0.008, (2 * CUTS, 1)).astype(np.float32)
+    found = scanned(rng, printed.reshape(rows, -1), cover.reshape(rows, -1), coarseness=coarseness)
+
+    on_sheet_x = np.arange(2 * CUTS * PATCH, dtype=np.float32).reshape(-1, PATCH)
+    on_sheet_x = on_sheet_x + askew.astype(np.float32)[..., None]
+    on_sheet_y = (
+        (np.arange(rows)[:, None] + rng.uniform(-0.5, 0.5, 2 * CUTS)).astype(np.float32).repeat(PATCH, 1)
+    )
+    seen_ink, seen_cover = (_sampled(each, on_sheet_x, on_sheet_y) for each in found)
+    seen_cover[..., -5:] = 0  # the next patch
+    features = np.zeros((2 * CUTS, rows, FEATURES), np.float16)
+    for n, (first, spare) in enumerate(rng.integers(0, 3, (2 * CUTS, 2)).tolist()):
+        own = np.s_[first : rows - spare, n]
+        rim = rim_of(seen_cover[own])
+        edge = unrolled(seen_ink[own], seen_cover[own], rim, np.zeros_like(rim))
+        edge[:, IS_END], edge[:, FACES_BACK] = is_end, n >= CUTS
+        features[n, first : rows - spare] = edge
+    return Lesson(features[:CUTS], features[CUTS:], slide.astype(np.float32))
+
+
+def _worn_corners(rng: np.random.Generator, rows: int) -> np.ndarray:
+    """(rows, patches): how far each edge falls away at its two ends."""
+    from_end = np.arange(rows)[:, None]
+    depth, length = rng.exponential(4, (2, 2 * CUTS)), rng.uniform(0.7, 4, (2, 2 * CUTS))
+    worn = depth[0] * np.exp(-from_end / length[0]) + depth[1] * np.exp(-from_end[::-1] / length[1])
+    return worn.astype(np.float32)
+
+
+def _at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    own = np.broadcast_to(np.arange(len(values), dtype=np.float32)[:, None], rows.shape)
+    return cv2.remap(
+        values, rows.astype(np.float32), own.copy(), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
+
+
+def _sampled(picture: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    x_map, y_map = (each.reshape(len(x), -1).astype(np.float32, copy=False) for each in (x, y))
+    return cv2.remap(picture, x_map, y_map, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE).reshape(x.shape)
