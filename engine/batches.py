@@ -10,9 +10,10 @@ import numpy as np
 from engine.editor.shapes import Shapes
 from engine.errors import InputError
 from engine.model import CONTACTS, Evidence, Join, Pile, Pose, Settings, Side, join_at
+from engine.model.kind import Surroundings
 from engine.model.tables import NO_JOINS, matches, stacked
 from engine.parts.division import Division, Part
-from engine.parts.part import UNSCORED, Candidates, ScoredPart, is_scored
+from engine.parts.part import NO_ANSWERS, UNSCORED, Candidates, ScoredPart, is_scored
 
 PARTS_KEPT = 6  # in memory: those of the page in hand, and of a few that it is compared with
 
@@ -28,7 +29,9 @@ class OutlineScorer:
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         return self.shapes.contacts(a, b, poses, torn=self._torn)
 
-    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
         return NO_JOINS
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
@@ -50,7 +53,9 @@ class ScoredBatch:
     ) -> None:
         """`settings.kind` is the batch's own."""
         self.division, self._whole, self.settings, self._evidence_of = division, whole, settings, evidence_of
-        self._part = lru_cache(PARTS_KEPT)(self._load)
+        self.answers = NO_ANSWERS
+        """What the parts' scorers should have learned from."""
+        self._loaded = lru_cache(PARTS_KEPT)(self._load)
         self._outlines = OutlineScorer(whole, torn=settings.kind == "torn")
         listed = np.concatenate([np.zeros(0, int), *(part.members for part in division.parts)])
         numbers = np.repeat(np.arange(len(division.parts)), [len(part.members) for part in division.parts])
@@ -61,6 +66,11 @@ class ScoredBatch:
         part = self.division.parts[number]
         evidence = self._evidence_of(part)
         return ScoredPart(self._whole, part.members, self.settings, evidence) if is_scored(evidence) else None
+
+    def _part(self, number: int) -> ScoredPart | None:
+        if part := self._loaded(number):
+            part.heed(self.answers)
+        return part
 
     @cached_property
     def _across(self) -> Candidates:
@@ -103,7 +113,7 @@ class ScoredBatch:
         """Do now what the first decision or gallery would otherwise wait for."""
         _ = self.prior, self._across, import_module("scipy.sparse.csgraph"), import_module("shapely")
         if self.division.parts and (part := self._part(0)):
-            _ = part.candidates, part.partners(int(part.members[0]), Side.RIGHT, 1, np.zeros(2))
+            _ = part.candidates, part.partners(int(part.members[0]), Side.RIGHT, 1, None)
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         found = (self._judged_by(n, part.candidates.at(fragments)) for n, part in self._parts_of(fragments))
@@ -123,14 +133,22 @@ class ScoredBatch:
         found["log_odds"][pair[same]] = listed["score"][row[same]] * (found["length"][pair[same]] > 0)
         return found
 
-    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
         own = np.array([fragment])
         found = [
-            self._judged_by(n, part.partners(fragment, side, count, near)) for n, part in self._parts_of(own)
+            self._judged_by(n, part.partners(fragment, side, count, around))
+            for n, part in self._parts_of(own)
         ]
         listed = self._judged_by(-1, self._across.at(own))
         table = stacked(NO_JOINS, *found, listed[listed["side"] == side])
         return table[np.argsort(-table["score"], kind="stable")]
+
+    def gains(self, joins: np.ndarray) -> np.ndarray:
+        """How far the answers have raised the log odds of these `JOINS`. Only an undivided batch learns."""
+        part = self._part(0) if len(self.division.parts) == 1 else None
+        return part.gains(joins) if part else np.zeros(len(joins))
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
         if not np.isin([a, b], self.division.members).all():

@@ -5,7 +5,12 @@ from typing import cast
 
 from engine.model import Kind
 
-MODULES = {"grid": "engine.cut", "strips": "engine.cut", "staggered": "engine.shreds", "torn": "engine.torn"}
+MODULES = {
+    "grid": "engine.cut",
+    "strips": "engine.cut",
+    "staggered": "engine.pipeline.shreds",
+    "torn": "engine.torn",
+}
 METHODS = ("best", "paper")
 
 

@@ -14,6 +14,9 @@ DOUBTFUL_BELOW = 0.99  # joins at least this sure are calibrated to be false onc
 SECOND_ASKING = 0.2  # confidence that another alignment needs, once the pair was rejected on that side
 FIRST_LOOK = 128  # questions ranked in full at first; the head of the queue is nearly always among them
 
+Measure = Callable[[np.ndarray], np.ndarray]
+"""Gives a number for each row of a `JOINS` table."""
+
 
 class Question(NamedTuple):
     """A join to put to the operator."""
@@ -56,9 +59,17 @@ class Queue:
     def __len__(self) -> int:
         return len(self.table)
 
-    def questions(self, legibility: Callable[[np.ndarray], np.ndarray]) -> Iterator[Question]:
-        """By the chance of an error, times the joins at stake, times the chance that a person can tell."""
-        at_most = self.errors * self.table["stake"].clip(1)
+    def questions(self, legibility: Measure, learned: Measure) -> Iterator[Question]:
+        """By the chance of an error, times the joins at stake, times the chance that a person can tell.
+
+        The chances are first moved by the log odds that the scorer has `learned` since they were worked out.
+        """
+        errors, open_rows = self.errors.copy(), np.flatnonzero(self.errors > 1 - DOUBTFUL_BELOW)
+        odds = np.exp(
+            np.where(self.made[open_rows], -1, 1) * learned(self.table.take(open_rows)).clip(-20, 20)
+        )
+        errors[open_rows] *= odds / (1 + errors[open_rows] * (odds - 1))
+        at_most = errors * self.table["stake"].clip(1)
         count, given = FIRST_LOOK, 0
         while given < len(self):
             # No row outside the chosen can gain more than `bound`, however legible it is.

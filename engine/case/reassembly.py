@@ -41,19 +41,13 @@ def reassemble(recorder: Recorder, progress: Progress) -> Entry:
     ledger, record = recorder.ledger, recorder.record
     with recorder.store.lock:
         recorder.refresh()
-        decided, batch_of = ledger.rules.combined(), ledger.batch_of
-        constraints = _holding(decided, ledger.stored, recorder.held_joins())
+        constraints = _holding(ledger.rules.combined(), ledger.stored, recorder.held_joins())
         members = [ledger.members(number) for number in range(len(record.kinds))]
     shelves, solved = [], []
     for number, kind in enumerate(record.kinds):
         shelves.append(shelf := BatchShelf(recorder.store, number, kind))
         workshop = workshop_for(record, shelf, kind, progress)
-        taught = tuple(
-            join for join in decided.accepted if workshop.kind.LEARNS and batch_of[join.a] == number
-        )
-        solved.append(
-            solver.solve(workshop, members[number], constraints, Constraints(taught), shelf.division())
-        )
+        solved.append(solver.solve(workshop, members[number], constraints, shelf.division()))
 
     def edit(work: Workspace) -> None:
         recorder.adopt(work, side_by_side([each.layout for each in solved]))

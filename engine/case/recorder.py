@@ -58,6 +58,8 @@ class Recorder:
             entries = self.ledger.refresh()
             if any(self.ledger.decision_of(entry).action in RESCORING for entry in entries):
                 self.working.forget()
+            if entries:
+                self.working.heed()
             return bool(entries) or claims != self.claims.others
 
     def scorer_of(self, fragment: int) -> ScoredBatch:

@@ -60,7 +60,9 @@ class View:
         """The queue, less what decisions rule out and what colleagues are looking at."""
         recorder = self._recorder
         traits, sizes = recorder.working.traits, recorder.record.pile.sizes
-        for question in self.queue.questions(lambda joins: legibility(traits, sizes, joins)):
+        for question in self.queue.questions(
+            lambda joins: legibility(traits, sizes, joins), recorder.working.gains
+        ):
             if not recorder.claims.holder(*question.join[:2]) and self.choices.possible(question):
                 yield question
 

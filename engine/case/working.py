@@ -10,14 +10,16 @@ from engine.case.blobs import Blobs
 from engine.case.ledger import Ledger
 from engine.case.record import Record
 from engine.case.store import StorageError, Store
-from engine.model import Evidence, Pile
+from engine.model import Evidence, Pile, join_table
 from engine.model.packing import Packed
+from engine.model.tables import stacked
 from engine.parts.division import Division, Part
-from engine.parts.part import unpack_evidence
+from engine.parts.part import NO_ANSWERS, Answers, unpack_evidence
 from engine.parts.workshop import Workshop, version_of
 from engine.traits import TRAITS, traits_of
 from engine.work import Progress, silent
 
+LESSONS = 300  # decisions that the scorers learn from at once; `reassemble` learns from them all
 TRAITS_NAME = "traits/2/{lot}"  # raise the 2 when their meaning changes
 
 
@@ -110,6 +112,7 @@ class WorkingData:
         self._record, self._store, self._ledger = record, record.store, ledger
         self._blobs = Blobs(record.store, "working")
         self._batches: dict[int, ScoredBatch] = {}
+        self._answers = NO_ANSWERS
         self._traits: np.ndarray | None = None
         self.coming: dict[int, Division] = {}
         """By batch: divisions to use in place of the stored ones, for a lot that is not stored yet."""
@@ -138,7 +141,26 @@ class WorkingData:
                     return unpack_evidence(quiet.evidence(part))
 
             self._batches[number] = ScoredBatch(record.pile, division, quiet.settings, evidence_of)
+        self._batches[number].answers = self._answers
         return self._batches[number]
+
+    def heed(self) -> None:
+        """Call this when the decisions in force have changed. The scorers learn from the latest of them."""
+        decisions = self._ledger.rules.decisions
+        latest = [decisions[number] for number in sorted(decisions)[-LESSONS:]]
+        accepted = [join for each in latest for join in each.accepted][-LESSONS:]
+        rejected = [join for each in latest for join in each.rejected][-LESSONS:]
+        self._answers = Answers(
+            *(join_table((join, 0, 1, 1) for join in own) for own in (accepted, rejected))
+        )
+
+    def gains(self, joins: np.ndarray) -> np.ndarray:
+        """How far the decisions have raised the log odds of these `JOINS`, by teaching the scorers."""
+        gains, batch_of = np.zeros(len(joins)), self._ledger.batch_of
+        for number in np.unique(batch_of[stacked(*self._answers)["a"]]).tolist():
+            own = batch_of[joins["a"]] == number
+            gains[own] = self.batch(number).gains(joins[own])
+        return gains
 
     @property
     def traits(self) -> np.ndarray:

@@ -21,7 +21,6 @@ from engine.model import (
     ContactScorer,
     Evidence,
     Fragment,
-    Join,
     Layout,
     Pile,
     Settings,
@@ -29,7 +28,7 @@ from engine.model import (
 from engine.work import Progress, repeatable
 
 WORKING_VERSION = 4
-LEARNS = False  # the ELM learns from cuts imagined inside the pieces, and needs no accepted joins
+SHARES_OUT = False
 PART = 1000  # five pages of a grid
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}
@@ -47,7 +46,6 @@ def propose(
     pile: Pile,
     settings: Settings,
     progress: Progress,
-    accepted: Sequence[Join] = (),
 ) -> Evidence:
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")

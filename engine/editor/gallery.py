@@ -10,6 +10,7 @@ from engine.editor.shapes import GAP
 from engine.editor.trials import compete, cost_of_taking, meetings, shares, tried
 from engine.editor.workspace import Workspace
 from engine.model import Join, Side, join_at
+from engine.model.kind import Surroundings
 from engine.model.poses import between, compose
 from engine.model.tables import stacked
 
@@ -109,15 +110,16 @@ def _proposals(
             rows = rows[_reaches(work, rows, side, near)]
         return rows[~work.rules.forbidden(rows)]
 
+    around = _surroundings(work, fragment, near)
     while True:
-        partners = scorer.partners(fragment, side, depth, near)
+        partners = scorer.partners(fragment, side, depth, around)
         own = suitable(partners)
         if len(own) >= PER_OFFER * count or len(partners) < depth:
             break
         depth *= 4
     made = suitable(work.joins.seen_from([fragment]))
     made["pose"] = between(work.poses[made["a"]], work.poses[made["b"]])
-    suggested = suitable(_from_neighbours(work, fragment, side))[:FROM_NEIGHBOURS]
+    suggested = suitable(_from_neighbours(work, fragment, side, around))[:FROM_NEIGHBOURS]
     rows = stacked(made, own[: max(SHALLOWEST, PER_OFFER * count)], suggested)
     i, j = np.nonzero(np.triu(rows["b"][:, None] == rows["b"], 1))
     repeats = j[work.shapes.agree(rows["a"][i], rows["b"][i], rows["pose"][i], rows["pose"][j])]
@@ -135,13 +137,18 @@ def _reaches(work: Workspace, rows: np.ndarray, side: Side, near: np.ndarray) ->
     return shapely.dwithin(outlines, shapely.Point(near), GAP * work.shapes.widths[rows["a"]])
 
 
-def _from_neighbours(work: Workspace, fragment: int, side: Side) -> np.ndarray:
+def _surroundings(work: Workspace, fragment: int, near: np.ndarray | None) -> Surroundings:
+    others = work.cluster(fragment)
+    poses = between(work.poses[fragment], work.poses[others])
+    close = (np.abs(poses[:, :2]) < 2.5 * work.shapes.pile.sizes[fragment]).all(1)
+    return Surroundings(others[close], poses[close], near)
+
+
+def _from_neighbours(work: Workspace, fragment: int, side: Side, around: Surroundings) -> np.ndarray:
     """The candidates of the pieces round about that would also lie against this edge, as joins with it."""
-    others, sizes = work.cluster(fragment), work.shapes.pile.sizes
-    around = between(work.poses[fragment], work.poses[others])
-    close = (np.abs(around[:, :2]) < 2.5 * sizes[fragment]).all(1) & (others != fragment)
-    rows = work.candidates_at(others[close])
-    rows["pose"], rows["a"] = compose(around[np.searchsorted(others, rows["a"])], rows["pose"]), fragment
+    sizes, rows = work.shapes.pile.sizes, work.candidates_at(around.fragments[around.fragments != fragment])
+    rows["pose"] = compose(around.poses[np.searchsorted(around.fragments, rows["a"])], rows["pose"])
+    rows["a"] = fragment
     here = np.array([fragment])
     rows = rows[work.shapes.near(rows["b"], rows["pose"], here, np.zeros((1, 3)))[0]]
     rows = rows[(rows["b"] != fragment) & ~work.shapes.surely_overlap(rows["a"], rows["b"], rows["pose"])]

@@ -9,6 +9,7 @@ from engine.editor.change import Change, State, differing
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
 from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side
+from engine.model.kind import Surroundings
 from engine.model.poses import between, compose, mirrored
 from engine.model.tables import (
     NO_JOINS,
@@ -30,8 +31,10 @@ class Scorer(ContactScorer, Protocol):
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         """`JOINS`: the candidates of these fragments, each seen from its fragment."""
 
-    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None = None) -> np.ndarray:
-        """As a `ContactScorer`'s. `near` is the point of the edge, in the fragment's frame, that matters."""
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
+        """As a `ContactScorer`'s. Some can search with all that lies `around` the edge."""
 
 
 class Rows:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -61,19 +61,46 @@ class ContactScorer(Protocol):
         """The ways that b can lie against a's `side`, best first and at least one, for a join by hand."""
 
 
+class Surroundings(NamedTuple):
+    """What lies round an edge that the operator asks about, in the frame of the edge's fragment."""
+
+    fragments: np.ndarray
+    """That fragment, and those near it on its page."""
+    poses: np.ndarray
+    near: np.ndarray | None
+    """The point of the edge that matters, if one does."""
+
+
+@runtime_checkable
+class PlaceSearcher(Protocol):
+    """A contact scorer that can search with all the neighbours of a place at once."""
+
+    def partners_at(self, fragment: int, side: Side, around: Surroundings, count: int) -> np.ndarray:
+        """As `ContactScorer.partners`."""
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A contact scorer that learns from the operator's answers as they are given."""
+
+    def learn(self, joins: np.ndarray, accepted: np.ndarray) -> None:
+        """Score from now on as these `JOINS` teach, in place of any that were given before."""
+
+    def gains(self, joins: np.ndarray) -> np.ndarray:
+        """(k,): how far the answers have raised the log odds of these `JOINS`."""
+
+
 class Kind(Protocol):
     """A module with these names. Each function gives the same result for the same arguments."""
 
     WORKING_VERSION: int
     """Raised whenever the stored `Evidence` changes its meaning, so that cases score their pieces again."""
-    LEARNS: bool
-    """Whether `propose` gains from accepted joins."""
+    SHARES_OUT: bool
+    """Whether it sends out tasks of its own. If not, each call of `propose` or `assemble` is one task."""
     PART: int
     """The most fragments that are scored and assembled together. A larger batch is divided into parts.
 
     A kind that has no `PART` is never divided, and needs no `gauge`, `sketch` or `shortlist`.
-    One whose single seams say too little to group its pieces by sets `FAINT_SEAMS`, and is divided by style.
-    One that must be warier of strays from other pages in a part has a `propose_for_part`, like `propose`.
     """
 
     def propose(
@@ -82,7 +109,6 @@ class Kind(Protocol):
         pile: Pile,
         settings: Settings,
         progress: Progress,
-        accepted: Sequence[Join] = (),
     ) -> Evidence:
         """Score the fragments against each other."""
 
@@ -122,20 +148,6 @@ class Kind(Protocol):
 
         Only the `open_sides` (n, 4) take part, and each join has a fragment that is `asking` (n,).
         Pieces of one page have `styles` (n, d) that lie near each other.
-        """
-
-    def gather(
-        self,
-        sketches: np.ndarray,
-        gauge: Mapping[str, np.ndarray],
-        pile: Pile,
-        held: np.ndarray,
-        listed: np.ndarray,
-        open_sides: np.ndarray,
-    ) -> np.ndarray:
-        """`JOINS`: a rough assembly from sketches, which only decides who shares a part. Optional.
-
-        It keeps the `held` joins, which leave the `open_sides`, and tries the `listed` ones.
         """
 
     def bridges(

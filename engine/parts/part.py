@@ -2,18 +2,30 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.kinds import kind_of_paper
 from engine.model import Constraints, ContactScorer, Evidence, Join, Pile, Settings, Side
+from engine.model.kind import Learner, PlaceSearcher, Surroundings
 from engine.model.packing import pack_arrays, unpack_arrays
 from engine.model.poses import mirrored
-from engine.model.tables import NO_JOINS, matches, swapped
+from engine.model.tables import NO_JOINS, matches, stacked, swapped
 from engine.parts.division import within
 
 UNSCORED = Evidence(NO_JOINS, {})
 """Of a part with nothing to match, such as a single piece."""
+
+
+class Answers(NamedTuple):
+    """`JOINS`: what the operators have lately decided."""
+
+    accepted: np.ndarray
+    rejected: np.ndarray
+
+
+NO_ANSWERS = Answers(NO_JOINS, NO_JOINS)
 
 
 def is_scored(evidence: Evidence) -> bool:
@@ -80,6 +92,7 @@ class ScoredPart:
     def __init__(self, whole: Pile, members: np.ndarray, settings: Settings, evidence: Evidence) -> None:
         self.members, self.evidence = members, evidence
         self._pile, self._settings = whole.subset(members), settings
+        self._answers = NO_ANSWERS
 
     @cached_property
     def scorer(self) -> ContactScorer:
@@ -97,12 +110,32 @@ class ScoredPart:
             found["log_odds"][rows] += behind["log_odds"]
         return found
 
-    def partners(self, fragment: int, side: Side, count: int, near: np.ndarray | None) -> np.ndarray:
-        """A kind may be able to search again for one point of the edge, `near`."""
+    def partners(self, fragment: int, side: Side, count: int, around: Surroundings | None) -> np.ndarray:
         local = int(np.searchsorted(self.members, fragment))
-        if near is not None and hasattr(self.scorer, "partners_at"):
-            return outward(self.scorer.partners_at(local, side, near, count), self.members)
+        if around is not None and isinstance(self.scorer, PlaceSearcher):
+            own = np.isin(around.fragments, self.members)
+            around = Surroundings(
+                np.searchsorted(self.members, around.fragments[own]), around.poses[own], around.near
+            )
+            return outward(self.scorer.partners_at(local, side, around, count), self.members)
         return outward(self.scorer.partners(local, side, count), self.members)
+
+    def heed(self, answers: Answers) -> None:
+        """Let a scorer that can learn from these answers do so."""
+        if answers is not self._answers and isinstance(self.scorer, Learner):
+            accepted, rejected = (joins_within(table, self.members) for table in answers)
+            self.scorer.learn(
+                stacked(accepted, rejected), np.arange(len(accepted) + len(rejected)) < len(accepted)
+            )
+        self._answers = answers
+
+    def gains(self, joins: np.ndarray) -> np.ndarray:
+        """See `engine.model.kind.Learner`. Joins with a fragment from elsewhere gain nothing."""
+        gains = np.zeros(len(joins))
+        if isinstance(self.scorer, Learner):
+            own = np.isin(joins["a"], self.members) & np.isin(joins["b"], self.members)
+            gains[own] = self.scorer.gains(joins_within(joins, self.members))
+        return gains
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
         one, other = np.searchsorted(self.members, [a, b]).tolist()

@@ -8,14 +8,11 @@ import numpy as np
 
 from engine.model import Constraints, Layout, join_table
 from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked
-from engine.parts.districts import gathered
 from engine.parts.division import Division, Part
 from engine.parts.grouping import bridged, grouped, members_of
 from engine.parts.layouts import open_sides, overlaid, unplaced
-from engine.parts.mixture import by_style
 from engine.parts.part import outward
 from engine.parts.sketches import NO_BRIDGES, Sketches
-from engine.parts.strangers import without_strangers
 from engine.parts.workshop import NO_CONSTRAINTS, Workshop
 
 FIRM = 0.9  # the confidence from which a join holds its two pieces in one part for the second round
@@ -45,42 +42,37 @@ def solve(
     workshop: Workshop,
     members: np.ndarray,
     constraints: Constraints = NO_CONSTRAINTS,
-    lessons: Constraints = NO_CONSTRAINTS,
     earlier: Division | None = None,
 ) -> Solved:
-    """Lay out the `members`. Scoring learns from the accepted `lessons`; `earlier` work is not repeated."""
+    """Lay out the `members`. The `earlier` work is not repeated."""
     nothing = unplaced(len(workshop.pile))
     if len(members) <= workshop.largest_part(members):
-        reusable = (
-            earlier and not (earlier.gauge or lessons.accepted) and np.isin(members, earlier.members).all()
-        )
-        division = earlier if earlier and reusable else Division(members, workshop.scored([members], lessons))
+        reusable = earlier and not earlier.gauge and np.isin(members, earlier.members).all()
+        division = earlier if earlier and reusable else Division(members, workshop.scored([members]))
         return Solved(division, overlaid(nothing, workshop.assembled(division.parts, constraints, members)))
 
     if workshop.pile.blank.all():  # nothing would be grouped, so the kind is shown a few, which it may refuse
         workshop.scored([members[:2]])
-    workshop = replace(workshop, divided=True)
     division = _sketched(workshop, members, earlier)
     sketches, everyone = Sketches.of(workshop, replace(division, metric={})), np.ones(len(members), bool)
     accepted = sketches.inward(join_table((join, 0, 1, 1) for join in constraints.accepted))
     listed = sketches.shortlist(sketches.open_sides(accepted), everyone)
     sketches = sketches.taught(listed)
     first = members_of(_grouped(sketches, listed, accepted, everyone))
-    parts = workshop.scored([members[group] for group in first], lessons)
+    parts = workshop.scored([members[group] for group in first])
     layout = overlaid(nothing, workshop.assembled(parts, constraints, members))
 
     # Clusters show their style far better than single pieces do, and few edges are left to compete.
     made = sketches.inward(layout.joins)
     firm = stacked(accepted, made[made["confidence"] >= FIRM])
-    sketches, again, held = _second_look(sketches, firm)
+    again = sketches.shortlist(sketches.open_sides(firm), everyone)
+    sketches = sketches.taught(firm)
     bridges = sketches.bridges(firm, sketches.open_sides(firm))
-    likely = stacked(again[again["confidence"] >= LIKELY], held[~np.isin(keys_of(held), keys_of(firm))])
-    labels = _grouped(sketches, once_per_pair(stacked(again, made)), held, everyone, bridges, tried=True)
+    likely = again[again["confidence"] >= LIKELY]
+    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges)
     second = _worth_solving(labels, first, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members])
-    later = workshop.scored([members[group] for group in second], lessons)
+    later = workshop.scored([members[group] for group in second])
     layout = overlaid(layout, workshop.assembled(later, constraints, members))
-    if getattr(workshop.kind, "FAINT_SEAMS", False):
-        layout = without_strangers(layout, sketches.taught(sketches.inward(layout.joins)))
 
     division = _with_parts(replace(division, metric=sketches.metric._asdict()), [*parts, *later])
     across = _across(division, outward(once_per_pair(stacked(listed, again)), members))
@@ -93,7 +85,6 @@ def extend(workshop: Workshop, members: np.ndarray, layout: Layout, earlier: Div
     if len(members) <= workshop.largest_part(members):
         parts = workshop.scored([members])
         return Extended(Division(members, parts), parts, members[:0])
-    workshop = replace(workshop, divided=True)
     division = _sketched(workshop, members, earlier)
     sketches = Sketches.of(workshop, division)
     new = ~np.isin(members, earlier.members) if earlier else np.ones(len(members), bool)
@@ -122,37 +113,16 @@ def _sketched(workshop: Workshop, members: np.ndarray, earlier: Division | None)
     return replace(division, sketches=kept + workshop.sketched(lacking, division.gauge))
 
 
-def _second_look(sketches: Sketches, held: np.ndarray) -> tuple[Sketches, np.ndarray, np.ndarray]:
-    """The sketches as the `held` joins teach them, a shortlist for the edges that those leave open, and the
-    joins that shall hold pieces in one part: the same, or more if the kind can gather.
-    """
-    everyone = np.ones(len(sketches.members), bool)
-    taught, listed = sketches.taught(held), sketches.shortlist(sketches.open_sides(held), everyone)
-    if not hasattr(sketches.workshop.kind, "gather"):
-        return taught, listed, held
-    held = gathered(taught, held, listed)
-    firm = held[held["confidence"] >= FIRM]
-    further = taught.shortlist(taught.open_sides(firm), everyone)
-    return taught, once_per_pair(stacked(further, listed)), gathered(taught, firm, further)
-
-
 def _grouped(
     sketches: Sketches,
     listed: np.ndarray,
     held: np.ndarray,
     asking: np.ndarray,
     bridges: np.ndarray = NO_BRIDGES,
-    *,
-    tried: bool = False,
 ) -> np.ndarray:
-    """Each member's group. The `held` joins, and the two faces of a piece, are never parted.
-
-    `tried` says that the pieces which are `asking` have been through an assembly.
-    """
+    """Each member's group. The `held` joins, and the two faces of a piece, are never parted."""
     workshop, units = sketches.workshop, sketches.units(held)
     graph, most = sketches.graph(listed), sketches.largest_part
-    if getattr(workshop.kind, "FAINT_SEAMS", False):
-        return by_style(graph, units, asking & (not tried), most)
     return grouped(graph, bridged(graph, units, bridges, most), asking, most, workshop.progress)
 
 

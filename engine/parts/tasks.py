@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.kinds import kind_of_paper
-from engine.model import UNPLACED, Constraints, Layout, Pile, Settings
+from engine.model import UNPLACED, Constraints, Fragment, Layout, Pile, Settings
 from engine.model.packing import Packed, pack_arrays, unpack, unpack_arrays
 from engine.model.tables import NO_JOINS
 from engine.parts.division import within
@@ -42,22 +42,18 @@ class Sketching(NamedTuple):
 
 
 class Scoring(NamedTuple):
-    fragments: Sequence[Packed]
+    fragments: Sequence[Fragment]
     pile: Pile
     settings: Settings
-    lessons: Constraints
-    """Its accepted joins are learned from."""
     all_there_is: bool
     """If so, the kind is asked even when there is nothing to match, so that it can say why."""
-    divided: bool = False
-    """Whether the fragments are only a part of their batch."""
 
     def __call__(self, progress: Progress = silent) -> bytes:
         if not self.all_there_is and (~self.pile.blank).sum() < 2:
             return pack_evidence(UNSCORED)
-        fragments, kind = list(map(unpack, self.fragments)), kind_of_paper(self.settings.kind)
-        propose = getattr(kind, "propose_for_part", kind.propose) if self.divided else kind.propose
-        return pack_evidence(propose(fragments, self.pile, self.settings, progress, self.lessons.accepted))
+        kind = kind_of_paper(self.settings.kind)
+        fragments = self.fragments if kind.SHARES_OUT else self.fragments[:]
+        return pack_evidence(kind.propose(fragments, self.pile, self.settings, progress))
 
 
 class Assembling(NamedTuple):

@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from engine.kinds import kind_of_paper
 from engine.model import Constraints, Kind, Layout, Pile, Settings
-from engine.model.packing import Packed, unpack_arrays
+from engine.model.packing import Packed, Unpacked, unpack_arrays
 from engine.parts import tasks
 from engine.parts.division import Part, Shelf
 from engine.parts.layouts import Laid
@@ -28,6 +29,10 @@ def version_of(kind: str) -> str:
     return f"{getattr(module, '__name__', kind)} {module.WORKING_VERSION} {FORM}"
 
 
+def _among(packed: Sequence[Packed], numbers: list[int]) -> list[Packed]:
+    return [packed[number] for number in numbers]
+
+
 @dataclass(frozen=True, eq=False)
 class Workshop:
     pile: Pile
@@ -39,8 +44,6 @@ class Workshop:
     progress: Progress
     delivery: str = ""
     """Tells fragments that are not in the case yet from any others that might get their numbers."""
-    divided: bool = False
-    """Whether the groups that it scores are only parts of their batch."""
 
     @property
     def kind(self) -> Kind:
@@ -68,17 +71,15 @@ class Workshop:
         )
         return parts
 
-    def scored(self, groups: Sequence[np.ndarray], lessons: Constraints = NO_CONSTRAINTS) -> list[Part]:
-        """Each group's members scored against each other, with its accepted `lessons` learned from."""
-        own = [Constraints(inward(lessons, members).accepted) for members in groups]
-        parts = [self._named("evidence", *each) for each in zip(groups, own, strict=True)]
-        by_key = {part.key: each for part, each in zip(parts, own, strict=True)}
-        self._run("Scoring parts", parts, lambda part: self._scoring(part, by_key[part.key]))
+    def scored(self, groups: Sequence[np.ndarray]) -> list[Part]:
+        """Each group's members scored against each other."""
+        parts = [self._named("evidence", members) for members in groups]
+        self._run("Scoring parts", parts, self._scoring)
         return parts
 
     def evidence(self, part: Part) -> bytes:
         """It is scored again if a colleague's work has cleared it from the shelf."""
-        self._run("Scoring parts", [part], lambda _: self._scoring(part, NO_CONSTRAINTS))
+        self._run("Scoring parts", [part], self._scoring)
         return self.shelf[part.key]
 
     def assembled(self, parts: Sequence[Part], constraints: Constraints, members: np.ndarray) -> list[Laid]:
@@ -100,10 +101,15 @@ class Workshop:
         self._run("Assembling parts", layouts, task)
         return [Laid(part.members, Layout(**unpack_arrays(self.shelf[part.key]))) for part in layouts]
 
-    def _scoring(self, part: Part, lessons: Constraints) -> tasks.Scoring:
+    def _scoring(self, part: Part) -> tasks.Scoring:
         pile = self.pile.subset(part.members)
         all_there_is = len(pile) == len(self.pile) or bool(self.pile.blank.all())
-        return tasks.Scoring(self._packed(part), pile, self.settings, lessons, all_there_is, self.divided)
+        if self.kind.SHARES_OUT:  # the task stays here, so it need not hold all its pixels at once
+            return tasks.Scoring(
+                Unpacked(self.packed, part.members.tolist()), pile, self.settings, all_there_is
+            )
+        fragments = Unpacked(partial(_among, self._packed(part)), range(len(pile)))
+        return tasks.Scoring(fragments, pile, self.settings, all_there_is)
 
     def _packed(self, part: Part) -> Sequence[Packed]:
         return self.packed(part.members.tolist())
@@ -122,7 +128,7 @@ class Workshop:
     def _run(self, step: str, parts: Sequence[Part], task_for: Callable[[Part], tasks.Task]) -> None:
         """The largest go first, so that no core is left alone with one at the end."""
         parts = sorted((p for p in parts if p.key not in self.shelf), key=lambda part: -len(part.members))
-        if len(parts) == 1 and not is_remote():  # here it can report its own steps
+        if len(parts) == 1 and (self.kind.SHARES_OUT or not is_remote()):  # here it reports its own steps
             with repeatable():
                 self.shelf[parts[0].key] = task_for(parts[0])(self.progress)
         elif parts:

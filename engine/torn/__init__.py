@@ -17,7 +17,7 @@ from engine.work import Progress
 
 METHODS = {"best": best, "paper": paper}
 WORKING_VERSION = 4
-LEARNS = False
+SHARES_OUT = False
 
 
 def propose(
@@ -25,7 +25,6 @@ def propose(
     pile: Pile,
     settings: Settings,
     progress: Progress,
-    accepted: Sequence[Join] = (),
 ) -> Evidence:
     return METHODS[settings.method].propose(fragments, pile, progress).packed()
 

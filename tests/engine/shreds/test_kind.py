@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from engine.shreds.stored import model_of
 from PIL import Image
 
 import engine
@@ -9,7 +10,6 @@ from engine import shreds
 from engine.evaluate import measure
 from engine.model import Constraints, Side, join_at
 from engine.model.poses import inverse
-from engine.shreds.stored import model_of
 from engine.simulate import Shredding
 from engine.work import silent
 from tests.laws import overlaps

@@ -1,0 +1,62 @@
+"""How firmly each contact is held: by the weakest cut that would part its two pieces."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.assembly.columns.merges import LARGE_CLUSTERS, Assembly, Judge
+from engine.model.tables import clusters_of
+
+
+class Cuts(NamedTuple):
+    """For each held contact, the weakest cut through it."""
+
+    evidence: np.ndarray
+    """The sum of the scores that the cut breaks, less what is held against a part so large."""
+    contacts: np.ndarray
+    """How many it breaks."""
+
+
+def weakest_cuts(assembly: Assembly) -> Cuts:
+    """The cuts that are tried go round each piece, and round each group on the way to the whole cluster.
+
+    Groups are built up afresh from the pieces, each with the neighbour that it is most firmly joined to.
+    """
+    clusters, held = assembly
+    count, scores = len(clusters.labels), held["score"].astype(float)
+    groups, rows = np.arange(count), np.arange(len(held))
+    evidence, contacts = np.full(len(held), np.inf), np.ones(len(held))
+    whole = clusters.sizes[clusters.labels]
+    while len(rows):
+        a, b = groups[held["a"][rows] >> 2], groups[held["b"][rows] >> 2]
+        ends, sizes = np.r_[a, b], np.bincount(groups, minlength=count)
+        around, broken = np.bincount(ends, np.tile(scores[rows], 2), count), np.bincount(ends, None, count)
+        for end in a, b:
+            smaller = np.minimum(sizes[end], whole[held["a"][rows] >> 2] - sizes[end])
+            cut = around[end] - LARGE_CLUSTERS * np.log(smaller)
+            weaker = cut < evidence[rows]
+            evidence[rows[weaker]], contacts[rows[weaker]] = cut[weaker], broken[end[weaker]]
+        groups = clusters_of(count, *_firmest_pairs(a, b, scores[rows], count))[groups]
+        rows = rows[groups[held["a"][rows] >> 2] != groups[held["b"][rows] >> 2]]
+    return Cuts(evidence, contacts)
+
+
+def torn(assembly: Assembly, judge: Judge, least: float) -> Assembly:
+    """Parted along every cut that has less evidence than this. One break can weaken others."""
+    while True:
+        firm = weakest_cuts(assembly).evidence >= least
+        clusters = assembly.clusters.held_by(assembly.held[firm])
+        if np.count_nonzero(clusters.sizes) == np.count_nonzero(assembly.clusters.sizes):
+            return assembly
+        assembly = Assembly.of(clusters, judge)
+
+
+def _firmest_pairs(a: np.ndarray, b: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """(2, k): groups that are each other's firmest neighbours, and those that have only one neighbour."""
+    pairs, pair = np.unique(np.minimum(a, b).astype(np.int64) * count + np.maximum(a, b), return_inverse=True)
+    ends = np.array(np.divmod(pairs, count))
+    rank = np.argsort(np.argsort(np.bincount(pair, scores), kind="stable"))
+    firmest = np.zeros(count, int)
+    np.maximum.at(firmest, ends.ravel(), np.tile(rank, 2))
+    alone = np.bincount(ends.ravel(), minlength=count) == 1
+    return ends[:, (firmest[ends] == rank).all(0) | alone[ends].any(0)]

@@ -1,0 +1,140 @@
+"""Growth: weighing the moves that candidate seams suggest, and making those that beat their rivals."""
+
+from collections import defaultdict
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from engine.assembly.columns.clusters import END_PLAY, Clusters, Moves
+from engine.assembly.columns.relax import relaxed
+from engine.model.seams import across_sign, down_sign, slots_of
+
+SAME_PLACE = 5.0  # steps within which two moves are one
+CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5  # log odds; each round takes the first that is busy
+BUSY = 0.12  # of the moves that will be made at all
+LARGE_CLUSTERS = 1.0  # nats against a move, for each factor of e in its guest's size: pages have borders
+
+
+class Judge(Protocol):
+    def judged(self, seams: np.ndarray) -> np.ndarray:
+        """The `SEAMS` with their scores, each slid to where it fits best nearby."""
+
+    def prior(self, rivals: float) -> float:
+        """The log odds of a move before any evidence, when so many pieces could take its place."""
+
+
+class Assembly(NamedTuple):
+    clusters: Clusters
+    held: np.ndarray
+    """`SEAMS`: the contacts within the clusters, judged."""
+
+    @classmethod
+    def of(cls, clusters: Clusters, judge: Judge) -> "Assembly":
+        held = judge.judged(clusters.contacts())
+        return cls(relaxed(clusters, held), held)
+
+    @property
+    def open_slots(self) -> np.ndarray:
+        """bool, (6 n,): see `slots_of`."""
+        return np.bincount(slots_of(self.held).ravel(), minlength=6 * len(self.clusters.labels)) == 0
+
+    @property
+    def rivals(self) -> float:
+        """About how many pieces have room for a neighbour in any one slot."""
+        return float(self.open_slots.sum() / 6)
+
+
+class Contest(NamedTuple):
+    """The moves that are possible now."""
+
+    moves: Moves
+    log_odds: np.ndarray
+    """Of each move, against its rivals and against none at all."""
+    seams: np.ndarray
+    """`SEAMS`: the contacts that they would make, judged."""
+    move: np.ndarray
+    """The move that makes each of them."""
+
+
+def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest:
+    clusters = assembly.clusters
+    moves = _distinct(clusters, candidates[could_join(assembly, candidates)])
+    clear, seams, move = clusters.meeting(moves)
+    clear &= np.bincount(move, minlength=len(clear)) > 0
+    moves, move, seams = moves.at(clear), (np.cumsum(clear) - 1)[move], judge.judged(seams)
+    gains = np.bincount(move, seams["score"], len(moves.host)) + judge.prior(assembly.rivals)
+    gains += _fed_alike(clusters, moves) - LARGE_CLUSTERS * np.log(clusters.sizes[moves.guest])
+
+    # Moves that want one slot exclude each other. Each is weighed at the slot where it is pressed hardest.
+    odds, slots = np.exp(gains.clip(-50, 500)), slots_of(seams)
+    wanted = np.bincount(slots.ravel(), np.tile(odds[move], 2), 6 * len(clusters.labels))
+    others = np.maximum(wanted[slots].max(0, initial=0) - odds[move], 0)
+    pressure = np.maximum.reduceat(others, np.flatnonzero(np.diff(move, prepend=-1))) if len(move) else odds
+    return Contest(moves, gains - np.log1p(pressure), seams, move)
+
+
+def could_join(assembly: Assembly, seams: np.ndarray) -> np.ndarray:
+    """Which seams are between two clusters that both have room for them."""
+    labels = assembly.clusters.labels
+    return (labels[seams["a"] >> 2] != labels[seams["b"] >> 2]) & assembly.open_slots[slots_of(seams)].all(0)
+
+
+def grown(assembly: Assembly, candidates: np.ndarray, judge: Judge, least: float) -> Assembly:
+    """After every move that comes to have at least these log odds. The surest are made first."""
+    while True:
+        candidates = candidates[could_join(assembly, candidates)]
+        moves, log_odds, *_ = contest(assembly, candidates, judge)
+        likely = np.sort(log_odds[log_odds >= least])[::-1]
+        if not len(likely):
+            return assembly
+        caution = max(least, next((c for c in CAUTIONS if c <= likely[int(BUSY * len(likely))]), least))
+        order = np.argsort(-log_odds, kind="stable")[: np.count_nonzero(likely >= caution)]
+        clusters = assembly.clusters.moved(_compatible(assembly.clusters, moves.at(order)))
+        assembly = Assembly.of(clusters, judge)
+
+
+def _distinct(clusters: Clusters, seams: np.ndarray) -> Moves:
+    """The moves that the seams suggest. Of those that are nearly one, the best seam's stands for all."""
+    moves = clusters.moves_for(seams)
+    pair = ((moves.host * len(clusters.labels) + moves.guest) * 4 + moves.way) * 4096 + moves.columns
+    order = np.lexsort((moves.drop, pair))
+    fresh = (np.diff(pair[order], prepend=-9999) != 0) | (np.diff(moves.drop[order], prepend=0) > SAME_PLACE)
+    if not len(order):
+        return moves
+    group, scores = np.cumsum(fresh) - 1, seams["score"][order]
+    best = np.flatnonzero(scores == np.maximum.reduceat(scores, np.flatnonzero(fresh))[group])
+    return moves.at(order[best[np.diff(group[best], prepend=-1) > 0]])
+
+
+def _fed_alike(clusters: Clusters, moves: Moves) -> np.ndarray:
+    """The log probability that host and guest would stand the same way up as each other."""
+    host, guest = clusters.as_fed[moves.host], clusters.as_fed[moves.guest] * down_sign(moves.way)
+    return np.logaddexp(0, host + guest) - np.logaddexp(0, host) - np.logaddexp(0, guest)
+
+
+def _compatible(clusters: Clusters, moves: Moves) -> Moves:
+    """Those of the moves, best first, that can be made together: a host may take several guests."""
+    order, firsts = np.argsort(clusters.labels, kind="stable"), np.r_[0, np.cumsum(clusters.sizes)]
+    columns, heights, play = (
+        clusters.columns.tolist(),
+        clusters.heights.tolist(),
+        END_PLAY * clusters.pieces.length,
+    )
+    taken: dict[tuple[int, int], list[list[float]]] = defaultdict(list)
+    hosts, guests, chosen = set[int](), set[int](), []
+    signs = across_sign(moves.way).tolist(), down_sign(moves.way).tolist()
+    rows = zip(*(field.tolist() for field in moves), *signs, strict=True)
+    for row, (host, guest, _, shift, drop, across, down) in enumerate(rows):
+        if host in guests or guest in guests or guest in hosts:
+            continue
+        landings = [
+            (taken[host, across * columns[n] + shift], [down * y + drop for y in heights[n][::down]])
+            for n in order[firsts[guest] : firsts[guest + 1]].tolist()
+        ]
+        if all(min(new[2], old[2]) - max(new[0], old[0]) <= play for there, new in landings for old in there):
+            for there, new in landings:
+                there.append(new)
+            hosts.add(host)
+            guests.add(guest)
+            chosen.append(row)
+    return moves.at(np.array(chosen, int))

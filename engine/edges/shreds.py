@@ -1,0 +1,153 @@
+"""Encoding a batch of shreds: all that matching needs of them, without their pixels.
+
+Lengths are in steps. A step is the stretch of edge that has one code: two pixels at about 300 dpi.
+A shred is encoded standing as it went through the machine, or both ways up if its ends do not tell.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.edges.chops import Chopper, shape_of_end
+from engine.edges.surface import surface_of, zoom_for
+from engine.edges.unroll import FEATURES, Edge, edge_of
+from engine.model import Fragment, Side
+from engine.nets.runtime import run
+from engine.upright import quarter_turn_evidence
+from engine.work import Progress, in_tasks
+
+CODE_UNIT = 1 / 48  # codes are kept as int8 multiples of this, which moves a score by under 0.1
+EITHER_WAY = 4.0  # log odds: a shred whose ends say less than this of its way up is encoded both ways
+SAMPLE = 200  # shreds, from which the machine's points and notches are learned
+PER_TASK = 48  # shreds
+AT_ONCE = 8  # edges, whose units then stay in the processor's cache
+PATCHES_READ = 4  # of each shred, for its way up: with one, a page of handwriting can be a toss-up
+SIDES = Side.RIGHT, Side.BELOW, Side.LEFT, Side.ABOVE
+
+
+@dataclass(frozen=True, eq=False)
+class Shreds:
+    """Every field is a plain array. Edge 8 f + 4 t + s is `Side` s of fragment f, turned t half turns."""
+
+    codes: np.ndarray
+    """int8, (steps, CODE): of all the edges, end to end. Two facing codes score by their dot product."""
+    lengths: np.ndarray
+    """(n, 8): how many codes each edge has; none if the shred is not encoded that way up."""
+    origins: np.ndarray
+    """(n, 8): where its first code lies: below the picture's centre, or right of the middle of an end."""
+    reaches: np.ndarray
+    """(n, 4): how far out from the picture's centre each side lies."""
+    middles: np.ndarray
+    """(n, 2): the x of the middle of the lower end, and of the upper one."""
+    widths: np.ndarray
+    """(n, 2): of those ends."""
+    flat: np.ndarray
+    """bool, (n, 2): whether those ends are borders of the page."""
+    as_fed: np.ndarray
+    """(n,): the log odds that the picture has the shred's point at its foot."""
+    tones: np.ndarray
+    """(n, 3): the darkness of the paper and of the ink, and the share that is inked."""
+    upright: np.ndarray
+    """(n, 4): the log likelihoods that so many clockwise quarter turns stand the writing up."""
+    lines: np.ndarray
+    """uint8: the ink in each row of each picture, end to end."""
+    step: np.ndarray
+    """(1,): the working pixels in a step."""
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """(8 n + 1,): where each edge's codes start."""
+        return np.concatenate([[0], np.cumsum(self.lengths, dtype=np.int64)])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+class _Task(NamedTuple):
+    fragments: Sequence[Fragment]
+    zoom: int
+    chopper: Chopper
+
+
+def encode(fragments: Sequence[Fragment], progress: Progress) -> Shreds:
+    sample = [fragments[n] for n in range(0, len(fragments), -(-len(fragments) // SAMPLE))]
+    zoom = zoom_for(sample)
+    surfaces = (surface_of(fragment, zoom) for fragment in sample)
+    ends = [[shape_of_end(edge_of(surface, side).rim) for side in SIDES[1::2]] for surface in surfaces]
+    chopper, starts = Chopper.fitted(np.array(ends)), range(0, len(fragments), PER_TASK)
+    tasks = (_Task(fragments[start : start + PER_TASK], zoom, chopper) for start in starts)
+    parts = [part.arrays() for part in in_tasks(_encoded, tasks, len(starts), "Encoding edges", progress)]
+    whole = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    return Shreds(**whole | {"step": whole["step"][:1]})
+
+
+def _encoded(task: _Task) -> Shreds:
+    count, edges = len(task.fragments), dict[int, Edge]()
+    origins, reaches, ends = np.zeros((count, 8)), np.zeros((count, 4)), np.zeros((count, 2, 2))
+    middles, widths, tones = np.zeros((count, 2)), np.zeros((count, 2)), np.zeros((count, 3))
+    for n, fragment in enumerate(task.fragments):
+        surface = surface_of(fragment, task.zoom)
+        (height, width), own = surface.cover.shape, [edge_of(surface, side) for side in SIDES]
+        reaches[n] = [edge.rim.mean() for edge in own]
+        ends[n] = [shape_of_end(edge.rim) for edge in own[1::2]]
+        widths[n] = [len(edge.rim) for edge in own[1::2]]
+        middles[n] = [edge.start + (len(edge.rim) - width) / 2 for edge in own[1::2]]
+        tones[n] = _tones(surface.ink[::2, ::2][surface.cover[::2, ::2] > 0.9])
+        as_fed = task.chopper.as_fed(ends[n])
+        for turned in np.flatnonzero([as_fed > -EITHER_WAY, as_fed < EITHER_WAY]).tolist():
+            for side in SIDES:
+                edge = own[(side + 2) % 4].turned(width if side % 2 else height) if turned else own[side]
+                edges[8 * n + 4 * turned + side] = edge
+                origins[n, 4 * turned + side] = -len(edge.rim) / 2 if side % 2 else edge.start - height / 2
+    codes, lengths = _codes_of(list(edges.values())), np.zeros(8 * count, np.int32)
+    lengths[list(edges)] = [len(each) for each in codes]
+    return Shreds(
+        np.concatenate(codes),
+        lengths.reshape(-1, 8),
+        origins=_in_steps(origins),
+        reaches=_in_steps(reaches),
+        middles=_in_steps(middles),
+        widths=_in_steps(widths),
+        flat=task.chopper.flat(ends),
+        as_fed=task.chopper.as_fed(ends).astype(np.float32),
+        tones=tones.astype(np.float32),
+        upright=np.array([_upright(fragment) for fragment in task.fragments], np.float32),
+        lines=np.concatenate([255 - fragment.grey.mean(1) for fragment in task.fragments]).astype(np.uint8),
+        step=np.array([2 / task.zoom]),
+    )
+
+
+def _in_steps(pixels: np.ndarray) -> np.ndarray:
+    return (pixels / 2).astype(np.float32)
+
+
+def _codes_of(edges: list[Edge]) -> list[np.ndarray]:
+    """Edges of about one length go through the network together."""
+    order, codes = (
+        np.argsort([len(edge.rim) for edge in edges], kind="stable").tolist(),
+        dict[int, np.ndarray](),
+    )
+    for start in range(0, len(order), AT_ONCE):
+        chosen = order[start : start + AT_ONCE]
+        features = np.zeros((len(chosen), -(-len(edges[chosen[-1]].rim) // 4) * 4, FEATURES), np.float32)
+        for row, n in enumerate(chosen):
+            features[row, : len(edges[n].rim)] = edges[n].features
+        rounded = np.rint(run("encoder", features) / CODE_UNIT).clip(-127, 127).astype(np.int8)
+        codes |= {n: rounded[row, : (len(edges[n].rim) + 1) // 2] for row, n in enumerate(chosen)}
+    return [codes[n] for n in range(len(edges))]
+
+
+def _tones(ink: np.ndarray) -> tuple[float, float, float]:
+    if not len(ink):
+        return 0, 0, 0
+    ordered = np.sort(ink)
+    paper = ordered[len(ink) // 8 : len(ink) // 2 + 1].mean()
+    inked = ordered[np.searchsorted(ordered, paper + 0.25) :]
+    return paper, inked[3 * len(inked) // 4] if len(inked) > 10 else 0, len(inked) / len(ink)
+
+
+def _upright(fragment: Fragment) -> np.ndarray:
+    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=PATCHES_READ)

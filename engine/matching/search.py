@@ -1,0 +1,171 @@
+"""Search by place: the neighbours of a place add up to one query, which is tried against the whole batch.
+
+A score is a sum over facing codes, so many places and many shreds are one matrix product. The codes are
+made coarser for it, and what it finds is then judged in full.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.edges.shreds import CODE_UNIT
+from engine.matching.places import WINDOW, Places
+from engine.matching.products import CODE, add_to_cells
+from engine.matching.views import Views
+from engine.model import Side
+from engine.model.seams import NO_SEAMS, joined, slots_of
+from engine.work import Progress, in_tasks, silent
+
+CELL = 2  # steps that are pooled into one
+RANK = 8  # of the code's dimensions that are kept
+MARGIN = 8  # steps by which a shred may be longer than usual at each end
+SHIFTS = WINDOW // CELL
+AT_ONCE = 96  # places in one product
+PER_TASK = 2048  # places, at most
+SAMPLE = 400  # views, from which the dimensions are chosen
+
+
+class _Task(NamedTuple):
+    queries: list[np.ndarray]
+    """By the ghost's `Side`: (places, cells, RANK). Those for its sides are longer, by the shifts."""
+    pool: list[np.ndarray]
+    """By `Side`: (views, cells * RANK)."""
+    wanted: int
+
+
+class Search:
+    def __init__(self, views: Views) -> None:
+        self.views, self._members = views, np.flatnonzero(views.encoded)
+        width = float(np.median(views.widths[:, self._members]))
+        self._cells = int((views.pieces.length + 2 * MARGIN) / CELL), int(1.3 * width / CELL) + 2
+        sample = self._members[:: -(-len(self._members) // SAMPLE)]
+        self._bases = [np.eye(CODE, dtype=np.float32)] * 4
+        spread = [self._of_pool(sample, side).reshape(-1, CODE) for side in range(4)]
+        for side in Side.RIGHT, Side.BELOW:
+            self._bases[side], self._bases[side + 2] = _bases(spread[side], spread[side + 2])
+        runs = np.array_split(self._members, -(-len(self._members) // PER_TASK))
+        self._pool = [np.concatenate([self._of_pool(run, side) for run in runs]) for side in range(4)]
+
+    def best_for(
+        self, places: Places, room: np.ndarray, count: int, progress: Progress = silent
+    ) -> np.ndarray:
+        """`SEAMS`: each place's anchor with its `count` best shreds, of those whose slot there has `room`.
+
+        Their scores are rough, and count all the place's contacts.
+        """
+        ghost, anchors = len(self.views), places.anchors
+        slots = slots_of(anchors).max(0, initial=0) % 6
+        plans = []
+        for slot in np.unique(slots).tolist():
+            sample = anchors[slots == slot][:1].repeat(len(self._members))
+            end = "b" if sample["b"][0] == ghost else "a"
+            sample[end] = self._members
+            pool = np.flatnonzero(room[slots_of(sample)["ab".index(end)]])
+            rows = np.flatnonzero(slots == slot)
+            if len(pool):
+                rows = rows[np.lexsort((anchors["drop"][rows], np.bincount(places.place)[rows].clip(0, 3)))]
+                plans += [(run, end, pool) for run in np.array_split(rows, -(-len(rows) // PER_TASK))]
+
+        def tasks() -> Iterator[_Task]:
+            last, matrices = None, self._pool
+            for rows, _, pool in plans:
+                if pool is not last:
+                    last, matrices = pool, [side[pool] for side in self._pool]
+                yield _Task(self._queries(places, rows), matrices, min(count, len(pool)))
+
+        found = [NO_SEAMS]
+        results = in_tasks(_best, tasks(), len(plans), "Searching", progress)
+        for (best, shifts, scores), (rows, end, pool) in zip(results, plans, strict=True):
+            seams, views = anchors[rows].repeat(best.shape[1]), self._members[pool[best.ravel()]]
+            lower = (
+                CELL * (shifts.ravel() - SHIFTS // 2) - self.views.pieces.length / 2 - self.views.chops[views]
+            )
+            seams[end], seams["score"] = views, scores.ravel()
+            seams["drop"] += lower if end == "b" else -lower
+            gap = np.abs(anchors["drop"][rows]).repeat(best.shape[1]) - self.views.pieces.length / 2
+            at_end = gap + (-self.views.tops[views] if end == "b" else self.views.bottoms[views])
+            seams["drop"] = np.where(seams["end"], at_end, seams["drop"])
+            found.append(seams[seams["a"] >> 2 != seams["b"] >> 2])
+        return joined(*found)
+
+    def _of_pool(self, views: np.ndarray, side: int) -> np.ndarray:
+        """(views, cells * RANK): one edge of each view, measured from its chop."""
+        cells = self._in_cells(views, side, np.arange(len(views)), len(views), -self.views.chops[views], 0)
+        return cells.reshape(len(views), -1)
+
+    def _queries(self, places: Places, rows: np.ndarray) -> list[np.ndarray]:
+        number = np.full(len(places.anchors), -1)
+        number[rows] = np.arange(len(rows))
+        own = number[places.place] >= 0
+        contacts, place = places.contacts[own], number[places.place[own]]
+        queries = []
+        for side in range(4):
+            ghost, other, down = ("a", "b", 1) if side < Side.LEFT else ("b", "a", -1)
+            chosen = (contacts[ghost] == len(self.views)) & (contacts["end"] == side % 2)
+            below_chop = down * contacts["drop"][chosen] + self.views.pieces.length / 2
+            spare = 0 if side % 2 else SHIFTS // 2
+            queries.append(
+                self._in_cells(
+                    contacts[other][chosen], (side + 2) % 4, place[chosen], len(rows), below_chop, spare
+                )
+            )
+        return queries
+
+    def _in_cells(
+        self, views: np.ndarray, side: int, rows: np.ndarray, count: int, centres: np.ndarray, spare: int
+    ) -> np.ndarray:
+        """(count, cells + 2 spare, RANK): edges added to `rows`, with `centres` so far below the chop."""
+        shreds, edges, cells = self.views.shreds, self.views.edges(views, side), self._cells[side % 2]
+        origins = shreds.origins.ravel()[edges].astype(float)
+        offsets = (
+            origins / CELL + (cells - 1) / 2 if side % 2 else (origins + centres + MARGIN) / CELL + spare
+        )
+        spans = np.column_stack(
+            [shreds.starts[edges], shreds.lengths.ravel()[edges] * self.views.exists[views], rows]
+        )
+        pooled = np.zeros((count, cells + 2 * spare, CODE), np.float32)
+        add_to_cells(shreds.codes, spans, offsets, 1 / CELL, pooled)
+        reduced = pooled.reshape(-1, CODE) @ (self._bases[side] * np.float32(CODE_UNIT / CELL**0.5))
+        return reduced.reshape(count, pooled.shape[1], -1)
+
+
+def _bases(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The projections of two sets of codes that keep their dot products best."""
+    roots = [
+        np.linalg.cholesky(codes.T.astype(float) @ codes + 1e-3 * np.eye(CODE)) for codes in (these, those)
+    ]
+    left, strengths, right = np.linalg.svd(roots[0].T @ roots[1])
+    return (
+        (np.linalg.solve(roots[0].T, left[:, :RANK]) * np.sqrt(strengths[:RANK])).astype(np.float32),
+        (np.linalg.solve(roots[1].T, right[:RANK].T) * np.sqrt(strengths[:RANK])).astype(np.float32),
+    )
+
+
+def _best(task: _Task) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(places, count) each: the best views of the pool, their shifts and their scores."""
+    queries, pool, count = task
+    found = []
+    for start in range(0, len(queries[0]), AT_ONCE):
+        own = [query[start : start + AT_ONCE] for query in queries]
+        sides = np.zeros((SHIFTS, len(own[0]), len(pool[0])), np.float32)
+        for side in Side.RIGHT, Side.LEFT:
+            # Most places have neighbours along only a part of one side, and the rest need not be multiplied.
+            if len(used := np.flatnonzero(own[side].any((0, 2)))):
+                cells = own[side].shape[1] - SHIFTS + 1
+                low, high = max(used[0] - SHIFTS + 1, 0), min(used[-1] + 1, cells)
+                shifted = sliding_window_view(own[side], cells, axis=1)[..., low:high].transpose(1, 0, 3, 2)
+                products = (
+                    shifted.reshape(SHIFTS * len(own[0]), -1) @ pool[side][:, RANK * low : RANK * high].T
+                )
+                sides += products.reshape(sides.shape)
+        scores = sides.max(0)
+        for side in Side.BELOW, Side.ABOVE:
+            if own[side].any():
+                scores += own[side].reshape(len(scores), -1) @ pool[side].T
+        best, places = np.argpartition(scores, -count)[:, -count:], np.arange(len(scores))[:, None]
+        best.sort()
+        found.append((best, sides[:, places, best].argmax(0), scores[places, best]))
+    best, shifts, scores = map(np.concatenate, zip(*found, strict=True))
+    return best, shifts, scores

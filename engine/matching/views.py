@@ -1,0 +1,80 @@
+"""The shreds of a batch as pieces that can lie four ways (see `engine.model.seams`)."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.assembly.columns.clusters import Pieces
+from engine.edges.shreds import Shreds
+from engine.model import Pile, Side
+from engine.model.seams import FLIPPED, TURNED
+
+WHOLE = 0.08  # of the usual length: a shred so near it was chopped at both ends
+SUREST_WAY = 9.0  # log odds; a torn end can look like a point
+
+
+class Views:
+    """Arrays that run over the views are (4 n,). A piece with one face has a flipped view with no codes."""
+
+    def __init__(self, shreds: Shreds, pile: Pile) -> None:
+        self.shreds, self.pile = shreds, pile
+        everyone = np.arange(len(pile))
+        fronts = np.flatnonzero((pile.backs < 0) | (everyone < pile.backs))
+        faces = np.column_stack([fronts, fronts, pile.backs[fronts], pile.backs[fronts]]).ravel()
+        self.exists, self.turned = faces >= 0, np.arange(len(faces)) & TURNED
+        self.fragments = np.where(self.exists, faces, fronts.repeat(4))
+        """The fragment that each view shows."""
+        self.of_fragment = np.zeros(len(pile), int)
+        """The view that shows each fragment as its picture does."""
+        self.of_fragment[faces[::2][self.exists[::2]]] = np.arange(0, len(faces), 2)[self.exists[::2]]
+        self.two_sided = bool(self.exists[FLIPPED::4].any())
+        self.encoded = self.exists & (shreds.lengths[self.fragments, 4 * self.turned] > 0)
+        self.blank = pile.blank[self.fragments]
+
+        spans = shreds.reaches[fronts][:, [Side.ABOVE, Side.BELOW]] * [-1, 1]
+        lengths = np.sort(spans[:, 1] - spans[:, 0])
+        length = float(np.median(lengths[len(lengths) // 4 :]))
+        as_fed = shreds.as_fed[self.fragments].reshape(-1, 4).mean(1).clip(-SUREST_WAY, SUREST_WAY)
+        self.pieces = Pieces(spans.astype(float), as_fed.astype(float), length)
+        self.tops, self.bottoms = self.pieces.spans_of(np.arange(len(faces)))
+
+    def __len__(self) -> int:
+        return len(self.fragments)
+
+    def edges(self, views: np.ndarray, sides: np.ndarray | int) -> np.ndarray:
+        """Their numbers in `Shreds`."""
+        return 8 * self.fragments[views] + 4 * self.turned[views] + sides
+
+    def reaches(self, views: np.ndarray, side: int) -> np.ndarray:
+        return self.shreds.reaches[self.fragments[views], (side + 2 * self.turned[views]) % 4]
+
+    def at_ends(self, values: np.ndarray) -> np.ndarray:
+        """(2, 4 n): for the lower end of each view and for the upper one, from `values` (fragments, 2)."""
+        return np.array([values[self.fragments, self.turned], values[self.fragments, 1 - self.turned]])
+
+    @cached_property
+    def flat(self) -> np.ndarray:
+        return self.at_ends(self.shreds.flat)
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        return self.at_ends(self.shreds.widths)
+
+    @cached_property
+    def middles(self) -> np.ndarray:
+        return self.at_ends(self.shreds.middles) * (1 - 2 * self.turned)
+
+    @cached_property
+    def whole(self) -> np.ndarray:
+        return np.abs((self.bottoms - self.tops) / self.pieces.length - 1) < WHOLE
+
+    @cached_property
+    def chops(self) -> np.ndarray:
+        """The y at which each view's top was chopped, or would have been had the page gone on."""
+        from_foot = self.bottoms - self.pieces.length
+        short = np.where(self.flat[1] & ~self.flat[0], from_foot, self.tops)
+        return np.where(self.whole & ~self.flat.any(0), (self.tops + from_foot) / 2, short)
+
+    @cached_property
+    def chop_known(self) -> np.ndarray:
+        return self.whole | (self.flat[0] != self.flat[1])

@@ -1,0 +1,67 @@
+"""Seams between shreds that stand in columns: what matching proposes, and assembly weighs.
+
+A piece can lie four ways: turned by half a turn or not, and flipped to show its back or not. A *view* is a
+piece lying one way, and is numbered 4 * piece + way. Turning or flipping a view is an exclusive or.
+"""
+
+import numpy as np
+
+TURNED, FLIPPED = 1, 2
+
+SEAMS = np.dtype(
+    [
+        ("a", "<i4"),
+        ("b", "<i4"),
+        ("end", "?"),  # whether view b lies below view a; if not, it lies on a's right
+        ("drop", "<f4"),  # steps by which b's centre is lower than a's
+        ("score", "<f4"),  # log-likelihood ratio, joined against unrelated
+    ],
+    align=True,
+)
+NO_SEAMS = np.zeros(0, SEAMS)
+
+
+def seams_of(a: np.ndarray, b: np.ndarray, end: np.ndarray | bool, drop: np.ndarray) -> np.ndarray:
+    seams = np.zeros(len(a), SEAMS)
+    seams["a"], seams["b"], seams["end"], seams["drop"] = a, b, end, drop
+    return seams
+
+
+def across_sign(ways: np.ndarray) -> np.ndarray:
+    """-1 for the ways that exchange left and right, else 1."""
+    return 1 - 2 * ((ways ^ ways >> 1) & 1)
+
+
+def down_sign(ways: np.ndarray) -> np.ndarray:
+    """-1 for the ways that exchange top and bottom, else 1."""
+    return 1 - 2 * (ways & TURNED)
+
+
+def seen(seams: np.ndarray, ways: np.ndarray | int) -> np.ndarray:
+    """The same seams, with the paper turned or flipped."""
+    ways = np.asarray(ways)
+    a, b, result = seams["a"] ^ ways, seams["b"] ^ ways, np.empty(len(seams), SEAMS)
+    order = np.where(seams["end"], down_sign(ways), across_sign(ways))
+    result["a"], result["b"] = np.where(order > 0, a, b), np.where(order > 0, b, a)
+    result["end"], result["score"] = seams["end"], seams["score"]
+    result["drop"] = seams["drop"] * down_sign(ways) * order
+    return result
+
+
+def slots_of(seams: np.ndarray) -> np.ndarray:
+    """(2, k): the room that each seam takes on its two pieces, numbered 6 * piece + slot.
+
+    A piece has a slot at each end, and two on each side: for a neighbour higher than itself, and a lower one.
+    """
+    slots = []
+    for views, facing in (seams["a"], 1), (seams["b"], -1):
+        down = down_sign(views) * facing
+        on_side = 2 * (across_sign(views) * facing < 0) + (down * seams["drop"] > 0)
+        slots.append(6 * (views >> 2) + np.where(seams["end"], 4 + (down < 0), on_side))
+    return np.array(slots)
+
+
+def joined(*tables: np.ndarray) -> np.ndarray:
+    """The tables end to end. NumPy copies plain bytes many times faster than it copies fields."""
+    raw = np.dtype((np.void, SEAMS.itemsize))
+    return np.concatenate([np.ascontiguousarray(table).view(raw) for table in tables]).view(SEAMS)

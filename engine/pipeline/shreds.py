@@ -1,0 +1,56 @@
+"""Cross-cut shreds as a kind of paper, the one that is called `staggered` (see `engine.model.Kind`)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.edges.shreds import encode
+from engine.errors import InputError
+from engine.matching.views import Views
+from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
+from engine.pipeline.contacts import Contacts
+from engine.pipeline.loop import CAUTIONS, CAUTIONS_ON_RETURN, advanced, begun
+from engine.pipeline.rulings import Rulings
+from engine.pipeline.stored import evidence_of, progression_of, scorer_of
+from engine.pipeline.verdict import layout_of
+from engine.work import Progress, repeatable
+
+WORKING_VERSION = 10
+SHARES_OUT = True
+
+
+@repeatable()
+def propose(
+    fragments: Sequence[Fragment],
+    pile: Pile,
+    settings: Settings,
+    progress: Progress,
+) -> Evidence:
+    if settings.method == "paper":
+        raise InputError("--method paper handles equal rectangles and strips, not staggered shreds")
+    if pile.blank.all():
+        raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
+    views = Views(encode(fragments, progress), pile)
+    rulings = Rulings(views, Constraints(), np.arange(len(pile)))
+    return evidence_of(
+        advanced(begun(views, settings.seed, progress), CAUTIONS, rulings, settings.seed, progress)
+    )
+
+
+def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> Contacts:
+    return Contacts(scorer_of(pile, evidence))
+
+
+@repeatable()
+def assemble(
+    pile: Pile,
+    evidence: Evidence,
+    settings: Settings,
+    constraints: Constraints,
+    members: np.ndarray,
+    progress: Progress,
+) -> Layout:
+    state = progression_of(pile, evidence, settings.seed)
+    if rulings := Rulings(state.scorer.views, constraints, members):
+        state = advanced(state, CAUTIONS_ON_RETURN, rulings, settings.seed, progress)
+    return layout_of(state, rulings)

@@ -1,1 +1,0 @@
-"""Training for cross-cut shreds, on pages of our own making."""
