@@ -7,13 +7,24 @@ from engine.errors import InputError
 from engine.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from engine.case import Case, Contradiction, Entry, Question, Status, StorageError, Verdict, verify
-    from engine.export import export_case
+    from engine.case import (
+        Case,
+        Contradiction,
+        Document,
+        Entry,
+        Question,
+        Status,
+        StorageError,
+        Verdict,
+        verify,
+    )
+    from engine.export import export_case, verify_export
     from engine.solving import add, solve
 
 __all__ = [
     "Case",
     "Contradiction",
+    "Document",
     "Entry",
     "InputError",
     "Question",
@@ -25,9 +36,15 @@ __all__ = [
     "export_case",
     "solve",
     "verify",
+    "verify_export",
 ]
 
-_HOMES = {"solve": "engine.solving", "add": "engine.solving", "export_case": "engine.export"}
+_HOMES = {
+    "solve": "engine.solving",
+    "add": "engine.solving",
+    "export_case": "engine.export",
+    "verify_export": "engine.export",
+}
 
 if not TYPE_CHECKING:
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.case import Case
 from engine.case.log import seal
 from engine.errors import InputError
-from engine.intake.files import SCAN_ENDINGS, SkipList, ending_of, find_scans
+from engine.intake.files import SCAN_ENDINGS, SkipList, ending_of, find_scans, picture_format
 from engine.intake.limits import MAX_FRAGMENTS
 from engine.model import Settings
 
@@ -30,7 +30,8 @@ def _stamps(inputs: Sequence[Path]) -> Iterator[tuple[str, int, int]]:
             if (real := os.path.realpath(folder)) in entered:
                 folders.clear()
             entered.add(real)
-            files += [f"{folder}/{name}" for name in names if ending_of(name) in SCAN_ENDINGS]
+            paths = (f"{folder}/{name}" for name in names)
+            files += [path for path in paths if ending_of(path) in SCAN_ENDINGS or picture_format(path)]
     if len(files) > MAX_FRAGMENTS:  # intake's own count refuses too many, before each file is looked at
         find_scans(inputs, SkipList(skip_unreadable=True))
     for file in files:

@@ -56,15 +56,18 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         glyphs: str,
         insist: bool = False,
         introduction: str = "",
+        blind: bool = False,
     ) -> None:
         """`opening` runs in a worker, under a progress bar headed `title`, and again if the case must reopen.
 
         A graphics protocol in `glyphs` is used once the terminal offers it, or at once if we `insist`.
+        `blind` opens a second examiner's check in place of the usual screens.
         """
         super().__init__(driver_class=SturdyDriver)
         self.theme, self.animation_level = "ansi-dark", "none"
         self._opening, self._opening_title, self._introduction = opening, title, introduction
         self._out, self._terminal, self._wanted = out, terminal, glyphs
+        self._blind = blind
         self._protocols = [glyphs] if glyphs in GRAPHICS and insist else []
         blocks = "ascii" if not terminal.unicode else "half" if glyphs in GRAPHICS else glyphs
         self._look = Look(blocks, terminal.colours, graphics=glyphs if self._protocols else "")
@@ -101,9 +104,9 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
                 self.exit()
                 return
             self.workspace = Workspace(
-                case, self._look, self._terminal, self.guard, self._out, self._protocols
+                case, self._look, self._terminal, self.guard, self._out, self._protocols, blind=self._blind
             )
-            self.workspace.say(notice or self.workspace.words.greeting())
+            self.workspace.say(notice or ("" if self._blind else self.workspace.words.greeting()))
             self._navigator = Navigator(self, self.workspace)
             await self._navigator.resume(memory or case.recall())
             if before:
@@ -233,7 +236,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             changed = True
         news, workspace.entries_told = case.log[workspace.entries_told :], len(case.log)
         for entry in news:
-            if entry.operator != case.operator:
+            if entry.operator != case.operator and not self._blind:
                 style = WARNING if entry.action == "dispute" else PLAIN
                 workspace.say(f"{entry.operator}: {workspace.words.recount(entry)}", style)
                 changed = True

@@ -53,7 +53,7 @@ class Cluster:
         if self.page == UNPLACED:
             fragment = int(self.placed.fragments[0])
             return f"{words.name(fragment)}, {words.whereabouts(fragment)}"
-        return f"{words.page(self.page)} of {self.layout.page_count}: {counted(len(self.placed), 'piece')}"
+        return f"{words.page(self.page)}: {counted(len(self.placed), 'piece')}"
 
     @cached_property
     def sample(self) -> list[int]:

@@ -132,6 +132,8 @@ ANYWHERE = [
     command("Q", "going.queue", "The queue of questions"),
     command("S", "going.sheets", "The scanned sheets"),
     command("Y", "reading.text", "The page as text"),
+    command("I", "reading.transcribe", "Type the page's transcript"),
+    command("F", "filing.file", "File the page in a document"),
     command("slash", "reading.search", "Search words, notes and names", shown="/"),
     command("h", "going.history", "History of decisions", brief="history"),
     command("N", "pieces.note_case", "Leave a note on the case"),
@@ -259,9 +261,10 @@ OVERVIEW = _screen(
         command("enter", "inspect", "Open this page", brief="open", shown="Enter"),
         command("n", "name", "Name this page", brief="name"),
         command("d", "done", "Mark it done, or not", brief="done"),
+        command("F", "filing.file", "File the page in a document", brief="file"),
         command("f", "hide_done", "Hide or show the done pages", brief="hide done"),
         command("C", "compare", "Compare: press on each of two", brief="compare"),
-        command("o", "order", "Order by size, or by doubt"),
+        command("o", "order", "Order by size, doubt or document"),
         command("number_sign", "go_to", "Go to a page by its number", shown="#"),
         BACK,
         *_screenfuls("leap"),
@@ -293,7 +296,15 @@ SHEETS = _screen(
         UNDO,
     ]
 )
-TEXT = _screen([*LIST, *_back_and_forth("leaf", "Another page", "page"), BACK])
+TEXT = _screen(
+    [
+        *LIST,
+        *_back_and_forth("leaf", "Another page", "page"),
+        command("I", "reading.transcribe", "Type the page's transcript", brief="transcribe"),
+        command("v", "language", "Read it in another language", brief="language"),
+        BACK,
+    ]
+)
 HISTORY = _screen(
     [
         *LIST,
@@ -303,3 +314,18 @@ HISTORY = _screen(
         UNDO,
     ]
 )
+CHECK = _screen(
+    [
+        command("a", "answer('true')", "They were neighbours", brief="yes"),
+        command("x", "answer('false')", "They were not", brief="no"),
+        command("space", "answer('cannot tell')", "I cannot tell", brief="cannot tell", shown="Space"),
+        *_back_and_forth("slide", "Along the seam", "along"),
+        command("pagedown,down,j", "slide(1)"),
+        command("pageup,up,k", "slide(-1)"),
+        command("u", "undo", "Take back your last answer", brief="undo"),
+        command("enter", "sign_off", "Sign off, even if pairs are left", brief="end", shown="Enter"),
+        *TURN_PICTURE,
+    ],
+    elsewhere=False,
+)
+CHECK["Seeing"] = [binding for binding in SEEING if binding.key != "s"]  # the neighbours would give it away

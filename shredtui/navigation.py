@@ -10,6 +10,7 @@ from shredtui import places
 from shredtui.places import Place
 from shredtui.screens.adjust import AdjustScreen
 from shredtui.screens.base import CaseScreen
+from shredtui.screens.check import CheckScreen
 from shredtui.screens.compare import CompareScreen
 from shredtui.screens.gallery import GalleryScreen
 from shredtui.screens.history import HistoryScreen
@@ -37,6 +38,7 @@ SCREENS: dict[type, type[CaseScreen]] = {
     places.Sheets: SheetsScreen,
     places.Text: TextScreen,
     places.History: HistoryScreen,
+    places.Check: CheckScreen,
 }
 
 
@@ -52,6 +54,9 @@ class Navigator:
 
     async def resume(self, memory: dict[str, Any]) -> None:
         """Return to where `memory` says that the operator was. One from another release may not be read."""
+        if self._workspace.blind:
+            await self._show(places.Check())
+            return
         with suppress(LookupError, TypeError, ValueError):
             self._workspace.skipped.update(map(frozenset, memory["skipped"]))
             self._trail = places.from_json(memory["trail"])
@@ -96,7 +101,7 @@ class Navigator:
 
     def remember(self) -> None:
         """Keep the operator's place in the case."""
-        if (memory := self.memory) != self._remembered:
+        if not self._workspace.blind and (memory := self.memory) != self._remembered:
             with suppress(Outdated):
                 self._workspace.case.remember(memory)
             self._remembered = memory

@@ -70,6 +70,7 @@ class Overview:
     fragment: int | None = None
     hide_done: bool = False
     by_doubt: bool = False
+    by_document: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,11 @@ class History:
     number: int | None = None
 
 
+@dataclass(frozen=True)
+class Check:
+    """A second examiner's blind check, which leads nowhere else."""
+
+
 Place = (
     Queue
     | Candidates
@@ -105,6 +111,7 @@ Place = (
     | Sheets
     | Text
     | History
+    | Check
 )
 
 # A move that was never kept is not worth coming back to.

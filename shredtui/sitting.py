@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from engine.case import Case
+from engine.case.store import Damaged
+from engine.errors import InputError
 from engine.work import Progress
 from shredtui.app import ReviewApp
 from shredtui.dialogs.job import Stopped
@@ -26,6 +28,7 @@ def review(
     colours: str | None = None,
     out: Path | None = None,
     introduction: str = "",
+    blind: bool = False,
     on_hang_up: Callable[[], object] = lambda: None,
 ) -> int:
     """Run the app on a case, which `solve` writes first if given. Returns the exit status."""
@@ -44,6 +47,8 @@ def review(
             solve = None
             open_cases.close()
             opened = open_cases.enter_context(Case.open(case, operator=operator, read_only=read_only))
+            if not opened.read_only:
+                _check(opened, progress)
             opened.prepare(progress)
             return opened
 
@@ -55,6 +60,7 @@ def review(
             glyphs=glyphs or recall_glyphs(),
             insist=bool(glyphs),
             introduction=introduction,
+            blind=blind,
         )
         signal.signal(signal.SIGHUP, hang_up)
         gc.freeze()  # or every full collection walks all the imported modules, in the middle of a repaint
@@ -64,3 +70,11 @@ def review(
     if app.failure:
         raise app.failure
     return app.return_code or 0
+
+
+def _check(case: Case, progress: Progress) -> None:
+    """Before the first decision, which would otherwise wait for it."""
+    try:
+        case.check_writable(progress)
+    except Damaged as error:
+        raise InputError(f"{error}, so it takes no decisions; --read-only shows what it holds") from None

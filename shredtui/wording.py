@@ -3,6 +3,7 @@
 from rich.cells import cell_len
 
 from engine.case import Case, Entry, Status
+from engine.case.log import EVENTS
 from engine.model import UNPLACED, Join, Side
 from engine.text import counted, printable
 
@@ -75,13 +76,25 @@ class Words:
 
     def page(self, page: int) -> str:
         name = self._case.page_name(page)
-        return f"Page {page + 1}" + (f", {name}" if name else "")
+        return f"Page {self._case.page_numbers[page]}" + (f", {name}" if name else "")
+
+    def filing(self, page: int) -> str:
+        """Its document, with its place there and that document's tags. Empty if it is in none."""
+        for name, pages, tags, assignee in self._case.documents:
+            if page in pages:
+                about = [
+                    f"{pages.index(page) + 1} of {len(pages)}",
+                    *tags,
+                    *[f"for {assignee}"] * bool(assignee),
+                ]
+                return f"{name} ({', '.join(about)})"
+        return ""
 
     def whereabouts(self, fragment: int) -> str:
         """Its page, or why it has none."""
         case = self._case
         if (page := case.layout.pages[fragment]) != UNPLACED:
-            return f"page {page + 1}"
+            return f"page {case.page_numbers[page]}"
         return (
             "debris"
             if fragment in case.constraints.aside
@@ -106,7 +119,7 @@ class Words:
         lines = [*case.notices, *(_note(note, NOTE_LENGTH) for note in reversed(notes[-NOTES_GREETING:]))]
         if len(notes) > NOTES_GREETING:
             lines.append(f"{counted(len(notes) - NOTES_GREETING, 'earlier note')} in the history (h)")
-        if not case.log:
+        if all(entry.action in EVENTS for entry in case.log):
             lines += [*case.intake_notes, *[POOR] * case.is_poor]
         return " | ".join(lines)
 

@@ -34,8 +34,12 @@ class Workspace:
         guard: StaleKeyGuard,
         out: Path,
         protocols: list[str],
+        *,
+        blind: bool = False,
     ) -> None:
         self.case, self.look, self.terminal, self.guard = case, look, terminal, guard
+        self.blind = blind
+        """In a second examiner's check, nothing may show names, chances or what colleagues decided."""
         self.out = out
         """The folder to export to."""
         self.pictures = Pictures(case.fragment)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -10,8 +11,10 @@ import pytest
 import engine
 import samples
 from engine.simulate import Shredding, shred_pages
+from shredtui.cli import main
 
 os.environ["SHREDTUI_TESSERACT"] = "absent"  # only the tests of reading pay for it
+os.environ.pop("SSH_AUTH_SOCK", None)  # no test may sign with, or wait on, the developer's own keys
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -62,3 +65,30 @@ def pile(tmp_path_factory):
 def fresh_case(pile, tmp_path):
     """`fresh_case(name)` is the path of this test's own copy of a solved pile."""
     return lambda name="grid": Path(shutil.copy(pile(name) / "solved.case", tmp_path / f"{name}.case"))
+
+
+@pytest.fixture
+def run(capsys):
+    """`run(*arguments)` is a command's exit status, output and messages."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def ssh_key(tmp_path):
+    """`ssh_key(name)` is a throwaway key, which the file `signers` beside it gives to that operator."""
+    if not shutil.which("ssh-keygen"):
+        pytest.skip("OpenSSH is absent")
+
+    def make(name):
+        key = tmp_path / f"key of {name}"
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+        with (tmp_path / "signers").open("a") as signers:
+            signers.write(f'"{name}" {Path(f"{key}.pub").read_text()}')
+        return key
+
+    return make

@@ -14,7 +14,8 @@ def overlaps(layout, pile):
 
 
 def check_rules(case):
-    layout, demands, pile = case.settle(), case.constraints, case.pile
+    case.refresh()
+    layout, demands, pile = case.layout, case.constraints, case.pile
     table, (a, b) = layout.joins, (layout.joins[end] for end in "ab")
     assert np.isfinite(layout.poses).all()
     assert len(np.unique(keys_of(table))) == len(table)

@@ -5,6 +5,8 @@ layout, a `Recorder` commits each decision with its edit, and `WorkingData` has 
 """
 
 from engine.case.case import Batch, Case
+from engine.case.casework import Document, Transcript
+from engine.case.checking import Sample
 from engine.case.choices import Words
 from engine.case.filters import Filter
 from engine.case.log import Entry
@@ -13,6 +15,7 @@ from engine.case.queue import DOUBTFUL_BELOW, Question
 from engine.case.record import Omission, Scan
 from engine.case.recorder import Contradiction
 from engine.case.requests import DETAILS, EDGES, Overtaken
+from engine.case.signatures import Signature
 from engine.case.status import Status
 from engine.case.store import Outdated, StorageError
 from engine.case.verify import Verdict, verify
@@ -26,6 +29,7 @@ __all__ = [
     "Batch",
     "Case",
     "Contradiction",
+    "Document",
     "Edge",
     "Entry",
     "Filter",
@@ -35,9 +39,12 @@ __all__ = [
     "Overtaken",
     "Preview",
     "Question",
+    "Sample",
     "Scan",
+    "Signature",
     "Status",
     "StorageError",
+    "Transcript",
     "Verdict",
     "Words",
     "verify",

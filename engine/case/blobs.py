@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import numpy as np
 
-from engine.case.store import FORMAT, Damaged, Store
+from engine.case.store import Damaged, Store
 from engine.model.packing import npy_files, pack_arrays, unpack_arrays
+from engine.work import Progress, silent
 
 PART_BYTES = 16 << 20  # far below SQLite's 1 GB limit, and read quickly enough not to hold up a decision
 
@@ -30,23 +31,50 @@ class Blobs:
             query = f"SELECT name, part, sha256 FROM {self._table} WHERE name GLOB ?"
             return sorted(db.execute(query, (prefix + "*",)))
 
-    def intact(self, name: str) -> bool:
-        with self.store.reading() as db:
-            parts = db.execute(
-                f"SELECT sha256, CAST(data AS BLOB) FROM {self._table} WHERE name = ?", (name,)
-            )
-            return all(hashlib.sha256(data).hexdigest() == digest for digest, data in parts)
+    def altered(self, progress: Progress = silent) -> Iterator[str]:
+        """The names of the parts that do not have the hash stored with them. Others may write meanwhile."""
+        with self.store.reading(lasting=True) as db:
+            done, last = db.execute(f"SELECT min(rowid) - 1, max(rowid) FROM {self._table}").fetchone()
+        query = (
+            f"SELECT rowid, name, sha256, CAST(data AS BLOB) FROM {self._table} WHERE rowid > ? ORDER BY 1"
+        )
+        while done != last:
+            found, room = [], PART_BYTES
+            with self.store.reading(lasting=True) as db, closing(db.execute(query, (done,))) as rows:
+                done = last
+                for row, name, digest, data in rows:
+                    if hashlib.sha256(data).hexdigest() != digest:
+                        found.append(name)
+                    if (room := room - len(data)) <= 0:
+                        done = min(row, last)
+                        break
+            yield from found
+            progress("Checking the case", done, last)
 
     def read(self, name: str) -> bytes:
-        parts: list[bytes] = []
-        while not parts or len(parts[-1]) == PART_BYTES:
+        """Raises `Damaged` if a part does not have the hash stored with it."""
+        parts = self._parts(name)
+        if any(hashlib.sha256(data).hexdigest() != digest for digest, data in parts):
+            raise Damaged(self.store.path, f"the stored {name} was altered")
+        return b"".join(data for _, data in parts)
+
+    def read_by_hash(self, folder: str, sha256: str, called: str = "") -> bytes:
+        """A blob whose name ends in the hash of its bytes, which is checked."""
+        data = b"".join(data for _, data in self._parts(folder + sha256))
+        if hashlib.sha256(data).hexdigest() != sha256:
+            raise Damaged(self.store.path, f"the stored {called or folder + sha256} was altered")
+        return data
+
+    def _parts(self, name: str) -> list[tuple[str, bytes]]:
+        parts: list[tuple[str, bytes]] = []
+        while not parts or len(parts[-1][1]) == PART_BYTES:
             with self.store.reading(lasting=self._table == "blobs") as db:
-                query = f"SELECT CAST(data AS BLOB) FROM {self._table} WHERE name = ? AND part = ?"
+                query = f"SELECT sha256, CAST(data AS BLOB) FROM {self._table} WHERE name = ? AND part = ?"
                 row = db.execute(query, (name, len(parts))).fetchone()
             if row is None:
                 raise Damaged(self.store.path, f"{name} is missing")
-            parts.append(row[0])
-        return b"".join(parts)
+            parts.append(row)
+        return parts
 
     def put(self, name: str, data: bytes | memoryview) -> None:
         self.put_all([(name, data)])
@@ -73,9 +101,7 @@ class Blobs:
             return unpack_arrays(self.read(name))
 
     def put_arrays(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
-        """Earlier formats did not compress arrays, so the case is of today's format from now on."""
         self.put(name, pack_arrays(arrays))
-        self.store.db.execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def decoding(self, name: str) -> Iterator[None]:

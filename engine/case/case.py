@@ -14,19 +14,23 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from engine.case import format1, reassembly, recutting
+from engine.case import checking, format1, reassembly, recutting, signatures
+from engine.case.casework import Document, Transcript
+from engine.case.checking import Answer, Sample
 from engine.case.choices import Words
 from engine.case.decisions import read_joins
 from engine.case.filters import Filter
-from engine.case.log import Entry
+from engine.case.log import EVENTS, Entry
 from engine.case.preview import Preview, preview_of
 from engine.case.queue import Question
 from engine.case.record import Omission, Scan
 from engine.case.recorder import open_recorder
 from engine.case.recutting import Line
-from engine.case.requests import DETAILS, LONGEST_NAME, Overtaken, Request, Requests
+from engine.case.requests import DETAILS, LONGEST_NAME, LONGEST_NOTE, Overtaken, Request, Requests
+from engine.case.signatures import Signature
 from engine.case.status import Status, open_disputes
 from engine.case.store import Outdated, StorageError, Store
+from engine.case.verify import check_signatures
 from engine.case.view import View
 from engine.editor.edges import Edge
 from engine.editor.gallery import Offer
@@ -34,6 +38,7 @@ from engine.editor.rules import Conflict
 from engine.errors import InputError
 from engine.model import Constraints, Evidence, Fragment, Join, Layout, Side, Source
 from engine.model.tables import stacked
+from engine.text import counted
 from engine.work import Progress, on_scheduler, repeatable, silent
 
 
@@ -64,9 +69,6 @@ class Case:
     raises `StorageError`.
     """
 
-    stale = False
-    """The layout is never behind the decisions that this case has seen."""
-
     def __init__(self, store: Store, operator: str, *, read_only: bool) -> None:
         store.read_only = self.read_only = read_only
         self.store, self.path, self.operator = store, store.path, operator
@@ -92,6 +94,7 @@ class Case:
         store = Store.open(self.path)
         store.move_to_memory()
         store.db.execute("DELETE FROM claims")
+        store.checked = True  # nothing that is decided on it counts
         return Case(store, operator, read_only=False)
 
     def close(self) -> None:
@@ -105,8 +108,9 @@ class Case:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def check_writable(self) -> None:
-        self.recorder.check_writable()
+    def check_writable(self, progress: Progress = silent) -> None:
+        """Raise unless the case can take an entry: it can be written, and its record is intact."""
+        self.recorder.check_writable(progress)
 
     # What the case was made from
 
@@ -147,7 +151,7 @@ class Case:
         return list(self.store.fact("notes"))
 
     @cached_property
-    def made(self) -> dict[str, str]:
+    def made(self) -> dict[str, Any]:
         """The `version` that solved the case, the UTC `time`, and `working_data`: a hash of what it
         stored.
         """
@@ -170,11 +174,6 @@ class Case:
         for number in range(len(self.record.kinds)):
             self.recorder.working.batch(number, progress).warm_up()
 
-    @property
-    def shared(self) -> bool:
-        """Whether the owner's group may read the case, and so what is exported from it."""
-        return bool(self.path.stat().st_mode & stat.S_IRGRP)
-
     def share(self) -> None:
         """Let the file's group read and write it."""
         self.path.chmod(self.path.stat().st_mode | stat.S_IRGRP | stat.S_IWGRP)
@@ -185,11 +184,6 @@ class Case:
         """Read what other operators have done, and say whether there was anything. Cheap enough to poll."""
         return self.recorder.refresh()
 
-    def settle(self, progress: Progress = silent) -> Layout:
-        """The layout, with other operators' decisions read first."""
-        self.refresh()
-        return self.layout
-
     @property
     def layout(self) -> Layout:
         """It is a new object whenever it changes."""
@@ -197,8 +191,27 @@ class Case:
 
     @property
     def page_ids(self) -> list[int]:
-        """A page's number changes when an earlier page goes, but its id never does."""
+        """A page's index changes when an earlier page goes, but its id never does."""
         return self._ledger.page_ids
+
+    @property
+    def page_numbers(self) -> list[int]:
+        """By index: the number by which people and exports know each page. It keeps it for good."""
+        with self._now() as view:
+            return view.page_numbers
+
+    def page_numbered(self, number: int) -> int:
+        """The index of the page that has this number."""
+        with self._now() as view:
+            if number in view.page_numbers:
+                return view.page_numbers.index(number)
+            gone = 1 <= number <= len(self._ledger.numbers)
+            why = (
+                "its pieces have gone to other pages, or come apart"
+                if gone
+                else f"it has {counted(len(view.page_numbers), 'page')}"
+            )
+            raise InputError(f"{self.path}: there is no page {number}; {why}")
 
     @contextmanager
     def _now(self) -> Iterator[View]:
@@ -231,7 +244,9 @@ class Case:
 
     @property
     def disputes(self) -> list[Entry]:
-        """Answers refused because of a colleague's decision, `detail["target"]`, that still stands."""
+        """Answers refused because of a colleague's decision, `detail["target"]`, that still stands; and
+        answers of a blind check that call a join of the layout false.
+        """
         with self.store.lock:
             return open_disputes(self._ledger)
 
@@ -296,6 +311,16 @@ class Case:
     def page_done(self, page: int) -> bool:
         with self._now() as view:
             return self.page_ids[page] in view.done_pages
+
+    def transcripts(self, page: int) -> list[Transcript]:
+        """There is more than one only if pages were joined after they were transcribed."""
+        with self._now() as view:
+            return view.transcripts.get(page, [])
+
+    @property
+    def documents(self) -> list[Document]:
+        with self._now() as view:
+            return view.documents
 
     @property
     def details(self) -> dict[str, str]:
@@ -479,6 +504,14 @@ class Case:
         """`reassemble` does not take a page apart while it is marked as done."""
         return self._decide(lambda ask: ask.mark_done(page, done=done))
 
+    def transcribe(self, page: int, text: str) -> Entry:
+        """Log a person's reading of a page, in place of any earlier one. Empty text takes it away."""
+        return self._decide(lambda ask: ask.transcribe(page, text))
+
+    def put_document(self, document: Document, was: str | None = None) -> Entry:
+        """Make a document, or replace the one that has its name or `was` so named. It takes its pages."""
+        return self._decide(lambda ask: ask.document(document, was))
+
     def move_to_batch(self, fragment: int, batch: int, progress: Progress = silent) -> Entry:
         """Put a piece in one of `batches`, even if intake set it aside. That batch is scored again."""
         entry = self._decide(lambda ask: ask.move_to_batch(fragment, batch))
@@ -518,9 +551,72 @@ class Case:
     def redo(self) -> Entry:
         return self.recorder.switch("redo")
 
-    def revert(self, number: int) -> Entry:
-        """Reverse any entry, whoever made it. Given an undone decision, or its undo, this restores it."""
-        return self.recorder.switch("revert", number)
+    def revert(self, number: int, reason: str = "") -> Entry:
+        """Reverse any decision, whoever made it. Given an undone one, or its undo, this restores it."""
+        if len(reason) > LONGEST_NOTE:
+            raise InputError(f"a reason is at most {LONGEST_NOTE} characters")
+        return self.recorder.switch("revert", number, reason.strip())
+
+    def overrules(self, number: int) -> Entry | None:
+        """The colleague's entry that reverting this one would go against, if it would."""
+        with self.store.lock:
+            history = self._ledger.history
+            if not 1 <= number <= len(history.entries) or history[number].action in EVENTS:
+                return None
+            last = history.latest[self._ledger.decision_of(history[number]).number]
+            return None if last.operator == self.operator else last
+
+    # A second examiner's blind check
+
+    def to_check(self) -> list[Sample]:
+        """The pairs that this operator has yet to judge before signing off."""
+        with self._now() as view:
+            return checking.unanswered(self.recorder, view.choices, self.identity)
+
+    @property
+    def checked(self) -> list[Entry]:
+        """This operator's answers that are not signed off yet."""
+        with self.store.lock:
+            return checking.round_of(self.recorder)
+
+    def check(self, sample: Sample, answer: Answer) -> Entry:
+        """Log what this operator makes of one of `to_check`. It changes nothing on the pages."""
+        return self._decide(lambda ask: ask.check(sample, answer))
+
+    def sign_off(self) -> Entry:
+        """End the check, and log what it came to."""
+        self.refresh()
+        if not (answers := self.checked):
+            raise InputError(f"{self.operator} has checked nothing since their last sign-off")
+        left = len(self.to_check())
+        said = checking.outcome(answers) + f"; left {left} unanswered" * bool(left)
+        return self.recorder.attest("sign-off", {"answers": len(answers), "unanswered": left, "said": said})
+
+    # Signatures
+
+    @property
+    def signatures(self) -> list[Signature]:
+        """As the log has them. `verify` checks them."""
+        return signatures.signatures_in(self.standing("sign"))
+
+    @property
+    def sealed_from(self) -> int | None:
+        """The entry since which the chain covers all the facts: 0 unless an older release made the case."""
+        return 0 if "facts" in self.made else next((e.number for e in self.log if "facts" in e.detail), None)
+
+    def sign(self, key: str | Path | None = None, progress: Progress = silent) -> Entry:
+        """Sign the log as it stands with an SSH key: from this file, or else from the agent."""
+        self.check_writable(progress)
+        self.refresh()
+        if self.sealed_from is None:
+            self.recorder.attest("seal", {})
+        entries = self.log
+        check_signatures(self.store, entries)
+        head = entries[-1].hash if entries else self.identity
+        text = signatures.statement(self.identity, len(entries), head, self.operator)
+        used = [each.key for each in self.signatures if each.operator == self.operator]
+        signed = signatures.signed(text, None if key is None else Path(key), used)
+        return self.recorder.attest("sign", {"through": len(entries), **signed})
 
     # Where an operator left off
 

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -11,7 +12,7 @@ from typing import Self
 from engine.case import log
 from engine.case.blobs import Blobs
 from engine.case.record import FIRST_LAYOUT, Lot, Omission, lot_hash, put_lot, put_scans
-from engine.case.store import SCHEMA, Store
+from engine.case.store import FORMAT, SCHEMA, Store
 from engine.case.verify import anchor
 from engine.editor.adoption import lawful
 from engine.errors import InputError, StorageError, WorkerError
@@ -20,6 +21,7 @@ from engine.model.packing import Packed, pack
 from engine.version import VERSION
 
 STARTED, READ, ASSEMBLED = range(3)
+RELEASE = f"{VERSION}, format {FORMAT}"
 PAGE_BYTES = 16384  # SQLite's page; most of a case is pictures, which go faster in large pages
 CACHE_PAGES = 2048  # holds the index of the blobs, into which scans go in no order
 
@@ -47,15 +49,17 @@ class Draft:
                 raise StorageError(f"{case}: another user's run is building this case, or left {self.path}")
             with suppress(InputError):  # a run that was killed at once leaves a file with nothing in it
                 self.store = self._locked()
-                if (self.store.fact("recipe"), self.store.fact("begun_by")) == (recipe, VERSION):
+                if (self.store.fact("recipe"), self.store.fact("begun_by")) == (recipe, RELEASE):
                     self.stage = self.store.fact("stage")
+                    if stat.S_IMODE(self.path.stat().st_mode) != self._mode:
+                        self.path.chmod(self._mode)  # this run says whether the case is shared
                     return
             self._discard()
         self.store = self._locked()
         with self.store.writing() as db:
             for statement in SCHEMA:
                 db.execute(statement)
-            self.store.put_facts(recipe=recipe, begun_by=VERSION, stage=STARTED)
+            self.store.put_facts(recipe=recipe, begun_by=RELEASE, stage=STARTED)
 
     def _locked(self) -> Store:
         """The side file, held against any other run for as long as it is open."""
@@ -123,7 +127,9 @@ class Draft:
         with self.store.writing():
             Blobs(self.store).put_arrays(FIRST_LAYOUT, vars(lawful(layout, pile)))
             made = {"version": VERSION, "time": log.now(), "working_data": lot_hash(self.store, 0)}
-            self.store.put_facts(made=made, edition=1, stage=ASSEMBLED)
+            self.store.put_facts(
+                made=made | {"facts": log.facts_seal(self.store)}, edition=1, stage=ASSEMBLED
+            )
             start = anchor(self.store)
             self.store.put_facts(anchor=start, head=[0, start])
         self.stage = ASSEMBLED

@@ -19,8 +19,8 @@ from engine.case.edits import perform
 from engine.case.history import History
 from engine.case.ledger import Origin
 from engine.case.log import Entry, entries_after, now, seal
-from engine.case.record import Record
-from engine.case.store import FORMAT, NEW_IN_FORMAT_2, Store
+from engine.case.record import WORDS, Record
+from engine.case.store import NEW_SINCE_FORMAT_1, Store
 from engine.editor import moves
 from engine.editor.change import canonical, played
 from engine.editor.rules import Conflict, Rules
@@ -36,11 +36,12 @@ BINDING = ("accept", "accept-page", "reject", "border", "aside")  # the actions 
 LOOKING_BACK = 100  # entries, within which to find the last state whose layout is in the cache
 SAME_PAGE_SHARE = 0.6  # format 1 turned a page like its forerunner if it had this share of pieces from it
 LAYOUT = "migration/layout"
+MIGRATED_TO = 3  # the next log entry makes it the present format
 
 
 def working_hash(store: Store) -> str:
     """Format 1's one hash for the pictures, the evidence and the first layout."""
-    apart = ("scan/", "zone/", "lot/", "migration/")
+    apart = ("scan/", "zone/", "lot/", "migration/", WORDS)
     return seal(store.fact("scale"), [row for row in Blobs(store).hashes("") if not row[0].startswith(apart)])
 
 
@@ -51,7 +52,7 @@ def migrate(store: Store) -> None:
         if db.execute("PRAGMA user_version").fetchone()[0] == 1:
             record = Record(store)
             layout, _, turns, notices = recover(record)
-            for statement in NEW_IN_FORMAT_2:
+            for statement in (*NEW_SINCE_FORMAT_1, f"PRAGMA user_version = {MIGRATED_TO}"):
                 db.execute(statement)
             record.blobs.put_arrays(LAYOUT, vars(layout))
             entries, head = store.fact("head")
@@ -59,7 +60,7 @@ def migrate(store: Store) -> None:
             about |= {"layout": seal(record.blobs.hashes(LAYOUT)), "turns": turns, "notices": notices}
             store.put_facts(migration=about, lots=1, edition=store.fact("edition") + 1)
         edition = store.fact("edition")
-    store.format, store.edition = FORMAT, edition
+    store.format, store.edition = MIGRATED_TO, edition
 
 
 def origin(record: Record) -> Origin:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from engine.case.log import SWITCHES, Entry
+from engine.case.log import EVENTS, SWITCHES, Entry
 
 Step = tuple[int, bool]
 """A decision's number, and whether the step put it in force."""
@@ -37,7 +37,7 @@ class History:
             while source and source.pop()[0] != number:
                 pass
             sink.append(step)
-        elif entry.action not in ("add", "dispute"):
+        elif entry.action not in ("add", "dispute", *EVENTS):
             done.append(step)
             undone.clear()
         return step

@@ -4,18 +4,19 @@ in it.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.case.decisions import demands_of, faces_of
+from engine.case.decisions import demands_of, faces_of, read_joins
 from engine.case.history import History
 from engine.case.log import SWITCHES, Entry, change_of, entries_after
 from engine.case.record import Record
 from engine.case.store import Damaged
 from engine.editor.change import Change, canonical, played
 from engine.editor.rules import Rules
-from engine.model import UNPLACED, Constraints, Layout
+from engine.model import UNPLACED, Constraints, Layout, join_at
 
 INTAKE = 0  # stands for a decision's number where it was intake that set a piece aside
 
@@ -43,6 +44,10 @@ class Ledger:
         self.layout, self.page_ids = numbered(self.stored)
         """The same with pages numbered from 0, and the id of each."""
         self.next_page = int(self.stored.pages.max()) + 1
+        self.numbers: dict[int, int] = {}
+        """By its id, the number by which people know each page that there has been. None is used twice."""
+        self._numbers_last = "facts" in record.store.fact("made")
+        self._number(self.page_ids)
         self.batch_of = record.batches
         self._versions = [0]
         """After each count of entries, the number of the entry that first gave that layout."""
@@ -59,11 +64,27 @@ class Ledger:
                 self._play(entry)
             except (LookupError, TypeError, ValueError) as error:
                 raise Damaged(store.path, f"log entry {entry.number} makes no sense") from error
+        if not self._numbers_last:
+            # Older formats counted the pages afresh after each change. Their last count stands.
+            older = list(takewhile(lambda entry: "facts" not in entry.detail, entries))
+            count = sum("change" in entry.detail for entry in older)
+            self._apply(changes[:count])
+            self.numbers, self._numbers_last, changes = {}, len(older) < len(entries), changes[count:]
+            self._number(self.page_ids)
+        self._apply(changes)
+        return entries
+
+    def _apply(self, changes: list[Change]) -> None:
         if changes:
             self.stored = played(self.stored, changes)
             self.layout, self.page_ids = numbered(self.stored)
             self.next_page = max(self.next_page, *(int(c.after.pages.max(initial=0)) + 1 for c in changes))
-        return entries
+        for change in changes:
+            self._number(np.setdiff1d(change.after.pages, [UNPLACED]).tolist())
+
+    def _number(self, page_ids: list[int]) -> None:
+        for page_id in page_ids:
+            self.numbers.setdefault(page_id, len(self.numbers) + 1)
 
     def _play(self, entry: Entry) -> None:
         number, on = self.history.play(entry)
@@ -93,6 +114,14 @@ class Ledger:
     def decision_of(self, entry: Entry) -> Entry:
         """The entry itself, or the decision that it switches."""
         return self.history[entry.detail["target"]] if entry.action in SWITCHES else entry
+
+    def objects(self, check: Entry) -> bool:
+        """Whether a `check` entry calls a join false that the layout still has."""
+        if check.detail["answer"] != "false" or check.detail["drawn"] == "decoy":
+            return False
+        (join,), joins = read_joins(check.detail, self._record), self.stored.joins
+        rows = np.flatnonzero(np.isin(joins["a"], join[:2]) & np.isin(joins["b"], join[:2]))
+        return any(join_at(joins, row).same_as(join, self._record.pile) for row in rows.tolist())
 
     def change(self, entry: Entry) -> Change:
         return Change.read(change_of(self._record.store, entry))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from engine.case.store import Damaged, Store
+from engine.case.store import FIRST_SEALED_FORMAT, FORMAT, Damaged, Store
 
 Detail = dict[str, Any]
 
@@ -33,9 +33,19 @@ WORDING = {
     "move-batch": "move {fragment} to batch {batch}",
     "recut": "cut {replaced} again, as {made}",
     "details": "set the case's details: {said}",
+    "check": "check {a} {b} {side}: {answer}",
+    "transcribe": "transcribe the page of {fragment}",
+    "document": "make the document {name}: {said}",
+    "sign-off": "sign off a blind check: {said}",
+    "read": "read {what} by machine, in {language}",
+    "export": "export {what}",
+    "seal": "seal the facts that an earlier release left out of the chain",
+    "sign": "sign the log up to entry {through}, with the key {key}",
 }
 SWITCHES = ("undo", "redo", "revert", "restore")
 """Actions that put their `target` out of force, or back in force."""
+EVENTS = ("sign-off", "read", "export", "seal", "sign")
+"""Actions that record something done, and decide nothing. They cannot be undone."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,8 @@ class Entry:
     @property
     def summary(self) -> str:
         """What was done, in words. It holds users' text as they gave it."""
-        return WORDING[self.action].format_map(self.detail)
+        reason = f" (reason: {self.detail['reason']})" if self.detail.get("reason") else ""
+        return WORDING[self.action].format_map(self.detail) + reason
 
     @property
     def citation(self) -> str:
@@ -82,6 +93,20 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
 
 
+def facts_seal(store: Store, skipped: int | None = None, notes: int | None = None) -> Detail:
+    """What takes the skipped files and intake's notes into the chain: the first so many, or by default all.
+
+    Those lists grow, so `solve` seals them and each `add` seals them again. A case from before
+    `FIRST_SEALED_FORMAT` has them sealed by the next entry that it gains.
+    """
+    omissions, lines = store.fact("skipped")[:skipped], store.fact("notes")[:notes]
+    return {
+        "skipped": len(omissions),
+        "notes": len(lines),
+        "hash": seal(omissions, lines, store.fact("scale")),
+    }
+
+
 def append(
     store: Store,
     operator: str,
@@ -100,6 +125,9 @@ def append(
         store.db.execute("INSERT INTO changes VALUES (?, ?)", (count + 1, change))
     if store.has_fact("migration") and (migration := store.fact("migration"))["entries"] == count:
         detail = detail | {"migration": seal(migration)}  # the first entry since then takes it into the chain
+    if action == "add" or store.db.execute("PRAGMA user_version").fetchone()[0] < FIRST_SEALED_FORMAT:
+        detail = detail | {"facts": facts_seal(store)}
+        store.db.execute(f"PRAGMA user_version = {FORMAT}")
     row = count + 1, now(), operator, action, confidence, json.dumps(detail)
     head = seal(previous, *row)
     store.db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, head))
@@ -108,18 +136,27 @@ def append(
 
 
 def entries_after(store: Store, count: int) -> list[Entry]:
-    """The entries that follow the first `count`."""
+    """The entries that follow the first `count`, each checked against its hash."""
     with store.reading() as db:
         rows = db.execute("SELECT * FROM log WHERE number > ? ORDER BY number", (count,)).fetchall()
+        if not rows:
+            return []
+        before = db.execute("SELECT hash FROM log WHERE number = ?", (count,)).fetchone()
+        previous = before[0] if before else store.fact("anchor")
     entries = []
-    for expected, (number, time, operator, action, confidence, detail, sealed) in enumerate(rows, count + 1):
+    for expected, (*row, sealed) in enumerate(rows, count + 1):
+        number, time, operator, action, confidence, detail = row
+        if number != expected:
+            raise Damaged(store.path, f"log entry {expected} was removed")
+        if seal(previous, *row) != sealed:
+            raise Damaged(store.path, f"log entry {number} was altered")
         try:
-            entries.append(Entry(number, time, operator, action, confidence, json.loads(detail), sealed))
-            sound = number == expected and bool(entries[-1].summary)
-        except (KeyError, TypeError, ValueError):
-            sound = False
-        if not sound:
-            raise Damaged(store.path, f"log entry {expected} is missing or unreadable; run shredtui verify")
+            entry = Entry(number, time, operator, action, confidence, json.loads(detail), sealed)
+            _ = entry.summary
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise Damaged(store.path, f"log entry {number} is unreadable") from error
+        entries.append(entry)
+        previous = sealed
     return entries
 
 

@@ -19,6 +19,7 @@ from engine.model.packing import OnDemand, Packed, fragment_of, json_array, pack
 
 PICTURES_KEPT = 1024  # a few pages' worth, so that a page view never reads the file twice
 FIRST_LAYOUT = "lot/0/layout"
+WORDS = "words/"  # the blobs of `engine.reading.stored`
 FORMAT_1_FRAGMENT = ("origin", "outline", "picture", "mask", "to_picture", "bend", "rim")
 
 
@@ -137,7 +138,7 @@ class Record:
             for start, lot in zip(self.starts, self.lots, strict=False)
             for index, reason in lot.aside.items()
         }
-        self.scale: float = store.fact("scale")
+        self.scale: float = store.fact("scale") if self._old_first_lot else 1.0
         """Working pixels per unit of length in the log. It is 1 unless `add` changed a format-1 case's
         scale.
         """
@@ -157,9 +158,9 @@ class Record:
         pile = Pile(*(arrays[each.name] for each in fields(Pile)))
         names, reasons = about["names"], about["aside"]
         aside = {i: reasons[name] for i, name in enumerate(names) if name in reasons} if reasons else {}
-        # The hashes are ten times as long as the names and seldom wanted. Format 2 kept them together.
+        # The hashes are ten times as long as the names and seldom wanted.
         hashes = cache(lambda: self.blobs.arrays(f"lot/{number}/scans")["sha256"])
-        scans = about.get("scans") or OnDemand(lambda index: hashes()[index].decode(), len(names))
+        scans = OnDemand(lambda index: hashes()[index].decode(), len(names))
         return Lot(names, pile, about["kinds"], arrays["batches"], aside, scans)
 
     def fragment(self, index: int) -> Fragment:
@@ -216,11 +217,15 @@ class Record:
 
     def source(self, sha256: str) -> Source:
         """One input file, byte for byte."""
-        return Source(self.scan(sha256).path, sha256, self.blobs.read(f"scan/{sha256}"))
+        return self._source(self.scan(sha256))
 
     def sources(self) -> Iterator[Source]:
         """Every input file in turn, in the order of `scans`."""
-        return (Source(scan.path, scan.sha256, self.blobs.read(f"scan/{scan.sha256}")) for scan in self.scans)
+        return map(self._source, self.scans)
+
+    def _source(self, scan: Scan) -> Source:
+        data = self.blobs.read_by_hash("scan/", scan.sha256, f"scan {scan.path}")
+        return Source(scan.path, scan.sha256, data)
 
     @cached_property
     def _by_hash(self) -> dict[str, Scan]:

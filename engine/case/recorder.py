@@ -1,8 +1,8 @@
 """Writing to the log. Each entry is checked, given its edit and committed with it, in one transaction."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,8 @@ from engine.case.edits import perform, withdraw
 from engine.case.ledger import Ledger, Origin
 from engine.case.log import Detail, Entry
 from engine.case.record import FIRST_LAYOUT, Record, began_in_format_1
-from engine.case.store import Store
+from engine.case.store import Outdated, Store
+from engine.case.verify import check_record
 from engine.case.working import WorkingData
 from engine.editor.adoption import adopt
 from engine.editor.change import Change
@@ -25,6 +26,7 @@ from engine.editor.shapes import Shapes
 from engine.editor.workspace import Workspace
 from engine.errors import InputError
 from engine.model import Constraints, Layout
+from engine.work import Progress, silent
 
 Edit = Callable[[Workspace], None]
 RESCORING = ("reassemble", "move-batch", "add", "recut")  # actions after which the working data may differ
@@ -71,11 +73,15 @@ class Recorder:
             ledger.stored, self.shapes, ledger.rules, self.scorer_of, ledger.next_page, ledger.batch_of
         )
 
-    def check_writable(self) -> None:
+    def check_writable(self, progress: Progress = silent) -> None:
+        """An entry vouches for all that came before it, so a case that was altered takes none."""
         if self.store.read_only:
             locked = not os.access(self.record.path.parent, os.W_OK)
             why = "; its folder must be writable too, for the journal" if locked else ""
             raise InputError(f"{self.record.path}: the case is open read-only{why}")
+        if not self.store.checked:
+            check_record(self.store, progress)
+            self.store.checked = True
 
     def refusal(self, conflict: Conflict) -> Contradiction:
         return Contradiction(
@@ -128,13 +134,24 @@ class Recorder:
             self.store, self.operator, action, detail, confidence, change.text() if change else ""
         )
 
+    def attest(self, action: str, detail: Detail, blobs: Mapping[str, bytes] = {}) -> Entry:
+        """Log one of `log.EVENTS`, with any blobs that it seals. New scans in the case do not stop it."""
+        self.check_writable()
+        with self.store.lock:
+            with self.store.writing(lasting=True):
+                self.record.blobs.put_all(blobs.items())
+                (entry,) = log.entries_after(self.store, self.append(action, detail, None, None) - 1)
+            with suppress(Outdated):
+                self.refresh()
+        return entry
+
     def _dispute(self, refused: Contradiction, action: str, detail: Detail) -> Detail:
         """Contradicting oneself is a slip, and is only refused. Contradicting a colleague is evidence."""
         if refused.entry is None or refused.entry.operator == self.operator:
             raise refused
         return detail | {"target": refused.entry.number, "wanted": log.WORDING[action].format_map(detail)}
 
-    def switch(self, action: str, number: int | None = None) -> Entry:
+    def switch(self, action: str, number: int | None = None, reason: str = "") -> Entry:
         """Undo, redo or revert: put a decision out of force, or back in force."""
         self.check_writable()
         history = self.ledger.history
@@ -145,7 +162,7 @@ class Recorder:
                     number = (history.to_undo if action == "undo" else history.to_redo)(self.operator)
                 if number is None:
                     raise InputError(f"{self.operator} has nothing to {action}")
-                if not 1 <= number <= len(history.entries):
+                if not 1 <= number <= len(history.entries) or history[number].action in log.EVENTS:
                     raise InputError(f"{self.record.path}: log entry {number} is not a decision")
                 decision = self.ledger.decision_of(history[number])
                 on = decision.number not in history.in_force
@@ -153,6 +170,7 @@ class Recorder:
                     change, detail = self._switched(decision, on=on)
                 except Conflict as conflict:
                     raise self.refusal(conflict) from None
+                detail |= {"reason": reason} if reason else {}
                 number = self.append("restore" if on and action == "revert" else action, detail, None, change)
             self.refresh()
             return history[number]

@@ -1,7 +1,5 @@
 """Mending a badly cut fragment. New fragments take its place; it stays in the record, out of play."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from engine.case.log import Entry
@@ -20,22 +18,34 @@ EXAMPLES = 10  # other fragments of the batch, after which the new ones are trea
 
 def split(recorder: Recorder, fragment: int, line: Line | None, progress: Progress) -> Entry:
     from engine.intake.recut import split_piece  # most commands never need intake
+    from engine.intake.recut_backs import line_behind
 
+    record, back = recorder.record, int(recorder.record.pile.backs[fragment])
     (old,), kind, like = _originals(recorder, [fragment])
-    pieces = split_piece(
-        recorder.record.source(old.sha256), old, kind, recorder.record.names, line, like=like
-    )
-    return _replace(recorder, [fragment], pieces, progress)
+    fronts = split_piece(record.source(old.sha256), old, kind, record.names, line, like=like)
+    if back < 0:
+        return _replace(recorder, [fragment], fronts, [], progress)
+    other, taken = record.fragment(back), [*record.names, *(part.name for part in fronts)]
+    behind = line and line_behind(line, old, other)
+    backs = split_piece(record.source(other.sha256), other, kind, taken, behind, like=like)
+    return _replace(recorder, [fragment], fronts, backs, progress)
 
 
 def merge(recorder: Recorder, a: int, b: int, progress: Progress) -> Entry:
     from engine.intake.recut import merge_pieces
 
+    record, backs = recorder.record, recorder.record.pile.backs[[a, b]].tolist()
     (one, other), kind, like = _originals(recorder, [a, b])
-    piece = merge_pieces(
-        recorder.record.source(one.sha256), one, other, kind, recorder.record.names, like=like
-    )
-    return _replace(recorder, [a, b], [piece], progress)
+    if b in backs:
+        raise InputError(f"{one.name} and {other.name} are two faces of one piece")
+    front = merge_pieces(record.source(one.sha256), one, other, kind, record.names, like=like)
+    if max(backs) < 0:
+        return _replace(recorder, [a, b], [front], [], progress)
+    if min(backs) < 0:
+        raise InputError(f"only one of {one.name} and {other.name} has a back, which merging them would lose")
+    one, other = record.fragments(backs)
+    back = merge_pieces(record.source(one.sha256), one, other, kind, [*record.names, front.name], like=like)
+    return _replace(recorder, [a, b], [front], [back], progress)
 
 
 def _originals(recorder: Recorder, fragments: list[int]) -> tuple[list[Fragment], str, list[Fragment]]:
@@ -50,9 +60,18 @@ def _originals(recorder: Recorder, fragments: list[int]) -> tuple[list[Fragment]
     return list(record.fragments(fragments)), record.kinds[batch], list(record.fragments(others))
 
 
-def _replace(recorder: Recorder, old: list[int], new: Sequence[Fragment], progress: Progress) -> Entry:
-    record = recorder.record
-    lot = Lot.of(new, record.kinds, np.full(len(new), recorder.ledger.batch_of[old[0]]))
+def _replace(
+    recorder: Recorder, old: list[int], fronts: list[Fragment], backs: list[Fragment], progress: Progress
+) -> Entry:
+    """`backs` were cut from the other faces of the `old` fragments, if those have any."""
+    record, new, others = recorder.record, fronts, None
+    if backs:
+        from engine.intake.recut_backs import laid_behind
+
+        old = [*old, *record.pile.backs[old].tolist()]
+        new = [*fronts, *laid_behind(fronts, backs, *record.fragments([old[0], old[len(old) // 2]]))]
+        others = np.roll(np.arange(len(new), dtype=np.int32), len(fronts))
+    lot = Lot.of(new, record.kinds, np.full(len(new), recorder.ledger.batch_of[old[0]]), others)
     names = [record.names[fragment] for fragment in old]
     detail = {"replaces": names, "replaced": " and ".join(names), "made": " and ".join(lot.names)}
     return bring_in(recorder, lot, list(map(pack, new)), "recut", lambda _: detail, progress, old)

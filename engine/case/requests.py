@@ -4,10 +4,12 @@ fields.
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
+from engine.case.casework import Document, documents
+from engine.case.checking import Answer, Sample
 from engine.case.choices import Choices
 from engine.case.decisions import write_joins, write_pose
 from engine.case.log import Detail
@@ -16,9 +18,11 @@ from engine.case.store import Outdated
 from engine.errors import InputError
 from engine.model import Join, Pose, Side, join_at
 from engine.model.pose import wrap
+from engine.text import listed_pages
 
 LONGEST_NAME = 64
 LONGEST_NOTE = 10_000
+LONGEST_TRANSCRIPT = 50_000
 EDGES = {Side.RIGHT: "right", Side.BELOW: "bottom", Side.LEFT: "left", Side.ABOVE: "top"}
 DETAILS = ("case_number", "exhibit", "examiner", "organisation")
 
@@ -106,6 +110,39 @@ class Requests:
 
     def mark_done(self, page: int, *, done: bool) -> Request:
         return self._about_page(page, "page-done", state="done" if done else "not done")
+
+    def transcribe(self, page: int, text: str) -> Request:
+        if len(text) > LONGEST_TRANSCRIPT:
+            raise InputError(f"a transcript is at most {LONGEST_TRANSCRIPT:,} characters")
+        names = [self._record.names[fragment] for fragment in self._members(page)]
+        lines = "\n".join(line.rstrip() for line in text.splitlines()).strip("\n")
+        return self._about_page(page, "transcribe", text=lines, fragments=names)
+
+    def document(self, document: Document, was: str | None) -> Request:
+        name, pages, assignee = document.name.strip(), document.pages, document.assignee.strip()
+        tags = sorted({tag.strip().casefold() for tag in document.tags} - {""})
+        if not name or any(len(text) > LONGEST_NAME for text in (name, assignee, *tags)):
+            raise InputError(f"a document's name, tags and assignee are each 1 to {LONGEST_NAME} characters")
+        if len(set(pages)) < len(pages):
+            raise InputError("a page comes only once in a document")
+        if was not in (None, name) and name in (other.name for other in documents(self._ledger)):
+            raise InputError(f"another document is already named {name}")
+        for page in pages:
+            self._members(page)
+        page_ids = [self._ledger.page_ids[page] for page in pages]
+        said = [listed_pages([self._ledger.numbers[page_id] for page_id in page_ids])]
+        said += [f"tagged {', '.join(tags)}"] * bool(tags)
+        said += [f"for {assignee}"] * bool(assignee) + [f"was {was}"] * (was not in (None, name))
+        detail = {"name": name, "page_ids": page_ids, "tags": tags, "assignee": assignee}
+        return Request("document", detail | {"said": "; ".join(said)} | ({"was": was} if was else {}))
+
+    def check(self, sample: Sample, answer: Answer) -> Request:
+        if answer not in get_args(Answer):
+            raise InputError(f"a check is answered with true, false or cannot tell, not {answer}")
+        joins = write_joins([sample.join], self._record)
+        return Request(
+            "check", self._about_join(sample.join) | {"joins": joins, "drawn": sample.drawn, "answer": answer}
+        )
 
     def move_to_batch(self, fragment: int, batch: int) -> Request:
         if not 0 <= batch < len(self._record.kinds):

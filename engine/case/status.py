@@ -32,8 +32,15 @@ class Status(NamedTuple):
 
 
 def open_disputes(ledger: Ledger) -> list[Entry]:
+    """Refused answers whose obstacle still stands, and joins still made that a blind check called false."""
     history = ledger.history
-    return [entry for entry in history.standing("dispute") if entry.detail["target"] in history.in_force]
+    return [
+        entry
+        for entry in history.standing("dispute", "check")
+        if (
+            entry.detail["target"] in history.in_force if entry.action == "dispute" else ledger.objects(entry)
+        )
+    ]
 
 
 def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:

@@ -12,7 +12,8 @@ from typing import Any
 
 from engine.errors import InputError, StorageError
 
-FORMAT = 3
+FORMAT = 4
+FIRST_SEALED_FORMAT = 4  # earlier ones left some facts out of the chain; see `log.facts_seal`
 APPLICATION_ID = int.from_bytes(b"SHRD")
 MAGIC = b"SQLite format 3\0"
 BUSY_SECONDS = 60.0  # outlasts another operator's `add` on the largest case
@@ -28,21 +29,21 @@ CAUSES = {
 
 BLOBS = """CREATE TABLE {} (name TEXT NOT NULL, part INTEGER NOT NULL, sha256 TEXT NOT NULL,
     data BLOB NOT NULL, PRIMARY KEY (name, part))"""
-NEW_IN_FORMAT_2 = (
-    f"PRAGMA user_version = {FORMAT}",
+NEW_SINCE_FORMAT_1 = (
     "CREATE TABLE changes (number INTEGER PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE places (operator TEXT PRIMARY KEY, json TEXT NOT NULL)",
     BLOBS.format("working"),
 )
 SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     BLOBS.format("blobs"),
     """CREATE TABLE log (number INTEGER PRIMARY KEY, time TEXT NOT NULL, operator TEXT NOT NULL,
         action TEXT NOT NULL, confidence REAL, detail TEXT NOT NULL, hash TEXT NOT NULL)""",
     """CREATE TABLE claims (session TEXT PRIMARY KEY, operator TEXT NOT NULL, host TEXT NOT NULL,
         process INTEGER NOT NULL, a INTEGER NOT NULL, b INTEGER NOT NULL, expires REAL NOT NULL)""",
-    *NEW_IN_FORMAT_2,
+    *NEW_SINCE_FORMAT_1,
 )
 
 
@@ -78,6 +79,8 @@ class Store:
         self.edition: int | None = None
         """It rises whenever the case gains fragments or a new format, and open copies are then outdated."""
         self.format, self.read_only = FORMAT, False
+        self.checked = False
+        """Whether the whole record has been found intact since the file was opened."""
         with self.explained():
             self.db = sqlite3.connect(
                 path.absolute().as_uri() + "?mode=rw",
@@ -113,6 +116,8 @@ class Store:
                     f"{path}: case format {found} is newer than this shredtui reads (format {FORMAT}); "
                     "upgrade shredtui"
                 )
+            if found == 2:
+                raise InputError(f"{path}: case format 2 was never released, and is not read; solve it again")
             store.format, store.edition = found, store.fact("edition")
         return store
 
@@ -150,28 +155,10 @@ class Store:
                 self.db.rollback()
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self, *, lasting: bool = False) -> Iterator[sqlite3.Connection]:
         """All or nothing, with other writers shut out from the start."""
-        with self.reading("BEGIN" if self.read_only else "BEGIN IMMEDIATE") as db:
+        with self.reading("BEGIN" if self.read_only else "BEGIN IMMEDIATE", lasting=lasting) as db:
             yield db
-
-    def working_tables(self, *statements: str, schema: str = "main") -> str:
-        """Create tables for working data, and return the `{schema}` that their statements were given.
-
-        If the file is read-only and lacks them, or `schema` is "temp", they are made in memory.
-        """
-        with self.writing() as db:
-            try:
-                db.execute(f"PRAGMA query_only = {self.read_only and schema == 'main'}")
-                for statement in statements:
-                    db.execute(statement.replace("{schema}", schema))
-            except sqlite3.OperationalError:
-                if not self.read_only or schema == "temp":
-                    raise
-                return self.working_tables(*statements, schema="temp")
-            finally:
-                db.execute("PRAGMA query_only = False")
-        return schema
 
     @contextmanager
     def explained(self) -> Iterator[None]:

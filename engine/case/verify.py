@@ -1,23 +1,27 @@
 """Checking that a case file still holds what was written to it."""
 
 import hashlib
-import json
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.case import format1
+from engine.case import format1, signatures
 from engine.case.blobs import Blobs
-from engine.case.log import change_of, entries_after, seal
-from engine.case.record import Omission, Record, Scan, began_in_format_1, fields_of, lot_hash
-from engine.case.store import Damaged, Store
+from engine.case.log import Entry, change_of, entries_after, facts_seal, seal
+from engine.case.record import WORDS, Omission, Record, Scan, began_in_format_1, fields_of, lot_hash
+from engine.case.signatures import Signature, signatures_in
+from engine.case.store import FIRST_SEALED_FORMAT, Damaged, Store
 from engine.errors import InputError
 from engine.work import Progress, silent
 
 HASH = re.compile("[0-9a-fA-F]{64}")
 PICTURE = re.compile(r"(?:lot/(\d+)/)?fragment/(\d+)")
+UNREADABLE = "the case's own records are unreadable"
 
 
 class Verdict(NamedTuple):
@@ -27,6 +31,7 @@ class Verdict(NamedTuple):
     scans: int = 0
     head: str = ""
     """The chain's last hash. Written down elsewhere, it pins the whole record up to now."""
+    signatures: tuple[Signature, ...] = ()
 
 
 def anchor(store: Store) -> str:
@@ -40,97 +45,144 @@ def _scan(row: object) -> Scan:
     return Scan(**fields_of(row, Scan._fields))
 
 
-def verify(path: str | Path, *, head: str | None = None, progress: Progress = silent) -> Verdict:
-    """Check the scans, the chain, and all that it seals. `head` is a hash that the chain must pass
-    through.
+def verify(
+    path: str | Path,
+    *,
+    head: str | None = None,
+    signers: str | Path | None = None,
+    progress: Progress = silent,
+) -> Verdict:
+    """Check the scans, the chain, all that it seals, and its signatures.
+
+    `head` is a hash that the chain must pass through. `signers` is an allowed_signers file whose
+    principals are operators' names: the log must then be signed, and each key must be its operator's.
     """
     if head is not None and not HASH.fullmatch(head):
         raise InputError(f"a head is all 64 hexadecimal digits that verify printed, not '{head}'")
+    if signers is not None and not (Path(signers).is_file() and os.access(signers, os.R_OK)):
+        raise InputError(f"{signers}: not a file of allowed signers that can be read")
     try:
         with closing(Store.open(Path(path))) as store:
-            for check in (
-                _scans(store, progress),
-                _chain(store, head),
-                _blobs(store, progress),
-                _seals(store),
-            ):
-                for finding in check:
-                    return Verdict(finding)
-            count, last = store.fact("head")
-            return Verdict(None, count, len(store.fact("scans")), last)
+            entries = check_record(store, progress)
+            hashes = [store.fact("anchor"), *(entry.hash for entry in entries)]
+            if head is not None and head.lower() not in hashes:
+                return Verdict(
+                    f"the chain does not pass through {head}: it was rewritten, or this is another case"
+                )
+            check_signatures(store, entries, None if signers is None else Path(signers))
+            for name in Blobs(store, "working").altered(progress) if store.format > 1 else ():
+                return Verdict(f"the stored {name} was altered")
+            return Verdict(
+                None, len(entries), len(store.fact("scans")), hashes[-1], tuple(signatures_in(entries))
+            )
     except Damaged as error:
         return Verdict(error.cause)
-    except (LookupError, TypeError, ValueError):
-        return Verdict("the case's own records are unreadable")
 
 
-def _scans(store: Store, progress: Progress) -> Iterator[str]:
-    scans, blobs = [_scan(row) for row in store.fact("scans")], Blobs(store)
-    for done, scan in enumerate(scans, 1):
-        if not blobs.names(f"scan/{scan.sha256}"):
-            yield f"the stored scan {scan.path} is missing, or its hash was altered"
-        elif hashlib.sha256(blobs.read(f"scan/{scan.sha256}")).hexdigest() != scan.sha256:
-            yield f"the stored scan {scan.path} was altered"
-        progress("Checking scans", done, len(scans))
+def check_record(store: Store, progress: Progress = silent) -> list[Entry]:
+    """The log, once all the record is found to be as it was written. Otherwise raises `Damaged`."""
+    try:
+        with store.reading(lasting=True):  # so that a colleague's new scans do not stop it
+            if store.fact("anchor") != anchor(store):
+                raise Damaged(
+                    store.path, "the settings, the list of scans or the list of skipped files was altered"
+                )
+            entries = entries_after(store, 0)
+            named = _named_by_hash(store, entries)
+            for finding in chain(
+                _ends(store, entries), _facts(store, entries), _seals(store, entries), _names(store, named)
+            ):
+                raise Damaged(store.path, finding)
+        for name in Blobs(store).altered(progress):
+            raise Damaged(store.path, f"the stored {named.get(name) or _called(store, name)} was altered")
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise Damaged(store.path, UNREADABLE) from error
+    return entries
 
 
-def _chain(store: Store, head: str | None) -> Iterator[str]:
-    with store.reading() as db:
-        rows = db.execute("SELECT * FROM log ORDER BY number").fetchall()
-        hashes, (count, last) = [store.fact("anchor")], store.fact("head")
-    if hashes[0] != anchor(store):
-        yield "the settings, the list of scans or the list of skipped files was altered"
-    added: list[object] = []
-    for number, (*row, digest) in enumerate(rows, 1):
-        if row[0] != number:
-            yield f"log entry {number} was removed"
-        if seal(hashes[-1], *row) != digest:
-            yield f"log entry {number} was altered"
-        hashes.append(digest)
-        added += json.loads(row[5])["scans"] if row[3] == "add" else []
-    if len(rows) < count:
-        yield f"log entry {len(rows) + 1} was removed"
-    if (len(rows), hashes[-1]) != (count, last):
-        yield f"log entry {min(count + 1, len(rows))} is not the one that was written"
-    if added != [row for row in store.fact("scans") if _scan(row).batch > 0]:
+def check_signatures(store: Store, entries: list[Entry], signers: Path | None = None) -> None:
+    """Raises `Damaged` unless each signature is of the log as it stands."""
+    with store.reading(lasting=True):
+        hashes, found = [store.fact("anchor"), *(entry.hash for entry in entries)], signatures_in(entries)
+    if signers and not found:
+        raise Damaged(store.path, "the log has no signature: it was never signed, or it was rewritten")
+    for number, operator, through, key in found:
+        whose = f"the signature of {operator} in log entry {number}"
+        if through not in range(number):
+            raise Damaged(store.path, f"{whose} is of no earlier entry")
+        text = signatures.statement(hashes[0], through, hashes[through], operator)
+        signature = str(entries[number - 1].detail.get("signature"))
+        if not key or signatures.signing_key(text, signature) != key:
+            raise Damaged(store.path, f"{whose} does not fit the log: it was rewritten")
+        if signers and not signatures.is_allowed(text, signature, operator, signers):
+            raise Damaged(store.path, f"{whose} is by the key {key}, which {signers} does not give them")
+
+
+def _ends(store: Store, entries: list[Entry]) -> Iterator[str]:
+    """The head is kept apart from the log, so that entries cut off its end are missed."""
+    count, last = store.fact("head")
+    if len(entries) < count:
+        yield f"log entry {len(entries) + 1} was removed"
+    if (len(entries), entries[-1].hash if entries else store.fact("anchor")) != (count, last):
+        yield f"log entry {min(count + 1, len(entries))} is not the one that was written"
+
+
+def _facts(store: Store, entries: list[Entry]) -> Iterator[str]:
+    added = [row for entry in entries if entry.action == "add" for row in entry.detail["scans"]]
+    if added != [row for row in store.fact("scans") if _scan(row).batch != 0]:
         yield "the list of added scans was altered"
-    if head is not None and head.lower() not in hashes:
-        yield f"the chain does not pass through {head}: it was rewritten, or this is another case"
+    seals = [each["facts"] for each in (store.fact("made"), *(e.detail for e in entries)) if "facts" in each]
+    if seals or store.format >= FIRST_SEALED_FORMAT:
+        now = [facts_seal(store, each["skipped"], each["notes"]) for each in seals[:-1]]
+        if seals != [*now, facts_seal(store)]:
+            yield "the list of skipped files, the notes from reading the scans, or the scale was altered"
 
 
-def _blobs(store: Store, progress: Progress) -> Iterator[str]:
-    """Pictures, layouts and working data, each against the hash stored with it."""
-    tables = [Blobs(store), Blobs(store, "working")][: store.format]
-    named = [(blobs, name) for blobs in tables for name in blobs.names("") if not name.startswith("scan/")]
-    for done, (blobs, name) in enumerate(named, 1):
-        if not blobs.intact(name):
-            if picture := PICTURE.fullmatch(name):
-                record = Record(store)
-                name = f"picture of {record.names[record.starts[int(picture[1] or 0)] + int(picture[2])]}"
-            yield f"the stored {name} was altered"
-        progress("Checking pictures and layouts", done, len(named))
-
-
-def _seals(store: Store) -> Iterator[str]:
+def _seals(store: Store, entries: list[Entry]) -> Iterator[str]:
     """The fragments, the first layout and each change to it, against the hashes that the chain has."""
-    with store.reading():
-        entries = entries_after(store, 0)
-        sealed = {entry.detail.get("lot", 0): entry for entry in entries if "working_data" in entry.detail}
-        hashes = {0: store.fact("made")["working_data"]} | {
-            n: e.detail["working_data"] for n, e in sealed.items()
-        }
-        found = {lot: lot_hash(store, lot) for lot in range(1 if store.format == 1 else store.fact("lots"))}
-        found |= {0: format1.working_hash(store)} if began_in_format_1(store) else {}
-        migration = store.fact("migration") if store.has_fact("migration") else None
-        migrated = seal(Blobs(store).hashes(format1.LAYOUT))
+    sealed = {entry.detail.get("lot", 0): entry for entry in entries if "working_data" in entry.detail}
+    hashes = {0: store.fact("made")["working_data"]} | {
+        n: e.detail["working_data"] for n, e in sealed.items()
+    }
+    found = {lot: lot_hash(store, lot) for lot in range(1 if store.format == 1 else store.fact("lots"))}
+    found |= {0: format1.working_hash(store)} if began_in_format_1(store) else {}
     if found != hashes:
         yield "some of the fragments, or the first layout, were removed or replaced"
-    if migration:
-        following = entries[migration["entries"] : migration["entries"] + 1]
-        if migration["layout"] != migrated or any(
-            e.detail.get("migration") != seal(migration) for e in following
-        ):
+    if store.has_fact("migration"):
+        migration = store.fact("migration")
+        seals = {entry.detail["migration"] for entry in entries if "migration" in entry.detail}
+        expected = {seal(migration)} if len(entries) != migration["entries"] else set()
+        if migration["layout"] != seal(Blobs(store).hashes(format1.LAYOUT)) or seals != expected:
             yield "the layout that was carried over from format 1 was altered"
     for entry in entries:
         if "change" in entry.detail:
             change_of(store, entry)
+
+
+def _named_by_hash(store: Store, entries: list[Entry]) -> dict[str, str]:
+    """The blobs of scans and of words, each with what to call it."""
+    named = {f"scan/{scan.sha256}": f"scan {scan.path}" for scan in map(_scan, store.fact("scans"))}
+    for entry in entries:
+        for digest in entry.detail["readings"].values() if entry.action == "read" else ():
+            named[WORDS + digest] = f"text of log entry {entry.number}"
+    return named
+
+
+def _called(store: Store, name: str) -> str:
+    if not (picture := PICTURE.fullmatch(name)):
+        return name
+    record = Record(store)
+    return f"picture of {record.names[record.starts[int(picture[1] or 0)] + int(picture[2])]}"
+
+
+def _names(store: Store, named: dict[str, str]) -> Iterator[str]:
+    """The hash stored with a blob of one part must be its name. A longer one has to be read to tell."""
+    blobs, parts = Blobs(store), defaultdict(list)
+    for name, part, digest in (*blobs.hashes("scan/"), *blobs.hashes(WORDS)):
+        parts[name].append((part, digest))
+    for name, what in named.items():
+        digest = name.partition("/")[2]
+        if name not in parts:
+            yield f"the stored {what} is missing, or its hash was altered"
+        elif parts[name] != [(0, digest)] and hashlib.sha256(blobs.read(name)).hexdigest() != digest:
+            yield f"the stored {what} was altered"

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.case import casework
 from engine.case.choices import Choices
 from engine.case.log import Entry
 from engine.case.queue import Question, Queue
@@ -55,6 +56,18 @@ class View:
     @cached_property
     def done_pages(self) -> set[int]:
         return set(self._ledger.done_pages)
+
+    @cached_property
+    def page_numbers(self) -> list[int]:
+        return [self._ledger.numbers[page_id] for page_id in self._ledger.page_ids]
+
+    @cached_property
+    def transcripts(self) -> dict[int, list[casework.Transcript]]:
+        return casework.transcripts(self._ledger, self._recorder.record)
+
+    @cached_property
+    def documents(self) -> list[casework.Document]:
+        return casework.documents(self._ledger)
 
     def questions(self) -> Iterator[Question]:
         """The queue, less what decisions rule out and what colleagues are looking at."""

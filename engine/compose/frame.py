@@ -31,6 +31,10 @@ class Frame:
         width, height = np.ceil(self.extent * self.zoom - ROUNDING).astype(int).tolist()
         return width, height
 
+    def outline(self, fragment: int, pile: Pile) -> np.ndarray:
+        """(k, 2): a fragment's outline, in the page's pixels."""
+        return (self.poses[fragment].apply(pile.polygon(fragment)) - self.corner) * self.zoom
+
     def from_picture(self, fragment: Fragment, pose: Pose) -> np.ndarray:
         """(3, 3): from a fragment's working picture to the page."""
         width, height = fragment.size

@@ -12,6 +12,7 @@ from engine.model.tables import clusters_of, keys_of
 
 TOLERABLE_LOSS = 1.5  # errors that lifting pieces may be expected to add, before another way is looked for
 DOUBTFUL_CUT = 0.02  # the chance that all the joins across a cut are false, from which it is in doubt
+KEPT_CONTACT = 0.5  # of the edge that an accepted join's pieces share, which a nudge must leave in touch
 
 
 def obstacle(work: Workspace, join: Join) -> Conflict | None:
@@ -223,6 +224,7 @@ def nudged_joins(work: Workspace, fragment: int, move: Pose) -> np.ndarray:
 def nudge(work: Workspace, fragment: int, move: Pose) -> None:
     """Move one piece in its own frame. It keeps its neighbours."""
     rules, shapes, rows = work.rules, work.shapes, nudged_joins(work, fragment, move)
+    _check_still_touching(work, rows)
     others = work.cluster(fragment)
     others = others[others != fragment]
     relative = between(compose(work.poses[fragment], np.array(move)), work.poses[others])
@@ -233,6 +235,17 @@ def nudge(work: Workspace, fragment: int, move: Pose) -> None:
         if face >= 0 and work.pages[face] != UNPLACED:
             work.poses[face] = compose(work.poses[face], step)
     work.joins.put(work.both_faces(rows))
+
+
+def _check_still_touching(work: Workspace, rows: np.ndarray) -> None:
+    """An accepted join is compared with the pose that was accepted, so small nudges cannot add up."""
+    for join in (join_at(rows, row) for row in range(len(rows))):
+        for accepted, number in work.rules.accepted.get(join.a, ()):
+            if accepted.b == join.b:
+                a, b, poses = np.full(2, join.a), np.full(2, join.b), np.array([accepted.pose, join.pose])
+                then, now = work.shapes.contacts(a, b, poses, torn=join.side is Side.TEAR)["length"]
+                if now < KEPT_CONTACT * then or not work.shapes.agree(a[:1], b[:1], poses[:1], poses[1:])[0]:
+                    raise Conflict(f"that would part it from {work.rules.names[join.b]}", number)
 
 
 def turn_page(work: Workspace, fragment: int, turn: float) -> None:

@@ -51,7 +51,7 @@ def simulate_operator(
                     passed.add(frozenset(join[:2]))
             else:
                 break
-            review.measures.append(measure(copy.settle(), truth))
+            review.measures.append(measure(copy.layout, truth))
             progress("Correcting errors", max(review.errors) - review.errors[-1], max(review.errors))
     return review
 

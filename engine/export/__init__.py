@@ -2,5 +2,6 @@
 
 from engine.export.bundle import export_case
 from engine.export.document import layout_document
+from engine.export.verifying import verify_export
 
-__all__ = ["export_case", "layout_document"]
+__all__ = ["export_case", "layout_document", "verify_export"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engine.export.drawing import LABEL_HEIGHT, Colour, draw_label, draw_outline, flat, label
+from engine.export.drawing import LABEL_HEIGHT, Colour, draw_label, draw_outline, flat, label, label_place
 from engine.intake.decode import Unreadable, decode
 from engine.model import Fragment, Source
 
@@ -27,28 +27,34 @@ class Outlined(NamedTuple):
     warning: str
 
 
-def outlined_scans(source: Source, fragments: Iterable[Fragment]) -> Iterator[np.ndarray]:
-    """Each of a file's pictures that has several of these pieces, with every outline numbered."""
+def outlined_scans(source: Source, fragments: Iterable[Fragment]) -> Iterator[tuple[int, str, np.ndarray]]:
+    """Each of a file's pictures that has several of these pieces: its frame, its title, and the picture with
+    every outline numbered.
+    """
     frames = defaultdict(list)
     for fragment in fragments:
         frames[fragment.frame].append(Outlined(fragment.name, fragment.outline, fragment.warning))
     sheets = {frame: on for frame, on in frames.items() if not np.array_equal(on[0].outline, on[-1].outline)}
     with suppress(Unreadable):  # an older release may have let a damaged file into the case
         for scan in decode(source, sheets) if sheets else ():
-            yield _outlined(scan.on_white(), sheets[scan.frame])
+            title = min((piece.name for piece in sheets[scan.frame]), key=len).rpartition("-")[0]
+            yield scan.frame, title, _outlined(scan.on_white(), title, sheets[scan.frame])
 
 
-def _outlined(pixels: np.ndarray, fragments: Sequence[Outlined]) -> np.ndarray:
+def _outlined(pixels: np.ndarray, title: str, fragments: Sequence[Outlined]) -> np.ndarray:
     scale = 1 / np.ceil(max(pixels.shape) / SHEET_SIDE)
     sheet = _rgb(cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA))
     sheet = cv2.convertScaleAbs(sheet, alpha=0.6, beta=102)  # paler, so that marks show on any card
-    title = fragments[0].name.rpartition("-")[0]
     for fragment in fragments:
         draw_outline(sheet, fragment.outline * scale, _colour(fragment), 2)
     for fragment in fragments:
         number = fragment.name.removeprefix(f"{title}-")
-        draw_label(sheet, number + "!" * bool(fragment.warning), fragment.outline * scale, _colour(fragment))
-    draw_label(sheet, title, np.array([[0, 0], [200, 20]]), SOUND)
+        place = label_place(fragment.outline * scale)
+        draw_label(
+            sheet, number + "!" * bool(fragment.warning), place._replace(width=np.inf), _colour(fragment)
+        )
+    tag = label(title, SOUND)[: len(sheet), : sheet.shape[1]]
+    sheet[: len(tag), : tag.shape[1]] = tag
     return sheet
 
 

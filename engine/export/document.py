@@ -10,16 +10,28 @@ import numpy as np
 
 from engine.case import Case
 from engine.export.snapshot import Snapshot, take_snapshot
-from engine.model import UNPLACED
 from engine.text import printable
 
 FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts so
-CSV_COLUMNS = ("page", "a", "b", "side", "confidence", "status", "operator", "time", "decision", "review")
+CSV_COLUMNS = (
+    "page",
+    "a",
+    "b",
+    "side",
+    "confidence",
+    "status",
+    "operator",
+    "time",
+    "decision",
+    "review",
+    "also_by",
+)
 
 
 def layout_document(case: Case) -> dict[str, Any]:
     """What layout.json holds."""
+    case.refresh()
     return {"format": FORMAT} | {name: list(entries) for name, entries in _lists(take_snapshot(case)).items()}
 
 
@@ -40,7 +52,13 @@ def _lists(snapshot: Snapshot) -> dict[str, Iterator[dict[str, Any]]]:
         | ({"review": seam.review} if seam.accepted else {})
         for seam in snapshot.seams
     )
-    return {"fragments": (_fragment_entry(snapshot, index) for index in snapshot.shown), "joins": joins}
+    numbers = {page: number for number, page in snapshot.pages.items()}
+    documents = (
+        {"name": each.name, "pages": [numbers[page] for page in each.pages], "tags": list(each.tags)}
+        for each in snapshot.documents
+    )
+    fragments = (_fragment_entry(snapshot, index) for index in snapshot.shown)
+    return {"fragments": fragments, "joins": joins, "documents": documents}
 
 
 def write_joins(path: Path, snapshot: Snapshot) -> None:
@@ -49,18 +67,20 @@ def write_joins(path: Path, snapshot: Snapshot) -> None:
         writer.writerow(CSV_COLUMNS)
         for seam in snapshot.seams:
             entry = seam.accepted
-            by = (_cell(entry.operator), _cell(entry.time), entry.number) if entry else ("", "", "")
-            join = seam.page, _cell(seam.a), _cell(seam.b), seam.side
-            writer.writerow((*join, seam.confidence, seam.status, *by, seam.review))
+            by = (cell(entry.operator), cell(entry.time), entry.number) if entry else ("", "", "")
+            join = seam.page, cell(seam.a), cell(seam.b), seam.side
+            others = cell("; ".join(other.operator for other in seam.seconded))
+            writer.writerow((*join, seam.confidence, seam.status, *by, seam.review, others))
 
 
-def _cell(text: str) -> str:
+def cell(text: str) -> str:
+    """Text that a spreadsheet will show, and not run."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
 
 
 def _fragment_entry(snapshot: Snapshot, index: int) -> dict[str, Any]:
-    fragment, page = snapshot.fragments[index], int(snapshot.layout.pages[index])
+    fragment, page = snapshot.fragments[index], int(snapshot.numbers[index])
     entry = {
         "id": fragment.name,
         "source": fragment.path,
@@ -70,10 +90,10 @@ def _fragment_entry(snapshot: Snapshot, index: int) -> dict[str, Any]:
         "page": None,
         "matrix": None,
     }
-    if page != UNPLACED:
-        matrix = snapshot.frames[page + 1].from_source(fragment, snapshot.layout.pose(index))
+    if page:
+        matrix = snapshot.frames[page].from_source(fragment, snapshot.layout.pose(index))
         matrix[:, 2] = matrix[:, 2].round(3)  # poses are no finer
-        entry |= {"page": page + 1, "matrix": _numbers(matrix[:2], 6)}
+        entry |= {"page": page, "matrix": _numbers(matrix[:2], 6)}
     return entry
 
 

@@ -9,9 +9,9 @@ from PIL import Image
 
 from engine.compose import Canvas
 from engine.compose.patches import lightness
-from engine.export.drawing import Colour, draw_label, draw_outline
+from engine.export.drawing import Colour, draw_label, draw_outline, label_place
 from engine.export.gaps import Gap, Gaps
-from engine.export.snapshot import Seam
+from engine.export.seams import Seam
 from engine.model import Pile
 
 EDGE: Colour = (30, 100, 220)
@@ -24,8 +24,6 @@ GAP_COLOURS: dict[Gap, Colour] = {
     Gap.OUTSIDE: (205, 215, 225),
 }
 MARK_RADIUS = 7  # pixels
-STRIP = 8  # times as tall as wide
-NAME_ROOM = 240  # pixels at the top of a strip, where its name hides only the page's margin
 GREYS = 8  # enough to read by; with the marks' colours they fit a palette of 16, and so a small file
 PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *GAP_COLOURS.values()]
 PALETTE += [EDGE, EXAMINED, DOUBTFUL]
@@ -50,20 +48,14 @@ def marked(canvas: Canvas, gaps: Gaps, names: Sequence[str], pile: Pile, seams: 
     steps = np.minimum(cv2.convertScaleAbs(grey, alpha=(GREYS - 1) / white), GREYS - 1)
     named = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + gaps.at(size)), axis=0)
     in_colour = cv2.copyTo(small if small.ndim == 3 else cv2.merge([small] * 3), covered, named.copy())
-    outlines = {
-        index: (pose.apply(pile.polygon(index)) - frame.corner) * frame.zoom / shrink
-        for index, pose in frame.poses.items()
-    }
+    outlines = {index: frame.outline(index, pile) / shrink for index in frame.poses}
     for outline in outlines.values():
         draw_outline(in_colour, outline, EDGE)
         draw_outline(named, outline, EDGE)
     for index, outline in outlines.items():
-        low, high = outline.min(0), outline.max(0)
-        if high[1] - low[1] > STRIP * (high[0] - low[0]):
-            high[1] = min(high[1], low[1] + NAME_ROOM)
-        draw_label(named, names[index], np.array([low, high]), EDGE)
+        draw_label(named, names[index], label_place(outline, near_top=True), EDGE)
     for seam in seams:
-        if seam.accepted or seam.doubtful:
+        if seam.accepted or seam.doubtful or seam.disputed:
             at = _middle_of_seam(*(outlines[end] for end in seam.ends))
             _mark(in_colour, at, seam)
             _mark(named, at, seam)
@@ -71,7 +63,7 @@ def marked(canvas: Canvas, gaps: Gaps, names: Sequence[str], pile: Pile, seams: 
 
 
 def _mark(page: np.ndarray, at: tuple[int, int], seam: Seam) -> None:
-    if seam.doubtful:
+    if seam.doubtful or seam.disputed:
         cv2.drawMarker(page, at, DOUBTFUL, cv2.MARKER_TILTED_CROSS, 2 * MARK_RADIUS, 3)
     if seam.accepted:
         cv2.circle(page, at, MARK_RADIUS - 1, EXAMINED, cv2.FILLED if seam.review == "examined" else 2)

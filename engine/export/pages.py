@@ -9,15 +9,17 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from engine.case import Case
+from engine.case import Case, Transcript
 from engine.compose import Canvas, Frame, Gathered, gathered
 from engine.compose.size import Resolution, resolution_of
+from engine.export.drawing import with_scale_bar
 from engine.export.gaps import Gap, gaps_of, painted
 from engine.export.marks import marked
-from engine.export.snapshot import Seam, Snapshot
+from engine.export.seams import Seam
+from engine.export.snapshot import Snapshot
 from engine.model import UNPLACED
-from engine.reading import Word, as_lines, page_words, unread_pages
-from engine.text import printable
+from engine.reading import Word, as_lines, language_name, page_languages, page_words
+from engine.text import printable, readable
 from engine.work import LastReport, Progress
 from engine.workers.pool import in_order, threads
 
@@ -25,8 +27,10 @@ PNG_EFFORT = 3  # of zlib's 9; more takes twice as long to save a twentieth
 LOSSLESS_BYTES = 1_000_000  # a page whose PNG is larger goes into the PDF as JPEG
 JPEG_QUALITY, PREVIEW_QUALITY = 75, 55
 TEXT_HEADING = (
-    "[Machine-read text of reconstructed page {}. It may be wrong or incomplete: check the picture.]"
+    "[Machine-read text of reconstructed page {}, read as {}."
+    " It may be wrong or incomplete: check the picture.]"
 )
+PALE_DPI, PALE_INK = 100, 0.4  # enough to know a piece by, and to leave its number clear
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,12 @@ class ExportedPage:
     number: int
     name: str
     """What an operator called it, if anything."""
+    document: str
+    """The name of the document that it belongs to, if any."""
+    language: str | None
+    """In which it was read by machine, if it was."""
+    scale_bar: int
+    """The length of the bar under its preview, in mm."""
     frame: Frame
     resolution: Resolution
     seams: list[Seam]
@@ -48,18 +58,19 @@ class ExportedPage:
     """The export's. The page's words and its preview wait there, so that they take no memory."""
 
     @property
-    def read(self) -> bool:
-        return _waiting(self.folder, self.number, "json").exists()
-
-    @property
     def words(self) -> list[Word]:
-        rows = json.loads(_waiting(self.folder, self.number, "json").read_bytes()) if self.read else []
+        rows = json.loads(_waiting(self.folder, self.number, "json").read_bytes()) if self.language else []
         return [Word(*row) for row in rows]
 
     @property
     def preview(self) -> bytes:
         """The marked page without names, as JPEG."""
         return _waiting(self.folder, self.number, "preview").read_bytes()
+
+    @property
+    def pale(self) -> Path:
+        """A faint JPEG of the page, to lay the real pieces on."""
+        return _waiting(self.folder, self.number, "pale.jpg")
 
     @property
     def title(self) -> str:
@@ -71,23 +82,47 @@ def _waiting(folder: Path, number: int, ending: str) -> Path:
     return folder / "waiting" / f"{number}.{ending}"
 
 
-def write_texts(case: Case, snapshot: Snapshot, folder: Path) -> int:
-    """Write the text of the pages that have been read, and say how many have not. Call it first."""
+def write_texts(case: Case, snapshot: Snapshot, folder: Path) -> dict[int, str | None]:
+    """Write the pages' machine-read text and their transcripts. Call it first.
+
+    Returns the language in which each page was read, if it was, by the page's number.
+    """
     (folder / "waiting").mkdir()
-    unread = set(unread_pages(case, (number - 1 for number in snapshot.frames)))
-    for number in (number for number in snapshot.frames if number - 1 not in unread):
-        words = page_words(case, number - 1)
-        lines = [TEXT_HEADING.format(number), "", *map(printable, as_lines(words)), ""]
-        (folder / f"page-{number:03}.txt").write_bytes("\n".join(lines).encode())
-        _waiting(folder, number, "json").write_text(json.dumps(words), encoding="utf-8")
-    return len(unread)
+    languages = page_languages(case, snapshot.pages.values())
+    for number, page in snapshot.pages.items():
+        if language := languages[page]:
+            words = page_words(case, page)
+            lines = [
+                TEXT_HEADING.format(number, language_name(language)),
+                "",
+                *map(readable, as_lines(words)),
+                "",
+            ]
+            (folder / f"page-{number:03}.txt").write_bytes("\n".join(lines).encode())
+            _waiting(folder, number, "json").write_text(json.dumps(words), encoding="utf-8")
+        if transcripts := snapshot.transcripts[number]:
+            text = "\n".join(_transcript(number, transcript) for transcript in transcripts)
+            (folder / f"transcript-{number:03}.txt").write_bytes(text.encode())
+    return {number: languages[page] for number, page in snapshot.pages.items()}
 
 
-def write_pages(case: Case, snapshot: Snapshot, folder: Path, progress: Progress) -> list[ExportedPage]:
+def _transcript(number: int, transcript: Transcript) -> str:
+    entry = transcript.entry
+    changed = " The page has changed since." * (transcript.gained_pieces or transcript.lost_pieces)
+    heading = (
+        f"[A person's reading of reconstructed page {number}, by {printable(entry.operator)}"
+        f" (log entry {entry.number}). Square brackets mark what they doubted.{changed}]"
+    )
+    return "\n".join([heading, "", *map(readable, transcript.text.expandtabs().split("\n")), ""])
+
+
+def write_pages(
+    case: Case, snapshot: Snapshot, languages: dict[int, str | None], folder: Path, progress: Progress
+) -> list[ExportedPage]:
     seams = defaultdict(list)
     for seam in snapshot.seams:
         seams[seam.page].append(seam)
-    names = {number: case.page_name(number - 1) for number in snapshot.frames}
+    documents = {page: document.name for document in snapshot.documents for page in document.pages}
     loose_blank = case.pile.blank & (snapshot.layout.pages == UNPLACED)
     loose_blank[list(snapshot.aside | case.retired)] = False
     blank_area = float(case.pile.sizes[loose_blank].prod(1).sum())
@@ -104,10 +139,18 @@ def write_pages(case: Case, snapshot: Snapshot, folder: Path, progress: Progress
             picture.save(for_pdf, quality=JPEG_QUALITY, optimize=True)
         marked_dpi = resolution.dpi * named.width / picture.width
         named.save(folder / f"marked-{number:03}.png", dpi=(marked_dpi,) * 2, compress_level=PNG_EFFORT)
-        _waiting(folder, number, "preview").write_bytes(jpeg(in_colour, PREVIEW_QUALITY))
+        preview, bar = with_scale_bar(in_colour, marked_dpi, assumed=resolution.basis != "tagged")
+        _waiting(folder, number, "preview").write_bytes(jpeg(preview, PREVIEW_QUALITY))
+        pale = picture.reduce(max(1, round(resolution.dpi / PALE_DPI))).convert("L")
+        pale.point(lambda grey: 255 - PALE_INK * (255 - grey)).save(
+            _waiting(folder, number, "pale.jpg"), quality=PREVIEW_QUALITY
+        )
         return ExportedPage(
             number,
-            names[number],
+            snapshot.names[number],
+            documents.get(snapshot.pages[number], ""),
+            languages[number],
+            bar,
             canvas.frame,
             resolution,
             seams[number],

@@ -1,103 +1,90 @@
 """pages.pdf: each page at the paper's size, with a caption in a margin below and invisible words on top."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, groupby
 from pathlib import Path
+from typing import NamedTuple
 
-from reportlab import rl_config
 from reportlab.lib.units import inch, mm
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfbase.pdfmetrics import registerFont
-from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from engine.export.lettering import PRINT_FONT, hide, print_line, unbroken
 from engine.export.pages import ExportedPage
 from engine.text import printable
 from engine.version import VERSION
-
-rl_config.useA85 = False  # it would make every picture a quarter larger
 
 VOLUME_BYTES = 200_000_000  # of pictures in one file, which is put together in memory
 MARGIN = 10 * mm
 NARROWEST = 70 * mm  # a scrap gets a wider sheet, to have room for its caption
 LONGEST_SIDE = 14_400 - MARGIN  # points; readers refuse a larger page
 CAPTION_SIZE = 8  # points
-INVISIBLE = 3  # PDF's text rendering mode
-STAND_IN = ord("n")  # readers skip a glyph that has no outline
-CAPTION_FONT = TTFont("Caption", "Vera.ttf")
-WORD_FONT = TTFont("Words", "VeraBd.ttf")  # another face, or reportlab would merge the two: see `_writable`
-registerFont(CAPTION_FONT)
-registerFont(WORD_FONT)
 
 
-def write_pdf(folder: Path, pages: Sequence[ExportedPage], *, title: str, exhibit: str, author: str) -> None:
-    """pages.pdf, and for a very large case pages-2.pdf and so on. `exhibit` starts each page's caption."""
+class Imprint(NamedTuple):
+    exhibit: str
+    """What the case is called on paper. It starts each page's caption."""
+    author: str
+
+
+def write_pdf(folder: Path, pages: Sequence[ExportedPage], imprint: Imprint) -> None:
+    """pages.pdf, and for a very large case pages-2.pdf and so on."""
     starts = accumulate((page.for_pdf.stat().st_size for page in pages), initial=0)
     volumes = groupby(zip(pages, starts, strict=False), lambda each: each[1] // VOLUME_BYTES)
     for number, (_, volume) in enumerate(volumes, 1):
         path = folder / ("pages.pdf" if number == 1 else f"pages-{number}.pdf")
-        _write_volume(path, [page for page, _ in volume], title, exhibit, author)
+        with new_pdf(path, "reconstructed pages", imprint) as pdf:
+            pdf.setSubject("Reconstructed from pieces. The hidden text is machine-read, and may be wrong.")
+            for document, own in groupby((page for page, _ in volume), lambda page: page.document):
+                for place, page in enumerate(own):
+                    _write_page(pdf, page, imprint)
+                    if document and not place:
+                        bookmark(pdf, f"document-{page.number}", document)
+                    bookmark(pdf, f"page-{page.number}", page.title, level=int(bool(document)))
+                    pdf.showPage()
 
 
-def _write_volume(path: Path, pages: Sequence[ExportedPage], title: str, exhibit: str, author: str) -> None:
-    pdf = Canvas(str(path), pageCompression=True, initialFontName=CAPTION_FONT.fontName)
-    pdf.setTitle(printable(title))
-    pdf.setAuthor(printable(author))
-    pdf.setSubject("Reconstructed from pieces. The hidden text is machine-read, and may be wrong.")
+@contextmanager
+def new_pdf(path: Path, what: str, imprint: Imprint) -> Iterator[Canvas]:
+    pdf = Canvas(str(path), pageCompression=True, initialFontName=PRINT_FONT.fontName)
+    pdf.setTitle(printable(f"{imprint.exhibit}: {what}"))
+    pdf.setAuthor(printable(imprint.author))
     pdf.setCreator(f"shredtui {VERSION}")
     pdf.showOutline()
-    for page in pages:
-        points = min(inch / page.resolution.dpi, LONGEST_SIDE / max(page.frame.size))
-        width, height = (side * points for side in page.frame.size)
-        pdf.setPageSize((max(width, NARROWEST), height + MARGIN))
-        picture = str(page.for_pdf) if page.for_pdf.suffix == ".jpg" else ImageReader(page.for_pdf)
-        pdf.drawImage(picture, 0, MARGIN, width, height)
-        _hide_words(pdf, page, points, top=height + MARGIN)
-        _caption(pdf, exhibit, f"Page {page.number} (reconstructed)", max(width, NARROWEST))
-        pdf.bookmarkPage(f"page-{page.number}")
-        pdf.addOutlineEntry(printable(page.title), f"page-{page.number}")
-        pdf.showPage()
+    yield pdf
     pdf.save()
 
 
-def _hide_words(pdf: Canvas, page: ExportedPage, points: float, top: float) -> None:
-    """Each word is stretched over its box. `points` is the size of a pixel."""
-    face, frame = WORD_FONT.face, page.frame
-    pdf.saveState()
-    text = pdf.beginText()
-    text.setTextRenderMode(INVISIBLE)
-    for word in page.words:
-        (left, upper), (right, lower) = ((at - frame.corner) * frame.zoom * points for at in word.corners)
-        letters = _writable(word.text)
-        size = max(1.0, (lower - upper) * 1000 / (face.ascent - face.descent))
-        text.setFont(WORD_FONT.fontName, size)
-        text.setHorizScale(100 * max(1.0, right - left) / max(0.1, WORD_FONT.stringWidth(letters, size)))
-        text.setTextOrigin(left, top - lower - size * face.descent / 1000)
-        text.textOut(letters + " ")
-    pdf.drawText(text)
-    pdf.restoreState()
+def bookmark(pdf: Canvas, key: str, title: str, level: int = 0) -> None:
+    pdf.bookmarkPage(key)
+    pdf.addOutlineEntry(printable(title), key, level)
 
 
-def _writable(word: str) -> str:
-    """The word as the font must be given it. It is never drawn, so any glyph stands for a letter it lacks."""
-    letters = "".join(c if ord(c) <= 0xFFFF else "\ufffd" for c in printable(word))
-    face = WORD_FONT.face
-    for code in map(ord, letters):
-        face.charToGlyph.setdefault(code, face.charToGlyph[STAND_IN])
-        face.charWidths.setdefault(code, face.charWidths[STAND_IN])
-    right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in letters)
-    return letters[::-1] if right_to_left else letters  # PDF holds text in the order that it lies in
-
-
-def _caption(pdf: Canvas, exhibit: str, page: str, width: float) -> None:
-    known = CAPTION_FONT.face.charToGlyph
-    exhibit = "".join(
-        c if ord(c) in known else c.encode("unicode_escape").decode() for c in printable(exhibit)
+def start_sheet(pdf: Canvas, page: ExportedPage, picture: Path, caption: str, imprint: Imprint) -> float:
+    """Put the page's picture at true size above a margin. Returns a pixel's size in points."""
+    points = min(inch / page.resolution.dpi, LONGEST_SIDE / max(page.frame.size))
+    width, height = (side * points for side in page.frame.size)
+    sheet = max(width, NARROWEST)
+    pdf.setPageSize((sheet, height + MARGIN))
+    pdf.drawImage(
+        str(picture) if picture.suffix == ".jpg" else ImageReader(picture), 0, MARGIN, width, height
     )
-    needed = CAPTION_FONT.stringWidth(f"{exhibit}    {page}", CAPTION_SIZE)
-    pdf.setFont(CAPTION_FONT.fontName, CAPTION_SIZE * min(1, (width - MARGIN) / needed))
     pdf.setLineWidth(0.4)
-    pdf.line(0, MARGIN - 0.5 * mm, width, MARGIN - 0.5 * mm)
-    pdf.drawString(MARGIN / 2, 0.4 * MARGIN, exhibit)
-    pdf.drawRightString(width - MARGIN / 2, 0.4 * MARGIN, page)
+    pdf.line(0, MARGIN - 0.5 * mm, sheet, MARGIN - 0.5 * mm)
+    pdf.setFont(PRINT_FONT.fontName, CAPTION_SIZE)
+    pdf.drawRightString(sheet - MARGIN / 2, 0.4 * MARGIN, caption)
+    room = sheet - 1.4 * MARGIN - PRINT_FONT.stringWidth(caption, CAPTION_SIZE)
+    print_line(pdf, imprint.exhibit, MARGIN / 2, 0.4 * MARGIN, CAPTION_SIZE, room)
+    return points
+
+
+def _write_page(pdf: Canvas, page: ExportedPage, imprint: Imprint) -> None:
+    points, frame = (
+        start_sheet(pdf, page, page.for_pdf, f"Page {page.number} (reconstructed)", imprint),
+        page.frame,
+    )
+    top = frame.size[1] * points + MARGIN
+    for word in unbroken(page.words):
+        (left, upper), (right, lower) = ((at - frame.corner) * frame.zoom * points for at in word.corners)
+        hide(pdf, word.text, left, top - lower, right - left, lower - upper)

@@ -14,19 +14,27 @@ import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from engine.case import DOUBTFUL_BELOW, Case
-from engine.case.log import now
+from engine.case import DOUBTFUL_BELOW, Case, Entry, Scan, checking
+from engine.case.decisions import faces_of
+from engine.case.log import EVENTS, now
+from engine.case.signatures import signatures_in
 from engine.export import marks
 from engine.export.pages import ExportedPage, jpeg
-from engine.export.snapshot import Seam, Snapshot
+from engine.export.review import check_of, disagreements
+from engine.export.seams import Seam
+from engine.export.snapshot import Snapshot
+from engine.intake.decode import cautions
+from engine.intake.files import MAY_BE_EVIDENCE
 from engine.model import Fragment
-from engine.text import counted, printable
+from engine.reading.tesseract import language_name
+from engine.text import counted, listed_pages, printable
 from engine.version import VERSION
 
 MOST_PICTURED = 400  # unplaced pieces, the largest first; the contact sheets show every piece
 MOST_LISTED = 200  # doubtful joins; joins.csv has every join
 THUMBNAIL_PIXELS, THUMBNAIL_SIDE = 40_000, 800
 THUMBNAIL_GROUND = 205
+LOST, BLANK, BY_PEOPLE = "no believable place", "blank", "set aside by a person"
 
 
 class Tally(NamedTuple):
@@ -41,7 +49,19 @@ class Tally(NamedTuple):
 class Unplaced(NamedTuple):
     name: str
     why: str
+    aside: bool
     picture: bytes | None
+
+
+class Pieces(NamedTuple):
+    """Counts of the pieces that the export tells of. All after `placed` are of those without a place."""
+
+    all: int
+    placed: int
+    lost: int
+    blank: int
+    aside_by_people: int
+    aside_by_intake: int
 
 
 def exhibit_of(case: Case) -> str:
@@ -56,49 +76,89 @@ def percent(confidence: float) -> str:
     return "under 1%" if whole < 1 else "over 99%" if confidence > 0.99 else f"{whole}%"
 
 
+def rate(sample: checking.Tally) -> str:
+    """The share that is false, with its interval, whose ends are rounded outwards."""
+    low, high = sample.interval
+    ends = f"{math.floor(1000 * low) / 10:g}% to {math.ceil(1000 * high) / 10:g}%"
+    return f"{sample.false / sample.judged:.1%} ({checking.COVERAGE:.0%} confidence interval: {ends})"
+
+
 def write_report(
     path: Path,
     case: Case,
     snapshot: Snapshot,
+    log: Sequence[Entry],
     pages: Sequence[ExportedPage],
     warned: Sequence[tuple[str, str]],
 ) -> None:
-    """`warned` are the names of the pieces that intake warned of, each with the warning."""
-    doubtful = sorted((seam for seam in snapshot.seams if seam.doubtful), key=lambda seam: seam.confidence)
-    hashes = set(case.record.scan_of[snapshot.shown].tolist()) if snapshot.extract else None
-    notes = defaultdict(list)
-    for entry, in_force in snapshot.log:
-        if in_force and entry.action == "note":
-            about = [snapshot.layout.pages[case.index(name)] + 1 for name in entry.detail["fragments"]]
-            for number in set(about) or {None}:
+    """`log` has the entries that may be shown, and `warned` the names of the pieces that intake warned of,
+    each with the warning.
+    """
+    seams, extract = snapshot.seams, snapshot.extract
+    doubtful = sorted((seam for seam in seams if seam.doubtful), key=lambda seam: seam.confidence)
+    hashes = set(case.record.scan_of[snapshot.shown].tolist()) if extract else None
+    scans = [scan for scan in case.scans if hashes is None or scan.sha256 in hashes]
+    notes, in_bulk = defaultdict(list), defaultdict(list)
+    for entry in log:
+        if entry.action == "note" and entry.number in snapshot.in_force:
+            about = {int(snapshot.numbers[case.index(name)]) for name in entry.detail["fragments"]}
+            for number in about or [None]:
                 notes[number].append(entry)
-    kinds = {batch.kind for batch in case.batches if batch.size}
-    rates = json.loads(files("engine.export").joinpath("error_rates.json").read_bytes())
-    template = _templates().get_template("report.html")
-    text = template.generate(
-        case=case,
-        exhibit=exhibit_of(case),
-        version=VERSION,
-        now=now(),
-        status=snapshot.status,
-        poor=snapshot.poor,
-        extract=snapshot.extract,
-        pages=pages,
-        seams=snapshot.seams,
-        notes=notes,
-        doubtful=doubtful[:MOST_LISTED],
-        doubtful_below=DOUBTFUL_BELOW,
-        in_bulk=Counter(
-            seam.accepted.number for seam in snapshot.seams if seam.review == "bulk" and seam.accepted
-        ),
-        reviewers=sorted({seam.accepted.operator for seam in snapshot.seams if seam.accepted}),
-        unplaced=_unplaced(case, snapshot),
-        warned=warned,
-        log=snapshot.log,
-        scans=[scan for scan in case.scans if hashes is None or scan.sha256 in hashes],
-        kinds=sorted(kinds),
-        rates=rates,
-        marks=marks,
+    for seam in seams:
+        if seam.accepted and seam.review == "bulk":
+            in_bulk[seam.accepted.number].append(seam.accepted)
+    signatures = signatures_in(snapshot.log)
+    covered = max((signature.through for signature in signatures), default=0)
+    unsigned = [entry for entry in snapshot.log[covered:] if entry.action != "sign"]
+    unplaced = _unplaced(case, snapshot)
+    text = (
+        _templates()
+        .get_template("report.html")
+        .generate(
+            case=case,
+            exhibit=exhibit_of(case),
+            version=VERSION,
+            now=now(),
+            extract=extract,
+            # What was received
+            scans=scans,
+            skipped=[] if extract else case.skipped,
+            may_be_evidence=MAY_BE_EVIDENCE,
+            intake_notes=[] if extract else case.intake_notes,
+            cautions=_cautions(case, scans),
+            custody={n: own for n, own in case.custody.items() if n in {scan.batch for scan in scans}},
+            kinds=sorted({case.record.kinds[batch] for batch in case.batch_of[snapshot.shown].tolist()}),
+            pieces=_counted(snapshot, unplaced),
+            unplaced=unplaced,
+            warned=warned,
+            # What was rebuilt
+            pages=pages,
+            documents=snapshot.documents,
+            transcripts=snapshot.transcripts,
+            notes=notes,
+            marks=marks,
+            # How sure that is
+            seams=seams,
+            doubtful=doubtful[:MOST_LISTED],
+            doubtful_below=DOUBTFUL_BELOW,
+            in_bulk=in_bulk,
+            expected_errors=snapshot.expected_errors,
+            open_questions=snapshot.status.doubtful,
+            poor=snapshot.poor,
+            rates=json.loads(files("engine.export").joinpath("error_rates.json").read_bytes()),
+            # Who vouches for it
+            reviewers=sorted({seam.accepted.operator for seam in seams if seam.accepted}),
+            seconders=sorted({entry.operator for seam in seams for entry in seam.seconded}),
+            check=check_of(snapshot),
+            disputes={entry.number for entry in snapshot.disputes} & {entry.number for entry in log},
+            disagreements=disagreements(snapshot, log),
+            log=log,
+            in_force=snapshot.in_force,
+            last=snapshot.log[-1] if snapshot.log else None,
+            signatures=signatures,
+            unsigned=unsigned,
+            unsigned_decisions=sum(entry.action not in EVENTS for entry in unsigned),
+        )
     )
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(text)
@@ -115,6 +175,9 @@ def _templates() -> Environment:
     environment.filters.update(
         counted=counted,
         percent=percent,
+        rate=rate,
+        listed_pages=listed_pages,
+        language=language_name,
         tally=_tally,
         thousands="{:,}".format,
         base64=lambda data: Markup(base64.b64encode(data).decode()),
@@ -142,13 +205,32 @@ def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
     pictured = set(
         sorted(inked, key=lambda index: -math.prod(case.pile.sizes[index].tolist()))[:MOST_PICTURED]
     )
+    by_people = faces_of((case.index(e.detail["fragment"]) for e in snapshot.standing("aside")), case.pile)
     rows = []
     for index in loose:
-        blank = case.pile.blank[index]
-        why = "set aside" if index in snapshot.aside else "blank" if blank else "no believable place"
+        why = BLANK if case.pile.blank[index] else LOST
+        if index in snapshot.aside:
+            reasons = case.record.aside
+            cause = reasons.get(index) or reasons.get(case.pile.backs[index])
+            why = BY_PEOPLE if index in by_people else f"set aside by the program: {cause}"
         picture = _thumbnail(case.fragment(index)) if index in pictured else None
-        rows.append(Unplaced(case.names[index], why, picture))
+        rows.append(Unplaced(case.names[index], why, index in snapshot.aside, picture))
     return sorted(rows, key=lambda row: row.name)
+
+
+def _counted(snapshot: Snapshot, unplaced: Sequence[Unplaced]) -> Pieces:
+    whys, count = Counter(row.why for row in unplaced), len(snapshot.shown)
+    by_intake = sum(row.aside for row in unplaced) - whys[BY_PEOPLE]
+    return Pieces(count, count - len(unplaced), whys[LOST], whys[BLANK], whys[BY_PEOPLE], by_intake)
+
+
+def _cautions(case: Case, scans: Sequence[Scan]) -> dict[str, list[str]]:
+    """What a reader must know about how the scans were saved, each with the files that it is true of."""
+    found = defaultdict(list)
+    for scan in scans:
+        for caution in cautions(case.source(scan.sha256)):
+            found[caution].append(scan.path)
+    return found
 
 
 def _thumbnail(fragment: Fragment) -> bytes:

@@ -9,25 +9,27 @@ from io import BytesIO
 
 import cv2
 import numpy as np
+import pi_heif
 import simplejpeg
 from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
+from engine.intake.colour import in_srgb
 from engine.intake.depth import eight_bits
 from engine.intake.limits import MAX_PIXELS, check_fragments, check_pixels
 from engine.intake.tiff import tiff_pages
-from engine.intake.unreadable import DAMAGE, Unreadable, check_jpeg
+from engine.intake.unreadable import DAMAGE, START_OF_IMAGE, Unreadable, check_jpeg, check_png
 from engine.model import Source
 from engine.text import printable
 
-__all__ = ["Scan", "Unreadable", "decode", "is_pdf"]
+__all__ = ["Scan", "Unreadable", "cautions", "decode", "is_pdf"]
 
 # Pillow's own limit would refuse A4 at 1200 dpi; `check_pixels` guards every frame instead.
 Image.MAX_IMAGE_PIXELS = None
 # Scanners write sloppy metadata. Damage to the pixels raises an error; these warnings are only noise.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
-FORMATS = ("BMP", "PNG", "JPEG", "WEBP", "GIF", "PPM", "JPEG2000", "DIB", "AVIF")
-START_OF_JPEG = b"\xff\xd8"
+FORMATS = ("BMP", "PNG", "JPEG", "WEBP", "GIF", "PPM", "JPEG2000", "DIB", "AVIF", "HEIF")
 LEAST_DPI = 100  # 1, 72 and 96 are what programs write when they do not know
 HUGE_PIXELS = 50_000_000  # decoding takes 7 bytes a pixel, so finer scans than 600 dpi take turns
 BAND_ROWS = 256
@@ -70,6 +72,16 @@ def is_pdf(data: bytes) -> bool:
     return data[:1024].lstrip(b"\xef\xbb\xbf\0 \t\r\n").startswith(b"%PDF-")
 
 
+def cautions(source: Source) -> list[str]:
+    """What the way in which a file was saved means for the evidence, a line each."""
+    if is_pdf(source.data):
+        from engine.intake.pdf import pdf_cautions  # its libraries take a while to load
+
+        with suppress(Unreadable):  # an older release may have let a damaged file into a case
+            return pdf_cautions(source.data)
+    return []
+
+
 def decode(source: Source, frames: Container[int] | None = None) -> Iterator[Scan]:
     """Each page of the file, or those in `frames`. The format is told from the bytes, whatever the name."""
     if not source.data:
@@ -103,6 +115,8 @@ def _other_pages(data: bytes, name: str, frames: Container[int] | None) -> Itera
         # The further pictures in a camera's JPEG are previews of the first.
         count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         check_fragments(name, count)
+        if image.format == "PNG":
+            check_png(data)
         for frame in range(count):
             if frames is None or frame in frames:
                 image.seek(frame)
@@ -149,7 +163,7 @@ def _plain(frame: int, image: Image.Image, data: bytes) -> Scan:
         shallow = Image.fromarray(eight_bits(np.asarray(image)))
         shallow.info["dpi"] = image.info.get("dpi", (0, 0))
         image = shallow
-    image, dpi = _with_square_pixels(image)
+    image, dpi = _with_square_pixels(in_srgb(image))
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     mode += "A" if image.has_transparency_data else ""
     pixels = _as_array(image, mode, data)
@@ -165,7 +179,7 @@ def _plain(frame: int, image: Image.Image, data: bytes) -> Scan:
 def _as_array(image: Image.Image, mode: str, data: bytes) -> np.ndarray:
     """Pillow makes two passing copies of what it hands over. So a JPEG file that needs no turning or
     converting is decoded without it, and any other huge picture goes in bands."""
-    if image.format == "JPEG" and image.mode == mode == "RGB" and data.startswith(START_OF_JPEG):
+    if image.format == "JPEG" and image.mode == mode == "RGB" and data.startswith(START_OF_IMAGE):
         with suppress(ValueError):  # Pillow knows more of the rare kinds
             return simplejpeg.decode_jpeg(data, strict=False)
     if image.width * image.height <= HUGE_PIXELS:

@@ -4,22 +4,28 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from PIL import Image
+
 from engine.errors import InputError
+from engine.intake.decode import FORMATS, is_pdf
 from engine.intake.limits import MAX_FILE_BYTES, check_fragments
+from engine.intake.unreadable import DAMAGE
 from engine.model import Source
 from engine.text import printable
 
 SCAN_ENDINGS = {
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".dib", ".webp", ".tif", ".tiff", ".pdf"),
-    *(".gif", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm", ".avif"),
+    *(".gif", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm", ".avif", ".heic", ".heif"),
 }
+MAGIC = {b"\x89PNG\r\n": "PNG", b"\xff\xd8\xff": "JPEG", b"II*\0": "TIFF", b"MM\0*": "TIFF"}
 # Pictures that cannot be read. They may be evidence, so they must not pass as clutter.
-FOREIGN_ENDINGS = {".heic", ".heif", ".jxl", ".psd", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
+FOREIGN_ENDINGS = {".jxl", ".psd", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
 ARCHIVE_ENDINGS = {
     ".zip",
     ".7z",
@@ -36,7 +42,8 @@ ARCHIVE_ENDINGS = {
 }
 MANIFEST = "manifest.sha256"  # in which an export lists its files
 KEPT = ".kept-"  # in the names under which it keeps the files of an earlier one
-HOUSEKEEPING_FOLDERS = {"__MACOSX", "@eaDir", ".AppleDouble", ".thumbnails", ".git"}
+UNFINISHED = "unfinished-export"  # the folder in which it puts its files together
+HOUSEKEEPING = {"__MACOSX", "@eaDir", ".AppleDouble", ".thumbnails", ".git", ".DS_Store", "Thumbs.db"}
 
 
 class Skipped(NamedTuple):
@@ -44,7 +51,10 @@ class Skipped(NamedTuple):
 
     path: str
     reason: str
-    category: Literal["clutter", "duplicate", "unreadable", "archive", "page", "empty"]
+    category: Literal["clutter", "duplicate", "unreadable", "archive", "picture", "page", "empty"]
+
+
+MAY_BE_EVIDENCE = "unreadable", "archive", "picture", "page"  # categories that are always named
 
 
 @dataclass
@@ -78,6 +88,27 @@ def ending_of(name: str) -> str:
     """A file name's suffix, in lower case."""
     dot = name.rfind(".")
     return name[dot:].lower() if dot > 0 else ""
+
+
+def is_housekeeping(name: str) -> bool:
+    """Whether a file manager leaves such files or folders by itself."""
+    return name.startswith("._") or name in HOUSEKEEPING
+
+
+def picture_format(path: str) -> str | None:
+    """By the file's content, if it is a picture. One that starts like a scan counts even if damaged."""
+    # Closing a file drops this process's locks on it, and `solve` holds one on its side file.
+    if not Path(path).is_file() or Path(path).match(".*.partial"):
+        return None
+    with suppress(*DAMAGE), open(path, "rb") as file:  # noqa: PTH123
+        start = file.read(1024)
+        if is_pdf(start):
+            return "PDF"
+        if known := next((name for magic, name in MAGIC.items() if start.startswith(magic)), None):
+            return known
+        with Image.open(file) as image:
+            return image.format
+    return None
 
 
 def gather(inputs: Sequence[Path], skips: SkipList) -> Iterator[Source]:
@@ -139,7 +170,7 @@ def _scans_under(
     """
     ending = ending_of(entry.name)
     try:
-        if entry.name.startswith("._") or entry.name in HOUSEKEEPING_FOLDERS:
+        if is_housekeeping(entry.name):
             skips.files.append(Skipped(path_text(path), "left by a file manager", "clutter"))
         elif (Path(path) if entry.is_symlink() else entry).is_dir():  # a `Path` forgives a loop of links
             yield from _scans_in(Path(path), seen, skips)
@@ -149,6 +180,13 @@ def _scans_under(
             skips.unreadable(path_text(path), f"{ending} pictures are not supported; save it as PNG or TIFF")
         elif ending in ARCHIVE_ENDINGS:
             skips.files.append(Skipped(path_text(path), "an archive; unpack it if it holds scans", "archive"))
+        elif (found := picture_format(path)) in (*FORMATS, "TIFF", "PDF", "MPO"):
+            yield path
+        elif found:
+            reason = (
+                f"a picture in the {found} format, which is not read; save it as PNG or TIFF if it is a scan"
+            )
+            skips.files.append(Skipped(path_text(path), reason, "picture"))
         else:
             skips.files.append(Skipped(path_text(path), "not an image", "clutter"))
     except OSError as error:
@@ -164,7 +202,7 @@ def _scans_in(folder: Path, seen: set[tuple[int, int]], skips: SkipList) -> Iter
     exported, prefix = _exported_into(folder), str(folder / "x")[:-1]
     for child in sorted(os.scandir(folder), key=attrgetter("name")):
         path = prefix + child.name
-        if child.name in exported or (exported and KEPT in child.name):
+        if child.name in exported or child.name == UNFINISHED or (exported and KEPT in child.name):
             skips.files.append(Skipped(path_text(path), "written by an earlier export", "clutter"))
         else:
             yield from _scans_under(path, child, seen, skips)
@@ -173,5 +211,5 @@ def _scans_in(folder: Path, seen: set[tuple[int, int]], skips: SkipList) -> Iter
 def _exported_into(folder: Path) -> set[str]:
     """Reconstructed pages must not come back as fragments when the export lies among the scans."""
     manifest = folder / MANIFEST
-    words = set(manifest.read_text("ascii", "replace").split()) if manifest.is_file() else set()
+    words = set(manifest.read_text("utf-8", "replace").split()) if manifest.is_file() else set()
     return words if {"layout.json", "report.html"} <= words else set()

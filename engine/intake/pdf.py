@@ -15,8 +15,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from PIL import Image
 
+from engine.intake.jbig2 import places_symbols
 from engine.intake.limits import check_fragments, check_pixels
-from engine.intake.pdf_streams import checked_resolutions
+from engine.intake.pdf_streams import checked_resolutions, jbig2_masks
 from engine.intake.unreadable import Unreadable
 
 POINTS_PER_INCH = 72
@@ -25,6 +26,12 @@ INSET = 0.05  # pixels; pdfium rounds a picture's box outwards, which would doub
 DEEPEST_FORM = 15
 RENDERING = pdfium_c.FPDF_RENDER_NO_SMOOTHIMAGE | pdfium_c.FPDF_REVERSE_BYTE_ORDER
 UNIT_SQUARE = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
+SHAPES = pdfium_c.FPDF_PAGEOBJ_PATH, pdfium_c.FPDF_PAGEOBJ_SHADING
+BY_SYMBOLS = (
+    "saved with JBIG2 symbol coding, which can swap digits or letters that look alike and leave no trace;"
+    " check every figure against the paper, or scan it again to TIFF or PNG"
+)
+OVERLAID = "text or shapes lie over its scan, as a stamp does; they are left out, and only the scan is used"
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 
 
@@ -69,6 +76,22 @@ def pages_without_scans(data: bytes, name: str) -> list[int]:
         return [frame for frame in range(len(document)) if not _scanned_pictures(document[frame])]
 
 
+def pdf_cautions(data: bytes) -> list[str]:
+    found = set()
+    with _opened(data) as document:
+        for page in document:
+            pictures = [placed.picture for placed in _scanned_pictures(page)]
+            if pictures and _overlays(page):
+                found.add(OVERLAID)
+            for picture in pictures:
+                if "JBIG2Decode" in picture.get_filters() and places_symbols(bytes(picture.get_data(True))):
+                    found.add(BY_SYMBOLS)
+        if b"JBIG2Decode" in data and BY_SYMBOLS not in found:  # pdfium does not list a picture's masks
+            pages = (_alone(document, frame) for frame in range(len(document)))
+            found.update(BY_SYMBOLS for page_pdf in pages if any(map(places_symbols, jbig2_masks(page_pdf))))
+    return sorted(found)
+
+
 @contextmanager
 def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
     try:
@@ -97,6 +120,8 @@ def _scan_on(document: pdfium.PdfDocument, frame: int, name: str) -> Image.Image
     to_pixels = np.array([[scale[0], 0, -low[0] * scale[0]], [0, scale[1], -low[1] * scale[1]], [0, 0, 1]])
     for placed in pictures:
         _align(placed, to_pixels)
+    for item in _overlays(page):
+        pdfium_c.FPDFPageObj_SetIsActive(item, False)
     with closing(pdfium.PdfBitmap.new_native(width, height, pdfium_c.FPDFBitmap_BGR, True)) as bitmap:
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         whole = pdfium_c.FS_RECTF(0, 0, width, height)
@@ -126,11 +151,26 @@ def _scanned_pictures(page: pdfium.PdfPage) -> list[Placed]:
             containers[item.level + 1] = outer @ _array(item.get_matrix())
         elif item.type == pdfium_c.FPDF_PAGEOBJ_IMAGE:
             pictures.append(Placed(item, outer, outer @ _array(item.get_matrix())))
-        elif item.type == pdfium_c.FPDF_PAGEOBJ_TEXT:
-            typeset |= pdfium_c.FPDFTextObj_GetTextRenderMode(item) != pdfium_c.FPDF_TEXTRENDERMODE_INVISIBLE
+        typeset |= _is_visible_text(item)
     if typeset and sum(placed.area for placed in pictures) < LOGO_SHARE * np.prod(page.get_size()):
         return []
     return [placed for placed in pictures if placed.area > 0]
+
+
+def _overlays(page: pdfium.PdfPage) -> list[pdfium.PdfObject]:
+    """What software has put on a scan, such as a stamp: visible text, and shapes drawn after its pictures."""
+    items = list(page.get_objects(max_depth=DEEPEST_FORM))
+    last = max((n for n, item in enumerate(items) if item.type == pdfium_c.FPDF_PAGEOBJ_IMAGE), default=0)
+    return [
+        item for n, item in enumerate(items) if _is_visible_text(item) or (n > last and item.type in SHAPES)
+    ]
+
+
+def _is_visible_text(item: pdfium.PdfObject) -> bool:
+    return bool(
+        item.type == pdfium_c.FPDF_PAGEOBJ_TEXT
+        and pdfium_c.FPDFTextObj_GetTextRenderMode(item) != pdfium_c.FPDF_TEXTRENDERMODE_INVISIBLE
+    )
 
 
 def _as_shown(page: pdfium.PdfPage) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The intake pipeline: files in, a pile of fragments out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -113,7 +113,7 @@ def read_scans(
         traits=pieces.traits[members],
         aside={place: aside[index] for place, index in enumerate(order) if index in aside},
         skipped=skips.files + repeats,
-        notes=_notes(warnings, _cuts(files), skips),
+        notes=[*_cautions(files), *_notes(warnings, _cuts(files), skips)],
     )
 
 
@@ -166,6 +166,17 @@ def _readable(files: list[File], skips: SkipList) -> list[File]:
         if file.back and file.cuts and not file.back.cuts:
             skips.unreadable(file.path, "its other face is unreadable or empty")
     return [file for file in files if file.cuts and (file.back is None or file.back.cuts)]
+
+
+def _cautions(files: Sequence[File]) -> list[str]:
+    paths = defaultdict(list)
+    for file in files:
+        for caution in file.cautions:
+            paths[caution].append(file.path)
+    return [
+        f"{own[0]}{f' and {len(own) - 1:,} more' * (len(own) > 1)}: {caution}"
+        for caution, own in paths.items()
+    ]
 
 
 def _notes(warnings: Sequence[str], cuts: Sequence[Cut], skips: SkipList) -> list[str]:

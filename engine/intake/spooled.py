@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from engine.intake.cutting import Cut, Plan, cut_source
-from engine.intake.decode import Unreadable, is_pdf
+from engine.intake.decode import Unreadable, cautions, is_pdf
 from engine.intake.files import Listed, SkipList, Skipped, read_files
 from engine.intake.limits import check_fragments
 from engine.intake.runs import in_runs
@@ -25,6 +25,7 @@ class File:
     """The number of its bytes in the spool."""
     cuts: list[Cut] = field(default_factory=list)
     back: "File | None" = None
+    cautions: Sequence[str] = ()
 
     def source(self, spool: Spool) -> Source:
         return Source(self.path, self.sha256, spool[self.spooled])
@@ -38,6 +39,7 @@ class _Outcome(NamedTuple):
     passed_over: list[int]
     """The pages of a PDF that hold no scan."""
     damage: str = ""
+    cautions: Sequence[str] = ()
 
 
 def cut_files(
@@ -82,11 +84,12 @@ def cut_again(files: Sequence[File], plans: Mapping[Cut, Plan], spool: Spool, pr
 def _kept(files: list[File], outcomes: list[_Outcome], spool: Spool, skips: SkipList) -> list[File]:
     """Give the files their new cuts."""
     first = spool.put(data for outcome in outcomes for _, packed in outcome.cuts for data in packed).start
-    for file, (cuts, passed_over, damage) in zip(files, outcomes, strict=True):
+    for file, (cuts, passed_over, damage, cautioned) in zip(files, outcomes, strict=True):
         for frame in passed_over:
             skips.files.append(Skipped(file.path, f"page {frame + 1} holds no scanned picture", "page"))
         if damage:
             skips.unreadable(file.path, damage)
+        file.cautions = cautioned or file.cautions
         by_frame = {cut.frame: cut for cut in file.cuts}
         for cut, packed in cuts:
             by_frame[cut.frame], cut.spooled = cut, range(first, first + len(packed))
@@ -104,7 +107,8 @@ def _cut_run(jobs: Iterable[Job]) -> list[_Outcome]:
                 from engine.intake.pdf import pages_without_scans  # its libraries take a while to load
 
                 passed_over = list(pages_without_scans(source.data, printable(source.path)))
-            outcomes.append(_Outcome(cut_source(source, plans), passed_over))
+            cuts = cut_source(source, plans)
+            outcomes.append(_Outcome(cuts, passed_over, cautions=() if plans else cautions(source)))
         except Unreadable as error:
             outcomes.append(_Outcome([], passed_over, str(error)))
     return outcomes

@@ -1,8 +1,8 @@
 """The text of rebuilt pages: recognising it with Tesseract, keeping it with its pieces, and searching it."""
 
 from engine.reading.finding import Hit, check_query, search
-from engine.reading.pages import page_words, read_pages, unread_pages
-from engine.reading.tesseract import ReadingFailed, unavailable
+from engine.reading.pages import page_languages, page_words, read_pages, unread_pages
+from engine.reading.tesseract import ReadingFailed, installed_languages, language_name, unavailable
 from engine.reading.words import Word, as_lines
 
 __all__ = [
@@ -11,6 +11,9 @@ __all__ = [
     "Word",
     "as_lines",
     "check_query",
+    "installed_languages",
+    "language_name",
+    "page_languages",
     "page_words",
     "read_pages",
     "search",

@@ -8,13 +8,18 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: each letter is a token
-TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+from engine.text import UNSPACED
+
+TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")  # each unspaced letter is a token
+LATIN = re.compile(
+    r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})(?: WITH .*)?"
+)  # in Unicode's names
 ONE_ERROR_FROM, TWO_ERRORS_FROM = 4, 7  # letters; in shorter words, that many errors make another word
 SHORTEST_PART = 4  # letters that are looked for inside longer words too
 
@@ -30,27 +35,29 @@ class Match(NamedTuple):
 
 def tokens_of(text: str) -> list[str]:
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c)[0] != "M")
-    return TOKEN.findall(text.casefold())
+        text = "".join(map(_plain, unicodedata.normalize("NFKD", text).casefold()))
+    return TOKEN.findall(text.lower())
+
+
+@cache
+def _plain(character: str) -> str:
+    """As it would be typed on an English keyboard: `l` for a Polish barred l, and `4` for an Arabic four."""
+    if unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf"):
+        return ""
+    if character.isdecimal():
+        return str(int(character))
+    latin = LATIN.fullmatch(unicodedata.name(character, ""))
+    return latin[1].lower() if latin else character
 
 
 def errors_forgiven(letters: str) -> int:
     return (len(letters) >= ONE_ERROR_FROM) + (len(letters) >= TWO_ERRORS_FROM)
 
 
-def letter_pairs(letters: str) -> str:
-    """What is indexed: the pair of letters that starts at each letter."""
-    return " ".join(letters[at : at + 2] for at in range(len(letters)))
-
-
-def index_query(letters: str, errors: int) -> str:
-    """An FTS5 query that misses no match: cut in `errors + 1` parts, one part must have been read rightly.
-
-    `letters` holds only letters and digits, so nothing in it is query syntax.
-    """
-    cuts = [len(letters) * part // (errors + 1) for part in range(errors + 2)]
-    parts = (letters[start:stop] for start, stop in pairwise(cuts))
-    return " OR ".join(f'"{letter_pairs(part)[:-2]}"' if len(part) > 1 else f'"{part}"*' for part in parts)
+def may_match(letters: str, tokens: Sequence[str], errors: int) -> bool:
+    """A quick test that misses no match: cut in `errors + 1` parts, one part must have been read rightly."""
+    text, cuts = "".join(tokens), [len(letters) * part // (errors + 1) for part in range(errors + 2)]
+    return any(letters[start:stop] in text for start, stop in pairwise(cuts))
 
 
 def matches(letters: str, tokens: Sequence[str], errors: int) -> list[Match]:

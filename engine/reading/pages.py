@@ -1,33 +1,45 @@
 """Which pages have been read, and reading the rest."""
 
 from collections.abc import Iterable
+from time import monotonic
 
 import numpy as np
 
 from engine.case import Case
-from engine.model import UNPLACED
-from engine.reading.stored import StoredWords, arrangement_of, poses_of
+from engine.model import UNPLACED, Pose
+from engine.reading.stored import StoredWords, arrangement_of, keep, poses_of
 from engine.reading.tesseract import chosen_language
-from engine.reading.words import Word
+from engine.reading.words import Word, followed
 from engine.work import Progress, in_tasks, on_scheduler, silent
 
 LEAST_LOOSE_SIDE = 150  # working pixels, or 25 mm: an unplaced piece this large may hold whole words
+KEEP_SECONDS = 120  # a long reading is logged this often, so that a kill loses little of it
 
 
 def unread_pages(case: Case, pages: Iterable[int] | None = None) -> list[int]:
     """Those of the `pages`, by default all, that were never read or have changed since."""
-    read, layout = StoredWords(case).languages(), case.layout
-    pages = range(layout.page_count) if pages is None else pages
-    return [
-        page
-        for page in pages
-        if not read or arrangement_of(poses_of(layout, layout.members(page))) not in read
-    ]
+    pages = range(case.layout.page_count) if pages is None else pages
+    return [page for page, language in page_languages(case, pages).items() if language is None]
+
+
+def page_languages(case: Case, pages: Iterable[int]) -> dict[int, str | None]:
+    """Tesseract's name for the language in which each page was read, as it lies now. None if it was not."""
+    stored = StoredWords(case)
+    return {page: stored.language_of(_arrangement(case, page)) if stored else None for page in pages}
 
 
 def page_words(case: Case, page: int) -> list[Word]:
-    """In reading order. Of a page that changed since it was read: the words whose pieces stayed together."""
-    return StoredWords(case).on(case.layout.members(page).tolist())
+    """In reading order. Empty if the page has not been read as it lies now."""
+    stored, arrangement = StoredWords(case), _arrangement(case, page)
+    if stored.language_of(arrangement) is None:
+        return []
+    reading = stored.reading(arrangement)
+    words = (followed(word, reading.poses, case.layout) for own in reading.paragraphs for word in own)
+    return [word for word in words if word]
+
+
+def _arrangement(case: Case, page: int) -> str:
+    return arrangement_of(poses_of(case.layout, case.layout.members(page)))
 
 
 def read_pages(
@@ -44,7 +56,6 @@ def read_pages(
     read again. By default the case keeps to the language of its last reading.
     """
     stored, layout = StoredWords(case), case.layout
-    read = stored.languages()
     wanted = [layout.members(page) for page in (range(layout.page_count) if pages is None else pages)]
     if pages is None:
         loose = (layout.pages == UNPLACED) & ~case.pile.blank & (case.pile.sizes.min(1) >= LEAST_LOOSE_SIDE)
@@ -52,16 +63,26 @@ def read_pages(
         wanted += list(np.argwhere(loose))
 
     def needs_reading(members: np.ndarray) -> bool:
-        was = read.get(arrangement_of(poses_of(layout, members)))
+        was = stored.language_of(arrangement_of(poses_of(layout, members)))
         return not was or language not in (None, was)
 
     if unread := [members for members in wanted if len(members) and needs_reading(members)]:
         from engine.reading.recognition import recognised  # here, so that a search need not load it
 
+        if not case.read_only:
+            case.check_writable(progress)
         with on_scheduler(scheduler):
-            asked = next(reversed(read.values()), None) if language is None else language
+            asked = stored.last_language() if language is None else language
             (chosen,) = in_tasks(chosen_language, [asked], 1)  # it depends on the machine that reads
-            for words, members in zip(
-                recognised(case, unread, layout, chosen, progress), unread, strict=True
-            ):
-                stored.put(poses_of(layout, members), chosen, words)
+            read: list[tuple[dict[int, Pose], list[Word]]] = []
+            due = monotonic() + KEEP_SECONDS
+            try:
+                for words, members in zip(
+                    recognised(case, unread, layout, chosen, progress), unread, strict=True
+                ):
+                    read.append((poses_of(layout, members), words))
+                    if monotonic() > due:
+                        keep(case, chosen, read)
+                        read, due = [], monotonic() + KEEP_SECONDS
+            finally:
+                keep(case, chosen, read)

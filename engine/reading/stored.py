@@ -1,34 +1,31 @@
-"""The words that a case keeps. They are working data: unsealed, and read again when out of date.
+"""The words that a case keeps.
 
-A *reading* is what Tesseract made of one arrangement of fragments. A fragment belongs to at most one.
+A *reading* is what Tesseract made of one arrangement of fragments. Exports show it, so it is part of the
+record: a blob that is named by its hash, and that a `read` entry of the log takes into the chain.
 """
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.case import Case
+from engine.case.record import WORDS
 from engine.model import Layout, Pose
-from engine.reading.matching import letter_pairs, tokens_of
-from engine.reading.words import Word, followed, spellings
+from engine.model.packing import json_array, pack_arrays, unpack_arrays
+from engine.reading.words import Word, spellings
+from engine.text import counted
 
-READING_VERSION = 3  # raise it when pages would be read better, and so should be read again
+READING_VERSION = 4  # raise it when pages would be read better, and so should be read again
 # Pixels, and a turn's cosine and sine. They are odd, so that exact cuts never fall half way between steps.
 POSE_STEPS = 0.317, 0.317, 0.00173, 0.00173
-TABLES = (
-    """CREATE TABLE IF NOT EXISTS {schema}.readings (id INTEGER PRIMARY KEY, arrangement TEXT NOT NULL,
-        language TEXT NOT NULL)""",
-    """CREATE TABLE IF NOT EXISTS {schema}.read_poses (fragment INTEGER PRIMARY KEY, reading INTEGER NOT NULL,
-        x REAL NOT NULL, y REAL NOT NULL, turn REAL NOT NULL)""",
-    """CREATE TABLE IF NOT EXISTS {schema}.paragraphs (id INTEGER PRIMARY KEY, reading INTEGER NOT NULL,
-        tokens TEXT NOT NULL, words TEXT NOT NULL)""",
-    "CREATE INDEX IF NOT EXISTS {schema}.paragraphs_by_reading ON paragraphs (reading)",
-    "CREATE VIRTUAL TABLE IF NOT EXISTS {schema}.paragraph_index USING fts5(pairs, tokenize = 'ascii')",
-)
-AMONG = "IN (SELECT value FROM json_each(?))"
+
+_UNWRITTEN: WeakKeyDictionary[Case, list[tuple[str, str, bytes]]] = WeakKeyDictionary()
+"""For each case that is open read-only: the arrangement, language and bytes of the readings made since."""
 
 
 def poses_of(layout: Layout, members: np.ndarray) -> dict[int, Pose]:
@@ -43,92 +40,97 @@ def arrangement_of(poses: Mapping[int, Pose]) -> str:
     return hashlib.sha256(repr((READING_VERSION, members, steps.astype(int).tolist())).encode()).hexdigest()
 
 
-class StoredWords:
-    def __init__(self, case: Case) -> None:
-        self._case, self._store = case, case.store
-        self._store.working_tables(*TABLES)
+class Reading:
+    """It is decoded only as far as it is used, since a search looks at every one."""
 
-    def languages(self) -> dict[str, str]:
-        """The language of each arrangement that has been read, oldest first."""
-        with self._store.reading() as db:
-            return dict(db.execute("SELECT arrangement, language FROM readings ORDER BY id"))
+    def __init__(self, data: bytes) -> None:
+        self._arrays = unpack_arrays(data)
+        self.fragments: list[int] = self._arrays["fragments"].tolist()
 
-    def put(self, poses: Mapping[int, Pose], language: str, words: Sequence[Word]) -> None:
-        """Keep a reading, in place of all that shared a fragment with it."""
-        with self._store.writing() as db:
-            if self._case.read_only:
-                self._work_on_a_copy()
-            old = [json.dumps(self._readings_of(poses))]
-            outdated = f"SELECT id FROM paragraphs WHERE reading {AMONG}"
-            db.execute(f"DELETE FROM paragraph_index WHERE rowid IN ({outdated})", old)
-            db.execute(f"DELETE FROM paragraphs WHERE reading {AMONG}", old)
-            db.execute(f"DELETE FROM read_poses WHERE reading {AMONG}", old)
-            db.execute(f"DELETE FROM readings WHERE id {AMONG}", old)
-            row = arrangement_of(poses), language
-            reading = db.execute("INSERT INTO readings VALUES (NULL, ?, ?)", row).lastrowid
-            rows = [(index, reading, *pose) for index, pose in poses.items()]
-            db.executemany("INSERT INTO read_poses VALUES (?, ?, ?, ?, ?)", rows)
-            for _, group in groupby(words, lambda word: word.paragraph):
-                paragraph = list(group)
-                spelled = [
-                    [t for word in words for t in tokens_of(word.text)] for words in spellings(paragraph)
-                ]
-                cells = reading, "\n".join(map(" ".join, spelled)), json.dumps(paragraph)
-                number = db.execute("INSERT INTO paragraphs VALUES (NULL, ?, ?, ?)", cells).lastrowid
-                pairs = " ".join(letter_pairs("".join(tokens)) for tokens in spelled)
-                db.execute("INSERT INTO paragraph_index (rowid, pairs) VALUES (?, ?)", (number, pairs))
+    @staticmethod
+    def packed(poses: Mapping[int, Pose], words: Sequence[Word]) -> bytes:
+        paragraphs = [list(group) for _, group in groupby(words, lambda word: word.paragraph)]
+        texts = [[" ".join(word.text for word in each) for each in spellings(own)] for own in paragraphs]
+        arrays = {"fragments": np.array(list(poses)), "poses": np.array(list(poses.values()), float)}
+        return pack_arrays(arrays | {"texts": json_array(texts), "words": json_array(paragraphs)})
 
-    def _work_on_a_copy(self) -> None:
-        """Temporary tables hide the file's own, so a read-only case can be read afresh."""
-        with self._store.writing() as db:
-            if not db.execute("SELECT 1 FROM sqlite_temp_master WHERE name = 'readings'").fetchone():
-                self._store.working_tables(*TABLES, schema="temp")
-                for table in ("readings", "read_poses", "paragraphs"):
-                    db.execute(f"INSERT INTO temp.{table} SELECT * FROM main.{table}")
-                db.execute(
-                    "INSERT INTO temp.paragraph_index (rowid, pairs)"
-                    " SELECT rowid, pairs FROM main.paragraph_index"
-                )
+    @cached_property
+    def poses(self) -> dict[int, Pose]:
+        """Where the fragments lay when they were read."""
+        return dict(
+            zip(self.fragments, (Pose(*pose) for pose in self._arrays["poses"].tolist()), strict=True)
+        )
 
-    def on(self, fragments: Iterable[int]) -> list[Word]:
-        """The words that still lie whole on these fragments."""
-        wanted, layout = set(fragments), self._case.layout
-        with self._store.reading() as db:
-            query = f"SELECT id FROM paragraphs WHERE reading {AMONG} ORDER BY id"
-            numbers = db.execute(query, [json.dumps(self._readings_of(wanted))]).fetchall()
-            words = [word for (number,) in numbers for word in self.paragraph(number)]
-            then = self.poses_when_read(words)
-        moved = (followed(word, then, layout) for word in words if word.fragments[0] in wanted)
-        return [word for word in moved if word]
+    @property
+    def texts(self) -> list[list[str]]:
+        """Each paragraph as plain text, in each of its `spellings`."""
+        return list(json.loads(self._arrays["texts"].tobytes()))
 
-    def candidates(self, index_query: str) -> list[tuple[int, list[list[str]]]]:
-        """The paragraphs that the index offers, each with the tokens of its `spellings`."""
-        with self._store.reading() as db:
-            rows = db.execute(
-                "SELECT id, tokens FROM paragraphs WHERE id IN"
-                " (SELECT rowid FROM paragraph_index WHERE paragraph_index MATCH ?) ORDER BY id",
-                [index_query],
-            )
-            return [(number, [line.split() for line in tokens.split("\n")]) for number, tokens in rows]
-
-    def paragraph(self, number: int) -> list[Word]:
-        """Its words, where they lay when they were read."""
-        with self._store.reading() as db:
-            (words,) = db.execute("SELECT words FROM paragraphs WHERE id = ?", [number]).fetchone()
+    @cached_property
+    def paragraphs(self) -> list[list[Word]]:
         return [
-            Word(text, confidence, number, line, tuple(box), tuple(fragments), *other)
-            for text, confidence, _, line, box, fragments, *other in json.loads(words)
+            [
+                Word(*row)._replace(paragraph=number, box=tuple(row[4]), fragments=tuple(row[5]))
+                for row in rows
+            ]
+            for number, rows in enumerate(json.loads(self._arrays["words"].tobytes()))
         ]
 
-    def poses_when_read(self, words: Iterable[Word]) -> dict[int, Pose]:
-        fragments = json.dumps(list({index for word in words for index in word.fragments}))
-        with self._store.reading() as db:
-            rows = db.execute(
-                f"SELECT fragment, x, y, turn FROM read_poses WHERE fragment {AMONG}", [fragments]
-            )
-            return {index: Pose(*pose) for index, *pose in rows}
 
-    def _readings_of(self, fragments: Iterable[int]) -> list[int]:
-        with self._store.reading() as db:
-            query = f"SELECT DISTINCT reading FROM read_poses WHERE fragment {AMONG}"
-            return [reading for (reading,) in db.execute(query, [json.dumps(list(fragments))])]
+class StoredWords:
+    """The readings that a case had when this was made."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        made: list[tuple[str, str, str | bytes]] = [
+            (arrangement, entry.detail["language"], digest)
+            for entry in case.standing("read")
+            for arrangement, digest in entry.detail["readings"].items()
+        ]
+        self._latest: dict[str, tuple[str, str | bytes]] = {}
+        """By arrangement, newest first: the language, and the reading's bytes or else their hash."""
+        for arrangement, language, kept in reversed([*made, *_UNWRITTEN.get(case, ())]):
+            self._latest.setdefault(arrangement, (language, kept))
+
+    def __bool__(self) -> bool:
+        return bool(self._latest)
+
+    def language_of(self, arrangement: str) -> str | None:
+        """None if it has not been read."""
+        return self._latest[arrangement][0] if arrangement in self._latest else None
+
+    def last_language(self) -> str | None:
+        """Format 3 kept its words outside the record. Only their language is carried over."""
+        if self._latest:
+            return next(iter(self._latest.values()))[0]
+        with self._case.store.reading() as db:
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'readings'").fetchone():
+                return None
+            return (db.execute("SELECT language FROM readings ORDER BY id DESC").fetchone() or [None])[0]
+
+    def reading(self, arrangement: str) -> Reading:
+        _, kept = self._latest[arrangement]
+        return Reading(kept if isinstance(kept, bytes) else self._case.record.blobs.read_by_hash(WORDS, kept))
+
+    def current(self) -> Iterator[Reading]:
+        """The readings of the pages as they are; then the newest of those that cover other fragments."""
+        if not self._latest:
+            return
+        layout, covered = self._case.layout, set[int]()
+        now = {arrangement_of(poses_of(layout, layout.members(page))) for page in range(layout.page_count)}
+        for arrangement in sorted(self._latest, key=lambda arrangement: arrangement not in now):
+            reading = self.reading(arrangement)
+            if covered.isdisjoint(reading.fragments):
+                covered.update(reading.fragments)
+                yield reading
+
+
+def keep(case: Case, language: str, read: Sequence[tuple[Mapping[int, Pose], Sequence[Word]]]) -> None:
+    """Log the words of some arrangements as one entry. A read-only case keeps them in memory."""
+    packed = {arrangement_of(poses): Reading.packed(poses, words) for poses, words in read}
+    if case.read_only:
+        _UNWRITTEN.setdefault(case, []).extend((key, language, data) for key, data in packed.items())
+    elif packed:
+        digests = {key: hashlib.sha256(data).hexdigest() for key, data in packed.items()}
+        detail = {"what": counted(len(packed), "page"), "language": language, "readings": digests}
+        case.recorder.attest("read", detail, {WORDS + digests[key]: data for key, data in packed.items()})

@@ -10,12 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import NotInstalled
-from engine.text import printable
+from engine.text import DIRECTION_MARKS, printable
 from engine.work import is_remote
 
 PATIENCE = 600  # seconds for one page; noise can keep it busy for hours
 COLUMNS, ONE_BLOCK = 3, 6  # its page segmentation modes
 NOT_LANGUAGES = {"osd", "equ"}
+LANGUAGES = {
+    **{"ara": "Arabic", "ces": "Czech", "chi_sim": "simplified Chinese", "chi_tra": "traditional Chinese"},
+    **{"deu": "German", "ell": "Greek", "eng": "English", "fas": "Persian", "fra": "French", "heb": "Hebrew"},
+    **{"hin": "Hindi", "ita": "Italian", "jpn": "Japanese", "kor": "Korean", "nld": "Dutch", "pol": "Polish"},
+    **{"por": "Portuguese", "rus": "Russian", "spa": "Spanish", "swe": "Swedish", "tha": "Thai"},
+    **{"tur": "Turkish", "ukr": "Ukrainian", "vie": "Vietnamese"},
+}
 WORD_LEVEL = "5"  # in its table of results
 
 
@@ -50,8 +57,7 @@ def unavailable() -> str | None:
 
 def chosen_language(wanted: str | None) -> str:
     """`wanted`, such as `eng+deu`, once it is known to be installed. By default English, or else any."""
-    listed = _run(["--list-langs"], b"").splitlines()[1:]
-    installed = [name for name in listed if name not in NOT_LANGUAGES]
+    installed = installed_languages()
     if wanted is None:
         wanted = "eng" if "eng" in installed or not installed else installed[0]
     for name in wanted.split("+"):
@@ -64,13 +70,24 @@ def chosen_language(wanted: str | None) -> str:
     return wanted
 
 
+def language_name(language: str) -> str:
+    """Tesseract's name for one or more languages, in words where we have them: `English (eng)`."""
+    return " and ".join(
+        f"{LANGUAGES[code]} ({code})" if code in LANGUAGES else code for code in language.split("+")
+    )
+
+
+def installed_languages() -> list[str]:
+    return [name for name in _run(["--list-langs"], b"").splitlines()[1:] if name not in NOT_LANGUAGES]
+
+
 def recognise(grey: np.ndarray, language: str, dpi: int, mode: int = COLUMNS) -> list[Recognised]:
     """The words on a picture, in reading order."""
     picture = b"P5 %d %d 255\n" % grey.shape[::-1] + grey.tobytes()
     options = ["-l", language, "--dpi", str(dpi), "--psm", str(mode), "-c", "tessedit_create_tsv=1"]
     lines: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
     for record in _run(["stdin", "stdout", *options], picture).split("\n"):
-        cells = record.split("\t", 11)
+        cells = DIRECTION_MARKS.sub("", record).split("\t", 11)
         if cells[0] == WORD_LEVEL and len(cells) == 12 and cells[11].strip():
             lines[tuple(cells[2:5])].append(cells[6:])
     paragraphs: dict[tuple[str, ...], int] = {}

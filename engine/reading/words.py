@@ -1,16 +1,19 @@
 """Words, and how they follow the pieces that they lie on."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.model import UNPLACED, Layout, Pose
+from engine.text import UNSPACED
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in the layout's coordinates."""
 
+RUNNING_ON = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff60]")  # with their full-width punctuation
 STILL_TOGETHER = 2.0  # working pixels by which a word's pieces may have moved apart
 
 
@@ -64,10 +67,23 @@ def box_round(words: Sequence[Word]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def runs_on(first: str, second: str) -> bool:
+    """Whether two of Tesseract's words are written with no space between them, as in Chinese."""
+    ends = [bool(RUNNING_ON.match(letter)) for letter in (first[-1:], second[:1])]
+    return all(ends) or (any(ends) and not (first[-1:] + second[:1]).isalpha())
+
+
+def joined(words: Iterable[str]) -> str:
+    text = ""
+    for word in words:
+        text += word if not text or runs_on(text, word) else f" {word}"
+    return text
+
+
 def as_lines(words: Sequence[Word]) -> list[str]:
     """Plain lines, with an empty one between paragraphs."""
     lines = []
     for _, paragraph in groupby(words, lambda word: word.paragraph):
-        lines += [" ".join(word.text for word in line) for _, line in groupby(paragraph, lambda w: w.line)]
+        lines += [joined(word.text for word in line) for _, line in groupby(paragraph, lambda w: w.line)]
         lines.append("")
     return lines[:-1]

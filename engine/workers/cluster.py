@@ -11,11 +11,11 @@ import re
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 from uuid import uuid4
 from weakref import WeakSet
 
@@ -27,6 +27,7 @@ from tornado.platform.asyncio import BaseAsyncIOLoop
 from engine.errors import InputError, NotInstalled, WorkerError
 from engine.text import printable
 from engine.workers.pool import Pool
+from engine.workers.privacy import exposure
 from engine.workers.remote import Call, release, run
 
 ADDRESS = re.compile(r"(tcp|tls)://([\w.-]+|\[[0-9A-Fa-f:.]+\]):(?P<port>[0-9]{1,5})")
@@ -34,6 +35,8 @@ CONNECT_SECONDS = 5  # Dask's own 30 is a long wait to hear of a typing error
 FIRST_WORKER_SECONDS = 10  # workers that were started together with the command need a moment
 NEXT_WORKER_SECONDS = 30  # if the last worker dies, its nanny or the batch system may start another
 ANSWER_SECONDS = 60  # a scheduler that is silent for longer is taken to be lost
+PAUSE_SECONDS = 20  # a paused worker that frees its memory resumes well within this
+SILENCE_SECONDS = 120  # without a heartbeat; the scheduler itself would wait five minutes
 RECOUNT_SECONDS = 1.0
 NOISY_LOGGERS = ("distributed", "tornado", "asyncio")
 
@@ -57,6 +60,8 @@ class Cluster:
     def __init__(self, client: distributed.Client, address: str) -> None:
         self._client, self._address = client, address
         self._threads, self._counted_at = 0, 0.0
+        self._idle: dict[str, tuple[object, float]] = {}
+        """By worker: "paused", or else the time of its last heartbeat; and since when that has been so."""
         self.costs: dict[str, Cost] = defaultdict(Cost)
         """By the name of the step."""
 
@@ -99,11 +104,41 @@ class Cluster:
         deadline = time.monotonic() + seconds
         while True:
             with self._asking():
-                threads = self._client.nthreads(callback_timeout=ANSWER_SECONDS)
-            self._threads, self._counted_at = sum(threads.values()), time.monotonic()
+                about = self._client.sync(
+                    self._client.scheduler.identity, n_workers=-1, callback_timeout=ANSWER_SECONDS
+                )
+            workers = about["workers"]
+            # The scheduler's own address says where it listens, and so from where a worker may yet join.
+            if complaint := exposure(about["address"], *workers):
+                raise InputError(complaint)
+            self._check_for_stalls(workers)
+            self._threads, self._counted_at = (
+                sum(each["nthreads"] for each in workers.values()),
+                time.monotonic(),
+            )
             if self._threads or self._counted_at > deadline:
                 return self._threads
             time.sleep(0.2)
+
+    def _check_for_stalls(self, workers: Mapping[str, Mapping[str, Any]]) -> None:
+        """Dask pauses a worker that is short of memory, and waits for ever on the tasks that it holds."""
+        now, before, self._idle = time.monotonic(), self._idle, {}
+        everyone = all(each["status"] == "paused" for each in workers.values())
+        for address, worker in workers.items():
+            tasks = worker["metrics"].get("task_counts", {})
+            paused = worker["status"] == "paused" and not tasks.get("executing")
+            state = "paused" if paused and (everyone or tasks.get("ready")) else worker["last_seen"]
+            was, since = before.get(address, (None, now))
+            self._idle[address] = state, since = state, since if was == state else now
+            if state == "paused" and now - since > PAUSE_SECONDS:
+                raise WorkerError(
+                    f"worker {address} has paused, most likely for lack of memory; give it more with "
+                    "dask worker --memory-limit, and run the same command again"
+                )
+            if now - since > SILENCE_SECONDS:
+                raise WorkerError(
+                    f"worker {address} has gone silent; start it afresh, and run the same command again"
+                )
 
     def _size(self) -> int:
         if self._client.status != "running":
@@ -176,7 +211,9 @@ class Cluster:
 def connected(address: str) -> Iterator[Cluster]:
     """For a `tls://` address, Dask takes the certificates from its own configuration."""
     if not (match := ADDRESS.fullmatch(address)) or not 0 < int(match["port"]) < 2**16:
-        raise InputError(_line(f"'{address}' is not a scheduler's address; write it like tcp://HOST:8786"))
+        raise InputError(_line(f"'{address}' is not a scheduler's address; write it like tls://HOST:8786"))
+    if complaint := exposure(address):
+        raise InputError(complaint)
     with _quiet():
         try:
             with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop already

@@ -6,7 +6,7 @@ import typer
 
 from engine.errors import InputError
 from engine.version import VERSION
-from shredtui.cli import decide, export, report, review, search, simulate, solve
+from shredtui.cli import casework, decide, export, report, review, search, signing, simulate, solve
 from shredtui.cli.console import result
 
 app = typer.Typer(
@@ -28,11 +28,14 @@ for command in (
     decide.revert,
     decide.note,
     decide.details,
+    casework.transcript,
+    casework.document,
     solve.batch,
     solve.share,
     report.status,
     report.log,
-    report.verify,
+    signing.sign,
+    signing.verify,
     simulate.shred,
     simulate.evaluate,
 ):

@@ -31,6 +31,12 @@ def say(message: str) -> None:
     _write(message, sys.stderr)
 
 
+def ask(question: str) -> str:
+    """A line from the operator at the terminal. Empty at the end of input."""
+    print(printable(question), end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
 def open_case(path: Path, operator: str | None = None) -> "engine.Case":
     """Open a case, and say what opening it did."""
     case = engine.Case.open(path, operator=operator)

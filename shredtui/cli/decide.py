@@ -1,13 +1,15 @@
 """Reviewing without the app: next, candidates, decide, undo, redo, revert, note and details."""
 
+import sys
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from engine.case import DETAILS, Entry
+from engine.errors import InputError
 from engine.model import Side
 from shredtui.cli import options
-from shredtui.cli.console import Meter, open_case, result, result_json
+from shredtui.cli.console import Meter, ask, open_case, result, result_json, say
 
 
 def next_(
@@ -89,11 +91,17 @@ def redo(case: options.CaseFile, operator: options.Operator = None) -> None:
 def revert(
     case: options.CaseFile,
     number: Annotated[int, Argument(metavar="N", help="The entry's number in the log.")],
+    reason: Annotated[str | None, Option(metavar="TEXT", help="Why, for the log and the report.")] = None,
     operator: options.Operator = None,
 ) -> None:
     """Reverse any earlier decision, whoever made it."""
     with open_case(case, operator) as opened:
-        _confirm(opened.revert(number))
+        if reason is None and (overruled := opened.overrules(number)):
+            if not sys.stdin.isatty():
+                say(f"going against {overruled.operator} with no reason given; --reason logs one")
+            elif not (reason := ask(f"Why go against {overruled.citation}?")):
+                raise InputError("no reason was given, so nothing was reverted")
+        _confirm(opened.revert(number, reason or ""))
 
 
 def note(

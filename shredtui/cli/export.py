@@ -9,45 +9,63 @@ from typer import Option
 import engine
 from engine.case import Case
 from engine.errors import InputError
+from engine.text import numbers_in
 from engine.work import on_scheduler
 from shredtui.cli import options
 from shredtui.cli.console import Meter, open_case, result, say
 from shredtui.cli.report import check_folder
 from shredtui.cli.search import Language, hits_in
 
-PAGE_RANGE = re.compile(r"\s*([0-9]{1,6})\s*(?:-\s*([0-9]{1,6})\s*)?")
-
 
 def export(
     case: options.CaseFile,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
     pages: Annotated[str | None, Option(metavar="LIST", help="Only these pages, such as 1,4-6.")] = None,
-    search: Annotated[str | None, Option(metavar="TEXT", help="Only the pages where this is found.")] = None,
+    search: Annotated[
+        str | None, Option(metavar="TEXT", help="Only the pages where just these words are found.")
+    ] = None,
+    document: Annotated[str | None, Option(metavar="NAME", help="Only this document.")] = None,
+    tag: Annotated[
+        str | None, Option("--tag", metavar="TAG", help="Only the documents with this tag.")
+    ] = None,
     language: Language = None,
     no_text: Annotated[bool, Option("--no-text", help="Do not wait for pages to be read.")] = False,
+    operator: options.Operator = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Write the pages, their text, layout.json and the report."""
-    chosen = None if pages is None else _numbers_in(pages)
-    with open_case(case) as opened, on_scheduler(scheduler):
+    with open_case(case, operator) as opened, on_scheduler(scheduler):
         check_folder(out)
+        choices = [] if pages is None else [_listed(opened, pages)]
+        if document is not None or tag is not None:
+            choices.append(_in_documents(opened, document, tag))
         if search is not None:
-            found = {hit.page for hit in hits_in(opened, search, language, read=not no_text)}
-            chosen = [page for page in found if page is not None and (chosen is None or page in chosen)]
-            if not chosen:
-                raise InputError(f"{case}: '{search}' is found on no page, so nothing was exported")
+            hits = hits_in(opened, search, language, exact=True, read=not no_text)
+            choices.append({opened.page_numbers[hit.page] for hit in hits if hit.page is not None})
+            if not set.intersection(*choices):
+                raise InputError(
+                    f"{case}: '{search}' is found on no page, so nothing was exported; an extract matches"
+                    " exactly, but search shows what comes close, and --pages exports that"
+                )
+        chosen = list(map(opened.page_numbered, set.intersection(*choices))) if choices else None
         for path in export_to(opened, out, pages=chosen, read=not no_text, language=language):
             result(str(path))
 
 
-def _numbers_in(listed: str) -> list[int]:
-    """From 0."""
-    pages: list[int] = []
-    for part in listed.split(","):
-        if not (match := PAGE_RANGE.fullmatch(part)) or int(match[2] or match[1]) < int(match[1]):
-            raise InputError(f"--pages: '{part}' is not a page or a range; write them like 1,4-6")
-        pages += range(int(match[1]) - 1, int(match[2] or match[1]))
-    return pages
+def _listed(case: Case, listed: str) -> set[int]:
+    """A range passes over the numbers of pages that have gone."""
+    ends = {int(end) for end in re.findall(r"[0-9]{1,6}", listed)}
+    numbers = set(numbers_in(listed)) & set(case.page_numbers)
+    for number in sorted(ends):
+        case.page_numbered(number)
+    return numbers
+
+
+def _in_documents(case: Case, name: str | None, tag: str | None) -> set[int]:
+    named = [each for each in case.documents if name in (None, each.name)]
+    if not (chosen := [each for each in named if tag is None or tag.casefold() in each.tags]):
+        raise InputError(f"{case.path}: no document has that name or tag; shredtui document lists them")
+    return {case.page_numbers[page] for each in chosen for page in each.pages}
 
 
 def export_to(

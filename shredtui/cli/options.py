@@ -22,7 +22,9 @@ Operator = Annotated[
 ]
 Scheduler = Annotated[
     str | None,
-    Option(metavar="ADDRESS", help="Do the work on a Dask cluster: tcp://HOST:PORT, or tls://HOST:PORT."),
+    Option(
+        metavar="ADDRESS", help="Do the work on a Dask cluster: tls://HOST:PORT, or tcp://127.0.0.1:PORT."
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 Sides = Literal["right", "below", "left", "above", "tear"]

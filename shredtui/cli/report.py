@@ -1,17 +1,13 @@
-"""Commands that only read a case: status, log and verify."""
+"""Commands that only read a case: status and log."""
 
 import os
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
-
-import engine
 from engine.case import Case
 from engine.errors import InputError
 from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, open_case, result, result_json
+from shredtui.cli.console import open_case, result, result_json
 
 
 def check_folder(out: Path) -> None:
@@ -26,14 +22,19 @@ def summary(case: Case) -> str:
     fragments, pages = counted(now.fragments, "fragment"), counted(now.pages, "page")
     batches = case.batches
     kinds = case.settings.kind if len(batches) == 1 else ", ".join(f"{b.size:,} {b.kind}" for b in batches)
-    return (
-        f"{case.path}: {fragments} ({kinds}) on {pages}, "
-        f"{now.unplaced:,} unplaced, {now.blank:,} blank; about {now.expected_errors:,.1f} errors remain"
-    )
+    outlook = f"about {now.expected_errors:,.1f} errors remain" if now.joins else "nothing could be joined"
+    loose = f"{now.unplaced:,} unplaced, {now.blank:,} blank"
+    return f"{case.path}: {fragments} ({kinds}) on {pages}, {loose}; {outlook}"
 
 
 def advice(case: Case) -> list[str]:
     """What to try, if the result is poor."""
+    if (now := case.status()).fragments - now.aside <= 1 + case.settings.duplex:
+        return [
+            "only one piece was found, so nothing could be joined",
+            "check that the pieces lie apart, on a backdrop of another colour than the paper, and that every "
+            "scan was given; the sheets in the app show how each scan was cut",
+        ]
     if not case.is_poor:
         return []
     return [
@@ -48,7 +49,10 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
     with open_case(case) as opened:
         now = opened.status()
         facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
-        facts |= now._asdict() | {"expected_errors": round(now.expected_errors, 2)}
+        facts |= now._asdict() | {
+            "expected_errors": round(now.expected_errors, 2),
+            "identity": opened.identity,
+        }
         if json:
             batches = [batch._asdict() for batch in opened.batches]
             result_json(facts | {"batches": batches, "poor": opened.is_poor, "notices": opened.notices})
@@ -74,19 +78,3 @@ def log(case: options.CaseFile, json: options.Json = False) -> None:
             shown = "" if entry.confidence is None else f" (confidence {entry.confidence:.3f})"
             lapsed = " [not in force]" if entry.number in undone and not opened.in_force(entry) else ""
             result(f"{entry.number:>4}  {entry.time}  {entry.operator}  {entry.summary}{shown}{lapsed}")
-
-
-def verify(
-    case: options.CaseFile,
-    head: Annotated[
-        str | None, Option(metavar="HASH", help="A head noted earlier, to find in the chain.")
-    ] = None,
-) -> None:
-    """Check the stored scans and the log's hash chain."""
-    with Meter() as progress:
-        verdict = engine.verify(case, head=head, progress=progress)
-    if verdict.altered:
-        result(f"{case}: NOT INTACT: {verdict.altered}")
-        raise Exit(1)
-    result(f"{case}: intact (scans: {verdict.scans}, log entries: {verdict.entries})")
-    result(f"head {verdict.head}")

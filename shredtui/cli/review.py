@@ -20,6 +20,7 @@ from engine.work import Progress
 from shredtui.cli import options
 from shredtui.cli.console import say
 from shredtui.cli.report import check_folder
+from shredtui.cli.signing import offer_to_sign
 from shredtui.terminal import capabilities
 
 Glyphs = Annotated[capabilities.Glyphs | None, Option(help="How pictures are drawn.")]
@@ -39,6 +40,7 @@ def review(
     ] = None,
     operator: options.Operator = None,
     read_only: Annotated[bool, Option("--read-only", help="Watch, and change nothing.")] = False,
+    check: Annotated[bool, Option("--check", help="Make a second examiner's blind check.")] = False,
     glyphs: Glyphs = None,
     colours: Colours = None,
     kind: options.Kind = "auto",
@@ -54,9 +56,15 @@ def review(
         check_folder(out)
     if case is None and len(paths) == 1 and _meant_as_case(paths[0]):
         # A bad case is the better complaint if there is no terminal either.
-        engine.Case.open(paths[0]).close()
-        _open_app(paths[0], None, operator, read_only, glyphs, colours, out)
+        with engine.Case.open(paths[0], read_only=read_only) as opened:
+            if check and opened.read_only:
+                raise InputError(f"{paths[0]}: a check is logged, so it needs a case that can be written")
+        _open_app(paths[0], None, operator, read_only, glyphs, colours, out, blind=check)
+        if not read_only:
+            offer_to_sign(paths[0], operator_name(operator))
         return
+    if check:
+        raise InputError("--check takes one case that has been solved already")
     from engine.recipe import case_for
 
     _need_terminal()
@@ -79,14 +87,16 @@ def review(
     _open_app(target, None if solved and not force else solve, operator, read_only, glyphs, colours, out)
     if target.exists():
         say(f"The case is {target}. To go on: shredtui review {target}")
+        if not read_only:
+            offer_to_sign(target, operator_name(operator))
 
 
 def _meant_as_case(path: Path) -> bool:
     if not os.access(path, os.R_OK) or is_database(path):
         return True
-    from engine.intake.files import SCAN_ENDINGS
+    from engine.intake.files import SCAN_ENDINGS, picture_format
 
-    return not path.is_dir() and path.suffix.lower() not in SCAN_ENDINGS
+    return not path.is_dir() and path.suffix.lower() not in SCAN_ENDINGS and not picture_format(str(path))
 
 
 def demo(

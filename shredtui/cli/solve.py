@@ -29,6 +29,7 @@ def solve(
     force: options.Force = False,
     shared: options.Shared = False,
     skip_unreadable: options.SkipUnreadable = False,
+    operator: options.Operator = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Reconstruct scans into a new case."""
@@ -45,6 +46,7 @@ def solve(
             force=force,
             shared=shared,
             skip_unreadable=skip_unreadable,
+            operator=operator,
             scheduler=scheduler,
             progress=progress,
         )
@@ -115,9 +117,11 @@ def share(case: options.CaseFile) -> None:
 
 def _tell_of(skipped: Sequence[Omission], notes: Sequence[str]) -> None:
     """Name what may be evidence, and count the rest."""
+    from engine.intake.files import MAY_BE_EVIDENCE  # here, since most commands never need intake
+
     duplicates = [file for file in skipped if file.category == "duplicate"]
     for file in (
-        *(file for file in skipped if file.category in ("unreadable", "archive", "page")),
+        *(file for file in skipped if file.category in MAY_BE_EVIDENCE),
         *duplicates[:DUPLICATES_NAMED],
     ):
         say(f"skipped {file.path}: {file.reason}")

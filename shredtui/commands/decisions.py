@@ -45,7 +45,8 @@ class Decisions:
             with suppress(Outdated):  # it is saved, whatever came after it
                 moved = len(self._case.moved_by(entry))
             effect = f" ({counted(moved, 'piece')} moved)" if moved else ""
-            self._workspace.say(f"Saved as {entry.number}: {self._workspace.words.recount(entry)}{effect}")
+            what = "." if self._workspace.blind else f": {self._workspace.words.recount(entry)}{effect}"
+            self._workspace.say(f"Saved as {entry.number}{what}")
         if entry:
             try:
                 (then or self._host.decided)()

@@ -36,6 +36,9 @@ class Host(Protocol):
     @property
     def fragments_in_view(self) -> list[int]: ...
 
+    def update(self) -> None:
+        """Draw the screen again."""
+
     def decided(self) -> None:
         """React to a decision that may have settled what is in view."""
 

@@ -1,4 +1,4 @@
-"""Commands that need the pages' words: searching them, and showing a page as text."""
+"""Commands that need the pages' words: searching them, showing a page as text, and transcribing it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,11 +9,13 @@ from engine import reading
 from engine.model import UNPLACED
 from engine.text import counted
 from engine.work import Progress
+from shredtui.commands.decisions import Decisions
 from shredtui.commands.going import Going
 from shredtui.commands.host import Host
 from shredtui.commands.jobs import Jobs
 from shredtui.dialogs.asking import Picker, Prompt
 from shredtui.dialogs.confirm import Confirm
+from shredtui.dialogs.writing import Writing
 from shredtui.places import History, Loose, Page, Text, point_of
 from shredtui.widgets.rows import Row
 
@@ -21,22 +23,44 @@ READ_UNASKED = 20  # pages: about a minute
 
 
 class Reading:
-    def __init__(self, host: Host, jobs: Jobs, going: Going) -> None:
-        self._host, self._jobs, self._going = host, jobs, going
+    def __init__(self, host: Host, decisions: Decisions, jobs: Jobs, going: Going) -> None:
+        self._host, self._decisions, self._jobs, self._going = host, decisions, jobs, going
         self._workspace, self._case = host.workspace, host.workspace.case
 
     def text(self) -> None:
         if (fragment := self._going.placed_fragment) is None:
             return
         page = int(self._case.layout.pages[fragment])
-        if isinstance(self._host.place, Text) or not reading.unread_pages(self._case, [page]):
+        as_it_is = not reading.unread_pages(self._case, [page]) or (
+            reading.unavailable() and self._case.transcripts(page)
+        )
+        if isinstance(self._host.place, Text) or as_it_is:
             self._going.toggle(Text(fragment))
         else:
             self.read([page], partial(self._host.open, Text(fragment)))
 
-    def read(self, pages: list[int], then: Callable[[], object]) -> None:
+    def transcribe(self) -> None:
+        """It starts from the page's transcript, or else from the machine's text, to be corrected."""
+        if (fragment := self._going.placed_fragment) is None:
+            return
+        case, page = self._case, int(self._case.layout.pages[fragment])
+        text = "\n\n".join(each.text for each in case.transcripts(page))
+        text = text or "\n".join(reading.as_lines(reading.page_words(case, page)))
+
+        def pan(across: int, down: int) -> None:
+            if view := self._host.view:
+                view.pan(across, down)
+                self._host.update()
+
+        title = f"Your reading of page {case.page_numbers[page]}. Put [doubtful] letters in square brackets."
+        self._host.ask(
+            Writing(title, text, pan),
+            lambda typed: self._decisions.commit(partial(case.transcribe, page, typed), lambda: None),
+        )
+
+    def read(self, pages: list[int], then: Callable[[], object], language: str | None = None) -> None:
         def job(progress: Progress) -> bool:
-            reading.read_pages(self._case, pages, progress=progress)
+            reading.read_pages(self._case, pages, language=language, progress=progress)
             return True
 
         self._jobs.run(f"Reading {counted(len(pages), 'page')}", job, lambda _: then(), "Not read")
@@ -74,7 +98,9 @@ class Reading:
 
     def _row(self, hit: reading.Hit) -> Row:
         source = "machine-read" if hit.found_in == "text" else hit.found_in
-        return hit.context or hit.text, source + ("" if hit.page is None else f", page {hit.page + 1}")
+        return hit.context or hit.text, source + (
+            "" if hit.page is None else f", page {self._case.page_numbers[hit.page]}"
+        )
 
     def _go_to(self, hit: reading.Hit) -> None:
         layout = self._case.layout

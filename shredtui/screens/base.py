@@ -13,6 +13,7 @@ from engine.case import Entry, Outdated, Question, Status
 from engine.model import Join
 from shredtui import wording
 from shredtui.commands.decisions import Decisions
+from shredtui.commands.filing import Filing
 from shredtui.commands.going import Going
 from shredtui.commands.jobs import Jobs
 from shredtui.commands.pieces import Pieces
@@ -45,7 +46,8 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self.decisions, self.seeing, self.going = Decisions(self), Seeing(self), Going(self)
         self.jobs = Jobs(self, self.decisions)
         self.pieces = Pieces(self, self.decisions, self.jobs)
-        self.reading = Reading(self, self.jobs, self.going)
+        self.reading = Reading(self, self.decisions, self.jobs, self.going)
+        self.filing = Filing(self, self.decisions, self.going)
         self.picture = Picture(workspace, self.panels, id="picture")
         self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
         self._caught_up_with: object = None

@@ -10,6 +10,7 @@ from engine.case import Entry
 from engine.case.log import SWITCHES
 from engine.model import Join
 from shredtui import keymap
+from shredtui.dialogs.asking import Prompt
 from shredtui.places import Candidates, History
 from shredtui.screens.base import CaseScreen
 from shredtui.views.pair import PairView
@@ -89,7 +90,7 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
         )
 
     def _state(self, entry: Entry) -> str:
-        if entry.action == "dispute" and entry in self.case.disputes:
+        if entry.action in ("dispute", "check") and entry in self.case.disputes:
             return "DISPUTE"
         return "" if entry.action in SWITCHES or self.case.in_force(entry) else "undone"
 
@@ -100,8 +101,14 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
         self.action_move(screenfuls * self._rows.screenful)
 
     def action_revert(self) -> None:
-        if self._entry and self.decisions.seen():
-            self.decisions.commit(partial(self.case.revert, self._entry.number))
+        if not self._entry or not self.decisions.seen():
+            return
+        revert = partial(self.case.revert, self._entry.number)
+        if overruled := self.case.overrules(self._entry.number):
+            question = f"Your reason for going against {overruled.operator} in entry {overruled.number}"
+            self.ask(Prompt(question), lambda reason: self.decisions.commit(partial(revert, reason)))
+        else:
+            self.decisions.commit(revert)
 
     def action_inspect(self) -> None:
         if join := self.join_in_view:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.case import Status
 from engine.model import Layout
 from engine.model.packing import OnDemand
 from engine.text import counted
@@ -32,19 +33,25 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         self._tiles, self._hide_done, self._by_doubt = Tiles(), False, False
         self._pages: list[int] = []
         self._middles: Sequence[int] = []  # a fragment from each of those pages
+        self._by_document = False
         self._doubts = np.zeros(0)
         self._compared: int | None = None
 
     def enter(self, place: Overview) -> None:
         self._hide_done, self._by_doubt, self._compared = place.hide_done, place.by_doubt, None
+        self._by_document = place.by_document
         self._list(place.fragment)
 
     def _list(self, fragment: int | None) -> None:
-        """Largest first, or most doubtful. The cursor goes to the fragment's page, if that is listed."""
+        """By size, doubt or document. The cursor goes to the fragment's page, if that is listed."""
         case, layout = self.case, self.case.layout
         self._doubts = case.page_doubts()
         ranks = self._doubts if self._by_doubt else np.bincount(layout.pages[layout.pages >= 0])
         ordered = np.argsort(-ranks, kind="stable").tolist()
+        if self._by_document:
+            ordered = list(
+                dict.fromkeys([*(page for each in case.documents for page in each.pages), *ordered])
+            )
         self._pages = [page for page in ordered if not (self._hide_done and case.page_done(page))]
         self._middles = OnDemand(partial(self._middle_of, layout, self._pages), len(self._pages))
         if fragment is not None and layout.pages[fragment] in self._pages:
@@ -59,7 +66,9 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def place(self) -> Overview:
-        return Overview(next(iter(self.fragments_in_view), None), self._hide_done, self._by_doubt)
+        return Overview(
+            next(iter(self.fragments_in_view), None), self._hide_done, self._by_doubt, self._by_document
+        )
 
     @property
     def fragments_in_view(self) -> list[int]:
@@ -70,7 +79,8 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def show(self) -> None:
         hidden = self.case.layout.page_count - len(self._pages)
-        said = ["most doubtful first"] * self._by_doubt + [f"{hidden} done and hidden"] * self._hide_done
+        said = ["most doubtful first"] * self._by_doubt + ["by document"] * self._by_document
+        said += [f"{hidden} done and hidden"] * self._hide_done
         aside = ", ".join(said)
         if not self._pages:
             self.head("No page is left to show." if hidden else "No two pieces are joined yet.", aside=aside)
@@ -80,6 +90,10 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
             f"{self.workspace.words.page(page)} ({self._tiles.cursor + 1} of {len(self._pages)})",
             aside=aside,
         )
+
+    def advice(self, status: Status) -> str:
+        filed = self._pages and self.workspace.words.filing(self._pages[self._tiles.cursor])
+        return f"In {filed}" if filed else super().advice(status)
 
     def panels(self, width: int, height: int) -> Panels:
         self._tiles.arrange(width, height, SMALLEST_TILE, MOST_TILES, len(self._pages))
@@ -123,7 +137,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         if self._pages:
             page = self._pages[self._tiles.cursor]
             self.ask(
-                Prompt(f"A name for page {page + 1}", self.case.page_name(page) or ""),
+                Prompt(f"A name for page {self.case.page_numbers[page]}", self.case.page_name(page) or ""),
                 lambda name: self.decisions.commit(partial(self.case.name_page, page, name)),
             )
 
@@ -137,17 +151,19 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         self.catch_up()
 
     def action_order(self) -> None:
-        self._by_doubt, self._tiles.cursor = not self._by_doubt, 0
+        by_size = not self._by_doubt and not self._by_document
+        self._by_doubt, self._by_document = by_size, self._by_doubt and bool(self.case.documents)
+        self._tiles.cursor = 0
         self._list(None)
 
     def action_go_to(self) -> None:
         layout = self.case.layout
 
         def go(typed: str) -> None:
-            page = int(typed) - 1 if typed.strip().isdecimal() and len(typed) < 10 else -1
-            if not 0 <= page < layout.page_count:
-                self.workspace.warn(f"The pages are numbered from 1 to {layout.page_count}.")
+            if not typed.strip().isdecimal() or len(typed) >= 10:
+                self.workspace.warn("A page goes by its number.")
                 return
+            page = self.case.page_numbered(int(typed))
             self._hide_done = self._hide_done and page in self._pages
             self._list(int(layout.members(page)[0]))
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from engine.case import Question
+from engine.case import DOUBTFUL_BELOW, Question
 from engine.model import UNPLACED, Join
 from engine.text import counted
 from shredtui import keymap
@@ -14,7 +14,7 @@ from shredtui.places import Candidates, Compare, Gallery, Page, Slide, point_of
 from shredtui.screens.base import CaseScreen
 from shredtui.views.page import PageView
 from shredtui.widgets.picture import Panels
-from shredtui.wording import PLACES
+from shredtui.wording import PLACES, percent
 from shredtui.workspace import Workspace
 
 
@@ -177,8 +177,20 @@ class PageScreen(CaseScreen, inherit_bindings=False):
             self._view.corner = None
 
     def action_accept_page(self) -> None:
-        if self._is_page():
-            self.decisions.commit(partial(self.case.accept_page, self._view.cluster.page))
+        if not self._is_page():
+            return
+        cluster = self._view.cluster
+        joins = cluster.joins[~self.case.accepted_rows(cluster.joins)]
+        if not (count := len(joins)):
+            self.workspace.say("Every join on this page is accepted already.")
+            return
+        unsure = int((joins["confidence"] < DOUBTFUL_BELOW).sum())
+        doubt = f"{unsure} of them doubtful, the weakest {percent(joins['confidence'].min())} likely"
+        question = f"Accept {counted(count, 'join')} at once, {doubt if unsure else 'none of them doubtful'}?"
+        self.ask(
+            Confirm(self.workspace, question),
+            lambda _: self.decisions.commit(partial(self.case.accept_page, cluster.page)),
+        )
 
     def action_turn_page(self) -> None:
         """Cut paper is mostly upside down, if anything. Torn paper can as well lie on its side."""

@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from engine import reading
 from engine.model import UNPLACED
 from shredtui import keymap
+from shredtui.dialogs.asking import Picker
 from shredtui.places import Text
 from shredtui.screens.base import CaseScreen
 from shredtui.widgets.bars import wrapped
@@ -43,26 +44,42 @@ class TextScreen(CaseScreen, inherit_bindings=False):
     def catch_up(self) -> None:
         if self._page == UNPLACED:
             self.back()
-        elif self._page in reading.unread_pages(self.case):
-            self._lines = ["This page has changed since it was read. Press Y twice to read it again."]
-        else:
-            self._lines = reading.as_lines(reading.page_words(self.case, self._page)) or [
-                "No words were found."
+            return
+        (language,) = reading.page_languages(self.case, [self._page]).values()
+        self._lines = []
+        for transcript in self.case.transcripts(self._page):
+            changed = " The page has changed since." * (transcript.gained_pieces or transcript.lost_pieces)
+            self._lines += [
+                f"-- As {transcript.entry.operator} read it.{changed}",
+                *transcript.text.split("\n"),
+                "",
             ]
+        if language:
+            lines = reading.as_lines(reading.page_words(self.case, self._page)) or ["No words were found."]
+            self._lines += [f"-- As the machine read it, in {reading.language_name(language)}.", *lines]
+        else:
+            self._lines.append(
+                reading.unavailable() or "The machine has not read it as it lies now: press Y twice."
+            )
 
     def show(self) -> None:
         width = self.app.size.width - 4
         lines = [part for text in self._lines for part in wrapped(text, width, self.app.console)]
         self._rows.show(("", ""), len(lines), lambda index, _: (lines[index], ""))
-        self.head(
-            self.workspace.words.page(self._page), aside="machine-read: check it against the picture (p)"
-        )
+        self.head(self.workspace.words.page(self._page), aside="check it against the picture (p)")
 
     def action_move(self, step: int) -> None:
         self._rows.move_to(self._rows.cursor + step)
 
     def action_leap(self, screenfuls: int) -> None:
         self.action_move(screenfuls * self._rows.screenful)
+
+    def action_language(self) -> None:
+        options = [((reading.language_name(code), ""), code) for code in reading.installed_languages()]
+        self.ask(
+            Picker("Read this page in", options),
+            lambda code: self.reading.read([self._page], self.catch_up, code),
+        )
 
     def action_leaf(self, step: int) -> None:
         page = (self._page + step) % self.case.layout.page_count

@@ -64,7 +64,7 @@ class InputReader:
 
 
 def _messages(token: str) -> Iterator[Message]:
-    if token == ESCAPE:
+    if token.startswith(ESCAPE) and len(token) <= 2:  # Alt+x arrives as Escape and x, and must not reject
         yield events.Key("escape", ESCAPE)
     elif cell := _CELL_SIZE.fullmatch(token):
         yield CellMeasured(int(cell[2]), int(cell[1]))

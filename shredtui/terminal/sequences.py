@@ -10,8 +10,14 @@ ESCAPE = "\x1b"
 ESCAPE_SECONDS = 0.1  # an Escape that nothing follows for this long is the key itself
 TAIL_SECONDS = 3.0  # how long the rest of a sequence may take to arrive
 
-_UNFINISHED = re.compile(r"\x1b(\[[0-?]*[ -/]*|O|_(G[^\x1b]*\x1b?)?)?\Z")
-_TOKEN = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|\x1b_G[^\x1b]*\x1b\\|\x1b|[^\x1b]+", re.DOTALL)
+_UNFINISHED = re.compile(r"\x1b(\[\[|\[[0-?]*[ -/]*|O|_(G[^\x1b]*\x1b?)?)?\Z")
+_TOKEN = re.compile(
+    r"\x1b\[\[[A-E]"  # F1 to F5 on the Linux console
+    r"|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|\x1b_G[^\x1b]*\x1b\\"
+    r"|\x1b[^\x1b]?"  # Escape, or Alt and a key
+    r"|[^\x1b]+",
+    re.DOTALL,
+)
 
 
 class SequenceJoiner:
@@ -21,7 +27,9 @@ class SequenceJoiner:
         self._escape_sent = False
 
     def feed(self, text: str, now: float) -> list[str]:
-        """Whole sequences, lone Escapes and runs of plain text. Call it with no text as time passes."""
+        """Whole sequences, lone Escapes, keys with Alt, and runs of plain text. Call it with no text as time
+        passes.
+        """
         waited = now - self._since
         if not text:
             if self._held == ESCAPE and waited > ESCAPE_SECONDS:

@@ -70,7 +70,7 @@ class PairView(View):
         """If the layout has not made this join, each fragment brings only the neighbours on its own side."""
         (a, b, _, pose), layout = question.join, self.workspace.case.layout
         pair = Placed.of({a: self._frame, b: self._frame @ pose})
-        if not self.workspace.look.surroundings:
+        if self.workspace.blind or not self.workspace.look.surroundings:
             return Scene(pair)
         if question.made:
             return Scene(pair, Placed.cluster(layout, a).carried(a, self._frame).without([a, b]))
@@ -156,7 +156,7 @@ class PairView(View):
             ]
         captions: list[list[Caption]] = [[] for _ in cameras]
         if folds == 1:
-            captions[0] += self._names(join, seam, camera)
+            captions[0] += [] if self.workspace.blind else self._names(join, seam, camera)
         else:
             for n, own in enumerate(captions):
                 own.append(Caption("continued" if n else "seam", bottom=False))

@@ -21,6 +21,10 @@ class StatusLine(Lines):
     def show(self, status: Status) -> None:
         """The parts are in order of importance, and a narrow terminal loses the last."""
         case, held = self._workspace.case, self._workspace.held
+        if self._workspace.blind:
+            self._parts = ["BLIND CHECK", shortened(case.path.name, CASE_NAME_WIDTH), case.operator]
+            self.redraw()
+            return
         self._parts = [
             *(["READ-ONLY"] if case.read_only else []),
             *([f"{status.disputes} DISPUTED"] if status.disputes else []),

@@ -11,7 +11,7 @@ def test_the_manuals_example_runs(pile, tmp_path, monkeypatch):
     Path("scans").symlink_to(pile("grid") / "input")
     exec(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], {})
     assert '"accepted"' in Path("out/layout.json").read_text()
-    assert engine.verify("letter.case")[:2] == (None, 1)
+    assert engine.verify("letter.case")[:2] == (None, 2)
 
 
 def test_every_public_name_exists_and_is_in_the_manual():

@@ -2,8 +2,10 @@
 
 import shutil
 
+import cv2
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 
 import engine
 import samples
@@ -62,6 +64,36 @@ def test_a_fragment_that_is_cut_again_is_replaced_and_can_come_back(tmp_path):
         assert case.retired == {8, 9}
         assert np.array_equal(case.layout.poses[:8], before.poses)
     assert engine.verify(tmp_path / "c").altered is None
+
+
+@pytest.mark.parametrize("cut", [{"rows": 1, "columns": 6}, {"tear": 4}], ids=["strips", "torn"])
+def test_cutting_a_two_sided_piece_again_cuts_its_back_too(cut, tmp_path):
+    """The back is the front's mirror image here, so each new face must show what the other does."""
+    front = Image.open(samples.PAGES["text"]).crop((60, 60, 360, 460))
+    for name, page in (("front", front), ("back", ImageOps.mirror(front))):
+        page.save(tmp_path / f"{name}.png")
+    shredding = Shredding(**cut, duplex=True, turn=True, backdrop="green")
+    shred_pages([tmp_path / "front.png", tmp_path / "back.png"], tmp_path, shredding)
+    method = "best" if "tear" in cut else "paper"  # whichever is quicker
+    with engine.solve(tmp_path / "input", tmp_path / "a.case", duplex=True, method=method) as case:
+        count, piece = len(case.names), int(np.flatnonzero(~case.pile.blank & (case.pile.backs >= 0))[0])
+        old, back = case.fragment(piece), int(case.pile.backs[piece])
+        across = np.array([[0, 0.4 * old.size[1], 1], [old.size[0], 0.4 * old.size[1], 1]])
+        case.split_fragment(piece, tuple(map(tuple, across @ cv2.invertAffineTransform(old.to_picture).T)))
+    for first, last in ((count, count + 4), (count + 4, count + 6)):
+        with Case.open(case.path) as case:
+            assert len(case.names) == last and {piece, back} <= case.retired
+            for new in range(first, last):
+                one, other = (case.fragment(face).grey for face in (new, case.pile.backs[new]))
+                one, other = (
+                    cv2.resize(grey, (8, 24), interpolation=cv2.INTER_AREA) for grey in (one, other)
+                )
+                assert (
+                    case.pile.backs[new] >= first
+                    and np.corrcoef(one.ravel(), other[:, ::-1].ravel())[0, 1] > 0.7
+                )
+            if first == count:
+                case.merge_fragments(count, count + 1)
 
 
 def test_scraps_count_as_errors_though_no_link_names_them(case, at):

@@ -67,7 +67,7 @@ def test_a_full_disk_refuses_the_decision_and_harms_nothing(case, room):
         with pytest.raises(StorageError, match=r"grid\.case: .*nothing was changed"):
             for _ in range(100):
                 shown.append(case.note("x" * 9000).hash)
-        assert case.settle().page_count
+        assert case.layout.page_count
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [entry.hash for entry in case.log] == shown == logged(case.path)

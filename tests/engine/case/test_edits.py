@@ -101,7 +101,7 @@ def test_outdated_working_data_is_rebuilt_and_the_record_is_untouched(case, at, 
         reopened.prepare(lambda step, *_: steps.append(step))
         assert steps
         assert reopened.candidates(at[1][1])[0] == offered[0]
-    assert engine.verify(case.path) == (None, 0, 24, head)
+    assert engine.verify(case.path) == (None, 0, 24, head, ())
 
 
 def test_reassembly_mends_what_is_not_decided_and_can_be_undone(case, at, right):

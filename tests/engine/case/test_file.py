@@ -22,7 +22,6 @@ def alter(path, script):
 def worked(case):
     for question in case.questions(3):
         case.reject(question.join)
-    case.settle()
     case.close()
     return case.path
 
@@ -68,7 +67,7 @@ def test_other_files_are_refused_and_left_alone(tmp_path, worked):
 
 def test_an_untouched_case_is_intact(worked):
     with Case.open(worked) as case:
-        assert verify(worked) == (None, 3, 24, case.log[-1].hash)
+        assert verify(worked) == (None, 3, 24, case.log[-1].hash, ())
 
 
 @pytest.mark.parametrize(

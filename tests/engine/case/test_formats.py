@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 import engine
 from engine.case import format1
@@ -58,7 +57,9 @@ def test_it_opens_as_it_was_left_without_scoring_or_assembly(kept, tmp_path, mon
     monkeypatch.setattr("engine.parts.workshop.kind_of_paper", lambda _: pytest.fail("solved again"))
     if upgraded:
         engine.Case.open(path).close()
-        assert format_of(path) == (2 if "format-2" in path else FORMAT)  # until it stores an array
+        assert format_of(path) == max(
+            3, format_of(FIXTURES[0].with_name(Path(path).name))
+        )  # until its next entry
     before, found = Path(path).read_bytes(), make_case.readings(path, tmp_path / "out")
     assert Path(path).read_bytes() == before
     assert stored["verify"]["altered"] is None
@@ -86,22 +87,27 @@ def test_it_takes_more_decisions_and_gives_them_back(kept):
     assert engine.verify(path, head=stored["verify"]["head"]).altered is None
 
 
-def test_format_2_becomes_format_3_when_scans_are_added_and_keeps_its_record(tmp_path):
-    fixture = FIXTURES[0].with_name("format-2-grid.case")
-    path, stored = shutil.copy(fixture, tmp_path), json.loads(fixture.with_suffix(".json").read_text())
-    with engine.Case.open(path, read_only=True) as case:
-        before = list(case.fragments())
-    Image.fromarray(before[0].picture[::-1]).save(tmp_path / "new.png")
-    assert engine.add(path, tmp_path / "new.png").fragments == 1
-    assert format_of(path) == 3
-    with engine.Case.open(path, read_only=True) as case:
-        for old, new in zip(before, list(case.fragments())[:-1], strict=True):
-            assert (old.name, old.sha256, old.picture.tobytes()) == (
-                new.name,
-                new.sha256,
-                new.picture.tobytes(),
-            )
-    assert engine.verify(path, head=stored["verify"]["head"]).altered is None
+def test_it_can_be_signed_and_keeps_its_head_and_its_pages_numbers(kept, ssh_key, tmp_path):
+    path, stored = kept
+    with engine.Case.open(path, operator="desk-1") as case:
+        numbers = case.page_numbers
+        assert numbers == list(range(1, case.layout.page_count + 1))
+        signed = case.sign(ssh_key("desk-1"))
+        assert case.sealed_from <= signed.detail["through"] == signed.number - 1
+    with engine.Case.open(path) as case:
+        assert (case.page_numbers, format_of(path)) == (numbers, FORMAT)
+        assert (
+            engine.verify(path, head=stored["verify"]["head"], signers=tmp_path / "signers").altered is None
+        )
+        case.store.db.execute("""UPDATE facts SET json = '["planted"]' WHERE name = 'notes'""")
+    assert "notes" in engine.verify(path).altered
+
+
+def test_format_2_is_refused_by_name(tmp_path):
+    with closing(sqlite3.connect(path := shutil.copy(FIXTURES[-1], tmp_path))) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(engine.InputError, match="format 2 was never released"):
+        engine.Case.open(path)
 
 
 def test_a_migration_that_is_cut_short_leaves_format_1(tmp_path, monkeypatch):

@@ -80,7 +80,7 @@ def test_looking_at_the_same_question_writes_once(case):
     join = case.questions(1)[0].join
     case.claim(join)
     writes = case.store.db.total_changes
-    case.claim(join), case.refresh(), case.settle(), case.status()
+    case.claim(join), case.refresh(), case.status()
     assert case.store.db.total_changes == writes
 
 

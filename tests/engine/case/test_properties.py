@@ -109,7 +109,8 @@ def test_any_sequence_of_decisions_keeps_the_rules(short_of_pieces, tmp_path, ki
                 check_rules(case)
                 act(case, rng, solving=solving)
             check_rules(cases[0])
-            assert same(cases[0].layout, cases[1].settle())
+            cases[1].refresh()
+            assert same(cases[0].layout, cases[1].layout)
             last, questions = cases[0].layout, cases[0].questions(20)
 
     with Case.open(path, read_only=True) as reopened:

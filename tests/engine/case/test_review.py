@@ -28,8 +28,6 @@ def test_a_decision_edits_the_layout_at_once(case):
     layout, question = case.layout, next(q for q in case.questions() if q.made)
     case.reject(question.join)
     assert case.layout is not layout
-    assert not case.stale
-    assert case.settle() is case.layout
     assert not any(q.join.same_as(question.join, case.pile) for q in case.questions())
 
 
@@ -43,10 +41,10 @@ def test_the_queue_empties_once_every_join_is_settled(case):
 def test_accepting_a_page_is_one_entry(case):
     case.accept_page(0)
     assert len(case.log) == 1
-    assert case.accepted_rows(case.settle().joins).all()
+    assert case.accepted_rows(case.layout.joins).all()
     assert case.questions() == []
     case.undo()
-    assert not case.accepted_rows(case.settle().joins).any()
+    assert not case.accepted_rows(case.layout.joins).any()
 
 
 def test_a_rejection_promotes_the_next_candidate_and_an_accepted_piece_leaves_other_sets(case, at):
@@ -89,22 +87,21 @@ def test_sides_are_those_of_the_upright_page_however_it_is_turned(case, at):
     a, b = (case.names[fragment] for fragment in at[1][1:3])
     join = case.find(a, b, "right")
     case.turn_page(0)
-    case.settle()
     assert case.words(join) == (b, a, "right")
     assert case.find(b, a, "right").same_as(join, case.pile)
     case.set_aside(at[0][0])
-    assert abs(case.settle().pose(at[1][1]).turn) == pytest.approx(math.pi)
+    assert abs(case.layout.pose(at[1][1]).turn) == pytest.approx(math.pi)
 
 
 def test_a_nudge_moves_one_piece_and_counts_once_when_accepted(case, at):
     before, piece = case.layout, at[1][1]
     case.nudge(piece, 2, -3)
-    moved = case.settle().poses - before.poses
+    moved = case.layout.poses - before.poses
     assert moved[piece].tolist() == pytest.approx([2, -3, 0])
     assert np.count_nonzero(moved) == 2
     shown = case.candidates(piece, Side.RIGHT)[0].join
     case.accept(shown)
-    layout = case.settle()
+    layout = case.layout
     assert layout.pose(piece).inverse() @ layout.pose(shown.b) == pytest.approx(shown.pose)
 
 
@@ -112,9 +109,8 @@ def test_a_strip_turned_by_hand_is_a_doubtful_join_until_it_is_accepted(fresh_ca
     with Case.open(fresh_case("strips")) as case:
         piece = case.questions()[-1].join.a
         case.nudge(piece, turn=math.pi)
-        case.settle()
         turned = next(q for q in case.questions() if q.made and piece in q.join[:2])
         assert turned.confidence == 0
         case.accept(turned.join)
-        layout, (a, b, _, pose) = case.settle(), turned.join
+        layout, (a, b, _, pose) = case.layout, turned.join
         assert math.cos(layout.pose(b).turn - layout.pose(a).turn - pose.turn) == pytest.approx(1)

@@ -91,6 +91,18 @@ def test_a_nudge_may_not_break_an_accepted_join(case, at, right):
     assert refused(case, case.nudge, at[1][1], 0, 0, math.pi) == joined
 
 
+@pytest.mark.parametrize("step", [(3, 0), (0, 9)])
+def test_small_nudges_cannot_add_up_to_part_a_locked_join(step, case, at):
+    a, b = at[0][4:]
+    case.set_aside(at[1][5])
+    locked, start = case.lock([a, b]), case.layout.poses[b, :2].copy()
+    with pytest.raises(Contradiction, match="would part it") as refusal:
+        for _ in range(30):
+            case.nudge(b, *step)
+    moved = abs(case.layout.poses[b, :2] - start).max()
+    assert refusal.value.entry == locked and 0 < moved <= (0.1 if step[0] else 0.4) * case.pile.sizes[b].min()
+
+
 def test_redo_is_checked_like_a_new_decision(case, colleague, right):
     case.accept(right(0, 1))
     case.undo()

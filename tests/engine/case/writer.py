@@ -21,4 +21,4 @@ with Case.open(path, operator=name) as case:
             entry = case.note("nothing to undo")
         print(entry.hash, flush=True)
         if rng.random() < 0.1:
-            case.settle()
+            case.refresh()

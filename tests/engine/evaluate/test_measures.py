@@ -16,7 +16,7 @@ def test_the_measures_are_the_outside_judges(shared, pile, fresh_case, tmp_path,
     truth, exported = pile(kind) / "truth.json", tmp_path / "layout.json"
     with engine.Case.open(fresh_case(kind)) as case:
         case.set_aside(0)
-        ours = measure(case.settle(), read_truth([truth], case))
+        ours = measure(case.layout, read_truth([truth], case))
         exported.write_text(json.dumps(layout_document(case)))
     judged = json.loads(subprocess.check_output([sys.executable, shared / "tools/judge.py", exported, truth]))
     assert {name: judged[name] for name in judged.keys() - {"lean", "surplus"}}.items() <= ours.items()

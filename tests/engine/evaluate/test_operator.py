@@ -11,7 +11,7 @@ from engine.model import Pose, Side, join_at
 def test_the_operator_corrects_a_wrong_page_on_a_copy(pile, fresh_case):
     with engine.Case.open(fresh_case("noisy")) as case:
         case.turn_page(0)
-        before = case.settle()
+        before = case.layout
         review = simulate_operator(case, read_truth([pile("noisy") / "truth.json"], case), limit=8)
         assert review.answers[0] == "turn-page"
         assert len(review.errors) == len(review.answers) + 1

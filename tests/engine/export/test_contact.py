@@ -9,7 +9,7 @@ def test_contact_sheets_show_every_scan_and_every_fragment(tmp_path):
     scans = [
         sheet
         for source in sorted(intake.sources, key=lambda source: source.path)
-        for sheet in outlined_scans(source, [f for f in intake.fragments if f.sha256 == source.sha256])
+        for _, _, sheet in outlined_scans(source, [f for f in intake.fragments if f.sha256 == source.sha256])
     ]
     assert len(scans) == 2
     for fragment in intake.fragments:

@@ -3,8 +3,6 @@ import errno
 import hashlib
 import json
 import shutil
-from collections import defaultdict
-from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -19,25 +17,7 @@ from engine.export import export_case, layout_document, marks
 from engine.export.report import percent
 from engine.intake import read_scans
 from engine.model import Pose, join_at
-
-
-class Report(HTMLParser):
-    """`sections` holds the text of each, by id, with table cells set off by bars."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.sections, self.section = set(), [], defaultdict(str), ""
-        self.feed(path.read_text(encoding="utf-8"))
-        self.sections = {name: " ".join(text.split()) for name, text in self.sections.items()}
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.links += [value for name, value in attrs if name in ("src", "href") and value[0] != "#"]
-        self.section = dict(attrs)["id"] if tag == "section" else self.section
-        self.sections[self.section] += "|" * (tag == "td")
-
-    def handle_data(self, data):
-        self.sections[self.section] += data
+from tests.reports import Report
 
 
 def contents(folder):
@@ -106,7 +86,7 @@ def test_names_notes_and_details_stay_text(page, laid_out, tmp_path):
     with pdfium.PdfDocument(tmp_path / "pages.pdf") as document:
         assert document.get_metadata_value("Title") == f"Case {hostile}, Exhibit A/7: reconstructed pages"
         assert [mark.get_title() for mark in document.get_toc()] == [f"Page 1: {hostile}"]
-        assert rf"Case {hostile[:-1]}\u0416, Exhibit A/7" in document[0].get_textpage().get_text_bounded()
+        assert f"Case {hostile}, Exhibit A/7" in document[0].get_textpage().get_text_bounded()
 
 
 def test_an_extract_shows_nothing_of_the_other_pages(grid_case, tmp_path):
@@ -137,13 +117,20 @@ def test_the_report_lists_what_was_left_out(pile, tmp_path):
         export_case(case, tmp_path / "out")
     sections = Report(tmp_path / "out/report.html").sections
     assert str(scans / "broken.png") in sections["left-out"]
-    assert "|set aside|003" in sections["pieces"]
+    assert "|set aside by a person|003" in sections["pieces"]
     assert "Not examined: 1 further item" in sections["summary"]
 
 
 def test_a_case_with_no_page_still_exports(page, laid_out, tmp_path):
     files = export_case(laid_out({"lone": page[:170, :72]}, {}), tmp_path / "out")
-    expected = ["fragments-001.jpg", "joins.csv", "layout.json", "report.html", "manifest.sha256"]
+    expected = [
+        "fragments-001.jpg",
+        "joins.csv",
+        "layout.json",
+        "picks.csv",
+        "report.html",
+        "manifest.sha256",
+    ]
     assert [path.name for path in files] == expected
 
 
@@ -153,11 +140,13 @@ def test_exporting_again_removes_our_stale_pages_and_keeps_edited_files(grid_cas
     theirs = {"page-003.png": b"annotated", "page-009.png": b"someone else's"}
     for name, data in theirs.items():
         (out / name).write_bytes(data)
+    for piece in case.layout.members(2).tolist()[1:]:
+        case.set_aside(piece)
     for number in (1, 2):
         (out / "page-001.png").write_bytes(
             theirs.setdefault(f"page-001.kept-{number}.png", b"edit %d" % number)
         )
-        files = export_case(case, out, pages=[0], notify=told.append)
+        files = export_case(case, out, notify=told.append)
     assert {name: data for name, data in contents(out).items() if out / name not in files} == theirs
     told = [line for line in told if "Tesseract" not in line]
     assert told[0] == f"{out}/page-001.png was edited since the last export; kept it as page-001.kept-1.png"
@@ -175,7 +164,7 @@ def test_another_cases_export_is_kept_whole(grid_case, tmp_path):
         name.replace(".kept-1", ""): data for name, data in contents(out).items() if out / name not in files
     }
     assert kept == before
-    assert told[1:] == [f"{out} held an export not known to be this case's; kept its 12 files as *.kept-1.*"]
+    assert told[1:] == [f"{out} held an export not known to be this case's; kept its 14 files as *.kept-1.*"]
 
 
 @pytest.mark.parametrize("name", ["page-001.png", "report.html", "manifest.sha256"])
@@ -217,11 +206,13 @@ def test_a_file_cannot_be_the_folder(grid_case):
         export_case(case, case.path)
 
 
-@pytest.mark.parametrize(("case_mode", "folder_mode"), [(0o600, 0o700), (0o660, 0o770)])
+@pytest.mark.parametrize(("case_mode", "folder_mode"), [(0o600, 0o700), (0o660, 0o770), (0o644, 0o750)])
 def test_the_export_is_as_private_as_the_case(case_mode, folder_mode, grid_case, tmp_path):
     case = grid_case()
     case.path.chmod(case_mode)
-    assert {path.stat().st_mode & 0o777 for path in export_case(case, tmp_path / "out")} == {case_mode}
+    assert {path.stat().st_mode & 0o777 for path in export_case(case, tmp_path / "out")} == {
+        case_mode & 0o660
+    }
     assert (tmp_path / "out").stat().st_mode & 0o777 == folder_mode
 
 

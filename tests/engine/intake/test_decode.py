@@ -1,13 +1,16 @@
 import struct
 import zlib
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
+import samples
 from engine.errors import InputError
 from engine.intake import decode, read_scans
+from engine.model import Source
 
 
 def pictures(folder, **options):
@@ -150,3 +153,43 @@ def test_degenerate_pictures_give_fragments(kind, channels, saved):
     folder = saved(files)
     for inputs in [folder], *([path] for path in folder.iterdir()):
         assert all(fragment.mask.any() for fragment in read_scans(inputs, kind=kind).fragments)
+
+
+def refused(data, name):
+    with pytest.raises(decode.Unreadable, match=r"cannot be decoded|damaged"):
+        list(decode.decode(Source(name, "", data)))
+
+
+@pytest.mark.parametrize(
+    ("sound", "odd"),
+    [(b"\x00\x3f\x00", b"\x00\x00\x00"), (b"JFIF\0\1", b"JFIF\0\7"), (b"\xff\xc0", b"pad\xff\xc0")],
+)
+def test_an_odd_header_does_not_hide_that_half_a_jpeg_is_gone(sound, odd, page):
+    data = encoded(Image.fromarray(page), "JPEG").replace(sound, odd, 1)
+    assert odd in data and len(list(decode.decode(Source("whole.jpg", "", data)))) == 1
+    refused(data[: len(data) // 2], "half.jpg")
+
+
+def test_a_png_whose_tail_was_zeroed_is_damaged(page):
+    data = encoded(Image.fromarray(page), "PNG", compress_level=0)
+    refused(data[:-2000] + bytes(2000), "zeroed.png")
+
+
+def test_heic_is_read_upright():
+    """The fixture is the corner of the sample page below, saved on its side with the turn noted."""
+    path = Path(__file__).parents[2] / "fixtures/turned.heic"
+    (scan,) = decode.decode(Source(path.name, "", data := path.read_bytes()))
+    corner = np.asarray(Image.open(samples.PAGES["text"]).convert("L").crop((60, 60, 188, 252)))
+    assert np.abs(np.atleast_3d(scan.pixels)[..., 0].astype(int) - corner).mean() < 4
+    refused(data[: len(data) // 2], "half.heic")
+
+
+@pytest.mark.parametrize("form", ["PNG", "TIFF", "JPEG"])
+def test_an_icc_profile_is_honoured_and_a_damaged_one_ignored(form):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"*XYZ").replace(b"bXYZ", b"rXYZ").replace(b"*XYZ", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    stored = Image.new("RGB", (16, 16), (200, 120, 40))
+    for profile, colour in ((swapped, (40, 120, 200)), (srgb, (200, 120, 40)), (b"junk", (200, 120, 40))):
+        (scan,) = decode.decode(Source("scan", "", encoded(stored, form, icc_profile=profile)))
+        assert scan.pixels[8, 8].tolist() == pytest.approx(colour, abs=3)

@@ -1,8 +1,10 @@
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from engine.errors import InputError
 from engine.intake import Held, limits, read_scans
@@ -41,8 +43,8 @@ def test_what_only_has_a_scans_name_is_not_passed_over(make, cause, tiles, saved
 
 def test_a_picture_of_an_unsupported_format_is_not_clutter(tiles, saved):
     folder = saved(tiles)
-    (folder / "phone.HEIC").write_bytes(b"picture")
-    with pytest.raises(InputError, match=r"phone\.HEIC: .*not supported"):
+    (folder / "phone.DNG").write_bytes(b"picture")
+    with pytest.raises(InputError, match=r"phone\.DNG: .*not supported"):
         read_scans([folder])
 
 
@@ -129,3 +131,17 @@ def test_too_many_fragments_are_refused(tiles, saved, shredded, monkeypatch):
     for folder in inputs:
         with pytest.raises(InputError, match="over the limit of 5 fragments"):
             read_scans([folder])
+
+
+def test_a_picture_is_known_by_its_content_whatever_its_ending(tiles, saved):
+    folder = saved(tiles)
+    (folder / "0.png").rename(folder / "0.001")
+    (folder / "1.png").rename(folder / "1")
+    Image.fromarray(tiles["2.png"]).save(folder / "odd.pcx")
+    (folder / "BMW.txt").write_text("BMW, P1 and other notes " * 9)
+    intake = read_scans([folder])
+    assert names(intake) == list("012345")
+    assert [(Path(s.path).name, s.category) for s in intake.skipped] == [
+        ("BMW.txt", "clutter"),
+        ("odd.pcx", "picture"),
+    ]

@@ -1,16 +1,19 @@
 """PDFs as scanners write them, built here object by object."""
 
+import struct
 import zlib
 from io import BytesIO
 
 import numpy as np
+import pypdf
 import pytest
 from PIL import Image
 
 from engine.errors import InputError
 from engine.intake import read_scans
-from engine.intake.decode import Unreadable, decode
+from engine.intake.decode import Unreadable, cautions, decode
 from engine.model import Source
+from tests.reports import Report
 
 # The objects given to `pdf` are numbered from 3, and drawn as /A, /B and /C.
 NAMES = "/XObject<</A 3 0 R/B 4 0 R/C 5 0 R>>/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
@@ -116,6 +119,7 @@ DAMAGED = {
     "jpeg cut short": lambda p: [picture(p, data=jpeg(p)[:9000], codec="DCTDecode")],
     "flate": lambda p: [picture(p, data=zeroed(zlib.compress(p.tobytes()), 3000, 40))],
     "flate cut short": lambda p: [picture(p, data=zlib.compress(p.tobytes())[:3000])],
+    "flate zeroed to its end": lambda p: [picture(p, data=zlib.compress(p.tobytes())[:3000] + bytes(10**6))],
     "too few rows": lambda p: [picture(p, data=zlib.compress(p[:300].tobytes()))],
     "jpeg 2000": lambda p: [picture(p, data=bytes(500), codec="JPXDecode")],
     "mask": lambda p: [picture(p, "/SMask 4 0 R"), picture(p, data=bytes(500))],
@@ -146,6 +150,67 @@ def test_a_typeset_document_is_not_a_scan(tmp_path):
         read_scans([tmp_path])
 
 
+def test_flate_without_its_checksum_is_sound(scan):
+    unchecked = picture(scan, data=zlib.compress(scan.tobytes())[:-4])
+    assert np.array_equal(scans(pdf([unchecked], FULL_PAGE))[0].pixels, scan)
+
+
 def test_a_fax_page_is_read(scan):
     Image.fromarray(scan > 127).save(buffer := BytesIO(), "PDF", resolution=300)
     assert np.array_equal(scans(buffer.getvalue())[0].pixels, (scan > 127) * 255)
+
+
+def test_a_stamp_is_left_off_the_scan_and_mentioned(scan, tmp_path):
+    stamp = "1 0 0 rg 5 60 80 20 re f BT /F 20 Tf 9 90 Td (COPY) Tj ET"
+    (tmp_path / "stamped.pdf").write_bytes(data := pdf([picture(scan)], f"q {FULL_PAGE} Q {stamp}"))
+    assert np.array_equal(scans(data)[0].pixels, scan)
+    (note,) = read_scans([tmp_path], kind="grid").notes
+    assert "stamped.pdf: text or shapes lie over its scan" in note
+
+
+def jbig2(kind, entries):
+    """A picture of 64 x 16 whose one region is of this kind, and empty."""
+    page = struct.pack(">IBBBI", 0, 48, 0, 1, 19) + struct.pack(">4I3x", 64, 16, 0, 0)
+    region = struct.pack(">IBBBI", 1, kind, 0, 1, 30) + struct.pack(">4I14x", 64, 16, 0, 0)
+    return stream(f"/Subtype/Image/Width 64/Height 16/Filter/JBIG2Decode{entries}", page + region)
+
+
+@pytest.mark.parametrize("kind", [6, 38], ids=["symbols", "generic"])
+@pytest.mark.parametrize("as_mask", [False, True])
+def test_symbol_coding_is_found_in_a_picture_or_its_mask(kind, as_mask, scan):
+    objects = [jbig2(kind, "/ColorSpace/DeviceGray/BitsPerComponent 1")]
+    if as_mask:
+        objects = [picture(scan, "/Mask 4 0 R"), jbig2(kind, "/ImageMask true")]
+    found = cautions(Source("scan.pdf", "", pdf(objects, FULL_PAGE)))
+    assert ["can swap digits" in line for line in found] == [True] * (kind == 6)
+
+
+def test_symbol_coding_is_named_at_intake_and_on_the_reports_first_sheet(shared, run, tmp_path):
+    scan = shared / "data/faults/files/jbig2-symbols.pdf"
+    _, out, err = run("solve", scan, "--case", tmp_path / "a.case", "--out", tmp_path / "out")
+    assert (
+        "can swap digits" in err
+        and "can swap digits" in Report(tmp_path / "out/report.html").sections["summary"]
+    )
+    assert "only one piece was found" in err and "nothing could be joined" in out
+
+
+def test_a_picture_of_more_than_pypdfs_own_limit_is_read(scan):
+    with pypdf.apply_configuration(maximum_declared_stream_length=1000):
+        assert np.array_equal(scans(pdf([picture(scan)], FULL_PAGE))[0].pixels, scan)
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_huge_jpeg_that_the_page_declares_small_is_over_the_limit(inline, scan):
+    data = jpeg(scan[:8, :8]).replace(struct.pack(">BHH", 8, 8, 8), struct.pack(">BHH", 8, 30000, 30000), 1)
+    document = pdf([picture(scan[:8, :8], data=data, codec="DCTDecode")], FULL_PAGE)
+    if inline:
+        document = pdf([], f"96 0 0 144 0 0 cm BI /W 8 /H 8 /CS /G /BPC 8 /F [/AHx /DCT] ID {data.hex()}> EI")
+    with pytest.raises(InputError, match="30000 x 30000 pixels is over the limit"):
+        scans(document)
+
+
+@pytest.mark.parametrize("name", ["half-odd-header.jpg", "zeroed-tail.png", "zeroed-tail.pdf"])
+def test_real_damaged_files_are_named(name, shared):
+    with pytest.raises(InputError, match=f"{name}: .*(damaged|cannot be decoded)"):
+        read_scans([shared / "data/faults/files" / name])

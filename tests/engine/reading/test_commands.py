@@ -1,23 +1,19 @@
 """The text as it leaves a case: by `search`, in text files and in the PDF."""
 
 import json
+import shutil
+import subprocess
 
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
 
-from shredtui.cli import main
+import engine
+from engine.reading import Word
+from engine.reading.stored import keep, poses_of
+from tests.reports import Report
 
 HOSTILE = ["<img/src=x>", "\x1b[2Jwipe", ")Tj(\\", "');--drop", "碎片Жук"]
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        status = main([str(argument) for argument in arguments])
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_search_prints_one_object_for_each_hit(read, run):
@@ -88,3 +84,50 @@ def test_solve_does_not_wait_for_tesseract(solved_letter, stand_in, run, tmp_pat
 def test_a_bad_choice_of_pages_is_named(option, cause, read, run, tmp_path):
     status, _, err = run("export", read.path, "--out", tmp_path / "out", option)
     assert status == 2 and cause in err and not (tmp_path / "out").exists()
+
+
+def test_an_extract_holds_only_the_pages_with_just_those_words(fresh_case, run, tmp_path):
+    with engine.Case.open(fresh_case("two pages")) as case:
+        for page, account in enumerate(("4417-1234", "4417-1284")):
+            members = case.layout.members(page)
+            word = Word(account, 0.9, 0, 0, (0, 0, 90, 20), (int(members[0]),))
+            keep(case, "deu", [(poses_of(case.layout, members), [word])])
+    assert len(run("search", case.path, "4417-1234")[1].splitlines()) == 2
+    assert run("export", case.path, "--out", tmp_path / "out", "--search", "4417-1234")[0] == 0
+    assert [path.name for path in sorted(tmp_path.glob("out/page-*"))] == ["page-001.png", "page-001.txt"]
+    assert "read as German (deu)" in (tmp_path / "out/page-001.txt").read_text()
+    assert "only as German (deu)" in Report(tmp_path / "out/report.html").sections["summary"]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is absent")
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        (["\u200fב-2019\u200e"], "2019"),
+        (["把", "碎片", "拼", "好。"], "把碎片拼好。"),
+        (["می\u200cشود"], "شود"),
+    ],
+)
+def test_text_in_other_scripts_comes_out_as_it_was_written(words, text, unread, stand_in, run, tmp_path):
+    stand_in(*words)
+    run("export", unread.path, "--out", tmp_path / "out")
+    with pdfium.PdfDocument(tmp_path / "out/pages.pdf") as document:
+        by_pdfium = document[0].get_textpage().get_text_bounded()
+    by_poppler = subprocess.check_output(["pdftotext", tmp_path / "out/pages.pdf", "-"], encoding="utf-8")
+    for found in (by_pdfium, by_poppler, (tmp_path / "out/page-001.txt").read_text(encoding="utf-8")):
+        assert text in found and "\\u" not in found
+
+
+def test_a_case_with_an_index_that_this_sqlite_lacks_is_still_searched(unread, stand_in, run):
+    """Format 3 indexed its words with FTS5, which not every SQLite has. Their language is carried over."""
+    runs = stand_in("word")
+    unread.store.db.executescript("""
+        CREATE TABLE readings (id INTEGER PRIMARY KEY, arrangement TEXT, language TEXT);
+        INSERT INTO readings VALUES (1, '', 'deu');
+        PRAGMA writable_schema = ON;
+        INSERT INTO sqlite_master VALUES ('table', 'paragraph_index', 'paragraph_index', 0,
+            'CREATE VIRTUAL TABLE paragraph_index USING absent(pairs)');
+    """)
+    status, out, _ = run("search", unread.path, "word")
+    assert (status, runs()) == (0, ["deu"]) and "page 1" in out
+    assert run("verify", unread.path)[0] == 0

@@ -14,7 +14,7 @@ from engine.model import Pile, Pose, join_at
 from engine.reading.mending import mended
 from engine.reading.passes import merged
 from engine.reading.recognition import words_on
-from engine.reading.stored import StoredWords
+from engine.reading.stored import keep
 from engine.reading.tesseract import Recognised
 
 
@@ -63,11 +63,12 @@ def test_of_two_readings_the_surer_stands_and_both_are_found(unread):
     words = merged(first, [word("Harbour", 0.8, 2), word("lodges", 0.5, 101), word("missed", 0.9, 0, line=1)])
     assert reading.as_lines(words) == ["Harbour ledger", "", "missed"]
     placed = [reading.Word(w.text, w.confidence, w.paragraph, w.line, w.box, (3,), w.other) for w in words]
-    StoredWords(unread).put({3: unread.layout.pose(3)}, "eng", placed)
+    keep(unread, "eng", [({3: unread.layout.pose(3)}, placed)])
     assert [(hit.text, hit.context) for hit in reading.search(unread, "lodges")] == [
         ("lodges", "Harbour lodges")
     ]
     assert [hit.text for hit in reading.search(unread, "ledges")] == ["ledger"]
+    assert reading.search(unread, "lodges", exact=True) == []
 
 
 def test_notes_and_names_are_found_without_tesseract(unread):
@@ -95,7 +96,7 @@ def test_only_changed_pages_are_read_again(fresh_case, stand_in):
         reading.read_pages(case)
         assert len(runs()) == 3
         reading.read_pages(case, language="deu")
-        case.turn_page(1)
+        case.turn_page(0)
         reading.read_pages(case)
         assert runs()[3:] == ["deu"] * 3
         assert len(reading.search(case, "word")) == 2

@@ -5,8 +5,10 @@ import shutil
 import signal
 import socket
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -17,6 +19,7 @@ from engine.errors import InputError, WorkerError
 from engine.export import layout_document
 from engine.parts import tasks
 from engine.work import in_tasks, on_scheduler
+from engine.workers.privacy import exposure
 from shredtui.cli import main
 
 dask = pytest.importorskip("dask")
@@ -121,7 +124,7 @@ def test_a_port_with_no_scheduler_gets_one_line(listening, pile, tmp_path, capsy
 
 
 def test_a_malformed_address_and_a_missing_dask_are_named(monkeypatch):
-    with pytest.raises(InputError, match="write it like tcp://HOST:8786"), on_scheduler("no address"):
+    with pytest.raises(InputError, match="write it like tls://HOST:8786"), on_scheduler("no address"):
         pass
     monkeypatch.setattr(work, "find_spec", lambda _: None)
     with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'), on_scheduler("no address"):
@@ -145,3 +148,53 @@ def test_tls_takes_its_certificates_from_dasks_settings(tmp_path):
         with dask.config.set(own), on_scheduler(secured.address):
             assert list(in_tasks(abs, [-1, 2], 2)) == [1, 2]
             assert work.current_cluster().costs[""].tasks == 2 and worker.poll() is None
+
+
+@pytest.mark.parametrize(
+    ("address", "private"),
+    [
+        *(
+            (own, True)
+            for own in ("tcp://127.0.0.1:1", "tcp://[::1]:1", "tcp://localhost:1", "tls://192.0.2.7:1")
+        ),
+        *(
+            (other, False)
+            for other in ("tcp://192.0.2.7:1", "tcp://0.0.0.0:1", "tcp://127.0.0.1.invalid:1", "")
+        ),
+    ],
+)
+def test_only_tls_and_loopback_are_private(address, private):
+    assert (exposure(address) is None) == (exposure("tls://192.0.2.1:1", address) is None) == private
+
+
+def test_an_exposed_scheduler_is_refused_by_its_address_alone(monkeypatch):
+    monkeypatch.setattr(cluster, "_greet", lambda _: pytest.fail("connected"))
+    monkeypatch.setattr(cluster.distributed, "Client", lambda *_, **__: pytest.fail("connected"))
+    with (
+        pytest.raises(InputError, match="unencrypted; start the cluster with --protocol tls"),
+        on_scheduler("tcp://192.0.2.7:8786"),
+    ):
+        pass
+
+
+@pytest.mark.parametrize("exposed", ["scheduler", "worker"])
+def test_a_scheduler_on_loopback_that_tells_of_an_exposed_address_is_refused(exposed):
+    addresses = {
+        "scheduler": "tcp://127.0.0.1:1",
+        "worker": "tcp://127.0.0.1:2",
+        exposed: "tcp://192.0.2.7:1",
+    }
+    client = Mock()
+    client.sync.return_value = {"address": addresses["scheduler"], "workers": {addresses["worker"]: {}}}
+    with pytest.raises(InputError, match=f"the {exposed} at tcp://192.0.2.7:1 uses neither TLS nor loopback"):
+        cluster.Cluster(client, "tcp://127.0.0.1:1").check_workers()
+
+
+def test_a_worker_that_has_paused_is_named(loopback, workers, monkeypatch):
+    monkeypatch.setattr(cluster, "PAUSE_SECONDS", 0.5)
+    workers(1, DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE="0.00001")
+    with (
+        pytest.raises(WorkerError, match=r"worker tcp://127\S+ has paused, most likely for lack of memory"),
+        on_scheduler(loopback.address),
+    ):
+        list(in_tasks(time.sleep, [0.1] * 100, 100))

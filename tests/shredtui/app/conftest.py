@@ -91,7 +91,9 @@ def sitting(tmp_path, monkeypatch):
         monkeypatch.setattr(guard, wait, 0)
 
     @asynccontextmanager
-    async def sit(path, name="first", *, size=(80, 24), read_only=False, glyphs="half", **terminal):
+    async def sit(
+        path, name="first", *, size=(80, 24), read_only=False, glyphs="half", blind=False, **terminal
+    ):
         with ExitStack() as cases:
 
             def opening(progress):
@@ -105,6 +107,7 @@ def sitting(tmp_path, monkeypatch):
                 terminal=Terminal(**terminal),
                 glyphs=glyphs,
                 insist=True,
+                blind=blind,
             )
             async with app.run_test(size=size) as pilot:
                 operator = Operator(pilot)

@@ -26,7 +26,7 @@ async def test_the_page_cursor_moves_from_seam_to_seam(sitting, lay):
 
 async def test_accepting_the_whole_page_empties_the_queue_and_undo_refills_it(sitting, lay):
     async with sitting(lay()) as operator:
-        await operator.press("p", "W", "p")
+        await operator.press("p", "W", "y", "p")
         assert "No questions are left" in operator.heading
         await operator.press("a", "x", "space", "j", "2", ">", "+", "H", "f", "b")
         assert len(operator.log) == 1

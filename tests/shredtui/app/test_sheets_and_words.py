@@ -54,7 +54,7 @@ async def test_a_page_is_shown_as_text_and_a_word_of_it_is_found(sitting, fresh_
         pytest.skip("Tesseract is absent")
     async with sitting(fresh_case()) as operator:
         await operator.press("Y")
-        assert "machine-read" in operator.heading
+        assert "As the machine read it, in English" in operator.screen
         word = max(reading.page_words(operator.case, 0)[:12], key=lambda word: len(word.text))
         assert word.text in operator.screen
         await operator.press("/")

@@ -26,7 +26,7 @@ TOUR = {
     "join": ["enter"],
     "gallery": ["x", "enter"],
     "history": ["a", "h", "k"],
-    "finished": ["p", "W", "Q"],
+    "finished": ["p", "W", "y", "Q"],
 }
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import engine
 from benchmarks.pseudo_terminal import SHREDTUI, PseudoTerminal
 from engine.case import Case, verify
 
@@ -24,7 +25,8 @@ HostKey {folder}/host
 AuthorizedKeysFile {folder}/user.pub
 AuthenticationMethods publickey
 PermitRootLogin prohibit-password
-DisableForwarding yes
+AllowTcpForwarding no
+AllowStreamLocalForwarding no
 StrictModes no
 UsePAM no
 PidFile none
@@ -62,6 +64,16 @@ def ssh(tmp_path):
         server.wait()
 
 
+def review(case, *options):
+    """The remote command, which runs this checkout."""
+    settings = [
+        "LANG=C.UTF-8",
+        f"XDG_CONFIG_HOME={case.parent}",
+        f"PYTHONPATH={Path(engine.__file__).parents[1]}",
+    ]
+    return shlex.join(["env", *settings, SHREDTUI, "review", str(case), *options])
+
+
 def processes_on(case):
     found = []
     for command_line in Path("/proc").glob("[0-9]*/cmdline"):
@@ -71,11 +83,9 @@ def processes_on(case):
     return found
 
 
-def test_decisions_outlive_a_cut_connection_and_no_process_does(ssh, fresh_case, tmp_path):
+def test_decisions_outlive_a_cut_connection_and_no_process_does(ssh, fresh_case):
     case = fresh_case("noisy")
-    command = shlex.join(
-        ["env", "LANG=C.UTF-8", f"XDG_CONFIG_HOME={tmp_path}", SHREDTUI, "review", str(case)]
-    )
+    command = review(case)
     with Case.open(case) as solved:
         first = solved.words(solved.questions(1)[0].join)
     shown = []
@@ -106,3 +116,34 @@ def test_decisions_outlive_a_cut_connection_and_no_process_does(ssh, fresh_case,
         terminal.send("q")
         terminal.until(lambda: terminal.process.poll() == 0)
     assert eventually(lambda: not processes_on(case))
+
+
+@pytest.fixture
+def agent(ssh_key, tmp_path_factory):
+    """The socket of an agent of this test's own, which holds the only copy of the key of `remote desk`."""
+    key, path = ssh_key("remote desk"), tmp_path_factory.mktemp("agent") / "socket"
+    process = subprocess.Popen(["ssh-agent", "-D", "-a", path], stdout=subprocess.DEVNULL)
+    try:
+        assert eventually(path.exists)
+        subprocess.run(["ssh-add", "-q", key], env=os.environ | {"SSH_AUTH_SOCK": str(path)}, check=True)
+        key.unlink()
+        yield path
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def test_on_leaving_the_app_offers_to_sign_through_a_forwarded_agent(ssh, agent, fresh_case, tmp_path):
+    case = fresh_case()
+    command = review(case, "--operator", "remote desk")
+    with PseudoTerminal(["env", f"SSH_AUTH_SOCK={agent}", *ssh[:-1], "-A", ssh[-1], command]) as terminal:
+        terminal.sees("q quit")
+        terminal.look()
+        terminal.send("x")
+        terminal.sees("Saved as 1: ")
+        terminal.send("q")
+        terminal.sees("Sign the log now as remote desk")
+        terminal.send("y\r")
+        terminal.until(lambda: terminal.process.poll() == 0)
+    verdict = verify(case, signers=tmp_path / "signers")
+    assert verdict.altered is None and [each[:3] for each in verdict.signatures] == [(2, "remote desk", 1)]

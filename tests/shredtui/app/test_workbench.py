@@ -24,7 +24,7 @@ async def test_a_hole_is_filled_from_the_gallery(sitting, lay):
         await operator.press("enter")
         assert "What goes right of 02?" in operator.heading and ": 03," in operator.heading
         await operator.press("z", "z", "a")
-        assert operator.log[1:] == ["accept 02 03 right"] and "Page 1 of 1: 8 pieces" in operator.screen
+        assert operator.log[1:] == ["accept 02 03 right"] and "Page 1: 8 pieces" in operator.screen
 
 
 async def test_the_gallery_is_paged_filtered_and_rejected_from(sitting, lay):
@@ -101,7 +101,7 @@ async def test_a_cluster_is_split_compared_and_brought_together_again(sitting, l
         await operator.press("0", "X")
         assert "Split off " in operator.screen
         await operator.press("y", "O", "C", "right", "C")
-        assert "Page 1 of 2" in operator.screen and "Page 2 of 2" in operator.screen
+        assert "Page 1: " in operator.screen and "Page 2: " in operator.screen
         layout, views = operator.case.layout, operator.app.screen._views
         views[0].point_at(layout.pose(1).apply([32, 0]))
         views[1].point_at(layout.pose(handlaid.STRAY).apply([-32, 0]))
@@ -137,7 +137,7 @@ async def test_the_overview_goes_to_a_page_by_number_and_orders_by_doubt(sitting
         assert "Page 2 " in operator.heading
         await operator.press("#")
         await operator.type("99")
-        assert "numbered from 1 to" in operator.screen and "Page 2 " in operator.heading
+        assert "there is no page 99" in operator.screen and "Page 2 " in operator.heading
         await operator.press("o")
         assert f"Page {operator.case.page_doubts().argmax() + 1} (1 of" in operator.heading
         assert "most doubtful first" in operator.heading

@@ -36,7 +36,7 @@ def test_from_a_page_to_shreds_and_back(run, tmp_path):
         "solve", tmp_path / "input", "--case", case, "--out", out, "--method", "paper"
     )
     assert json.loads(run("evaluate", case, "--truth", tmp_path / "truth.json", "--operator"))["errors"] == 0
-    assert json.loads(run("log", case, "--json")) == []
+    assert [entry["action"] for entry in json.loads(run("log", case, "--json"))] == ["export"]
     assert str(tmp_path / "again/page-001.png") in run("export", case, "--out", tmp_path / "again")
     assert (tmp_path / "again/layout.json").read_bytes() == (out / "layout.json").read_bytes()
     assert "intact" in run("verify", case)

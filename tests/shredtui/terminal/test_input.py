@@ -42,9 +42,15 @@ def test_the_tail_of_a_late_sequence_is_never_read_as_letters():
 
 
 def test_escape_is_itself_before_any_other_key():
-    assert keys("\x1b", "a") == keys("\x1ba") == ["escape", "a"]
+    assert keys("\x1b", "a") == ["escape", "a"]
     assert keys("\x1b\x1b[A") == ["escape", "up"]
     assert keys("\x1b[", "a", gap=10) == ["a"]
+
+
+def test_a_key_with_alt_or_a_function_key_of_the_console_gives_no_letter():
+    assert keys("\x1bx") == keys("\x1b", "x", gap=0.05) == keys("\x1b\r") == ["escape"]
+    assert keys("\x1bxj") == ["escape", "j"]
+    assert "E" not in keys("\x1b[[E") + keys("\x1b[[", "E")
 
 
 def test_a_paste_is_text_however_it_is_split():

@@ -1,0 +1,85 @@
+"""Commands for what people make of the pages: transcript and document."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from engine.case import Document
+from engine.errors import InputError
+from engine.text import listed_pages, numbers_in
+from shredtui.cli import options
+from shredtui.cli.console import open_case, result, result_json
+
+
+def transcript(
+    case: options.CaseFile,
+    page: Annotated[int, Argument(metavar="PAGE", help="The page's number.")],
+    file: Annotated[
+        Path | None,
+        Option(
+            "--file",
+            metavar="FILE",
+            help="Log this text as the transcript; - is standard input.",
+            allow_dash=True,
+        ),
+    ] = None,
+    operator: options.Operator = None,
+) -> None:
+    """Show a person's reading of a page, or log one."""
+    with open_case(case, operator) as opened:
+        index = opened.page_numbered(page)
+        if file is not None:
+            entry = opened.transcribe(index, _text_of(file))
+            result(f"{entry.number}: {entry.summary}")
+            return
+        for line in "\n\n".join(each.text for each in opened.transcripts(index)).splitlines():
+            result(line)
+
+
+def _text_of(file: Path) -> str:
+    try:
+        data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: not Unicode text; save it as UTF-8") from None
+
+
+def document(
+    case: options.CaseFile,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="The document to make or change.")] = None,
+    pages: Annotated[
+        str | None, Option(metavar="LIST", help="Its pages in reading order, such as 4,1-3; '' dissolves it.")
+    ] = None,
+    tags: Annotated[str | None, Option(metavar="LIST", help="Such as relevant,privileged.")] = None,
+    assign: Annotated[str | None, Option(metavar="NAME", help="The operator who is to work on it.")] = None,
+    rename: Annotated[str | None, Option(metavar="NAME")] = None,
+    json: options.Json = False,
+    operator: options.Operator = None,
+) -> None:
+    """List the documents; or group, order, name, tag or assign one."""
+    with open_case(case, operator) as opened:
+        if (pages, tags, assign, rename) != (None,) * 4:
+            old = next((each for each in opened.documents if each.name == name), None)
+            if name is None or (old is None and not pages):
+                raise InputError(f"{case}: name one of its documents, or give a new one a name and --pages")
+            old = old or Document(name, [])
+            new = Document(
+                name if rename is None else rename,
+                old.pages if pages is None else list(map(opened.page_numbered, numbers_in(pages))),
+                old.tags if tags is None else tuple(tags.split(",")),
+                old.assignee if assign is None else assign,
+            )
+            opened.put_document(new, was=name)
+        listed = [
+            each._replace(pages=[opened.page_numbers[p] for p in each.pages]) for each in opened.documents
+        ]
+    if json:
+        result_json([each._asdict() for each in listed])
+        return
+    for each in listed:
+        about = [listed_pages(each.pages), *each.tags, *[f"for {each.assignee}"] * bool(each.assignee)]
+        result(f"{each.name}: {'; '.join(about)}")

@@ -1,0 +1,77 @@
+"""Putting a page into a document, and changing that document."""
+
+from collections.abc import Callable
+from functools import partial
+
+from engine.case import Document
+from engine.text import counted
+from shredtui.commands.decisions import Decisions
+from shredtui.commands.going import Going
+from shredtui.commands.host import Host
+from shredtui.dialogs.asking import Picker, Prompt
+from shredtui.widgets.rows import Row
+
+Option = tuple[Row, Callable[[], object]]
+USUAL_TAGS = "relevant", "privileged"
+
+
+class Filing:
+    def __init__(self, host: Host, decisions: Decisions, going: Going) -> None:
+        self._host, self._decisions, self._going = host, decisions, going
+        self._workspace, self._case = host.workspace, host.workspace.case
+
+    def file(self) -> None:
+        if (fragment := self._going.placed_fragment) is None:
+            return
+        page = int(self._case.layout.pages[fragment])
+        own = next((each for each in self._case.documents if page in each.pages), None)
+        options = self._changes(own, page) if own else []
+        options += [
+            (
+                (f"Put it at the end of {other.name}", counted(len(other.pages), "page")),
+                partial(self._put, other._replace(pages=[*other.pages, page])),
+            )
+            for other in reversed(self._case.documents)
+            if other is not own
+        ]
+        options.append((("Start a new document with it", ""), partial(self._start, page)))
+        self._host.ask(Picker(self._workspace.words.page(page), options), lambda chosen: chosen())
+
+    def _changes(self, own: Document, page: int) -> list[Option]:
+        place, others = own.pages.index(page), [other for other in own.pages if other != page]
+        options: list[Option] = [
+            (
+                (f"Move it {way} in {own.name}", f"to place {new + 1}"),
+                partial(self._put, own._replace(pages=[*others[:new], page, *others[new:]])),
+            )
+            for way, new in (("earlier", place - 1), ("later", place + 1))
+            if 0 <= new < len(own.pages)
+        ]
+        for tag in dict.fromkeys([*own.tags, *USUAL_TAGS]):
+            text = f"Take the tag {tag} off {own.name}" if tag in own.tags else f"Tag {own.name} as {tag}"
+            options.append(((text, ""), partial(self._put, own._replace(tags=tuple({*own.tags} ^ {tag})))))
+        asked: list[tuple[str, str, Callable[[str], Document]]] = [
+            (f"Another tag for {own.name}", "", lambda tag: own._replace(tags=(*own.tags, tag))),
+            (f"Rename {own.name}", own.name, lambda name: own._replace(name=name)),
+            (f"Assign {own.name} to", own.assignee, lambda name: own._replace(assignee=name)),
+        ]
+        options += [((each[0], ""), partial(self._ask, *each, was=own.name)) for each in asked]
+        return [
+            *options,
+            ((f"Take it out of {own.name}", ""), partial(self._put, own._replace(pages=others))),
+        ]
+
+    def _start(self, page: int) -> None:
+        def named(name: str) -> None:
+            old = next(
+                (each for each in self._case.documents if each.name == name.strip()), Document(name, [])
+            )
+            self._put(old._replace(pages=[*(other for other in old.pages if other != page), page]))
+
+        self._host.ask(Prompt("The document's name"), named)
+
+    def _ask(self, title: str, value: str, changed: Callable[[str], Document], *, was: str) -> None:
+        self._host.ask(Prompt(title, value), lambda text: self._put(changed(text), was))
+
+    def _put(self, document: Document, was: str | None = None) -> None:
+        self._decisions.commit(partial(self._case.put_document, document, was), lambda: None)

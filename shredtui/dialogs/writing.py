@@ -1,0 +1,66 @@
+"""Typing several lines of text below the picture that they are read from."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import TextArea
+
+from engine.text import readable
+from shredtui.keymap import key
+from shredtui.widgets.bars import Paragraph
+from shredtui.widgets.lines import STRONG
+
+
+def _safe(text: str) -> str:
+    return "\n".join(map(readable, text.expandtabs(4).splitlines()))
+
+
+class TextLines(TextArea):
+    """It sends nothing while it waits, and takes no control codes from a paste."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(_safe(text), compact=True, highlight_cursor_line=False)
+        self.cursor_blink = False
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default().stop()
+        self.insert(_safe(event.text))
+
+
+class Writing(ModalScreen[str]):
+    """Returns the text, or None if it was not changed. No key throws typing away."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("escape,ctrl+c", "keep"),
+        key("pagedown", "pan(0, 1)"),
+        key("pageup", "pan(0, -1)"),
+        key("tab", "pan(1, 0)"),
+        key("shift+tab", "pan(-1, 0)"),
+    ]
+
+    def __init__(self, title: str, text: str, pan: Callable[[int, int], object]) -> None:
+        """`pan` moves the picture behind, across and down."""
+        super().__init__()
+        self._title, self._lines, self._pan = title, TextLines(text), pan
+        self._before = self._lines.text
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog writing"):
+            yield Paragraph()
+            yield self._lines
+
+    def on_mount(self) -> None:
+        keys = "Esc saves. PgUp, PgDn, Tab and Shift+Tab move the picture."
+        self.query_one(Paragraph).show(f"{self._title}\n{keys}", STRONG)
+
+    def action_pan(self, across: int, down: int) -> None:
+        self._pan(across, down)
+
+    def action_keep(self) -> None:
+        if self.is_active:
+            self.dismiss(None if self._lines.text == self._before else self._lines.text)

@@ -1,0 +1,67 @@
+"""A second examiner's check, going against a colleague, transcripts and documents."""
+
+import re
+
+from engine.case import Case
+from engine.model import join_at
+
+
+async def test_the_check_shows_no_name_chance_or_colleague_and_ends_in_a_sign_off(lay, sitting):
+    names = [f"piece{letter}" for letter in "ABCDEFGHIJ"]
+    with Case.open(lay(names), operator="colleague") as first:
+        first.accept(join_at(first.layout.joins, 0))
+        first.note("look at pieceA")
+        async with sitting(first.path, "second", blind=True) as operator:
+            count, screens = len(operator.case.to_check()), [operator.screen]
+            assert f"1 of {count}" in operator.heading
+            await operator.press("u")
+            assert "no answer to take back" in operator.screen
+            await operator.press("x", "u", "p", "h", "escape", "s")
+            first.note("pieceB too")
+            await operator.until(lambda: len(operator.case.log) == 5)
+            for key in ("space", *"a" * (count - 1)):
+                screens.append(operator.screen)
+                await operator.press(key)
+            assert not re.search(
+                "piece[A-J]|colleague|%|accepted|decoy", " ".join([*screens, operator.screen])
+            )
+            await operator.press("enter", "y")
+            assert "Signed off" in operator.heading and "could not tell" in operator.screen
+        first.refresh()
+        assert first.log[-1].action == "sign-off" and first.log[-1].detail["answers"] == count
+
+
+async def test_reverting_a_colleagues_decision_asks_for_a_reason(lay, sitting):
+    with Case.open(lay(), operator="colleague") as first:
+        first.accept(join_at(first.layout.joins, 0))
+    async with sitting(first.path) as operator:
+        await operator.press("h", "v")
+        assert "Your reason for going against colleague" in operator.screen
+        await operator.press("escape", "v")
+        assert len(operator.log) == 1
+        await operator.type("the strokes do not meet")
+        assert operator.log[1:] == ["revert decision 1 (reason: the strokes do not meet)"]
+
+
+async def test_accepting_a_page_says_how_many_joins_are_doubtful_and_asks(lay, sitting):
+    async with sitting(lay()) as operator:
+        await operator.press("p", "W")
+        assert "Accept 10 joins at once, 4 of them doubtful, the weakest 45% likely?" in operator.screen
+        await operator.press("escape")
+        assert operator.log == []
+        await operator.press("W", "y")
+        assert operator.case.status().accepted == 10
+
+
+async def test_a_page_is_transcribed_and_filed(lay, sitting):
+    async with sitting(lay()) as operator:
+        await operator.press("p", "I", "escape")
+        assert operator.log == []
+        await operator.press("I", *"[q]u", "enter", "pagedown", "x", "escape", "Y")
+        assert [each.text for each in operator.case.transcripts(0)] == ["[q]u\nx"]
+        assert "As first read it" in operator.screen and "[q]u" in operator.screen
+        await operator.press("O", "F", "enter")
+        await operator.type("Memo")
+        await operator.press("F")
+        await operator.type("privileged")
+        assert "In Memo (1 of 1, privileged)" in " ".join(operator.screen.split())
