@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.edges.chops import Chopper, shape_of_end
 from engine.edges.surface import surface_of, zoom_for
-from engine.edges.unroll import FEATURES, Edge, edge_of
+from engine.edges.unroll import FEATURES, Edge, edge_of, stripes_of
 from engine.model import Fragment, Side
 from engine.nets.runtime import run
 from engine.upright import quarter_turn_evidence
@@ -34,6 +34,8 @@ class Shreds:
 
     codes: np.ndarray
     """int8, (steps, CODE): of all the edges, end to end. Two facing codes score by their dot product."""
+    stripes: np.ndarray
+    """int8, (steps,): how much darker the paper behind each code is than that further up and down."""
     lengths: np.ndarray
     """(n, 8): how many codes each edge has; none if the shred is not encoded that way up."""
     origins: np.ndarray
@@ -106,6 +108,7 @@ def _encoded(task: _Task) -> Shreds:
     lengths[list(edges)] = [len(each) for each in codes]
     return Shreds(
         np.concatenate(codes),
+        np.concatenate([stripes_of(edge) for edge in edges.values()]),
         lengths.reshape(-1, 8),
         origins=_in_steps(origins),
         reaches=_in_steps(reaches),

@@ -15,8 +15,13 @@ FACE_DOWN = 0.05  # of the pages, which went through the other way up and so sho
 UNSURE = 6.0  # seams: with so few to go by, the stagger is as likely to be anything
 STAGGER_BLUR = 1.5  # steps
 TAILS = 3  # degrees of freedom of the t distributions of an end's gap and width
-END_FIT = 1.5  # nats for an end that meets the next just where and as wide as it should
-BORDER = 5.0  # nats against joining an end that looks like the page's border
+PRESENT = 1.5  # the log odds that a shred's neighbour is in the pile at all
+END_FIT = 2.5  # nats for an end that meets the next just where and as wide as it should
+BORDER = 4.0  # nats against paper beyond an end that looks like the page's border
+LEVEL, LEVEL_SIGMA = (
+    2.5,
+    2.0,
+)  # nats for two neighbours that end at that border together, within so many steps
 
 
 class Machine(NamedTuple):
@@ -28,7 +33,7 @@ class Machine(NamedTuple):
     @classmethod
     def unknown(cls, views: Views) -> "Machine":
         count = max(round(views.pieces.length), 1)
-        return cls(np.full(count, 1 / count), np.array([2.0, 2.5, 1.5]))
+        return cls(np.full(count, 1 / count), np.array([2.0, 3.5, 2.0]))
 
     @property
     def breadth(self) -> float:
@@ -37,7 +42,7 @@ class Machine(NamedTuple):
 
     def prior(self, rivals: float) -> float:
         """The log odds of a seam that has the usual stagger. A side has room for two neighbours."""
-        return -float(np.log(max(rivals, 1) * max(self.breadth / (2 * SLACK), 1)))
+        return PRESENT - float(np.log(max(rivals, 1) * max(self.breadth / (2 * SLACK), 1)))
 
     def log_odds(self, views: Views, seams: np.ndarray) -> np.ndarray:
         a, b = seams["a"], seams["b"]
@@ -46,8 +51,8 @@ class Machine(NamedTuple):
         gap, wider = _at_ends(views, seams)
         misfit = np.log1p(((gap - self.ends[0]) / self.ends[1]) ** 2 / TAILS)
         misfit += np.log1p((wider / self.ends[2]) ** 2 / TAILS)
-        end = END_FIT + 1 - (TAILS + 1) / 2 * misfit - BORDER * (views.flat[0, a] | views.flat[1, b])
-        return np.where(seams["end"], end, stagger)
+        end = END_FIT - (TAILS + 1) / 2 * misfit - BORDER * (views.flat[0, a] | views.flat[1, b])
+        return np.where(seams["end"], end, stagger + _at_borders(views, seams))
 
     def refitted(self, views: Views, seams: np.ndarray, weights: np.ndarray) -> "Machine":
         """To seams that stand as they were fed, each with the chance that it is true."""
@@ -82,3 +87,15 @@ def _at_ends(views: Views, seams: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The gap from a's lower end to b's upper one, and how much wider that is."""
     a, b = seams["a"], seams["b"]
     return seams["drop"] + views.tops[b] - views.bottoms[a], views.widths[1, b] - views.widths[0, a]
+
+
+def _at_borders(views: Views, seams: np.ndarray) -> np.ndarray:
+    """The log odds of side seams from where the page's top or foot would run."""
+    a, b, total = seams["a"], seams["b"], np.zeros(len(seams))
+    for flat, ends, outwards in (views.flat[0], views.bottoms, 1), (views.flat[1], views.tops, -1):
+        further = outwards * (seams["drop"] + ends[b] - ends[a])
+        level = np.exp(-((further / LEVEL_SIGMA) ** 2) / 8)
+        total += LEVEL * level * (flat[a] & flat[b]) - BORDER * (1 - level) * np.where(
+            further > 0, flat[a], flat[b]
+        )
+    return total

@@ -90,9 +90,9 @@ def places_beside(
 def _free(views: Views, clusters: Clusters, anchors: np.ndarray, once: bool) -> Places:
     """Those of the places where the ghost overlaps nothing."""
     ghost, length, pieces = len(views), views.pieces.length, clusters.pieces
-    spans, as_fed = np.r_[pieces.spans, [[-length / 2, length / 2]]], np.r_[pieces.as_fed, 0]
+    spans = np.r_[pieces.spans, [[-length / 2, length / 2]]]
     haunted = Clusters(
-        replace(pieces, spans=spans, as_fed=as_fed),
+        replace(pieces, spans=spans),
         np.r_[clusters.labels, len(pieces)],
         *(np.r_[field, 0] for field in (clusters.ways, clusters.columns, clusters.y)),
     )

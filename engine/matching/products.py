@@ -4,18 +4,25 @@ import numpy as np
 from numba import njit
 
 CODE = 16
+FAINT_STRIPES = 500.0  # the energy of stripes that may be only the paper's grain
 REACH = 2  # steps each way that two edges may slide to fit
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def slid_products(
-    codes: np.ndarray, spans: np.ndarray, lags: np.ndarray, slid: np.ndarray, parts: np.ndarray
+    codes: np.ndarray,
+    stripes: np.ndarray,
+    spans: np.ndarray,
+    lags: np.ndarray,
+    slid: np.ndarray,
+    parts: np.ndarray,
 ) -> None:
     """For pairs of edges, where step t of the first faces step t - lag of the second.
 
     `codes` is flat, and a row of `spans` holds the first step and the length of each edge.
     `slid` gets their product at each lag within `REACH`. `parts` gets, at the best of those: the product in
-    each dimension of the code; that of their mean codes, times the steps; each one's energy; and the steps.
+    each dimension of the code; that of their mean codes, times the steps; each one's energy;
+    the correlation of their `stripes`; and the steps.
     """
     sums = np.zeros((5, CODE), np.float32)
     for pair in range(len(lags)):
@@ -49,7 +56,12 @@ def slid_products(
                 parts[pair, CODE] += sums[1, n] * sums[2, n] / max(steps, 1)
                 parts[pair, CODE + 1] += sums[3, n]
                 parts[pair, CODE + 2] += sums[4, n]
-            parts[pair, CODE + 3] = steps
+            both, one_only, other_only = 0.0, FAINT_STRIPES, FAINT_STRIPES
+            for step in range(steps):
+                one = np.float32(stripes[spans[pair, 0] + low + step])
+                other = np.float32(stripes[spans[pair, 2] + low - lag + step])
+                both, one_only, other_only = both + one * other, one_only + one**2, other_only + other**2
+            parts[pair, CODE + 3], parts[pair, CODE + 4] = both / np.sqrt(one_only * other_only), steps
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -14,13 +14,15 @@ from engine.model.seams import FLIPPED, TURNED, down_sign, seen
 from engine.nets.elm import Elm
 from engine.work import in_tiles
 
-FEATURES = CODE + 9
+FEATURES = CODE + 10
 RIDGE = 30.0  # lessons that it takes to move one of the ELM's weights
 SLIDE_SIGMA = 1.1  # steps by which true neighbours lie from where the rest of their cluster puts them
 TAUGHT_STEPS = 80  # the length of the encoder's lessons
 REPETITION = (
     0.4  # longer seams are discounted by this power: each line of text repeats the last one's evidence
 )
+END_IN_STEP = 1.5  # nats of an end's fit that any shred has, once its sides are in step with the machine
+LINED_UP = 2.0  # nats that two edges earn from lines of writing that run on exactly
 DAMAGED = 3.0  # nats against a seam, beyond which more count for less: a true edge may be folded or torn
 DAMAGED_SLOPE = 0.3
 OTHER_FACE = 0.8  # of each face's log odds on two-sided paper, since both faces have the same outline
@@ -63,9 +65,11 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     spans = np.column_stack(
         [shreds.starts[first], lengths[first] * both, shreds.starts[second], lengths[second]]
     )
-    slid, parts = np.zeros((len(a), 2 * REACH + 1), np.float32), np.zeros((len(a), CODE + 4), np.float32)
-    slid_products(shreds.codes.reshape(-1), spans, np.rint(lags).astype(np.int64), slid, parts)
-    parts[:, :-1] *= CODE_UNIT**2
+    slid, parts = np.zeros((len(a), 2 * REACH + 1), np.float32), np.zeros((len(a), CODE + 5), np.float32)
+    slid_products(
+        shreds.codes.reshape(-1), shreds.stripes, spans, np.rint(lags).astype(np.int64), slid, parts
+    )
+    parts[:, : CODE + 3] *= CODE_UNIT**2
 
     slides = (np.rint(lags) - lags).astype(np.float32)[:, None] + np.arange(
         -REACH, REACH + 1, dtype=np.float32
@@ -93,6 +97,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
             np.arcsinh(paper * 100),
             np.arcsinh(ink * 10) * inked,
             inked,
+            parts[:, CODE + 3] * 2,
         ]
     )
     present = parts[:, -1] > 0
@@ -117,8 +122,9 @@ class Scorer:
         views, ways = self.views, as_encoded(self.views, seams)
         fed = seen(seams, ways)
         fed["drop"] = np.where(fed["end"], fed["drop"], np.rint(fed["drop"]))
-        log_odds, slide = self._remembered(fed)
+        log_odds, slide, fed["lined_up"] = self._remembered(fed)
         fed["drop"] += slide * ~fed["end"]
+        fed["lined_up"] += END_IN_STEP * fed["end"]
         gaps = fed["drop"] + views.tops[fed["b"]] - views.bottoms[fed["a"]]
         fed["score"] = log_odds + self.machine.log_odds(views, fed)
         fed["score"][fed["end"] & (gaps < -0.1 * views.pieces.length)] = OVERLAPPING
@@ -126,25 +132,27 @@ class Scorer:
         return seen(fed, ways)
 
     def on_one_face(self, seams: np.ndarray) -> np.ndarray:
-        """(2, k): the log odds and slides of seams that stand as they were encoded, without the machine's."""
+        """(3, k): the log odds, slides and `lined_up` of seams that stand as encoded, without the machine."""
         log_odds, slide, features = read(self.views, seams)
         for end, elm in enumerate(self.elms):
             rows = np.flatnonzero((seams["end"] == end) & features.any(1))
             log_odds[rows] += elm.correction(features[rows])
-        return np.array([log_odds, slide])
+        return np.array([log_odds, slide, LINED_UP * (features[:, -1] / 2).clip(0) ** 2 * ~seams["end"]])
 
     def _on_both_faces(self, seams: np.ndarray) -> np.ndarray:
         front = self.on_one_face(seams)
         if not self.views.two_sided:
             return front
         back = self.on_one_face(seen(seams, FLIPPED))
-        return np.array([OTHER_FACE * (front[0] + back[0]), (front[1] - back[1]) / 2])
+        return np.array(
+            [OTHER_FACE * (front[0] + back[0]), (front[1] - back[1]) / 2, OTHER_FACE * (front[2] + back[2])]
+        )
 
     def _remembered(self, seams: np.ndarray) -> np.ndarray:
         """Growth asks about the same seams round after round. The answers are kept in a hash table."""
         if not self._known:
             size = 1 << int(np.log2(128 * len(self.views)))
-            self._known.update(keys=np.full(size, -1), answers=np.zeros((size, 2), np.float32))
+            self._known.update(keys=np.full(size, -1), answers=np.zeros((size, 3), np.float32))
         slides = np.where(seams["end"], 0, seams["drop"].astype(np.int64).clip(-4000, 4000) + 4096)
         keys = (seams["a"].astype(np.int64) * len(self.views) + seams["b"]) * 8192 + slides
         places = (keys * 0x2545F4914F6CDD1D >> 36) & (len(self._known["keys"]) - 1)

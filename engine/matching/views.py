@@ -10,6 +10,7 @@ from engine.model import Pile, Side
 from engine.model.seams import FLIPPED, TURNED
 
 WHOLE = 0.08  # of the usual length: a shred so near it was chopped at both ends
+READING = 0.5  # of the evidence for the writing's way up, whose patches err together
 SUREST_WAY = 9.0  # log odds; a torn end can look like a point
 
 
@@ -35,7 +36,9 @@ class Views:
         lengths = np.sort(spans[:, 1] - spans[:, 0])
         length = float(np.median(lengths[len(lengths) // 4 :]))
         as_fed = shreds.as_fed[self.fragments].reshape(-1, 4).mean(1).clip(-SUREST_WAY, SUREST_WAY)
-        self.pieces = Pieces(spans.astype(float), as_fed.astype(float), length)
+        # The two faces of a page need not be printed the same way up.
+        upright = (shreds.upright[fronts, 0] - shreds.upright[fronts, 2]) * READING * (not self.two_sided)
+        self.pieces = Pieces(spans.astype(float), as_fed.astype(float), upright.astype(float), length)
         self.tops, self.bottoms = self.pieces.spans_of(np.arange(len(faces)))
 
     def __len__(self) -> int:

@@ -15,6 +15,10 @@ SEAMS = np.dtype(
         ("end", "?"),  # whether view b lies below view a; if not, it lies on a's right
         ("drop", "<f4"),  # steps by which b's centre is lower than a's
         ("score", "<f4"),  # log-likelihood ratio, joined against unrelated
+        (
+            "lined_up",
+            "<f4",
+        ),  # how much of that says only that lines of writing run on, as its neighbours' will
     ],
     align=True,
 )
@@ -40,10 +44,9 @@ def down_sign(ways: np.ndarray) -> np.ndarray:
 def seen(seams: np.ndarray, ways: np.ndarray | int) -> np.ndarray:
     """The same seams, with the paper turned or flipped."""
     ways = np.asarray(ways)
-    a, b, result = seams["a"] ^ ways, seams["b"] ^ ways, np.empty(len(seams), SEAMS)
+    a, b, result = seams["a"] ^ ways, seams["b"] ^ ways, joined(seams)
     order = np.where(seams["end"], down_sign(ways), across_sign(ways))
     result["a"], result["b"] = np.where(order > 0, a, b), np.where(order > 0, b, a)
-    result["end"], result["score"] = seams["end"], seams["score"]
     result["drop"] = seams["drop"] * down_sign(ways) * order
     return result
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.assembly.columns.clusters import Clusters
 from engine.assembly.columns.cuts import torn
 from engine.assembly.columns.merges import Assembly, grown
@@ -18,6 +20,8 @@ CAUTIONS = 3.0, 2.0, 1.0, 0.0, 0.0, -1.0, 0.0, -1.0, 0.0  # by round: the log od
 CAUTIONS_ON_RETURN = 2.0, 0.0, 0.0  # likewise, when the loop goes on after the operator's decisions
 FIRM = 3.0  # log odds against the whole pile, under which a part is torn out to be placed afresh
 TRACE = None
+TRIES = 1
+TEARING = 0
 
 
 class Progression(NamedTuple):
@@ -45,14 +49,14 @@ def advanced(
     """After a round for each of the `cautions`."""
     assembly, scorer, candidates = start
     assembly = rulings.imposed(assembly.clusters, Ruled(scorer, rulings))
+    rng = np.random.default_rng(seed)
     for done, caution in enumerate(cautions):
         progress("Assembling", done, len(cautions))
         judge = Ruled(scorer, rulings)
         candidates.search(assembly, scorer, progress, blank=done > 0)
-        assembly = grown(assembly, candidates.seams, judge, caution)
-        if TRACE:
-            TRACE("grown", assembly, scorer, candidates)
-        assembly = torn(assembly, judge, FIRM - scorer.prior(len(scorer.views.pieces)))
+        for _ in range(TRIES if caution < 0 else 1):
+            assembly = grown(assembly, candidates.seams, judge, caution, rng if caution < 0 else None)
+            assembly = torn(assembly, judge, FIRM + TEARING * rng.random() - scorer.prior(len(scorer.views.pieces)))
         scorer = refitted(scorer, assembly, seed)
         assembly = Assembly.of(assembly.clusters, Ruled(scorer, rulings))
         if TRACE:

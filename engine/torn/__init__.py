@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.model import Constraints, Evidence, Fragment, Join, Layout, Pile, Settings
+from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.torn.best import method as best
 from engine.torn.contact_scorer import TornScorer
 from engine.torn.evidence import TornEvidence

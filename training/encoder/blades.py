@@ -5,7 +5,7 @@ their length, from 0.1 to 0.6 pixels an octave; each has 0.2 pixels an octave of
 bursts; and the print stops two pixels short of the rim on average, and sometimes seven.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -35,6 +35,12 @@ class Blades:
     bevel: float
     point: float
     """The slope of the V that an end is chopped to; 0 for a side."""
+    bites: float = 0
+    """How deep the nicks and folds are that take paper from one edge alone."""
+    crumpling: float = 0
+    """How far the paper is pulled up and down along an edge."""
+    digital: bool = False
+    """Whether a program cut the page, and lost nothing."""
 
     @classmethod
     def for_sides(cls, rng: np.random.Generator) -> "Blades":
@@ -53,14 +59,29 @@ class Blades:
         point = rng.choice([-1, 1]) * rng.uniform(0, 0.8)
         return cls(shared, own, rng.uniform(0, 0.4), rng.uniform(0.5, 3), bevel, point)
 
+    def unusual(self, rng: np.random.Generator) -> "Blades":
+        """The same machine with keener blades, or mangling its paper; or a program in its place."""
+        none, sort = np.zeros(len(OCTAVES)), rng.random()
+        if sort < (0.14 if self.point else 0.06):
+            return Blades(none, none, 0, 0, 0, self.point * 1e-6, digital=True)
+        if sort < 0.36:
+            rough = rng.uniform(1, 2.5) if self.point else 1
+            return replace(self, own=self.own * rough, bites=rng.uniform(2, 7), crumpling=rng.uniform(0, 1.2))
+        if sort < 0.8:
+            keen = rng.uniform(0.35, 0.8)
+            shared = self.shared * keen * (1 if self.point else (OCTAVES / 8) ** -rng.uniform(0, 0.35))
+            own, bevel = self.own * rng.uniform(keen, 1), self.bevel * keen * (rng.random() < 0.5)
+            return replace(self, shared=shared, own=own, bevel=bevel, loss=self.loss * rng.uniform(0.4, 1))
+        return self
+
     def cut(self, rng: np.random.Generator, cuts: int, rows: int, scale: float) -> tuple[Rims, Rims]:
         """The edges on the left and on the right of each cut, at `scale` times 300 dpi."""
 
         def wiggles(depths: np.ndarray) -> np.ndarray:
             octaves = zip(OCTAVES * scale, depths * scale, strict=True)
-            return sum((d * _noise(rng, cuts, rows, s) for s, d in octaves if d), np.zeros((cuts, rows)))
+            return sum((d * noise(rng, cuts, rows, s) for s, d in octaves if d), np.zeros((cuts, rows)))
 
-        bursts = np.exp(self.tearing * _noise(rng, cuts, rows, 90 * scale))
+        bursts = np.exp(self.tearing * noise(rng, cuts, rows, 90 * scale))
         line = (
             wiggles(self.shared * (OCTAVES < 6)) * bursts**0.5
             + wiggles(self.shared * (OCTAVES >= 6)) * bursts
@@ -73,19 +94,22 @@ class Blades:
         elif rng.random() < 0.08:  # sheets that go through as a stack share their cuts
             line = line[np.arange(cuts) // 2]
         # A tear runs aslant through the sheet, so where one edge has a bevel the other has none.
-        slant = _noise(rng, cuts, rows, rng.uniform(15, 60) * scale)
+        slant = noise(rng, cuts, rows, rng.uniform(15, 60) * scale)
 
         def rims(side: int) -> Rims:
             own = wiggles(self.own) * rng.lognormal(0, 0.2, (cuts, 1))
-            ragged = 0.45 * side * slant + 0.3 * _noise(rng, cuts, rows, 2.5 * scale) + 0.15 * own / scale
+            ragged = 0.45 * side * slant + 0.3 * noise(rng, cuts, rows, 2.5 * scale) + 0.15 * own / scale
             bare = self.bevel * scale * bursts**0.4 * np.exp(ragged - 0.15)
             paper = side * line + own - self.loss * scale + 0.25 * bare
+            if self.bites:
+                bitten = (noise(rng, cuts, rows, 9 * scale) - 1.7).clip(0) * 2 * self.bites * scale
+                paper, bare = paper - bitten, bare + rng.uniform(0, 1) * np.roll(bitten, 1, axis=0)
             return Rims(paper.astype(np.float32), (paper - bare + 3 * (self.bevel == 0)).astype(np.float32))
 
         return rims(1), rims(-1)
 
 
-def _noise(rng: np.random.Generator, cuts: int, rows: int, sigma: float) -> np.ndarray:
+def noise(rng: np.random.Generator, cuts: int, rows: int, sigma: float) -> np.ndarray:
     """(cuts, rows): Gaussian noise of unit spread, smoothed along the rows."""
     step = max(1, int(sigma / 3))  # smooth noise is made at every few rows, and enlarged
     reach, count = int(3 * sigma / step) + 1, rows // step + 2

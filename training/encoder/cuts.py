@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from engine.edges.unroll import FACES_BACK, FEATURES, IS_END, rim_of, unrolled, upside_down
-from training.encoder.blades import Blades, Rims
-from training.encoder.paper import SIDE, written_square
+from training.encoder.blades import Blades, Rims, noise
+from training.encoder.paper import SIDE, smudged, written_square
 from training.encoder.scanner import scanned
 
 CUTS = 64
@@ -32,15 +32,23 @@ class Lesson(NamedTuple):
         return Lesson(upside_down(self.right), upside_down(self.left), self.slide)
 
 
-def lessons(rng: np.random.Generator) -> tuple[Lesson, Lesson]:
-    """One in sides and one in ends."""
+def lessons(rng: np.random.Generator, *, advanced: bool) -> tuple[Lesson, Lesson]:
+    """One in sides and one in ends. In `advanced` lessons the wiggles say less, and more can go wrong."""
+
+    def machine(blades: Blades) -> Blades:
+        return blades.unusual(rng) if advanced else blades
+
     scale = rng.choice([1, 0.8, 1.33, 2], p=[0.72, 0.05, 0.09, 0.14]) * rng.uniform(0.95, 1.05)
     width = float(np.clip(rng.choice([47, 47, 70, 90]) * rng.lognormal(0, 0.12), 36, 110))
     coarseness = rng.choice([1, 2], p=[0.87, 0.13] if scale < 1.2 else [0.6, 0.4])
+    if advanced and scale > 1.2 and rng.random() < 0.6:
+        coarseness = 1
     ink = written_square(rng, scale)
     ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.75) * scale) * rng.triangular(0.35, 0.9, 0.97)
-    sides = _lesson(rng, ink, Blades.for_sides(rng), SIDE_ROWS, width, scale, coarseness)
-    ends = _lesson(rng, ink.T.copy(), Blades.for_ends(rng), 4 * round(width / 4), PATCH, scale, coarseness)
+    sides = _lesson(rng, ink, machine(Blades.for_sides(rng)), SIDE_ROWS, width, scale, coarseness)
+    ends = _lesson(
+        rng, ink.T.copy(), machine(Blades.for_ends(rng)), 4 * round(width / 4), PATCH, scale, coarseness
+    )
     return sides, ends
 
 
@@ -65,10 +73,15 @@ def _lesson(
     # Each row of each patch shows this row of its cut.
     middles = length / 2 + np.concatenate([slide, -slide]) / 2
     shown = middles[:, None] + (np.arange(rows) - rows / 2) * rng.normal(1, STRETCH, (2 * CUTS, 1))
+    if blades.crumpling:
+        shown += blades.crumpling * noise(rng, 2 * CUTS, rows, 30)
     rims = Rims(*(_at_rows(rim, shown) for rim in rims))
     along = np.linspace(-1, 1, rows)[:, None]
     bend = rng.normal(0, 0.5, 2 * CUTS) * along**2 + rng.normal(0, 0.008 * rows, 2 * CUTS) * along
     askew = rng.normal(0, 0.015 * rows, 2 * CUTS).clip(-5, 5) * along + rng.random(2 * CUTS)
+
+    if blades.digital:
+        bend, askew = 0 * bend, 0 * askew + 0.5
 
     # The sheet is (rows, patches, PATCH), and every patch has its paper on the left.
     columns = np.arange(PATCH, dtype=np.float32) - RIM_AT
@@ -77,13 +90,15 @@ def _lesson(
     on_page_x = np.tile(x, 2).astype(np.float32)[:, None] + facing * outwards
     on_page_y = np.broadcast_to((np.tile(y, 2) + shown.T).astype(np.float32)[..., None], outwards.shape)
     paper, surface = (rim.T.clip(-20, 15)[..., None] for rim in rims)
-    paper = paper - _worn_corners(rng, rows)[..., None]
+    paper = paper - _worn_corners(rng, rows)[..., None] * (not blades.digital)
     far = np.maximum(np.roll(paper, 1, axis=1) / 2 - np.float32(width - blades.loss * scale), -RIM_AT + 5)
     cover = (np.minimum(paper - outwards, outwards - far) + 0.5).clip(0, 1)
     printed = _sampled(ink, on_page_x, on_page_y) * ((surface - outwards) / 1.5 + 0.5).clip(0, 1)
     printed = printed * rng.normal(1, 0.04, (2 * CUTS, 1)).astype(np.float32)
     printed += rng.normal(0, 0.008, (2 * CUTS, 1)).astype(np.float32)
-    found = scanned(rng, printed.reshape(rows, -1), cover.reshape(rows, -1), coarseness=coarseness)
+    printed, sheet = printed.reshape(rows, -1), cover.reshape(rows, -1)
+    printed = smudged(rng, printed) if blades.bites else printed
+    found = (printed, sheet) if blades.digital else scanned(rng, printed, sheet, coarseness=coarseness)
 
     on_sheet_x = np.arange(2 * CUTS * PATCH, dtype=np.float32).reshape(-1, PATCH)
     on_sheet_x = on_sheet_x + askew.astype(np.float32)[..., None]

@@ -65,6 +65,13 @@ def clouds(rng: np.random.Generator, shape: tuple[int, ...], size: float) -> np.
     return 1.4 * cv2.resize(knots, shape[1::-1])
 
 
+def smudged(rng: np.random.Generator, ink: np.ndarray) -> np.ndarray:
+    """With the shading of creases, and the dirt that the blades leave."""
+    creases = rng.uniform(0, 0.03) * clouds(rng, ink.shape, rng.uniform(6, 30))
+    dirt = (clouds(rng, ink.shape, 3) + clouds(rng, ink.shape, 20) - 3.2).clip(0, 1) * rng.uniform(0, 0.5)
+    return (ink + creases + dirt).clip(-0.05, 1)
+
+
 def _typeset(rng: np.random.Generator, sort: str, scale: float) -> np.ndarray:
     """Blocks one under another, mostly in one typeface, with margins and gaps."""
 

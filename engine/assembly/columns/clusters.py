@@ -22,6 +22,8 @@ class Pieces:
     """(n, 2): the y of the top and the bottom, from the centre."""
     as_fed: np.ndarray
     """(n,): the log odds that this is the way up in which it went through the machine."""
+    upright: np.ndarray
+    """(n,): the log odds that its writing is upright."""
     length: float
     """Of the usual piece."""
 
@@ -84,6 +86,11 @@ class Clusters:
     def as_fed(self) -> np.ndarray:
         """By label: the log odds that the cluster stands as it went through the machine."""
         return np.bincount(self.labels, self.pieces.as_fed * down_sign(self.ways), len(self.labels))
+
+    @cached_property
+    def upright(self) -> np.ndarray:
+        """By label: the log odds that the cluster's writing is upright."""
+        return np.bincount(self.labels, self.pieces.upright * down_sign(self.ways), len(self.labels))
 
     @cached_property
     def heights(self) -> np.ndarray:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly.columns.merges import LARGE_CLUSTERS, Assembly, Judge
+from engine.assembly.columns.merges import LARGE_CLUSTERS, Assembly, Judge, evidence_of
+from engine.model.seams import joined
 from engine.model.tables import clusters_of
 
 
@@ -30,7 +31,10 @@ def weakest_cuts(assembly: Assembly) -> Cuts:
     while len(rows):
         a, b = groups[held["a"][rows] >> 2], groups[held["b"][rows] >> 2]
         ends, sizes = np.r_[a, b], np.bincount(groups, minlength=count)
-        around, broken = np.bincount(ends, np.tile(scores[rows], 2), count), np.bincount(ends, None, count)
+        around, broken = (
+            evidence_of(joined(held[rows], held[rows]), ends, count),
+            np.bincount(ends, None, count),
+        )
         for end in a, b:
             smaller = np.minimum(sizes[end], whole[held["a"][rows] >> 2] - sizes[end])
             cut = around[end] - LARGE_CLUSTERS * np.log(smaller)

@@ -10,8 +10,10 @@ from engine.assembly.columns.relax import relaxed
 from engine.model.seams import across_sign, down_sign, slots_of
 
 SAME_PLACE = 5.0  # steps within which two moves are one
-CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5  # log odds; each round takes the first that is busy
+CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5, -2.2  # log odds; each round takes the first that is busy
+SHAKING = 0.7  # nats
 BUSY = 0.12  # of the moves that will be made at all
+STAMPS = 4.0  # the most log odds that writing gives for a way up, since a stamp or a note may lie otherwise
 LARGE_CLUSTERS = 1.0  # nats against a move, for each factor of e in its guest's size: pages have borders
 
 
@@ -62,8 +64,10 @@ def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest
     clear, seams, move = clusters.meeting(moves)
     clear &= np.bincount(move, minlength=len(clear)) > 0
     moves, move, seams = moves.at(clear), (np.cumsum(clear) - 1)[move], judge.judged(seams)
-    gains = np.bincount(move, seams["score"], len(moves.host)) + judge.prior(assembly.rivals)
-    gains += _fed_alike(clusters, moves) - LARGE_CLUSTERS * np.log(clusters.sizes[moves.guest])
+    gains = evidence_of(seams, move, len(moves.host)) + judge.prior(assembly.rivals)
+    gains += _one_way_up(clusters.as_fed, moves)
+    gains += _one_way_up(clusters.upright.clip(-STAMPS, STAMPS), moves) + np.log(2)
+    gains -= LARGE_CLUSTERS * np.log(clusters.sizes[moves.guest])
 
     # Moves that want one slot exclude each other. Each is weighed at the slot where it is pressed hardest.
     odds, slots = np.exp(gains.clip(-50, 500)), slots_of(seams)
@@ -73,17 +77,30 @@ def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest
     return Contest(moves, gains - np.log1p(pressure), seams, move)
 
 
+def evidence_of(seams: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The log odds of each group of seams that stand or fall together. That they line up counts only once."""
+    lined_up = seams["lined_up"].astype(float)
+    once = np.bincount(groups, lined_up**2, count) / (np.bincount(groups, lined_up, count) + 1e-9)
+    return np.bincount(groups, seams["score"] - lined_up, count) + once
+
+
 def could_join(assembly: Assembly, seams: np.ndarray) -> np.ndarray:
     """Which seams are between two clusters that both have room for them."""
-    labels = assembly.clusters.labels
-    return (labels[seams["a"] >> 2] != labels[seams["b"] >> 2]) & assembly.open_slots[slots_of(seams)].all(0)
+    labels, room = assembly.clusters.labels, assembly.open_slots.reshape(-1, 6)
+    room[:, :4] |= room[:, [1, 0, 3, 2]]  # both of a side's neighbours can be in one half, if one is a stub
+    return (labels[seams["a"] >> 2] != labels[seams["b"] >> 2]) & room.ravel()[slots_of(seams)].all(0)
 
 
-def grown(assembly: Assembly, candidates: np.ndarray, judge: Judge, least: float) -> Assembly:
-    """After every move that comes to have at least these log odds. The surest are made first."""
+def grown(assembly: Assembly, candidates: np.ndarray, judge: Judge, least: float, rng: np.random.Generator | None = None) -> Assembly:
+    """After every move that comes to have at least these log odds. The surest are made first.
+
+    With an `rng`, doubtful moves are taken in a shaken order, so that each growth tries other guesses.
+    """
     while True:
         candidates = candidates[could_join(assembly, candidates)]
         moves, log_odds, *_ = contest(assembly, candidates, judge)
+        if rng is not None:
+            log_odds = log_odds + SHAKING * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
         likely = np.sort(log_odds[log_odds >= least])[::-1]
         if not len(likely):
             return assembly
@@ -106,9 +123,9 @@ def _distinct(clusters: Clusters, seams: np.ndarray) -> Moves:
     return moves.at(order[best[np.diff(group[best], prepend=-1) > 0]])
 
 
-def _fed_alike(clusters: Clusters, moves: Moves) -> np.ndarray:
-    """The log probability that host and guest would stand the same way up as each other."""
-    host, guest = clusters.as_fed[moves.host], clusters.as_fed[moves.guest] * down_sign(moves.way)
+def _one_way_up(log_odds: np.ndarray, moves: Moves) -> np.ndarray:
+    """The log probability that host and guest would stand the same way up, going by their `log_odds`."""
+    host, guest = log_odds[moves.host], log_odds[moves.guest] * down_sign(moves.way)
     return np.logaddexp(0, host + guest) - np.logaddexp(0, host) - np.logaddexp(0, guest)
 
 
