@@ -109,6 +109,12 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             self.workspace.say(notice or ("" if self._blind else self.workspace.words.greeting()))
             self._navigator = Navigator(self, self.workspace)
             await self._navigator.resume(memory or case.recall())
+            if self.workspace.drafts and self._navigator.screen:
+                pages = ", ".join(self.workspace.drafts)
+                self.workspace.warn(
+                    f"Your typing on page {pages} was not saved yet. I on that page goes on with it."
+                )
+                self._navigator.screen.update()
             if before:
                 await before.close()
                 self.set_timer(AT_REST, gc.collect)  # the old case is large, and in a circle of references
@@ -223,6 +229,8 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
 
     def _poll(self) -> None:
         """Under a dialog the case is left alone, so that its answer is about what it showed."""
+        if self._navigator and self.workspace.drafts:
+            self._navigator.remember()
         if not self._navigator or not (screen := self._front):
             return
         workspace, case = self.workspace, self.workspace.case

@@ -323,7 +323,7 @@ CHECK = _screen(
         command("pagedown,down,j", "slide(1)"),
         command("pageup,up,k", "slide(-1)"),
         command("u", "undo", "Take back your last answer", brief="undo"),
-        command("enter", "sign_off", "Sign off, even if pairs are left", brief="end", shown="Enter"),
+        command("enter", "sign_off", "Sign off, at any point", brief="end", shown="Enter"),
         *TURN_PICTURE,
     ],
     elsewhere=False,

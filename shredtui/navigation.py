@@ -22,7 +22,7 @@ from shredtui.screens.queue import QueueScreen
 from shredtui.screens.sheets import SheetsScreen
 from shredtui.screens.slide import SlideScreen
 from shredtui.screens.text import TextScreen
-from shredtui.workspace import Workspace
+from shredtui.workspace import Draft, Workspace
 
 LONGEST_TRAIL = 30
 SCREENS: dict[type, type[CaseScreen]] = {
@@ -60,6 +60,10 @@ class Navigator:
         with suppress(LookupError, TypeError, ValueError):
             self._workspace.skipped.update(map(frozenset, memory["skipped"]))
             self._trail = places.from_json(memory["trail"])
+        with suppress(LookupError, TypeError):
+            self._workspace.drafts.update(
+                {number: Draft(*draft) for number, draft in memory["drafts"].items()}
+            )
         await self._show(self._trail.pop() if self._trail else places.Queue())
         self._remembered = self.memory
 
@@ -97,7 +101,8 @@ class Navigator:
     @property
     def memory(self) -> dict[str, Any]:
         trail = [*self._trail, self.screen.place] if self.screen else self._trail
-        return {"trail": places.to_json(trail), "skipped": sorted(map(sorted, self._workspace.skipped))}
+        skipped, drafts = sorted(map(sorted, self._workspace.skipped)), dict(self._workspace.drafts)
+        return {"trail": places.to_json(trail), "skipped": skipped, "drafts": drafts}
 
     def remember(self) -> None:
         """Keep the operator's place in the case."""

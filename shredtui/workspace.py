@@ -25,6 +25,12 @@ class Held(NamedTuple):
     """False if its whole cluster comes with it."""
 
 
+class Draft(NamedTuple):
+    text: str
+    corrected: bool
+    """Whether it began as the machine's text."""
+
+
 class Workspace:
     def __init__(
         self,
@@ -54,6 +60,8 @@ class Workspace:
         """How much of the log is no longer news."""
         self.skipped: set[frozenset[int]] = set()
         """The pairs whose questions the operator has passed over."""
+        self.drafts: dict[str, Draft] = {}
+        """Transcripts that are being typed, by their pages' numbers. They outlast a dropped line."""
         self.held: Held | None = None
 
     def say(self, text: str, style: Style = PLAIN) -> None:

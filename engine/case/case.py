@@ -504,9 +504,12 @@ class Case:
         """`reassemble` does not take a page apart while it is marked as done."""
         return self._decide(lambda ask: ask.mark_done(page, done=done))
 
-    def transcribe(self, page: int, text: str) -> Entry:
-        """Log a person's reading of a page, in place of any earlier one. Empty text takes it away."""
-        return self._decide(lambda ask: ask.transcribe(page, text))
+    def transcribe(self, page: int, text: str, *, corrected: bool = False) -> Entry:
+        """Log a person's reading of a page, in place of any earlier one. Empty text takes it away.
+
+        `corrected` says that it began as the machine's text.
+        """
+        return self._decide(lambda ask: ask.transcribe(page, text, corrected=corrected))
 
     def put_document(self, document: Document, was: str | None = None) -> Entry:
         """Make a document, or replace the one that has its name or `was` so named. It takes its pages."""

@@ -19,6 +19,11 @@ class Transcript(NamedTuple):
     lost_pieces: bool
     """Both compare the page as it is with the page that they read."""
 
+    @property
+    def corrected(self) -> bool:
+        """Whether it began as the machine's text, whose mistakes may have been left in it."""
+        return bool(self.entry.detail.get("corrected"))
+
 
 class Document(NamedTuple):
     name: str

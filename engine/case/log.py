@@ -35,7 +35,7 @@ WORDING = {
     "details": "set the case's details: {said}",
     "check": "check {a} {b} {side}: {answer}",
     "transcribe": "transcribe the page of {fragment}",
-    "document": "make the document {name}: {said}",
+    "document": "set the document {name}: {said}",
     "sign-off": "sign off a blind check: {said}",
     "read": "read {what} by machine, in {language}",
     "export": "export {what}",

@@ -111,12 +111,12 @@ class Requests:
     def mark_done(self, page: int, *, done: bool) -> Request:
         return self._about_page(page, "page-done", state="done" if done else "not done")
 
-    def transcribe(self, page: int, text: str) -> Request:
+    def transcribe(self, page: int, text: str, *, corrected: bool) -> Request:
         if len(text) > LONGEST_TRANSCRIPT:
             raise InputError(f"a transcript is at most {LONGEST_TRANSCRIPT:,} characters")
         names = [self._record.names[fragment] for fragment in self._members(page)]
         lines = "\n".join(line.rstrip() for line in text.splitlines()).strip("\n")
-        return self._about_page(page, "transcribe", text=lines, fragments=names)
+        return self._about_page(page, "transcribe", text=lines, corrected=corrected, fragments=names)
 
     def document(self, document: Document, was: str | None) -> Request:
         name, pages, assignee = document.name.strip(), document.pages, document.assignee.strip()

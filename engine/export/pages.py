@@ -109,8 +109,9 @@ def write_texts(case: Case, snapshot: Snapshot, folder: Path) -> dict[int, str |
 def _transcript(number: int, transcript: Transcript) -> str:
     entry = transcript.entry
     changed = " The page has changed since." * (transcript.gained_pieces or transcript.lost_pieces)
+    what = "A person's correction of the machine's text" if transcript.corrected else "A person's reading"
     heading = (
-        f"[A person's reading of reconstructed page {number}, by {printable(entry.operator)}"
+        f"[{what} of reconstructed page {number}, by {printable(entry.operator)}"
         f" (log entry {entry.number}). Square brackets mark what they doubted.{changed}]"
     )
     return "\n".join([heading, "", *map(readable, transcript.text.expandtabs().split("\n")), ""])

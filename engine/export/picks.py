@@ -24,6 +24,7 @@ from engine.model import Pile
 NUMBER_SIZE = 7  # points
 RULE = 50  # mm: a line by which to check that the sheet was printed at true size
 LIST_SIZE, LIST_STEP, LIST_MARGIN = 8, 11, 15 * mm  # points
+TURN_STEP = 10  # degrees; the outline shows the rest
 LIST_HEADINGS = "No.", "Piece", "Scan", "Turn"
 LIST_COLUMNS = 0, 9 * mm, 41 * mm, 76 * mm, 90 * mm  # where each starts, and where the last one ends
 
@@ -112,10 +113,14 @@ def _draw_sheet(pdf: Canvas, page: ExportedPage, outlines: Sequence[np.ndarray],
             path.lineTo(*corner)
         path.close()
         pdf.drawPath(path)
-        place = label_place(outline)
+        place = label_place(outline, near_top=True)
         pdf.saveState()
         pdf.translate(place.middle[0] * points, top - place.middle[1] * points)
         pdf.rotate(90 * (place.width * points < PRINT_FONT.stringWidth(f"{number} ", NUMBER_SIZE)))
+        half = PRINT_FONT.stringWidth(str(number), NUMBER_SIZE) / 2
+        pdf.setFillGray(1)
+        pdf.rect(-half, -NUMBER_SIZE / 2, 2 * half, NUMBER_SIZE, stroke=0, fill=1)
+        pdf.setFillGray(0)
         pdf.drawCentredString(0, -0.35 * NUMBER_SIZE, str(number))
         pdf.restoreState()
     bookmark(pdf, f"page-{page.number}", page.title)
@@ -129,7 +134,7 @@ def _draw_list(pdf: Canvas, page: ExportedPage, picks: Sequence[Pick], imprint: 
             str(pick.number),
             pick.fragment,
             Path(pick.scan).name + f", page {pick.frame + 1}" * bool(pick.frame),
-            f"{pick.turn}\N{DEGREE SIGN}",
+            f"{round(pick.turn / TURN_STEP) * TURN_STEP % 360}\N{DEGREE SIGN}",
         )
         for pick in sorted(picks, key=lambda pick: (pick.scan, pick.frame, pick.fragment))
     ]

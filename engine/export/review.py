@@ -1,6 +1,6 @@
 """What the report says of the second examiner's check, and of where the examiners differ."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.case import Entry
@@ -43,7 +43,6 @@ def check_of(snapshot: Snapshot) -> Check:
 def disagreements(snapshot: Snapshot, shown: Sequence[Entry]) -> list[Disagreement]:
     """Among those `shown`: refused answers, joins that a check called false, and colleagues' reverts."""
     found, log, still_open = [], snapshot.log, {entry.number for entry in snapshot.disputes}
-    numbers = {entry.number for entry in shown}
     switched: dict[int, Entry] = {}
     for entry in shown:
         detail, standing = entry.detail, "open" if entry.number in still_open else "settled"
@@ -57,14 +56,14 @@ def disagreements(snapshot: Snapshot, shown: Sequence[Entry]) -> list[Disagreeme
         elif entry.action == "dispute":
             found.append(Disagreement(entry, log[detail["target"] - 1], standing))
         elif entry.action == "check" and detail["answer"] == "false" and detail["drawn"] != "decoy":
-            found.append(Disagreement(entry, _accept_of(entry, log, numbers), standing))
+            found.append(Disagreement(entry, _accept_of(entry, log), standing))
     return found
 
 
-def _accept_of(check: Entry, log: Sequence[Entry], shown: Container[int]) -> Entry | None:
+def _accept_of(check: Entry, log: Sequence[Entry]) -> Entry | None:
     """The last entry before a check that accepted its pair."""
     for entry in reversed(log[: check.number]):
-        accepted = entry.detail["joins"] if entry.action in ACCEPTING and entry.number in shown else ()
+        accepted = entry.detail["joins"] if entry.action in ACCEPTING else ()
         if any(frozenset(join[:2]) == pair_of(check) for join in accepted):
             return entry
     return None

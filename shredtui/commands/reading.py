@@ -18,6 +18,7 @@ from shredtui.dialogs.confirm import Confirm
 from shredtui.dialogs.writing import Writing
 from shredtui.places import History, Loose, Page, Text, point_of
 from shredtui.widgets.rows import Row
+from shredtui.workspace import Draft
 
 READ_UNASKED = 20  # pages: about a minute
 
@@ -40,23 +41,38 @@ class Reading:
             self.read([page], partial(self._host.open, Text(fragment)))
 
     def transcribe(self) -> None:
-        """It starts from the page's transcript, or else from the machine's text, to be corrected."""
+        """It starts from unsaved typing; or else the page's transcript; or else the machine's text."""
         if (fragment := self._going.placed_fragment) is None:
             return
-        case, page = self._case, int(self._case.layout.pages[fragment])
-        text = "\n\n".join(each.text for each in case.transcripts(page))
-        text = text or "\n".join(reading.as_lines(reading.page_words(case, page)))
+        case, page, drafts = self._case, int(self._case.layout.pages[fragment]), self._workspace.drafts
+        case.check_writable()
+        number, earlier = str(case.page_numbers[page]), case.transcripts(page)
+        saved = Draft("\n\n".join(each.text for each in earlier), any(each.corrected for each in earlier))
+        if not earlier:
+            machine = "\n".join(reading.as_lines(reading.page_words(case, page)))
+            saved = Draft(machine, corrected=bool(machine))
+        start = drafts.get(number, saved)
+
+        def typed(text: str) -> None:
+            corrected = drafts.get(number, start).corrected and bool(text.strip())
+            drafts[number] = Draft(text, corrected)
 
         def pan(across: int, down: int) -> None:
             if view := self._host.view:
                 view.pan(across, down)
                 self._host.update()
 
-        title = f"Your reading of page {case.page_numbers[page]}. Put [doubtful] letters in square brackets."
-        self._host.ask(
-            Writing(title, text, pan),
-            lambda typed: self._decisions.commit(partial(case.transcribe, page, typed), lambda: None),
-        )
+        def closed(_: object) -> None:
+            text, corrected = drafts.get(number, saved)
+            if text == saved.text:
+                drafts.pop(number, None)
+            else:
+                save = partial(case.transcribe, page, text, corrected=corrected)
+                self._decisions.commit(save, partial(drafts.pop, number))
+
+        what = "Correct the machine's text" if start.corrected else "Your reading"
+        title = f"{what} of page {number}. Put [doubtful] letters in brackets."
+        self._host.ask(Writing(title, start.text, typed, pan), closed)
 
     def read(self, pages: list[int], then: Callable[[], object], language: str | None = None) -> None:
         def job(progress: Progress) -> bool:

@@ -32,8 +32,8 @@ class TextLines(TextArea):
         self.insert(_safe(event.text))
 
 
-class Writing(ModalScreen[str]):
-    """Returns the text, or None if it was not changed. No key throws typing away."""
+class Writing(ModalScreen[bool]):
+    """No key throws typing away."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         key("escape,ctrl+c", "keep"),
@@ -43,11 +43,13 @@ class Writing(ModalScreen[str]):
         key("shift+tab", "pan(-1, 0)"),
     ]
 
-    def __init__(self, title: str, text: str, pan: Callable[[int, int], object]) -> None:
-        """`pan` moves the picture behind, across and down."""
+    def __init__(
+        self, title: str, text: str, typed: Callable[[str], object], pan: Callable[[int, int], object]
+    ) -> None:
+        """`typed` is given the text whenever it changes. `pan` moves the picture behind, across and down."""
         super().__init__()
-        self._title, self._lines, self._pan = title, TextLines(text), pan
-        self._before = self._lines.text
+        self._title, self._lines, self._typed, self._pan = title, TextLines(text), typed, pan
+        self._text = self._lines.text
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog writing"):
@@ -55,12 +57,18 @@ class Writing(ModalScreen[str]):
             yield self._lines
 
     def on_mount(self) -> None:
-        keys = "Esc saves. PgUp, PgDn, Tab and Shift+Tab move the picture."
+        keys = "Esc saves. F7 selects all. PgUp, PgDn, Tab and Shift+Tab move the picture."
         self.query_one(Paragraph).show(f"{self._title}\n{keys}", STRONG)
+
+    def on_text_area_changed(self) -> None:
+        if self._lines.text != self._text:
+            self._text = self._lines.text
+            self._typed(self._text)
 
     def action_pan(self, across: int, down: int) -> None:
         self._pan(across, down)
 
     def action_keep(self) -> None:
         if self.is_active:
-            self.dismiss(None if self._lines.text == self._before else self._lines.text)
+            self.on_text_area_changed()
+            self.dismiss(True)

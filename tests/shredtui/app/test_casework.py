@@ -4,6 +4,8 @@ import re
 
 from engine.case import Case
 from engine.model import join_at
+from engine.reading import Word
+from engine.reading.stored import keep, poses_of
 
 
 async def test_the_check_shows_no_name_chance_or_colleague_and_ends_in_a_sign_off(lay, sitting):
@@ -65,3 +67,21 @@ async def test_a_page_is_transcribed_and_filed(lay, sitting):
         await operator.press("F")
         await operator.type("privileged")
         assert "In Memo (1 of 1, privileged)" in " ".join(operator.screen.split())
+
+
+async def test_typing_outlasts_a_dropped_line_and_a_correction_is_called_one(lay, sitting):
+    with Case.open(lay()) as case:
+        keep(
+            case,
+            "eng",
+            [(poses_of(case.layout, case.layout.members(0)), [Word("end", 0.9, 0, 0, (0, 0, 9, 9), (0,))])],
+        )
+        async with sitting(case.path) as operator:
+            await operator.press("p", "I", "S")
+            await operator.until(lambda: operator.case.recall().get("drafts"))
+    async with sitting(case.path) as operator:
+        assert "was not saved yet" in operator.screen and operator.case.transcripts(0) == []
+        await operator.press("I", "escape")
+        assert [(each.text, each.corrected) for each in operator.case.transcripts(0)] == [("Send", True)]
+        await operator.press("I", "f7", "delete", "x", "escape")
+        assert [(each.text, each.corrected) for each in operator.case.transcripts(0)] == [("x", False)]
