@@ -47,7 +47,7 @@ def laid_out(tmp_path):
         path = write_case(
             folder.with_suffix(".case"),
             intake.fragments,
-            Evidence(joins, {}),
+            Evidence(joins[:0], {}),
             Settings(intake.kind),
             layout=Layout(pages, poses, joins, joins[:0]),
             sources=intake.sources,
