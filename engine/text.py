@@ -1,7 +1,8 @@
 """Text for people: users' own made safe to show, and figures put into words."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from engine.errors import InputError
 
@@ -53,3 +54,16 @@ def numbers_in(listed: str) -> list[int]:
             raise InputError(f"'{part}' is not a page or a range; write them like 1,4-6")
         numbers += range(int(match[1]), int(match[2] or match[1]) + 1)
     return numbers
+
+
+def chance(confidence: float) -> str:
+    """To three places, but never 1.000: only a person makes a join certain."""
+    return f"{min(confidence, 0.999):.3f}"
+
+
+def set_aside_by(operators: Iterable[str]) -> str:
+    """Such as `7 set aside by the program, 1 by ana`, given who set each piece aside. The program is ''."""
+    counts = sorted(Counter(operators).items())
+    return ", ".join(f"{n:,} by {who or 'the program'}" for who, n in counts).replace(
+        " by", " set aside by", 1
+    )

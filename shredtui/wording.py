@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from engine.case import Case, Entry, Status
 from engine.case.log import EVENTS
 from engine.model import UNPLACED, Join, Side
-from engine.text import counted, printable
+from engine.text import counted, printable, set_aside_by
 
 ENOUGH = 0.5  # expected errors below which the reconstruction is more likely than not to have none
 NOTE_LENGTH = 120  # characters shown under a picture; the history has the rest
@@ -95,13 +95,7 @@ class Words:
         case = self._case
         if (page := case.layout.pages[fragment]) != UNPLACED:
             return f"page {case.page_numbers[page]}"
-        return (
-            "debris"
-            if fragment in case.constraints.aside
-            else "blank"
-            if case.pile.blank[fragment]
-            else "unplaced"
-        )
+        return "set aside" if fragment in case.aside else "blank" if case.pile.blank[fragment] else "unplaced"
 
     def remarks(self, fragments: list[int]) -> str:
         """The latest note on these fragments, or else what intake wants checked about one."""
@@ -109,6 +103,9 @@ class Words:
         for note in reversed(self._case.standing("note")):
             if set() < set(note.detail["fragments"]) <= names:
                 return _note(note, NOTE_LENGTH)
+        for fragment in self._case.aside.keys() & fragments:
+            who = self._case.aside[fragment] or f"the program: {self._case.record.why_aside(fragment)}"
+            return f"Set aside by {who}"
         pieces = map(self._case.fragment, fragments)
         return next((f"{piece.name}: {piece.warning}" for piece in pieces if piece.warning), "")
 
@@ -119,6 +116,8 @@ class Words:
         lines = [*case.notices, *(_note(note, NOTE_LENGTH) for note in reversed(notes[-NOTES_GREETING:]))]
         if len(notes) > NOTES_GREETING:
             lines.append(f"{counted(len(notes) - NOTES_GREETING, 'earlier note')} in the history (h)")
+        if case.aside:
+            lines.append(f"Pieces: {set_aside_by(case.aside.values())} (l shows them)")
         if all(entry.action in EVENTS for entry in case.log):
             lines += [*case.intake_notes, *[POOR] * case.is_poor]
         return " | ".join(lines)

@@ -303,6 +303,12 @@ class Case:
         with self.store.lock:
             return self._ledger.retired
 
+    @property
+    def aside(self) -> dict[int, str]:
+        """Each piece that is set aside, and the operator who did so; '' if it was intake."""
+        with self._now() as view:
+            return view.aside
+
     def page_name(self, page: int) -> str:
         """Empty unless an operator has named the page."""
         with self._now() as view:

@@ -191,6 +191,10 @@ class Record:
         with self.blobs.decoding(f"the picture of {self.names[index]}"):
             return unpack(self._read_packed(index))
 
+    def why_aside(self, index: int) -> str:
+        """Intake's reason, for either face of a piece that it set aside."""
+        return self.aside.get(index) or self.aside[int(self.pile.backs[index])]
+
     def index(self, name: str) -> int:
         """The fragment of this name."""
         if name not in self._indices:

@@ -17,6 +17,7 @@ from engine.case.recorder import Recorder
 from engine.case.store import Outdated
 from engine.errors import InputError
 from engine.model import Join, Pose, Side, join_at
+from engine.model.join import SUREST
 from engine.model.pose import wrap
 from engine.text import listed_pages
 
@@ -61,7 +62,7 @@ class Requests:
                 choices.check_touching(join)
             detail |= {"new": True, "alone": alone}
         shown = choices.rate(join).confidence if confidence is None else confidence
-        return Request(action, detail, round(float(shown), 6))
+        return Request(action, detail, round(min(float(shown), SUREST), 6))
 
     def accept_page(self, page: int) -> Request:
         return self._accept_among("accept-page", self._members(page), {})
@@ -76,7 +77,7 @@ class Requests:
             raise InputError("none of these pieces are joined to each other")
         shown = write_joins((join_at(joins, row) for row in range(len(joins))), self._record)
         request = self._about(self._anchor(fragments), action, **detail, joins=shown)
-        return request._replace(confidence=round(float(joins["confidence"].min()), 6))
+        return request._replace(confidence=round(min(float(joins["confidence"].min()), SUREST), 6))
 
     def split(self, join: Join) -> Request:
         return Request("split", self._about_join(join) | {"joins": write_joins([join], self._record)})

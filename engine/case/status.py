@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.case.decisions import faces_of
 from engine.case.ledger import Ledger
 from engine.case.log import Entry
 from engine.case.queue import Queue
+from engine.case.record import Record
 from engine.model import UNPLACED
 
 
@@ -64,3 +66,13 @@ def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
         disputes=len(open_disputes(ledger)),
         log_entries=len(ledger.history.entries),
     )
+
+
+def set_aside(ledger: Ledger, record: Record) -> dict[int, str]:
+    """Each piece that is set aside, and the operator who did so; '' if it was intake."""
+    by_people = {
+        face: entry.operator
+        for entry in ledger.history.standing("aside")
+        for face in faces_of([record.index(entry.detail["fragment"])], record.pile)
+    }
+    return {piece: by_people.get(piece, "") for piece in sorted(ledger.rules.aside.keys() - ledger.retired)}

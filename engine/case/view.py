@@ -13,7 +13,7 @@ from engine.case.log import Entry
 from engine.case.queue import Question, Queue
 from engine.case.recorder import Recorder
 from engine.case.remaining import Remaining, remaining
-from engine.case.status import Status, status_of
+from engine.case.status import Status, set_aside, status_of
 from engine.model import Constraints
 from engine.traits import legibility
 
@@ -40,6 +40,10 @@ class View:
     @cached_property
     def status(self) -> Status:
         return status_of(self._ledger, self.queue, self.remaining.total)
+
+    @cached_property
+    def aside(self) -> dict[int, str]:
+        return set_aside(self._ledger, self._recorder.record)
 
     @cached_property
     def constraints(self) -> Constraints:

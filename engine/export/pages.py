@@ -125,7 +125,7 @@ def write_pages(
         seams[seam.page].append(seam)
     documents = {page: document.name for document in snapshot.documents for page in document.pages}
     loose_blank = case.pile.blank & (snapshot.layout.pages == UNPLACED)
-    loose_blank[list(snapshot.aside | case.retired)] = False
+    loose_blank[[*snapshot.aside, *case.retired]] = False
     blank_area = float(case.pile.sizes[loose_blank].prod(1).sum())
 
     def write(page: tuple[int, Gathered]) -> ExportedPage:

@@ -15,7 +15,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from engine.case import DOUBTFUL_BELOW, Case, Entry, Scan, checking
-from engine.case.decisions import faces_of
 from engine.case.log import EVENTS, now
 from engine.case.signatures import signatures_in
 from engine.export import marks
@@ -62,6 +61,8 @@ class Pieces(NamedTuple):
     blank: int
     aside_by_people: int
     aside_by_intake: int
+    who: list[str]
+    """The people who set pieces aside."""
 
 
 def exhibit_of(case: Case) -> str:
@@ -205,14 +206,15 @@ def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
     pictured = set(
         sorted(inked, key=lambda index: -math.prod(case.pile.sizes[index].tolist()))[:MOST_PICTURED]
     )
-    by_people = faces_of((case.index(e.detail["fragment"]) for e in snapshot.standing("aside")), case.pile)
     rows = []
     for index in loose:
         why = BLANK if case.pile.blank[index] else LOST
         if index in snapshot.aside:
-            reasons = case.record.aside
-            cause = reasons.get(index) or reasons.get(case.pile.backs[index])
-            why = BY_PEOPLE if index in by_people else f"set aside by the program: {cause}"
+            why = (
+                BY_PEOPLE
+                if snapshot.aside[index]
+                else f"set aside by the program: {case.record.why_aside(index)}"
+            )
         picture = _thumbnail(case.fragment(index)) if index in pictured else None
         rows.append(Unplaced(case.names[index], why, index in snapshot.aside, picture))
     return sorted(rows, key=lambda row: row.name)
@@ -221,7 +223,8 @@ def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
 def _counted(snapshot: Snapshot, unplaced: Sequence[Unplaced]) -> Pieces:
     whys, count = Counter(row.why for row in unplaced), len(snapshot.shown)
     by_intake = sum(row.aside for row in unplaced) - whys[BY_PEOPLE]
-    return Pieces(count, count - len(unplaced), whys[LOST], whys[BLANK], whys[BY_PEOPLE], by_intake)
+    who = sorted({snapshot.aside.get(index, "") for index in snapshot.shown} - {""})
+    return Pieces(count, count - len(unplaced), whys[LOST], whys[BLANK], whys[BY_PEOPLE], by_intake, who)
 
 
 def _cautions(case: Case, scans: Sequence[Scan]) -> dict[str, list[str]]:

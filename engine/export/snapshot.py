@@ -36,7 +36,7 @@ class Snapshot:
     log: list[Entry]
     in_force: frozenset[int]
     disputes: list[Entry]
-    aside: frozenset[int]
+    aside: dict[int, str]
     status: Status
     expected_errors: float
     """On the pages of an extract, or else in the whole case."""
@@ -95,7 +95,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             log=log,
             in_force=frozenset(entry.number for entry in log if case.in_force(entry)),
             disputes=case.disputes,
-            aside=case.constraints.aside,
+            aside=case.aside,
             status=status,
             expected_errors=float(case.page_doubts()[chosen].sum()) if extract else status.expected_errors,
             poor=case.is_poor,

@@ -24,6 +24,10 @@ MARK, DUST = (
     14,
     0.001,
 )  # an empty sheet has less than this share of pixels so many levels from those round them
+STROKE, SHADOW = (
+    3,
+    140,
+)  # at that size: the pixels of a fine stroke, and the level of the darkest shadow
 BARE_SHARE = 0.75  # if so many of the inked scans are bare all round, their edges are not the paper's
 
 
@@ -72,9 +76,12 @@ def missed_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> li
 
 
 def is_empty(picture: np.ndarray) -> bool:
-    """Whether a scan on which no pieces were found shows nothing but card, lid and dust."""
+    """Whether a scan on which no pieces were found shows nothing but card, lid, dust and blank strips."""
     top, left = (round(LID * side) for side in picture.shape[:2])
     inner = picture[top : len(picture) - top, left : picture.shape[1] - left]
     small = cv2.resize(inner, (EMPTY_SIDE, EMPTY_SIDE), interpolation=cv2.INTER_AREA)
     marks = np.atleast_3d(cv2.absdiff(small, cv2.medianBlur(small, 21))).max(2) > MARK
-    return bool(marks.mean() < DUST)
+    # Ink is darker than what lies round it both ways. A strip, or its shadow, runs on in one.
+    lines = np.ones((1, STROKE), np.uint8), np.ones((STROKE, 1), np.uint8)
+    ink = np.minimum(*(cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, line) for line in lines))
+    return bool(marks.mean() < DUST or (ink.max() <= MARK and small.min() > SHADOW))

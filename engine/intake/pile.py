@@ -18,7 +18,10 @@ from engine.intake.spooled import File
 from engine.intake.twins import twins
 from engine.model import Pile
 from engine.model.packing import Packed
+from engine.text import counted
 from engine.work import Progress, in_tasks
+
+DOUBTS_NAMED = 3  # enough to show which scans they are on
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +130,14 @@ def named(files: Sequence[File], pieces: Pieces, held: Held) -> dict[int, str]:
 
 def second_scans(
     names: Mapping[int, str], pieces: Pieces, held: Held, spool: Spool, progress: Progress
-) -> dict[int, str]:
-    """Those of the named pieces that are to be set aside as second scans, with the reasons."""
+) -> tuple[dict[int, str], list[str]]:
+    """Those of the named pieces that are second scans, with the reasons; and a note on those that may be."""
     paper, start = [index for index in names if index not in pieces.aside], len(held.names)
     if not pieces.measures["signature"].any():
-        return {}
+        return {}, []
+
+    def name_of(number: int) -> str:
+        return held.names[number] if number < start else names[paper[number - start]]
 
     def packed(number: int) -> Packed:
         if number < start:
@@ -139,14 +145,19 @@ def second_scans(
         return Packed("", False, spool[pieces.spooled[paper[number - start]]])
 
     found = twins(np.concatenate([held.measures, pieces.measures[paper]]), start, packed, progress)
-    firsts = {paper[later - start]: first for later, first in found.items()}
+    firsts = {paper[later - start]: first for later, first in found.same.items()}
     aside: dict[int, str] = {}
     for index, first in firsts.items():
         back = int(pieces.pile.backs[index])
         # Two copies of a form differ on the other face.
         if back < 0 or back in firsts or pieces.pile.blank[back]:
-            name = held.names[first] if first < start else names[paper[first - start]]
+            name = name_of(first)
             aside[index] = f"a second scan of {name}"
             if back >= 0:
                 aside.setdefault(back, f"the back of a second scan of {name}")
-    return aside
+    doubted = [f"{name_of(later)} like {name_of(first)}" for later, first in found.doubted.items()]
+    note = (
+        f"kept {counted(len(doubted), 'piece')} with the same print as another, as two copies of a page have;"
+        f" if the same paper was scanned twice, set one aside: {', '.join(sorted(doubted)[:DOUBTS_NAMED])}"
+    )
+    return aside, [note + ", ..." * (len(doubted) > DOUBTS_NAMED)] if doubted else []

@@ -90,7 +90,8 @@ def read_scans(
     pieces = finished(files, _cuts(files), sorting, held, spool, progress)
     files, repeats = without_repeats(files, pieces, held)
     names = named(files, pieces, held)
-    aside = pieces.aside | second_scans(names, pieces, held, spool, progress)
+    again, doubts = second_scans(names, pieces, held, spool, progress)
+    aside = pieces.aside | again
 
     scans = {index: file.sha256 for file in files for cut in file.cuts for index in pieces.of(cut)}
     digests, backs = [*pieces.digests, b""], pieces.pile.backs.tolist()
@@ -113,7 +114,7 @@ def read_scans(
         traits=pieces.traits[members],
         aside={place: aside[index] for place, index in enumerate(order) if index in aside},
         skipped=skips.files + repeats,
-        notes=[*_cautions(files), *_notes(warnings, _cuts(files), skips)],
+        notes=[*_cautions(files), *_notes(warnings, _cuts(files), skips), *doubts],
     )
 
 

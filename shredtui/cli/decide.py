@@ -8,6 +8,8 @@ from typer import Argument, Option
 from engine.case import DETAILS, Entry
 from engine.errors import InputError
 from engine.model import Side
+from engine.model.join import SUREST
+from engine.text import chance
 from shredtui.cli import options
 from shredtui.cli.console import Meter, ask, open_case, result, result_json, say
 
@@ -22,7 +24,7 @@ def next_(
     with open_case(case, operator) as opened:
         joins = [
             opened.words(question.join)._asdict()
-            | {"confidence": round(question.confidence, 6), "status": "proposed", "in_layout": question.made}
+            | {"confidence": _rounded(question.confidence), "status": "proposed", "in_layout": question.made}
             for question in opened.questions(count)
         ]
     _list(joins, json=json)
@@ -46,10 +48,14 @@ def candidates(
             answer = opened.answer(offer.join)
             joins.append(
                 {"a": fragment, "b": opened.names[offer.join.b], "side": side}
-                | {"confidence": round(offer.confidence, 6), "status": "accepted" if answer else "proposed"}
+                | {"confidence": _rounded(offer.confidence), "status": "accepted" if answer else "proposed"}
                 | {"in_layout": offer.made, "pieces": len(offer.members), "lifts": offer.lifts}
             )
     _list(joins, json=json)
+
+
+def _rounded(confidence: float) -> float:
+    return round(min(confidence, SUREST), 6)
 
 
 def _list(joins: list[dict[str, Any]], *, json: bool) -> None:
@@ -58,7 +64,7 @@ def _list(joins: list[dict[str, Any]], *, json: bool) -> None:
         return
     for join in joins:
         where = "" if join["in_layout"] else "  (not in the layout)"
-        result(f"{join['a']} {join['b']} {join['side']}  confidence {join['confidence']:.3f}{where}")
+        result(f"{join['a']} {join['b']} {join['side']}  confidence {chance(join['confidence'])}{where}")
 
 
 def decide(

@@ -1,11 +1,12 @@
 """Commands that only read a case: status and log."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 from engine.case import Case
 from engine.errors import InputError
-from engine.text import counted
+from engine.text import chance, counted, set_aside_by
 from shredtui.cli import options
 from shredtui.cli.console import open_case, result, result_json
 
@@ -24,6 +25,7 @@ def summary(case: Case) -> str:
     kinds = case.settings.kind if len(batches) == 1 else ", ".join(f"{b.size:,} {b.kind}" for b in batches)
     outlook = f"about {now.expected_errors:,.1f} errors remain" if now.joins else "nothing could be joined"
     loose = f"{now.unplaced:,} unplaced, {now.blank:,} blank"
+    loose += f", {set_aside_by(case.aside.values())}" * bool(case.aside)
     return f"{case.path}: {fragments} ({kinds}) on {pages}, {loose}; {outlook}"
 
 
@@ -54,9 +56,12 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
             "identity": opened.identity,
         }
         if json:
+            aside_by = Counter(sorted(opened.aside.values()))
             batches = [batch._asdict() for batch in opened.batches]
+            facts["aside_by"] = [{"operator": who or None, "pieces": n} for who, n in aside_by.items()]
             result_json(facts | {"batches": batches, "poor": opened.is_poor, "notices": opened.notices})
             return
+        facts["aside"] = set_aside_by(opened.aside.values()) or 0
         for name, value in facts.items():
             result(f"{name.replace('_', ' '):16}{value}")
         for number, batch in enumerate(opened.batches, 1):
@@ -75,6 +80,6 @@ def log(case: options.CaseFile, json: options.Json = False) -> None:
             return
         undone = {entry.detail.get("target") for entry in opened.log}
         for entry in opened.log:
-            shown = "" if entry.confidence is None else f" (confidence {entry.confidence:.3f})"
+            shown = "" if entry.confidence is None else f" (confidence {chance(entry.confidence)})"
             lapsed = " [not in force]" if entry.number in undone and not opened.in_force(entry) else ""
             result(f"{entry.number:>4}  {entry.time}  {entry.operator}  {entry.summary}{shown}{lapsed}")

@@ -31,6 +31,7 @@ class StatusLine(Lines):
             *([f"HOLDING {self._workspace.words.name(held.fragment)}"] if held else []),
             f"{status.placed:,}/{status.fragments:,} placed",
             f"{status.accepted:,} accepted, {status.rejected:,} rejected",
+            *([f"{len(case.aside):,} set aside"] if case.aside else []),
             *([f"with {', '.join(case.colleagues)}"] if case.colleagues else []),
             counted(status.pages, "page"),
             shortened(case.path.name, CASE_NAME_WIDTH),

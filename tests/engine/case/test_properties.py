@@ -7,7 +7,7 @@ import math
 import os
 import random
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -83,14 +83,17 @@ def act(case, rng, *, solving):
         case.redo: 1,
         lambda: case.revert(rng.randrange(len(case.log) + 1)): 3,
     }
-    with suppress(InputError):
+    try:
         entry = rng.choices(list(actions), list(actions.values()))[0]()
-        if rng.random() < 0.25 and "target" not in entry.detail:
-            after = case.layout
-            case.undo()
-            assert same(case.layout, layout)
-            case.redo()
-            assert same(case.layout, after)
+    except InputError:  # many random decisions are rightly refused, and must then change nothing
+        assert same(case.layout, layout)
+        return
+    if rng.random() < 0.25 and "target" not in entry.detail:
+        after = case.layout
+        case.undo()
+        assert same(case.layout, layout)
+        case.redo()
+        assert same(case.layout, after)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -103,13 +103,31 @@ def test_the_report_says_what_is_signed_and_quotes_only_hashes_that_commands_pri
     assert identity in run("status", case.path)[1] and run("verify", case.path, "--head", head)[0] == 0
 
 
-def test_what_intake_set_aside_is_not_put_down_to_a_person(pile, tmp_path, monkeypatch):
+def test_every_summary_says_who_set_pieces_aside(pile, run, tmp_path, monkeypatch):
     scans = pile("grid") / "input"
-    monkeypatch.setattr("engine.intake.read.second_scans", lambda *_: {0: "a second scan of another piece"})
-    with engine.solve(scans, tmp_path / "a.case", method="paper") as case:
+    monkeypatch.setattr("engine.intake.read.second_scans", lambda *_: ({0: "a second scan"}, []))
+    assert (
+        "1 set aside by the program;" in run("solve", scans, "--case", tmp_path / "c", "--method", "paper")[1]
+    )
+    with engine.Case.open(tmp_path / "c", operator="first") as case:
+        for piece in case.layout.members(0)[:2].tolist():
+            case.set_aside(piece)
         export_case(case, tmp_path / "out")
     summary = Report(tmp_path / "out/report.html").sections["summary"]
-    assert "the program set aside 1 piece" in summary and "A person set" not in summary
+    assert "the program set aside 1 piece" in summary and "Set aside by first: 2 pieces" in summary
+    assert "1 set aside by the program, 2 by first" in run("status", case.path)[1]
+    assert json.loads(run("status", case.path, "--json")[1])["aside_by"] == [
+        {"operator": None, "pieces": 1},
+        {"operator": "first", "pieces": 2},
+    ]
+
+
+def test_no_confidence_prints_as_certain(fresh_case, run):
+    with engine.Case.open(fresh_case()) as case:
+        case.accept(join_at(case.layout.joins, 0), 1.0)
+    printed = run("next", case.path, "--count", 99)[1] + run("log", case.path)[1]
+    assert "0.999" in printed and "1.000" not in printed
+    assert json.loads(run("log", case.path, "--json")[1])[0]["confidence"] == 0.9999
 
 
 @pytest.mark.parametrize("lean", [0, 0.04])

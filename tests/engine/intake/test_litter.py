@@ -52,7 +52,9 @@ def test_an_empty_sheet_is_counted_and_passed_over(colour, shredded, saved):
 
 @pytest.mark.parametrize(("kind", "degrees"), [("strips", 178), ("staggered", 3), ("torn", 70)])
 def test_pieces_scanned_twice_are_noticed(kind, degrees, shredded, saved):
-    first = min(shredded(**CUTS[kind], backdrop="orange").iterdir())
+    first = min(
+        shredded(**CUTS[kind], **({} if kind == "torn" else {"damage": 1}), backdrop="orange").iterdir()
+    )
     again = Image.open(first).rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=CARD)
     folder = saved({"again.jpg": again.point(lambda level: 0.93 * level)}, quality=90)
     case = read_scans([first])
@@ -75,3 +77,36 @@ def test_neighbours_with_the_same_ruled_lines_are_not_second_scans(tmp_path):
 
 def test_two_copies_of_one_page_are_not_second_scans(page, tmp_path):
     assert read_scans(shred_pictures([page, page], tmp_path, Shredding(1, 16, damage=1))).aside == {}
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        {"tear": 8},
+        {"rows": 1, "columns": 12},
+        {"rows": 1, "columns": 12, "damage": 1},
+        {"rows": 6, "columns": 6},
+    ],
+)
+def test_letters_that_differ_in_one_number_and_were_cut_alike_lose_no_piece(cut, page, tmp_path):
+    files = []
+    for amount, noise in ("1,250", 0.001), ("7,250", 0.002):
+        letter = cv2.putText(page[:480].copy(), amount, (400, 40), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (0,), 2)
+        files += shred_pictures(
+            [letter], tmp_path / amount, Shredding(**cut, noise=noise, backdrop="orange"), 7
+        )
+    intake = read_scans(files)
+    assert intake.aside == {} and "with the same print as another" in intake.notes[-1]
+
+
+def test_a_blank_strip_that_is_lost_on_the_lid_does_not_stop_the_run(shredded, saved):
+    lid = np.full((1100, 800), 252, np.uint8)
+    cv2.line(lid, (400, 40), (420, 1060), (240,), 20)
+    cv2.line(lid, (411, 40), (431, 1060), (170,), 2)  # its shadow
+    sheets = shredded(**CUTS["strips"], backdrop="orange")
+    intake = read_scans([sheets, folder := saved({"blank.png": lid})])
+    assert len(intake.fragments) == 24 and intake.skipped == [
+        (str(folder / "blank.png"), "an empty sheet", "empty")
+    ]
+    with pytest.raises(InputError, match="white lid"):
+        read_scans([sheets, saved({"a word.png": cv2.putText(lid, "42", (400, 500), 0, 0.5, (30,), 2)})])

@@ -118,6 +118,12 @@ def test_text_in_other_scripts_comes_out_as_it_was_written(words, text, unread, 
         assert text in found and "\\u" not in found
 
 
+def test_the_report_names_the_language_that_was_read(unread, stand_in, run, tmp_path):
+    stand_in("Wort")
+    run("export", unread.path, "--out", tmp_path / "out", "--language", "deu")
+    assert "Read by machine only as German (deu)" in Report(tmp_path / "out/report.html").sections["summary"]
+
+
 def test_a_case_with_an_index_that_this_sqlite_lacks_is_still_searched(unread, stand_in, run):
     """Format 3 indexed its words with FTS5, which not every SQLite has. Their language is carried over."""
     runs = stand_in("word")

@@ -38,7 +38,7 @@ def test_the_papers_models(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("model", ["ink", "contacts"])
 def test_the_networks(tmp_path, monkeypatch, model):
-    pytest.importorskip("torch")
+    pytest.importorskip("torch", reason="PyTorch is absent: it comes with the train extra")
     monkeypatch.setattr(f"training.torn.{model}.varied_page", small_page)
     monkeypatch.setattr("training.torn.ink.OFFSET_BATCHES", 1)
     for name, value in {"INK_PAGES": 2, "INK_STEPS": 3, "CONTACT_PILES": 1, "CONTACT_STEPS": 3}.items():

@@ -22,8 +22,8 @@ from engine.work import in_tasks, on_scheduler
 from engine.workers.privacy import exposure
 from shredtui.cli import main
 
-dask = pytest.importorskip("dask")
-cluster = pytest.importorskip("engine.workers.cluster")
+dask = pytest.importorskip("dask", reason="Dask is absent: it comes with the cluster extra")
+cluster = pytest.importorskip("engine.workers.cluster", reason="Dask's distributed is absent")
 
 CHECKOUT = Path(engine.__file__).parents[1]
 
@@ -131,7 +131,7 @@ def test_a_malformed_address_and_a_missing_dask_are_named(monkeypatch):
         pass
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the throwaway key")
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl, which makes the throwaway key, is absent")
 def test_tls_takes_its_certificates_from_dasks_settings(tmp_path):
     key, cert = str(tmp_path / "key.pem"), str(tmp_path / "cert.pem")
     request = "openssl req -x509 -newkey ed25519 -nodes -days 1 -subj /CN=test"

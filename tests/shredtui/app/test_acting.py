@@ -81,7 +81,8 @@ async def test_the_palette_runs_a_command_by_name(sitting, lay):
     async with sitting(lay()) as operator:
         await operator.press("ctrl+p")
         await operator.type("reject")
-        await operator.until(lambda: operator.log == ["reject 02 09 right"])
+        await operator.until(lambda: operator.log)
+        assert operator.log == ["reject 02 09 right"]
 
 
 async def test_a_failed_export_says_why(sitting, fresh_case, tmp_path):

@@ -31,7 +31,7 @@ async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting,
         await operator.rest()
         await operator.press("d")
         assert [entry.action for entry in operator.case.log] == ["recut", "recut", "aside"]
-        assert "debris" in operator.heading
+        assert "set aside" in operator.heading
 
 
 async def test_a_piece_is_moved_to_another_batch(sitting, tmp_path):
