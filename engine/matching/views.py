@@ -60,6 +60,11 @@ class Views:
         return self.at_ends(self.shreds.flat)
 
     @cached_property
+    def bordering(self) -> np.ndarray:
+        """Whether either end is flat."""
+        return self.flat[0] | self.flat[1]
+
+    @cached_property
     def widths(self) -> np.ndarray:
         return self.at_ends(self.shreds.widths)
 

@@ -30,7 +30,7 @@ def layout_of(state: Progression, rulings: Rulings) -> Layout:
     joins = _on_both_faces(views, assembly.held, chances, cuts.contacts)
     pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly)
 
-    _, log_odds, seams, move = contest(assembly, candidates, judge)
+    _, log_odds, seams, move, _ = contest(assembly, candidates, judge)
     order = np.argsort(-seams["score"], kind="stable")
     moves, best, stakes = np.unique(move[order], return_index=True, return_counts=True)
     chances = expit(np.minimum(log_odds[moves], SLOPE * log_odds[moves]))

@@ -8,6 +8,7 @@ It needs the `train` extra and `training.office.FONT_PACKAGES`. A run that is st
 import argparse
 import math
 import time
+from bisect import bisect
 from functools import lru_cache
 from pathlib import Path
 
@@ -26,7 +27,7 @@ SEED = 18
 STEPS = 11_000
 WEIGHTS = Path(__file__).parents[2] / "engine/nets/encoder.onnx"
 REPEATS = 0, 37, 101  # each square of paper is taught three times, so many squares apart
-BASIC_SQUARES = 500  # the first lessons have deep wiggles, which are quick to learn
+LEVELS = 500, 800  # squares from which lessons are harder: the first have deep wiggles, quick to learn
 END_WEIGHT = 0.5
 STRANGER_WEIGHT = 0.2  # of a rival from another lesson: most of a bag is in one style
 SAVE_EVERY = 200
@@ -51,7 +52,7 @@ def loss_of(left: Tensor, right: Tensor, slide: Tensor, reach: int, strangers: T
 
 @lru_cache(maxsize=2 * max(REPEATS))
 def _lessons(number: int) -> tuple[Lesson, Lesson]:
-    return lessons(np.random.default_rng([SEED, number]), advanced=number >= BASIC_SQUARES)
+    return lessons(np.random.default_rng([SEED, number]), bisect(LEVELS, number))
 
 
 def _lessons_at(step: int) -> list[Lesson]:

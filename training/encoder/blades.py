@@ -40,7 +40,9 @@ class Blades:
     crumpling: float = 0
     """How far the paper is pulled up and down along an edge."""
     digital: bool = False
-    """Whether a program cut the page, and lost nothing."""
+    """Whether a program cut the page, so that it never lay on a scanner."""
+    trimming: float = 0
+    """The most by which one edge's loss differs from the usual."""
 
     @classmethod
     def for_sides(cls, rng: np.random.Generator) -> "Blades":
@@ -74,6 +76,13 @@ class Blades:
             return replace(self, shared=shared, own=own, bevel=bevel, loss=self.loss * rng.uniform(0.4, 1))
         return self
 
+    def straight(self, rng: np.random.Generator) -> "Blades":
+        """Now and then a knife in its place, which leaves no wiggles at all, and yet loses paper."""
+        if rng.random() > (0.14 if self.point else 0.04):
+            return self
+        none, loss = np.zeros(len(OCTAVES)), rng.uniform(0.3, 3)
+        return Blades(none, none, 0, loss, 0, self.point * 1e-6, digital=rng.random() < 0.5, trimming=loss)
+
     def cut(self, rng: np.random.Generator, cuts: int, rows: int, scale: float) -> tuple[Rims, Rims]:
         """The edges on the left and on the right of each cut, at `scale` times 300 dpi."""
 
@@ -101,6 +110,8 @@ class Blades:
             ragged = 0.45 * side * slant + 0.3 * noise(rng, cuts, rows, 2.5 * scale) + 0.15 * own / scale
             bare = self.bevel * scale * bursts**0.4 * np.exp(ragged - 0.15)
             paper = side * line + own - self.loss * scale + 0.25 * bare
+            if self.trimming:
+                paper += rng.uniform(-1, 1, (cuts, 1)) * self.trimming * scale
             if self.bites:
                 bitten = (noise(rng, cuts, rows, 9 * scale) - 1.7).clip(0) * 2 * self.bites * scale
                 paper, bare = paper - bitten, bare + rng.uniform(0, 1) * np.roll(bitten, 1, axis=0)

@@ -32,16 +32,18 @@ class Lesson(NamedTuple):
         return Lesson(upside_down(self.right), upside_down(self.left), self.slide)
 
 
-def lessons(rng: np.random.Generator, *, advanced: bool) -> tuple[Lesson, Lesson]:
-    """One in sides and one in ends. In `advanced` lessons the wiggles say less, and more can go wrong."""
+def lessons(rng: np.random.Generator, level: int) -> tuple[Lesson, Lesson]:
+    """One in sides and one in ends. From `level` 0 to 2 the wiggles say less, and more can go wrong."""
 
     def machine(blades: Blades) -> Blades:
-        return blades.unusual(rng) if advanced else blades
+        for change in (Blades.unusual, Blades.straight)[:level]:
+            blades = change(blades, rng)
+        return blades
 
     scale = rng.choice([1, 0.8, 1.33, 2], p=[0.72, 0.05, 0.09, 0.14]) * rng.uniform(0.95, 1.05)
     width = float(np.clip(rng.choice([47, 47, 70, 90]) * rng.lognormal(0, 0.12), 36, 110))
     coarseness = rng.choice([1, 2], p=[0.87, 0.13] if scale < 1.2 else [0.6, 0.4])
-    if advanced and scale > 1.2 and rng.random() < 0.6:
+    if level and scale > 1.2 and rng.random() < 0.6:
         coarseness = 1
     ink = written_square(rng, scale)
     ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.75) * scale) * rng.triangular(0.35, 0.9, 0.97)

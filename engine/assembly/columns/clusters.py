@@ -119,15 +119,21 @@ class Clusters:
         drop = self.y[host] + forwards * seams["drop"] - down_sign(way) * self.y[guest]
         return Moves(self.labels[host], self.labels[guest], way, columns, drop)
 
-    def meeting(self, moves: Moves) -> Meeting:
+    def meeting(self, moves: Moves, forgiven: int = 0) -> Meeting:
+        """A move is clear if no more than `forgiven` pairs of pieces would overlap."""
         table, clear = np.column_stack(moves[:4]).astype(np.int64), np.zeros(len(moves.host), bool)
         play, corner = END_PLAY * self.pieces.length, CORNER * self.pieces.length
-        room, count = 0, 3 * (len(clear) + len(self.labels))
+        room, count, shifts = 0, 4 * (len(clear) + len(self.labels)), moves.drop.astype(float)
         while count > room:
             room, found, drops = count, np.empty((count, 4), np.int32), np.empty(count, np.float32)
-            count = meet(*self._sorted, table, moves.drop.astype(float), play, corner, found, drops, clear)
+            count = meet(*self._sorted, table, shifts, play, corner, forgiven, found, drops, clear)
         move, a, b, end = found[:count].T
         return Meeting(clear, seams_of(a, b, end, drops[:count]), move)
+
+    def overlapping(self, seams: np.ndarray) -> np.ndarray:
+        """Which of the contacts lay paper on paper."""
+        bottoms, tops = self.pieces.spans_of(seams["a"])[1], self.pieces.spans_of(seams["b"])[0]
+        return seams["end"] & (bottoms - tops - seams["drop"] > END_PLAY * self.pieces.length)
 
     def contacts(self) -> np.ndarray:
         """`SEAMS`: all that touch within the clusters. Pieces that overlap count as end to end."""

@@ -16,6 +16,7 @@ def meet(
     drops: np.ndarray,
     play: float,
     corner: float,
+    forgiven: int,
     found: np.ndarray,
     found_drops: np.ndarray,
     clear: np.ndarray,
@@ -24,14 +25,15 @@ def meet(
 
     The pieces are sorted by their `keys`, and each cluster's start at `firsts`. `heights` holds the y of each
     one's top, centre and bottom. A move is a host, a guest, and the guest's way and shift in columns. It is
-    not `clear` if paper would lie on paper. A cluster that is its own guest lists the contacts within it.
+    not `clear` if more than `forgiven` pairs would overlap; those that do are listed as meeting end to end.
+    A cluster that is its own guest lists the contacts within it.
     A row of `found` is a move, views a and b, and whether they meet end to end.
     """
     count = 0
     for move in range(len(moves)):
         host, guest, way, shift = moves[move, 0], moves[move, 1], moves[move, 2], moves[move, 3]
         across, down, before = 1 - 2 * ((way ^ way >> 1) & 1), 1 - 2 * (way & 1), count
-        clear[move] = True
+        overlaps = 0
         for moving in range(firsts[guest], firsts[guest + 1]):
             key = GROUP * host + across * (keys[moving] - GROUP * guest) + shift
             top = down * heights[moving, 1 - down] + drops[move]
@@ -52,8 +54,7 @@ def meet(
                 if shared < (corner if column else -play) or staying == moving:
                     continue
                 if host != guest and not column and shared > play:
-                    clear[move] = False
-                    break
+                    overlaps += 1
                 drop = centre - heights[staying, 1]
                 forwards = column > 0 if column else drop > 0
                 if forwards or host != guest:
@@ -63,6 +64,7 @@ def meet(
                         found[count, 1], found[count, 2] = (first, second) if forwards else (second, first)
                         found_drops[count] = drop if forwards else -drop
                     count += 1
+            clear[move] = overlaps <= forgiven
             if not clear[move]:
                 count = before
                 break

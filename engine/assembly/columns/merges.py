@@ -11,6 +11,8 @@ from engine.model.seams import across_sign, down_sign, slots_of
 
 SAME_PLACE = 5.0  # steps within which two moves are one
 CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5, -2.2  # log odds; each round takes the first that is busy
+BELIEFS = 3  # rounds of belief propagation
+HOPELESS = -2.0  # nats: a move with less evidence is not weighed again while the clusters only grow
 SHAKING = 0.7  # nats
 BUSY = 0.12  # of the moves that will be made at all
 STAMPS = 4.0  # the most log odds that writing gives for a way up, since a stamp or a note may lie otherwise
@@ -56,25 +58,44 @@ class Contest(NamedTuple):
     """`SEAMS`: the contacts that they would make, judged."""
     move: np.ndarray
     """The move that makes each of them."""
+    hopeful: np.ndarray
+    """`SEAMS`: one candidate for each move that further contacts could still make likely."""
 
 
 def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest:
     clusters = assembly.clusters
-    moves = _distinct(clusters, candidates[could_join(assembly, candidates)])
-    clear, seams, move = clusters.meeting(moves)
+    candidates = candidates[could_join(assembly, candidates)]
+    moves = clusters.moves_for(candidates)
+    distinct = distinct_of(moves, candidates["score"])
+    clear, seams, move = clusters.meeting(moves.at(distinct))
     clear &= np.bincount(move, minlength=len(clear)) > 0
-    moves, move, seams = moves.at(clear), (np.cumsum(clear) - 1)[move], judge.judged(seams)
-    gains = evidence_of(seams, move, len(moves.host)) + judge.prior(assembly.rivals)
-    gains += _one_way_up(clusters.as_fed, moves)
+    moves, move, seams = moves.at(distinct[clear]), (np.cumsum(clear) - 1)[move], judge.judged(seams)
+    evidence = evidence_of(seams, move, len(moves.host))
+    gains = evidence + judge.prior(assembly.rivals) + _one_way_up(clusters.as_fed, moves)
     gains += _one_way_up(clusters.upright.clip(-STAMPS, STAMPS), moves) + np.log(2)
     gains -= LARGE_CLUSTERS * np.log(clusters.sizes[moves.guest])
+    log_odds = _against_rivals(gains, slots_of(seams), move, clusters.labels, moves.guest)
+    return Contest(moves, log_odds, seams, move, candidates[distinct[clear][evidence > HOPELESS]])
 
-    # Moves that want one slot exclude each other. Each is weighed at the slot where it is pressed hardest.
-    odds, slots = np.exp(gains.clip(-50, 500)), slots_of(seams)
-    wanted = np.bincount(slots.ravel(), np.tile(odds[move], 2), 6 * len(clusters.labels))
-    others = np.maximum(wanted[slots].max(0, initial=0) - odds[move], 0)
-    pressure = np.maximum.reduceat(others, np.flatnonzero(np.diff(move, prepend=-1))) if len(move) else odds
-    return Contest(moves, gains - np.log1p(pressure), seams, move)
+
+def _against_rivals(
+    gains: np.ndarray, slots: np.ndarray, move: np.ndarray, labels: np.ndarray, guests: np.ndarray
+) -> np.ndarray:
+    """Each move's log odds, given that moves which want one slot exclude each other.
+
+    This is belief propagation. A move is weighed at the slot of its host where it is pressed hardest, and
+    likewise of its guest. A rival that is likely to lose at its other side presses less.
+    """
+    if not len(move):
+        return gains
+    slots = np.where(labels[slots[0] // 6] == guests[move], slots[::-1], slots)  # the host's, and the guest's
+    firsts, odds = np.flatnonzero(np.diff(move, prepend=-1)), np.exp(gains.clip(-50, 300))
+    pressure = np.zeros((2, len(gains)))
+    for _ in range(BELIEFS):
+        claims = (odds / (1 + pressure[::-1]))[:, move]
+        others = np.bincount(slots.ravel(), claims.ravel())[slots] - claims
+        pressure = np.maximum.reduceat(others, firsts, axis=1).clip(0)
+    return gains - (np.log1p(pressure).sum(0) if BELIEFS > 1 else np.log1p(pressure.max(0)))
 
 
 def evidence_of(seams: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
@@ -97,8 +118,7 @@ def grown(assembly: Assembly, candidates: np.ndarray, judge: Judge, least: float
     With an `rng`, doubtful moves are taken in a shaken order, so that each growth tries other guesses.
     """
     while True:
-        candidates = candidates[could_join(assembly, candidates)]
-        moves, log_odds, *_ = contest(assembly, candidates, judge)
+        moves, log_odds, _, _, candidates = contest(assembly, candidates, judge)
         if rng is not None:
             log_odds = log_odds + SHAKING * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
         likely = np.sort(log_odds[log_odds >= least])[::-1]
@@ -110,17 +130,18 @@ def grown(assembly: Assembly, candidates: np.ndarray, judge: Judge, least: float
         assembly = Assembly.of(clusters, judge)
 
 
-def _distinct(clusters: Clusters, seams: np.ndarray) -> Moves:
-    """The moves that the seams suggest. Of those that are nearly one, the best seam's stands for all."""
-    moves = clusters.moves_for(seams)
-    pair = ((moves.host * len(clusters.labels) + moves.guest) * 4 + moves.way) * 4096 + moves.columns
-    order = np.lexsort((moves.drop, pair))
-    fresh = (np.diff(pair[order], prepend=-9999) != 0) | (np.diff(moves.drop[order], prepend=0) > SAME_PLACE)
-    if not len(order):
-        return moves
-    group, scores = np.cumsum(fresh) - 1, seams["score"][order]
-    best = np.flatnonzero(scores == np.maximum.reduceat(scores, np.flatnonzero(fresh))[group])
-    return moves.at(order[best[np.diff(group[best], prepend=-1) > 0]])
+def distinct_of(moves: Moves, scores: np.ndarray) -> np.ndarray:
+    """The rows of the moves that differ. Of those that are nearly one, the best stands for all."""
+    if not len(scores):
+        return np.zeros(0, int)
+    pair = ((moves.host << 22 | moves.guest) << 2 | moves.way) * 4096 + moves.columns
+    # One key sorts much faster than two: a hash of the pair, and below that the drop.
+    keys = (pair * 0x2545F4914F6CDD1D >> 17 << 16) + np.rint(moves.drop).astype(np.int64)
+    order = np.argsort(keys)
+    fresh = np.r_[True, np.diff(keys[order]) > SAME_PLACE]
+    starts, group = np.flatnonzero(fresh), np.cumsum(fresh) - 1
+    best = scores[order] == np.maximum.reduceat(scores[order], starts)[group]
+    return np.minimum.reduceat(np.where(best, order, len(order)), starts)
 
 
 def _one_way_up(log_odds: np.ndarray, moves: Moves) -> np.ndarray:
