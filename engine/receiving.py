@@ -55,8 +55,8 @@ def read_into(
             intake.sources,
             intake.packed,
             _lot(intake),
-            # Our own side file is no omission, though it lies among the scans if the case does.
-            skipped=[Omission(*file) for file in intake.skipped if draft.path.name not in file.path],
+            # Our own side files are no omissions, though they lie among the scans if the case does.
+            skipped=[Omission(*file) for file in intake.skipped if f".{draft.case.name}." not in file.path],
             notes=intake.notes,
             kind_asked=settings.kind,
             more=lambda store: _put_working_data(store, 0, intake),

@@ -18,9 +18,11 @@ from textual.filter import LineFilter, NoColor
 
 from engine.case import Case, Outdated, Overtaken, StorageError
 from engine.work import Progress
+from shredtui.background import Background
 from shredtui.dialogs.asking import Notice
 from shredtui.dialogs.job import JobScreen
 from shredtui.keymap import key
+from shredtui.longwork import work_on
 from shredtui.messages import NEW_PIECES, Open, Painted, Reopen
 from shredtui.navigation import Navigator
 from shredtui.preview.look import Look
@@ -74,7 +76,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         self._line_filters: list[LineFilter] = [] if terminal.unicode else [AsciiOnly()]
         if terminal.colours == "none":
             self._line_filters.append(NoColor())
-        self.guard = StaleKeyGuard()
+        self.guard, self.background = StaleKeyGuard(), Background()
         self._link = Link(self.send_to_terminal, self.guard)
         self._keys: deque[events.Key | events.Paste] = deque()
         self._navigator: Navigator | None = None
@@ -104,7 +106,14 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
                 self.exit()
                 return
             self.workspace = Workspace(
-                case, self._look, self._terminal, self.guard, self._out, self._protocols, blind=self._blind
+                case,
+                self._look,
+                self._terminal,
+                self.guard,
+                self._out,
+                self._protocols,
+                self.background,
+                blind=self._blind,
             )
             self.workspace.say(notice or ("" if self._blind else self.workspace.words.greeting()))
             self._navigator = Navigator(self, self.workspace)
@@ -233,7 +242,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             self._navigator.remember()
         if not self._navigator or not (screen := self._front):
             return
-        workspace, case = self.workspace, self.workspace.case
+        workspace, case, ended = self.workspace, self.workspace.case, len(self.background.news)
         try:
             changed = case.refresh()
         except Outdated:
@@ -248,9 +257,13 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
                 style = WARNING if entry.action == "dispute" else PLAIN
                 workspace.say(f"{entry.operator}: {workspace.words.recount(entry)}", style)
                 changed = True
-        if changed:
+        for _ in range(ended):  # only those whose entries have just been read
+            text, well = self.background.news.popleft()
+            (workspace.say if well else workspace.warn)(text)
+        work, workspace.work = workspace.work, work_on(case.path)
+        if changed or ended or work != workspace.work:
             before = screen.subject
-            screen.update(news=True)
+            screen.update(news=changed)
             self.guard.unprompted |= screen.subject != before
         if monotonic() > self.guard.key_at + AT_REST:
             self._navigator.remember()

@@ -140,6 +140,8 @@ ANYWHERE = [
     command("R", "jobs.reassemble", "Reassemble what is not accepted"),
     command("e", "jobs.export", "Export", brief="export"),
     command("E", "jobs.export_elsewhere", "Export to another folder"),
+    command("Z", "jobs.stop", "Stop long work"),
+    command("U", "filing.details", "Set the case's details"),
     command("colon,ctrl+p", "palette", "Command palette (or Ctrl+P)", shown=":"),
     *HELP_AND_QUIT,
 ]

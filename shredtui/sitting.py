@@ -1,18 +1,21 @@
 """One run of the app on a real terminal, from the command line's arguments to an exit status."""
 
+import asyncio
 import gc
 import os
 import signal
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from threading import Thread
 
 from engine.case import Case
 from engine.case.store import Damaged
 from engine.errors import InputError
 from engine.work import Progress
 from shredtui.app import ReviewApp
-from shredtui.dialogs.job import Stopped
+from shredtui.cli.console import say
+from shredtui.longwork import Stopped
 from shredtui.preferences import recall_glyphs
 from shredtui.terminal.capabilities import Terminal
 from shredtui.terminal.tmux import passthrough_allowed
@@ -33,10 +36,22 @@ def review(
 ) -> int:
     """Run the app on a case, which `solve` writes first if given. Returns the exit status."""
 
-    def hang_up(*_: object) -> None:
+    def end() -> None:
         """Every decision is already committed, and there is no terminal left to put in order."""
+        app.background.wait()
         on_hang_up()
         os._exit(128 + signal.SIGHUP)
+
+    def hang_up(*_: object) -> None:
+        """Long work carries on. The app is asked to leave meanwhile, but nothing depends on it."""
+        if not app.background.running:
+            end()
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        for descriptor in 1, 2:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        Thread(target=end).start()
+        with suppress(RuntimeError):  # it has left already
+            asyncio.get_running_loop().call_soon_threadsafe(app.exit)
 
     with ExitStack() as open_cases, passthrough_allowed():
 
@@ -65,6 +80,11 @@ def review(
         signal.signal(signal.SIGHUP, hang_up)
         gc.freeze()  # or every full collection walks all the imported modules, in the middle of a repaint
         app.run(mouse=False)
+    if app.return_code != 128 + signal.SIGTERM and (running := app.background.running):
+        say(f"waiting for the {' and the '.join(running)}, which a hang-up does not stop; Ctrl+C does")
+        app.background.wait()
+    for text, _ in app.background.news:
+        say(text)
     if isinstance(app.failure, Stopped):
         raise KeyboardInterrupt
     if app.failure:

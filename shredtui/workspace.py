@@ -7,6 +7,8 @@ from rich.style import Style
 
 from engine.case import Case
 from engine.model import Side
+from shredtui.background import Background
+from shredtui.longwork import Work
 from shredtui.preview.look import Look
 from shredtui.preview.panel import Painter
 from shredtui.preview.pictures import Pictures
@@ -40,10 +42,16 @@ class Workspace:
         guard: StaleKeyGuard,
         out: Path,
         protocols: list[str],
+        background: Background,
         *,
         blind: bool = False,
     ) -> None:
         self.case, self.look, self.terminal, self.guard = case, look, terminal, guard
+        self.background = background
+        self.work: list[Work] = []
+        """The long work on the case, anybody's, as it was last seen."""
+        self.sought = ""
+        """A search that waits for pages to be read."""
         self.blind = blind
         """In a second examiner's check, nothing may show names, chances or what colleagues decided."""
         self.out = out

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from engine.errors import InputError
 from shredtui.cli.console import say
+from shredtui.longwork import Stopped
 
 FAILED, BAD_INPUT = 1, 2
 COLLECT_AFTER = 10_000  # new objects; at Python's 700, looking for garbage takes a tenth of the time to load
@@ -26,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), BAD_INPUT)
     except KeyboardInterrupt:
         return _fail("interrupted; run the same command again to go on", FAILED)
+    except Stopped:
+        return _fail("stopped from another terminal; run the same command again to go on", FAILED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return FAILED

@@ -1,5 +1,7 @@
 """The commands, gathered under one program."""
 
+import signal
+from threading import current_thread, main_thread
 from typing import Annotated
 
 import typer
@@ -8,6 +10,8 @@ from engine.errors import InputError
 from engine.version import VERSION
 from shredtui.cli import casework, decide, export, report, review, search, signing, simulate, solve
 from shredtui.cli.console import result
+
+CARRYING_ON = "solve", "add", "reassemble", "search", "export"  # after a hang-up
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
@@ -33,6 +37,7 @@ for command in (
     solve.batch,
     solve.share,
     report.status,
+    report.stop,
     report.log,
     signing.sign,
     signing.verify,
@@ -58,6 +63,9 @@ def options(
 def run(arguments: list[str]) -> int:
     """Typer's own error handling is left out, since it spreads a usage error over several lines."""
     program = typer.main.get_command(app)
+    on_hang_up = signal.getsignal(signal.SIGHUP)
+    if carrying_on := bool(arguments and arguments[0] in CARRYING_ON and current_thread() is main_thread()):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
         with program.make_context("shredtui", arguments) as context:
             program.invoke(context)
@@ -65,4 +73,7 @@ def run(arguments: list[str]) -> int:
         return leaving.exit_code
     except typer.TyperException as error:
         raise InputError(" ".join(error.format_message().split())) from error
+    finally:
+        if carrying_on:
+            signal.signal(signal.SIGHUP, on_hang_up)
     return 0

@@ -1,14 +1,19 @@
 """Writing to the terminal: results, messages and progress. Users' text is never sent as control codes."""
 
 import json
+import select
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
 from typing import Self, TextIO
 
 import engine
 from engine.text import clock, printable
+from engine.work import Progress
+from shredtui.longwork import Kind, noted
 
 FIRST_SHOWN = {True: 0.3, False: 2.0}  # seconds before progress appears, on a terminal and in a log
 REPEATED = {True: 0.2, False: 5.0}  # seconds between updates; faster ones flood a slow link
@@ -28,7 +33,8 @@ def result_json(value: object) -> None:
 
 
 def say(message: str) -> None:
-    _write(message, sys.stderr)
+    with suppress(OSError):  # long work outlasts its terminal
+        _write(message, sys.stderr)
 
 
 def ask(question: str) -> str:
@@ -69,7 +75,8 @@ class Meter:
             say(line)
 
     def _redraw(self, line: str) -> None:
-        print(line.ljust(self._drawn), file=sys.stderr, end="\r", flush=True)
+        with suppress(OSError):
+            print(line.ljust(self._drawn), file=sys.stderr, end="\r", flush=True)
         self._drawn = len(line)
 
     def __enter__(self) -> Self:
@@ -78,3 +85,18 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         if self._drawn:
             self._redraw("")
+
+
+@contextmanager
+def long_work(case: Path, kind: Kind, operator: str | None) -> Iterator[Progress]:
+    """Progress for this terminal, and for `status` on any other."""
+    from engine.case.case import operator_name
+
+    with Meter() as meter, noted(case, kind, operator_name(operator), meter, unseen=_hung_up) as progress:
+        yield progress
+
+
+def _hung_up() -> bool:
+    watch = select.poll()
+    watch.register(2, select.POLLHUP)
+    return bool(watch.poll(0))

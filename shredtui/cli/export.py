@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.text import numbers_in
 from engine.work import on_scheduler
 from shredtui.cli import options
-from shredtui.cli.console import Meter, open_case, result, say
+from shredtui.cli.console import long_work, open_case, result, say
 from shredtui.cli.report import check_folder
 from shredtui.cli.search import Language, hits_in
 
@@ -73,7 +73,7 @@ def export_to(
 ) -> list[Path]:
     lines: list[str] = []
     try:
-        with Meter() as progress:
+        with long_work(case.path, "export", case.operator) as progress:
             return engine.export_case(
                 case, out, progress, pages=pages, read=read, language=language, notify=lines.append
             )

@@ -1,12 +1,16 @@
-"""Commands that only read a case: status and log."""
+"""Commands that leave a case as it is: status, stop and log."""
 
 import os
 from collections import Counter
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 from engine.case import Case
 from engine.errors import InputError
 from engine.text import chance, counted, set_aside_by
+from shredtui import longwork
 from shredtui.cli import options
 from shredtui.cli.console import open_case, result, result_json
 
@@ -48,6 +52,9 @@ def advice(case: Case) -> list[str]:
 
 def status(case: options.CaseFile, json: options.Json = False) -> None:
     """Show progress, and the errors that probably remain."""
+    work = longwork.work_on(case)
+    if work and not case.exists():
+        raise InputError(f"{case}: not made yet; {work[0]}")
     with open_case(case) as opened:
         now = opened.status()
         facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
@@ -59,6 +66,7 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
             aside_by = Counter(sorted(opened.aside.values()))
             batches = [batch._asdict() for batch in opened.batches]
             facts["aside_by"] = [{"operator": who or None, "pieces": n} for who, n in aside_by.items()]
+            facts["work"] = [each._asdict() for each in work]
             result_json(facts | {"batches": batches, "poor": opened.is_poor, "notices": opened.notices})
             return
         facts["aside"] = set_aside_by(opened.aside.values()) or 0
@@ -66,10 +74,24 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
             result(f"{name.replace('_', ' '):16}{value}")
         for number, batch in enumerate(opened.batches, 1):
             result(f"{f'batch {number}':16}{counted(batch.size, 'fragment')}, {batch.kind}")
-        for notice in (*opened.notices, *advice(opened)):
+        for notice in (*opened.notices, *advice(opened), *map(str, work)):
             result(notice)
         for entry in opened.disputes:
             result(f"{entry.operator}: {entry.summary}")
+
+
+def stop(
+    case: options.CaseFile,
+    kind: Annotated[
+        longwork.Kind | None, Argument(metavar="[KIND]", help="Such as export; by default, all.")
+    ] = None,
+) -> None:
+    """Stop the long work that status shows, or forget work that was cut short."""
+    if not (chosen := [work for work in longwork.work_on(case) if kind in (None, work.kind)]):
+        raise InputError(f"{case}: no {kind or 'long work'} is going on")
+    for work in chosen:
+        longwork.stop(case, work.kind)
+        result(f"{'stopping' if work.running else 'forgot'} the {work.kind} by {work.operator}")
 
 
 def log(case: options.CaseFile, json: options.Json = False) -> None:

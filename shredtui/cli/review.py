@@ -21,6 +21,7 @@ from shredtui.cli import options
 from shredtui.cli.console import say
 from shredtui.cli.report import check_folder
 from shredtui.cli.signing import offer_to_sign
+from shredtui.longwork import noted
 from shredtui.terminal import capabilities
 
 Glyphs = Annotated[capabilities.Glyphs | None, Option(help="How pictures are drawn.")]
@@ -70,19 +71,20 @@ def review(
     _need_terminal()
     target, solved = case_for(paths, case, Settings(kind, method, duplex, seed), skip_unreadable)
 
-    def solve(progress: Progress) -> None:
-        engine.solve(
-            paths,
-            target,
-            kind=kind,
-            method=method,
-            duplex=duplex,
-            seed=seed,
-            force=force,
-            shared=shared,
-            skip_unreadable=skip_unreadable,
-            progress=progress,
-        ).close()
+    def solve(shown: Progress) -> None:
+        with noted(target, "solve", operator_name(operator), shown) as progress:
+            engine.solve(
+                paths,
+                target,
+                kind=kind,
+                method=method,
+                duplex=duplex,
+                seed=seed,
+                force=force,
+                shared=shared,
+                skip_unreadable=skip_unreadable,
+                progress=progress,
+            ).close()
 
     _open_app(target, None if solved and not force else solve, operator, read_only, glyphs, colours, out)
     if target.exists():

@@ -8,7 +8,7 @@ from engine.case import Case
 from engine.text import counted
 from engine.work import on_scheduler
 from shredtui.cli import options
-from shredtui.cli.console import Meter, open_case, result, result_json, say
+from shredtui.cli.console import long_work, open_case, result, result_json, say
 
 if TYPE_CHECKING:
     from engine.reading import Hit
@@ -59,7 +59,7 @@ def hits_in(
     problem = reading.unavailable()
     if read and not problem:
         try:
-            with Meter() as progress:
+            with long_work(case.path, "reading", case.operator) as progress:
                 reading.read_pages(case, language=language, progress=progress)
         except reading.ReadingFailed as error:
             problem = str(error)

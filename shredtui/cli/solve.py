@@ -11,7 +11,7 @@ import engine
 from engine.case import Case, Omission
 from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, open_case, result, say
+from shredtui.cli.console import Meter, long_work, open_case, result, say
 from shredtui.cli.export import export_to
 from shredtui.cli.report import advice, check_folder, summary
 
@@ -35,7 +35,7 @@ def solve(
     """Reconstruct scans into a new case."""
     if out:
         check_folder(out)
-    with Meter() as progress:
+    with long_work(case, "solve", operator) as progress:
         solved = engine.solve(
             inputs,
             case,
@@ -69,7 +69,7 @@ def add(
     """Bring more scans into a case, and fit them to its pages."""
     with open_case(case, operator) as old:
         told = len(old.intake_notes)
-    with Meter() as progress:
+    with long_work(case, "add", operator) as progress:
         added = engine.add(
             case,
             inputs,
@@ -89,7 +89,7 @@ def reassemble(
 ) -> None:
     """Solve again all that is not accepted. It can be undone."""
     with open_case(case, operator) as opened:
-        with Meter() as progress:
+        with long_work(case, "reassemble", operator) as progress:
             entry = opened.reassemble(progress, scheduler=scheduler)
         result(f"{entry.number}: reassemble, which moved {counted(len(opened.moved_by(entry)), 'fragment')}")
         result(summary(opened))

@@ -1,9 +1,10 @@
-"""Putting a page into a document, and changing that document."""
+"""Putting a page into a document, changing that document, and giving the case's details."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from engine.case import Document
+from engine.case import DETAILS, Document
 from engine.text import counted
 from shredtui.commands.decisions import Decisions
 from shredtui.commands.going import Going
@@ -36,6 +37,21 @@ class Filing:
         ]
         options.append((("Start a new document with it", ""), partial(self._start, page)))
         self._host.ask(Picker(self._workspace.words.page(page), options), lambda chosen: chosen())
+
+    def details(self) -> None:
+        """The list comes back after each one, since they are usually given together."""
+        given = self._case.details
+        options = [((name.replace("_", " ").capitalize(), given.get(name, "")), name) for name in DETAILS]
+        options.append((("A custody note on the latest scans", ""), "custody"))
+
+        def ask(name: str) -> None:
+            def save(text: str) -> None:
+                texts: dict[str, Any] = {name: text}
+                self._decisions.commit(partial(self._case.set_details, **texts), self.details)
+
+            self._host.ask(Prompt(name.replace("_", " ").capitalize(), given.get(name, "")), save)
+
+        self._host.ask(Picker("The case's details", options), ask)
 
     def _changes(self, own: Document, page: int) -> list[Option]:
         place, others = own.pages.index(page), [other for other in own.pages if other != page]

@@ -1,18 +1,20 @@
-"""Commands that take a while, and can be stopped: reassembling and exporting."""
+"""Commands that take a while, and can be stopped: in front of the screen, or behind it."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from engine.case import Entry
+from engine.case import Case, Entry
 from engine.text import counted
 from engine.work import Progress
+from shredtui.background import Job
 from shredtui.commands.decisions import Decisions
 from shredtui.commands.host import Host
-from shredtui.dialogs.asking import Prompt
+from shredtui.dialogs.asking import Picker, Prompt
 from shredtui.dialogs.confirm import Confirm
-from shredtui.dialogs.job import JobScreen, Stopped
+from shredtui.dialogs.job import JobScreen
+from shredtui.longwork import Kind, Stopped, stop, work_on
 
 Result = TypeVar("Result")
 
@@ -26,7 +28,7 @@ class Jobs:
     def run(
         self, title: str, job: Callable[[Progress], Result], then: Callable[[Result], object], failed: str
     ) -> None:
-        """The job must return something other than None."""
+        """Wait for a job, which must return something other than None."""
 
         def ended(outcome: Result | Exception) -> None:
             if isinstance(outcome, Exception):
@@ -43,8 +45,28 @@ class Jobs:
         self.run(title, job, lambda entry: self._decisions.commit(lambda: entry), "Not done")
 
     def reassemble(self) -> None:
-        job = self._workspace.case.reassemble
-        self._host.ask(Confirm(self._workspace, REASSEMBLE), lambda _: self.decide("Reassembling", job))
+        def job(case: Case, progress: Progress) -> str:
+            entry = case.reassemble(progress)
+            return (
+                f"Saved as {entry.number}: reassemble ({counted(len(case.moved_by(entry)), 'piece')} moved)"
+            )
+
+        self._workspace.case.check_writable()
+        self._host.ask(
+            Confirm(self._workspace, REASSEMBLE),
+            lambda _: self.start("Reassembling", "reassemble", job, "Not reassembled"),
+        )
+
+    def start(self, title: str, kind: Kind, job: Job, failed: str) -> None:
+        self._workspace.background.start(self._workspace.case, kind, job, failed)
+        self._workspace.say(f"{title}. Work on meanwhile; Z stops it.")
+
+    def stop(self) -> None:
+        path = self._workspace.case.path
+        if options := [((str(work), "stop" if work.running else "forget"), work) for work in work_on(path)]:
+            self._host.ask(Picker("Long work", options), lambda work: stop(path, work.kind))
+        else:
+            self._workspace.say("No long work is going on.")
 
     def export_elsewhere(self) -> None:
         def chosen(folder: str) -> None:
@@ -56,12 +78,10 @@ class Jobs:
     def export(self) -> None:
         out, notices = self._workspace.out, list[str]()
 
-        def export(progress: Progress) -> list[Path]:
+        def job(case: Case, progress: Progress) -> str:
             from engine.export import export_case
 
-            return export_case(self._workspace.case, out, progress, notify=notices.append)
+            paths = export_case(case, out, progress, notify=notices.append)
+            return " | ".join([f"Exported {counted(len(paths), 'file')} to {out}", *notices])
 
-        def exported(paths: list[Path]) -> None:
-            self._workspace.say(" | ".join([f"Exported {counted(len(paths), 'file')} to {out}", *notices]))
-
-        self.run(f"Exporting to {out}", export, exported, "Not exported")
+        self.start(f"Exporting to {out}", "export", job, "Not exported")

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine import reading
+from engine.case import Case
 from engine.model import UNPLACED
 from engine.text import counted
 from engine.work import Progress
@@ -14,13 +15,12 @@ from shredtui.commands.going import Going
 from shredtui.commands.host import Host
 from shredtui.commands.jobs import Jobs
 from shredtui.dialogs.asking import Picker, Prompt
-from shredtui.dialogs.confirm import Confirm
 from shredtui.dialogs.writing import Writing
 from shredtui.places import History, Loose, Page, Text, point_of
 from shredtui.widgets.rows import Row
 from shredtui.workspace import Draft
 
-READ_UNASKED = 20  # pages: about a minute
+READ_AT_ONCE = 2  # pages, which take a few seconds; more are read while the operator works on
 
 
 class Reading:
@@ -82,7 +82,22 @@ class Reading:
         self._jobs.run(f"Reading {counted(len(pages), 'page')}", job, lambda _: then(), "Not read")
 
     def search(self) -> None:
-        self._host.ask(Prompt("Search for words, numbers, notes or names"), self._search)
+        sought, self._workspace.sought = self._workspace.sought, ""
+        self._host.ask(Prompt("Search for words, numbers, notes or names", sought), self._search)
+
+    def _read_and_search(self, unread: list[int], text: str) -> None:
+        def job(case: Case, progress: Progress) -> str:
+            reading.read_pages(case, progress=progress)
+            hits = reading.search(case, text)
+            return f"The pages are read: {counted(len(hits), 'hit')} for {text}. / searches again."
+
+        if len(unread) <= READ_AT_ONCE:
+            self.read(unread, partial(self._search, text))
+        else:
+            self._workspace.sought = text
+            self._jobs.start(
+                f"Reading {counted(len(unread), 'page')} to search them", "reading", job, "Not read"
+            )
 
     def _search(self, text: str) -> None:
         """Pages that have not been read yet are offered at the end, so that a quick search stays quick."""
@@ -94,13 +109,9 @@ class Reading:
         options: list[tuple[Row, Callable[[], object]]] = [
             (self._row(hit), partial(self._go_to, hit)) for hit in hits
         ]
-        read_and_search = partial(self.read, unread, partial(self._search, text))
+        read_and_search = partial(self._read_and_search, unread, text)
         if unread and not lacking and not hits:
-            if len(unread) <= READ_UNASKED:
-                read_and_search()
-            else:
-                question = f"Nothing so far. Read the {len(unread):,} unread pages? Each takes a few seconds."
-                self._host.ask(Confirm(self._workspace, question), lambda _: read_and_search())
+            read_and_search()
         elif not hits:
             self._workspace.warn(f"Nothing was found. {lacking or ''}")
         elif len(hits) == 1 and (hits[0].found_in == "name" or not unread):

@@ -16,16 +16,13 @@ from engine.errors import InputError
 from engine.text import clock
 from engine.work import Progress
 from shredtui.keymap import key
+from shredtui.longwork import Stopped
 from shredtui.widgets.lines import GOOD, STRONG, Lines, line, spread
 
 REDRAW_SECONDS = 0.25  # more often would flood a slow link
 ESTIMATE_AFTER = 2.0  # seconds into a step; sooner, the rate is mostly start-up
 
 Result = TypeVar("Result")
-
-
-class Stopped(Exception):
-    """The operator stopped the job, or left the app while it ran."""
 
 
 class Gauge(Lines):

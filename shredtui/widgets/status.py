@@ -29,6 +29,10 @@ class StatusLine(Lines):
             *(["READ-ONLY"] if case.read_only else []),
             *([f"{status.disputes} DISPUTED"] if status.disputes else []),
             *([f"HOLDING {self._workspace.words.name(held.fragment)}"] if held else []),
+            *(
+                f"{work.kind}: {work.standing}" if work.running else f"{work.kind} UNFINISHED (Z)"
+                for work in self._workspace.work
+            ),
             f"{status.placed:,}/{status.fragments:,} placed",
             f"{status.accepted:,} accepted, {status.rejected:,} rejected",
             *([f"{len(case.aside):,} set aside"] if case.aside else []),

@@ -91,7 +91,7 @@ def test_two_copies_of_one_page_are_not_second_scans(page, tmp_path):
 def test_letters_that_differ_in_one_number_and_were_cut_alike_lose_no_piece(cut, page, tmp_path):
     files = []
     for amount, noise in ("1,250", 0.001), ("7,250", 0.002):
-        letter = cv2.putText(page[:480].copy(), amount, (400, 40), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (0,), 2)
+        letter = cv2.putText(page[:300].copy(), amount, (400, 40), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (0,), 2)
         files += shred_pictures(
             [letter], tmp_path / amount, Shredding(**cut, noise=noise, backdrop="orange"), 7
         )

@@ -19,6 +19,8 @@ class Operator:
 
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
+        self.hurried = False
+        """Whether to go on without waiting for work in the background."""
 
     @property
     def case(self):
@@ -55,6 +57,7 @@ class Operator:
         app = self.app
         await self.pilot.pause(0)
         await self.until(lambda: len(app.screen_stack) > 1 and not isinstance(app.screen, JobScreen))
+        await self.until(lambda: self.hurried or not (app.background.running or app.background.news))
         await self.pilot.pause(0)
         painted = asyncio.Event()
         app.screen.call_after_refresh(painted.set)

@@ -1,6 +1,7 @@
 """A second examiner's check, going against a colleague, transcripts and documents."""
 
 import re
+import threading
 
 from engine.case import Case
 from engine.model import join_at
@@ -85,3 +86,38 @@ async def test_typing_outlasts_a_dropped_line_and_a_correction_is_called_one(lay
         assert [(each.text, each.corrected) for each in operator.case.transcripts(0)] == [("Send", True)]
         await operator.press("I", "f7", "delete", "x", "escape")
         assert [(each.text, each.corrected) for each in operator.case.transcripts(0)] == [("x", False)]
+
+
+async def test_the_details_are_set_in_the_app(lay, sitting):
+    async with sitting(lay()) as operator:
+        await operator.press("U", "enter")
+        await operator.type("26/114")
+        await operator.type("custody")
+        await operator.type("Sealed [bag]")
+        assert (operator.case.details, operator.case.custody) == (
+            {"case_number": "26/114"},
+            {0: ["Sealed [bag]"]},
+        )
+
+
+async def test_the_first_search_reads_the_pages_while_the_operator_works_on(lay, sitting, monkeypatch):
+    may_finish = threading.Event()
+
+    def read_pages(case, progress):
+        may_finish.wait(60)
+        word = Word("ledger", 0.9, 0, 0, (0, 0, 9, 9), (0,))
+        keep(case, "eng", [(poses_of(case.layout, case.layout.members(0)), [word])])
+
+    monkeypatch.setattr("engine.reading.read_pages", read_pages)
+    monkeypatch.setattr("engine.reading.unavailable", lambda: None)
+    monkeypatch.setattr("shredtui.commands.reading.READ_AT_ONCE", 0)
+    async with sitting(lay()) as operator:
+        operator.hurried = True
+        await operator.press("/")
+        await operator.type("ledger")
+        await operator.press("p")
+        assert operator.app.background.running == ["reading"] and "Page 1" in operator.screen
+        may_finish.set()
+        await operator.sees("1 hit for ledger")
+        await operator.press("/", "enter")
+        assert "Found: ledger" in operator.screen

@@ -129,10 +129,13 @@ async def test_reassembling_asks_first_can_be_stopped_and_can_be_undone(sitting,
         await operator.press("R", "escape", "R")
         with monkeypatch.context() as patch:
             patch.setattr(handlaid, "assemble", endless)
-            await operator.pilot.press("y")
-            await operator.sees("Assembling")
-            await operator.press("q")
-        assert "you stopped it" in operator.screen and operator.log == []
+            operator.hurried = True
+            await operator.press("y", "p")
+            await operator.sees("reassemble: Assembling, 0%")
+            await operator.press("Z", "enter")
+            await operator.sees("it was stopped")
+            operator.hurried = False
+        assert operator.log == [] and "reassemble:" not in operator.lines[0]
         await operator.press("R", "y")
         assert operator.log == ["reassemble"] and operator.case.layout.pages[2] == 0
         await operator.press("u")

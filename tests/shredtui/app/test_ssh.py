@@ -1,11 +1,13 @@
 """The installed app through a real OpenSSH server, on loopback and with throwaway keys."""
 
 import getpass
+import json
 import os
 import shlex
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +32,15 @@ AllowStreamLocalForwarding no
 StrictModes no
 UsePAM no
 PidFile none
+"""
+READER = """#!{python} -S
+import os, time
+os.chdir({folder!r})
+open("reading", "w").close()
+for _ in range(1200):
+    if not os.path.exists("go"):
+        time.sleep(0.05)
+print("Languages:\\neng")
 """
 
 
@@ -64,14 +75,14 @@ def ssh(tmp_path):
         server.wait()
 
 
-def review(case, *options):
+def review(case, *options, verb="review"):
     """The remote command, which runs this checkout."""
     settings = [
         "LANG=C.UTF-8",
         f"XDG_CONFIG_HOME={case.parent}",
         f"PYTHONPATH={Path(engine.__file__).parents[1]}",
     ]
-    return shlex.join(["env", *settings, SHREDTUI, "review", str(case), *options])
+    return shlex.join(["env", *settings, SHREDTUI, verb, str(case), *options])
 
 
 def processes_on(case):
@@ -147,3 +158,27 @@ def test_on_leaving_the_app_offers_to_sign_through_a_forwarded_agent(ssh, agent,
         terminal.until(lambda: terminal.process.poll() == 0)
     verdict = verify(case, signers=tmp_path / "signers")
     assert verdict.altered is None and [each[:3] for each in verdict.signatures] == [(2, "remote desk", 1)]
+
+
+@pytest.mark.parametrize("through", ["app", "command"])
+def test_long_work_carries_on_when_the_connection_is_cut(through, ssh, fresh_case, run, tmp_path):
+    """The export waits for a stand-in for Tesseract, which ends only once the line is dead."""
+    case, out, reader = fresh_case(), tmp_path / "exported", tmp_path / "reader"
+    reader.write_text(READER.format(python=sys.executable, folder=str(tmp_path)))
+    reader.chmod(0o700)
+    verb = "review" if through == "app" else "export"
+    command = f"SHREDTUI_TESSERACT={reader} {review(case, '--out', str(out), verb=verb)}"
+    with PseudoTerminal([*ssh, f"echo $PPID >{tmp_path}/server; {command}; true"]) as terminal:
+        if through == "app":
+            terminal.sees("q quit")
+            terminal.send("e")
+        terminal.until((tmp_path / "reading").exists)
+    assert eventually(lambda: not Path("/proc", (tmp_path / "server").read_text().strip()).exists())
+    assert [(w["kind"], w["running"]) for w in json.loads(run("status", case, "--json")[1])["work"]] == [
+        ("export", True)
+    ]
+    (tmp_path / "go").touch()
+    assert eventually(lambda: not processes_on(case))
+    assert run("verify", out, "--case", case)[0] == 0
+    assert [entry["action"] for entry in json.loads(run("log", case, "--json")[1])] == ["read", "export"]
+    assert "export by" not in run("status", case)[1]
