@@ -35,7 +35,7 @@ from shredtui.terminal.link import Link
 from shredtui.terminal.private import DiscreetApp
 from shredtui.widgets.lines import PLAIN, WARNING
 from shredtui.widgets.picture import sprites_on
-from shredtui.workspace import Workspace
+from shredtui.workspace import Lesson, Workspace
 
 POLL_SECONDS = 0.5  # for colleagues' decisions, which must show within two seconds
 AT_REST = 1.0  # seconds without a key, after which the operator's place is written down
@@ -57,7 +57,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         terminal: Terminal,
         glyphs: str,
         insist: bool = False,
-        introduction: str = "",
+        lesson: Lesson | None = None,
         blind: bool = False,
     ) -> None:
         """`opening` runs in a worker, under a progress bar headed `title`, and again if the case must reopen.
@@ -67,7 +67,8 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         """
         super().__init__(driver_class=SturdyDriver)
         self.theme, self.animation_level = "ansi-dark", "none"
-        self._opening, self._opening_title, self._introduction = opening, title, introduction
+        self._opening, self._opening_title, self._lesson = opening, title, lesson
+        self._introduction = lesson.introduction if lesson else ""
         self._out, self._terminal, self._wanted = out, terminal, glyphs
         self._blind = blind
         self._protocols = [glyphs] if glyphs in GRAPHICS and insist else []
@@ -115,6 +116,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
                 self.background,
                 blind=self._blind,
             )
+            self.workspace.lesson = self._lesson
             self.workspace.say(notice or ("" if self._blind else self.workspace.words.greeting()))
             self._navigator = Navigator(self, self.workspace)
             await self._navigator.resume(memory or case.recall())

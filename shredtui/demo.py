@@ -23,6 +23,9 @@ SHREDDING = Shredding(crosscut=(13, 66), stagger=0.5, pattern="alternating", dam
 HOLE, UPSIDE_DOWN, CUT_OFF = (0.25, 0.4), (0.5, 0.5), 0.72  # where on the page, as shares of its size
 TOSS_UP = 0.5  # the confidence given to the two joins that the demo asks about
 ASKED_FIRST, ASKED_SECOND = 1000, 100  # their stakes, which order the queue
+IN_PLACE = 20  # pixels, a quarter of a shred's width
+STEPS = "1 Join it (a)", "2 Turn the shred (x a)", "3 Fill the hole (p o Enter a)"
+DONE = "[x] [x] [x] All three are mended, and the demo is done. e exports; q quits."
 
 INTRODUCTION = """\
 A sample page was shredded and put together again. We then spoiled it in
@@ -38,21 +41,43 @@ three ways, for you to mend. p shows the page, and Esc comes back.
 u undoes anything, ? lists the keys, and q quits. Press any key to start."""
 
 
-def make_demo(page: str, path: Path, progress: Progress) -> None:
-    """Write the case to `path`, and scratch files beside it."""
-    folder = path.parent
-    shred_pages([samples.PAGES[page]], folder, SHREDDING)
-    with engine.solve(folder / "input", folder / "solved.case", progress=progress) as solved:
-        fragments, lot = list(solved.fragments()), solved.record.lots[0]
-        with Draft(path, "demo") as draft:
-            draft.put_intake(solved.settings, list(solved.sources()), fragments, lot)
-            for batch in enumerate(lot.kinds):
-                BatchShelf(draft.store, *batch).copy(BatchShelf(solved.store, *batch))
-            draft.put_layout(spoiled(solved), lot.pile)
-            draft.publish()
+class Demo:
+    introduction = INTRODUCTION
+
+    def __init__(self) -> None:
+        self._mends: list[tuple[int, int, np.ndarray]] = []
+        """For each step: two pieces, and the pose between them that it must bring back."""
+
+    def make(self, page: str, path: Path, progress: Progress) -> None:
+        """Write the case to `path`, and scratch files beside it."""
+        folder = path.parent
+        shred_pages([samples.PAGES[page]], folder, SHREDDING)
+        with engine.solve(folder / "input", folder / "solved.case", progress=progress) as solved:
+            fragments, lot, poses = list(solved.fragments()), solved.record.lots[0], solved.layout.poses
+            layout, pairs = spoiled(solved)
+            self._mends = [(a, b, between(poses[[a]], poses[[b]])[0]) for a, b in pairs]
+            with Draft(path, "demo") as draft:
+                draft.put_intake(solved.settings, list(solved.sources()), fragments, lot)
+                for batch in enumerate(lot.kinds):
+                    BatchShelf(draft.store, *batch).copy(BatchShelf(solved.store, *batch))
+                draft.put_layout(layout, lot.pile)
+                draft.publish()
+
+    def steps(self, layout: Layout) -> str:
+        """One line, in which those that are done are ticked."""
+
+        def mended(a: int, b: int, pose: np.ndarray) -> bool:
+            x, y, turn = between(layout.poses[[a]], layout.poses[[b]])[0] - pose
+            together = layout.pages[a] == layout.pages[b] != UNPLACED
+            return bool(together and math.hypot(x, y) < IN_PLACE and math.cos(turn) > 0)
+
+        done = [mended(*mend) for mend in self._mends]
+        ticks = (f"[{'x' if ticked else ' '}] {step}" for ticked, step in zip(done, STEPS, strict=True))
+        return DONE if all(done) else "  ".join(ticks)
 
 
-def spoiled(case: Case) -> Layout:
+def spoiled(case: Case) -> tuple[Layout, list[tuple[int, int]]]:
+    """Also, for each step, two pieces that it makes neighbours again."""
     layout = case.layout
     pages, poses, joins = layout.pages.copy(), layout.poses.copy(), layout.joins.copy()
     members = layout.members(int(np.bincount(pages[pages != UNPLACED]).argmax()))
@@ -79,10 +104,12 @@ def spoiled(case: Case) -> Layout:
     hole, turned, cut_off = piece_at(HOLE), piece_at(UPSIDE_DOWN), members[places[:, 0] > CUT_OFF]
     missed = question(joins_of(cut_off) & ~joins_of(turned) & ~joins_of(hole), ASKED_FIRST)
     false = question(joins_of(turned) & ~joins_of(cut_off) & ~joins_of(hole), ASKED_SECOND)
+    by_the_hole = question(joins_of(hole) & ~joins_of(turned) & ~joins_of(cut_off), 0)
+    pairs = [(int(join["a"][0]), int(join["b"][0])) for join in (missed, false, by_the_hole)]
     pages[hole], pages[cut_off] = UNPLACED, layout.page_count
     poses[hole], poses[turned, 2] = 0, poses[turned, 2] + math.pi
     false["pose"] = between(poses[false["a"]], poses[false["b"]])
     if false["a"][0] == turned:
         false["side"] = Side(false["side"][0]).turned(math.pi)
     kept = joins[~(joins_of(hole) | joins_of(turned) | joins_of(cut_off))]
-    return Layout(pages, poses, np.concatenate([kept, false]), missed)
+    return Layout(pages, poses, np.concatenate([kept, false]), missed), pairs

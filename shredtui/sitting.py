@@ -19,6 +19,7 @@ from shredtui.longwork import Stopped
 from shredtui.preferences import recall_glyphs
 from shredtui.terminal.capabilities import Terminal
 from shredtui.terminal.tmux import passthrough_allowed
+from shredtui.workspace import Lesson
 
 
 def review(
@@ -30,7 +31,7 @@ def review(
     glyphs: str | None = None,
     colours: str | None = None,
     out: Path | None = None,
-    introduction: str = "",
+    lesson: Lesson | None = None,
     blind: bool = False,
     on_hang_up: Callable[[], object] = lambda: None,
 ) -> int:
@@ -74,7 +75,7 @@ def review(
             terminal=Terminal.detect(colours=colours, glyphs=glyphs),
             glyphs=glyphs or recall_glyphs(),
             insist=bool(glyphs),
-            introduction=introduction,
+            lesson=lesson,
             blind=blind,
         )
         signal.signal(signal.SIGHUP, hang_up)

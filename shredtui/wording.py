@@ -1,11 +1,10 @@
 """How the screens put figures, joins and log entries into words."""
 
-from rich.cells import cell_len
-
 from engine.case import Case, Entry, Status
 from engine.case.log import EVENTS
 from engine.model import UNPLACED, Join, Side
-from engine.text import counted, printable, set_aside_by
+from engine.text import counted, set_aside_by
+from shredtui.names import ShortNames
 
 ENOUGH = 0.5  # expected errors below which the reconstruction is more likely than not to have none
 NOTE_LENGTH = 120  # characters shown under a picture; the history has the rest
@@ -54,25 +53,14 @@ def verdict(answer: Entry) -> str:
     return f"{'rejected' if answer.action == 'reject' else 'accepted'} by {answer.operator}"
 
 
-def shortened(name: str, width: int) -> str:
-    """At most `width` cells. The end is kept, since that is where the names of a pile differ."""
-    name = printable(name)
-    if cell_len(name) <= width:
-        return name
-    name = name[-width:]
-    while name and cell_len(name) > width - 2:
-        name = name[1:]
-    return ".." + name
-
-
 class Words:
     """The wording that needs a case."""
 
     def __init__(self, case: Case) -> None:
-        self._case = case
+        self._case, self._names = case, ShortNames(case.names)
 
-    def name(self, fragment: int) -> str:
-        return shortened(self._case.names[fragment], NAME_WIDTH)
+    def name(self, fragment: int, width: int = NAME_WIDTH) -> str:
+        return self._names.of(fragment, width)
 
     def page(self, page: int) -> str:
         name = self._case.page_name(page)

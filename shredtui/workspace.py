@@ -1,12 +1,12 @@
 """What every screen works from: the open case, how it is drawn, and what the operator has in hand."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from rich.style import Style
 
 from engine.case import Case
-from engine.model import Side
+from engine.model import Layout, Side
 from shredtui.background import Background
 from shredtui.longwork import Work
 from shredtui.preview.look import Look
@@ -31,6 +31,13 @@ class Draft(NamedTuple):
     text: str
     corrected: bool
     """Whether it began as the machine's text."""
+
+
+class Lesson(Protocol):
+    introduction: str
+
+    def steps(self, layout: Layout) -> str:
+        """A line that stays on every screen."""
 
 
 class Workspace:
@@ -71,6 +78,7 @@ class Workspace:
         self.drafts: dict[str, Draft] = {}
         """Transcripts that are being typed, by their pages' numbers. They outlast a dropped line."""
         self.held: Held | None = None
+        self.lesson: Lesson | None = None
 
     def say(self, text: str, style: Style = PLAIN) -> None:
         self.message = text, style

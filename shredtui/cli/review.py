@@ -108,13 +108,13 @@ def demo(
 ) -> None:
     """Learn the keys on a shredded sample page. The case is thrown away afterwards."""
     _need_terminal()
-    from shredtui.demo import INTRODUCTION, make_demo
+    from shredtui.demo import Demo
 
     with tempfile.TemporaryDirectory(prefix="shredtui-demo-") as folder:
-        case = Path(folder, "demo.case")
-        solve, tidy = partial(make_demo, page, case), partial(shutil.rmtree, folder, ignore_errors=True)
+        case, lesson = Path(folder, "demo.case"), Demo()
+        solve, tidy = partial(lesson.make, page, case), partial(shutil.rmtree, folder, ignore_errors=True)
         out = Path("demo-export")
-        _open_app(case, solve, None, False, glyphs, colours, out, introduction=INTRODUCTION, on_hang_up=tidy)
+        _open_app(case, solve, None, False, glyphs, colours, out, lesson=lesson, on_hang_up=tidy)
 
 
 def _need_terminal() -> None:

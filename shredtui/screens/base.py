@@ -50,6 +50,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self.filing = Filing(self, self.decisions, self.going)
         self.picture = Picture(workspace, self.panels, id="picture")
         self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
+        self._steps = Bar()
         self._caught_up_with: object = None
         self.leaving = False
 
@@ -107,6 +108,8 @@ class CaseScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self._status
+        if self.workspace.lesson:
+            yield self._steps
         yield self._heading
         with Horizontal(id="body"):
             yield from self.body()
@@ -142,6 +145,8 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self.picture.redraw()
         status = self.case.status()
         self._status.show(status)
+        if lesson := self.workspace.lesson:
+            self._steps.show(line(f" {lesson.steps(self.case.layout)}", style=GOOD), line())
         text, style = self.workspace.message or ("", PLAIN)
         if style is not WARNING and (advice := self.advice(status)):
             text, style = f"{text.rstrip('.')}. {advice}" if text else advice, GOOD

@@ -23,7 +23,8 @@ from shredtui.workspace import Held, Workspace
 
 MOST_TILES = 18
 SAME_PLACE = 20  # pixels from a stretch of edge that was passed over
-UPRIGHT_TILE, LEVEL_TILE = (26, 18), (38, 10)  # the fewest columns and rows that hold a word across the seam
+# The fewest columns and rows that hold a word across the seam, and three lines along an upright one.
+UPRIGHT_TILE, LEVEL_TILE = (26, 26), (38, 10)
 
 
 class GalleryScreen(CaseScreen, inherit_bindings=False):

@@ -11,13 +11,14 @@ from engine.case.log import SWITCHES
 from engine.model import Join
 from shredtui import keymap
 from shredtui.dialogs.asking import Prompt
+from shredtui.names import shortened
 from shredtui.places import Candidates, History
 from shredtui.screens.base import CaseScreen
 from shredtui.views.pair import PairView
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.picture import Panels
 from shredtui.widgets.rows import Row, Rows
-from shredtui.wording import percent, shortened
+from shredtui.wording import percent
 from shredtui.workspace import Workspace
 
 OPERATOR_WIDTH = 10

@@ -17,7 +17,7 @@ from shredtui.views.pair import PairView
 from shredtui.views.view import shares
 from shredtui.widgets.picture import Panels
 from shredtui.widgets.rows import Row, Rows
-from shredtui.wording import percent, shortened
+from shredtui.wording import percent
 from shredtui.workspace import Workspace
 
 SIDE_BY_SIDE = 3  # rivals; a fourth would leave each too narrow for a word
@@ -111,7 +111,8 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         # Rounded, so that a blank seam reads 0, and not -3e-17 or -0.
         score = f"{round(question.score, 4) + 0:.3g}  " if self._wide else ""
         figures = f"{score}{percent(question.confidence):>4}{'*' if question.made else ' '}"
-        return f"{index + 1} {shortened(self.case.names[question.join.b], width - len(figures) - 2)}", figures
+        name = self.workspace.words.name(question.join.b, width - len(figures) - 2)
+        return f"{index + 1} {name}", figures
 
     def action_select(self, index: int) -> None:
         if self.rivals:

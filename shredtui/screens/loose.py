@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.model import UNPLACED, Pose
 from shredtui import keymap
+from shredtui.names import shortened
 from shredtui.places import Loose, Page
 from shredtui.preview.camera import CELL
 from shredtui.preview.panel import Caption, Panel
@@ -12,7 +13,6 @@ from shredtui.screens.base import CaseScreen
 from shredtui.views.tiles import Tiles, thumbnail
 from shredtui.views.view import inside
 from shredtui.widgets.picture import Panels
-from shredtui.wording import shortened
 from shredtui.workspace import Workspace
 
 MOST_TILES = 36
@@ -68,7 +68,7 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
 
     def _tile(self, index: int, width: int, height: int) -> Panel:
         fragment = self._loose[index]
-        name = shortened(self.case.names[fragment], width - 4)
+        name = self.workspace.words.name(fragment, width - 4)
         captions = [Caption(name), Caption(self.workspace.words.whereabouts(fragment), bottom=True)]
         placed, selected = Placed.of({fragment: Pose()}), index == self._tiles.cursor
         usual = max(self._usual_size / (CELL * inside(width, height)))  # a scrap is not blown up beyond it

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
+from engine import reading
 from engine.case import Status
 from engine.model import Layout
 from engine.model.packing import OnDemand
@@ -22,6 +24,7 @@ from shredtui.workspace import Workspace
 
 SMALLEST_TILE = 26, 18
 MOST_TILES = 24
+FIRST_WORDS, WELL_READ = 12, 0.6  # below this confidence, most of what Tesseract reads is dirt
 
 
 class OverviewScreen(CaseScreen, inherit_bindings=False):
@@ -36,6 +39,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         self._by_document = False
         self._doubts = np.zeros(0)
         self._compared: int | None = None
+        self._openings: dict[int, str] = {}
 
     def enter(self, place: Overview) -> None:
         self._hide_done, self._by_doubt, self._compared = place.hide_done, place.by_doubt, None
@@ -45,7 +49,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
     def _list(self, fragment: int | None) -> None:
         """By size, doubt or document. The cursor goes to the fragment's page, if that is listed."""
         case, layout = self.case, self.case.layout
-        self._doubts = case.page_doubts()
+        self._doubts, self._openings = case.page_doubts(), {}
         ranks = self._doubts if self._by_doubt else np.bincount(layout.pages[layout.pages >= 0])
         ordered = np.argsort(-ranks, kind="stable").tolist()
         if self._by_document:
@@ -92,8 +96,10 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         )
 
     def advice(self, status: Status) -> str:
-        filed = self._pages and self.workspace.words.filing(self._pages[self._tiles.cursor])
-        return f"In {filed}" if filed else super().advice(status)
+        if not self._pages:
+            return ""
+        filed = self.workspace.words.filing(page := self._pages[self._tiles.cursor])
+        return f"In {filed}" if filed else super().advice(status) or self._opening(page)
 
     def panels(self, width: int, height: int) -> Panels:
         self._tiles.arrange(width, height, SMALLEST_TILE, MOST_TILES, len(self._pages))
@@ -109,7 +115,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
             else ""
         )
         captions = [
-            Caption(self.workspace.words.page(page)),
+            Caption(f"{self.workspace.words.page(page)} {self._opening(page)}".rstrip()),
             Caption(state, right=True),
             Caption(counted(len(placed), "piece"), bottom=True),
             Caption(errors_in(self._doubts[page]), bottom=True, right=True),
@@ -122,6 +128,15 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
             selected=index == self._tiles.cursor,
             closest=self.workspace.reading_scale(self._middles[index]),
         )
+
+    def _opening(self, page: int) -> str:
+        """Its first words, if a person or the machine has read it."""
+        if page not in self._openings:
+            typed = [word for each in self.case.transcripts(page) for word in each.text.split()]
+            read = (w.text for w in reading.page_words(self.case, page) if w.confidence >= WELL_READ)
+            words = " ".join(islice(typed or read, FIRST_WORDS))
+            self._openings[page] = words and f'"{words}"'
+        return self._openings[page]
 
     def action_move(self, across: int, down: int) -> None:
         self._tiles.move(across, down, len(self._pages))

@@ -9,7 +9,7 @@ from shredtui.questions import QueueCursor, Rivals
 from shredtui.screens.join import JoinScreen
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.rows import Row, Rows
-from shredtui.wording import advice, percent, shortened
+from shredtui.wording import advice, percent
 from shredtui.workspace import Workspace
 
 ROWS_ABOVE = 15  # of the screen, that are not the queue's
@@ -84,7 +84,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
     def _question(self, index: int, width: int) -> Row:
         question = self.queue.questions[index]
         mark = "~" if self.queue.is_skipped(question) else "*" if question.made else " "
-        names = " ".join(shortened(self.case.names[f], (width - 6) // 2) for f in question.join[:2])
+        names = " ".join(self.workspace.words.name(f, (width - 6) // 2) for f in question.join[:2])
         return names, f"{percent(question.confidence):>4}{mark}"
 
     def action_move(self, step: int) -> None:

@@ -12,7 +12,7 @@ from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import NOTHING, Placed, Scene
 from shredtui.preview.seam import STEP, Seam, inkiest, next_stretch
 from shredtui.views.view import View, inside, shares
-from shredtui.wording import PLACES, shortened
+from shredtui.wording import PLACES
 from shredtui.workspace import Workspace
 
 SAME_STRETCH = 20  # pixels; a rival whose seam passes this near is shown at the same spot, for comparison
@@ -20,6 +20,8 @@ BLANK_STEP_BACK = 1.6  # with no ink at the seam, only the lines and margins rou
 FOLD_OVERLAP = 0.1  # of a fold's height, repeated in the next so that no line is only seen cut in two
 FOLD_MARGIN = 4  # cells beside the paper in each fold, its frame included
 FOLD_CROP = 0.25  # of the paper's width, that may be cut off in all to make room for one more fold
+FOLD_REACH = 28  # cells at reading size, or a short word: a fold needs no more on either side of the seam
+FILLED = 0.6  # of the pane, that folded paper can cover
 IN_THE_WAY = 0.2  # of a neighbour's box, covered by the pair
 MOST_ENLARGED = 2  # times reading size
 GAUGE_WIDTH = 12
@@ -90,8 +92,12 @@ class PairView(View):
         """Reading size, or closer if the pair would leave most of the pane empty."""
         reading, sizes = self._reading_scale(join), self.workspace.case.pile.sizes
         assert self._scaled_for
-        filling = self.zoomed(sizes[list(self._scaled_for[:2])].max() / (CELL * self.size).min())
-        return float(np.clip(filling, reading / MOST_ENLARGED, reading))
+        pair, seam, pane = sizes[list(self._scaled_for[:2])], self._seam(self._scaled_for), CELL * self.size
+        filling = pair.max() / pane.min()
+        if seam.upright:  # once it is folded, its area counts
+            paper = np.ptp(seam.points[:, 1]) * pair.min(1).sum()
+            filling = min(filling, math.sqrt(paper / (FILLED * pane.prod())))
+        return float(np.clip(self.zoomed(filling), reading / MOST_ENLARGED, reading))
 
     def _reading_scale(self, join: Join) -> float:
         self._scaled_for = join = self._scaled_for or join
@@ -108,6 +114,8 @@ class PairView(View):
         boxes = (self._scene.subject + self._scene.surroundings).boxes(self.workspace.case.pile)
         spans = boxes[(boxes[:, 1, 1] > top) & (boxes[:, 0, 1] < bottom), :, 0]
         left, right = _unbroken_round(seam.middle[0], spans)
+        reach = FOLD_REACH * self._reading_scale(join)
+        left, right = max(left, seam.middle[0] - reach), min(right, seam.middle[0] + reach)
         room = int((width + 2) / ((right - left) / scale + FOLD_MARGIN) + FOLD_CROP)
         return max(min(needed, room), 1), (left + right) / 2
 
@@ -184,7 +192,7 @@ class PairView(View):
         across, down = seam.normals.mean(0)
         return [
             Caption(
-                shortened(self.workspace.case.names[fragment], camera.size[0] // 2 - 4),
+                self.workspace.words.name(fragment, camera.size[0] // 2 - 4),
                 bottom=bool(not seam.upright and sign * down > 0),
                 right=bool(seam.upright and sign * across > 0),
             )

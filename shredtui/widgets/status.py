@@ -4,8 +4,9 @@ from textual.strip import Strip
 
 from engine.case import Status
 from engine.text import counted
+from shredtui.names import shortened
 from shredtui.widgets.lines import SELECTED, Lines, line, spread
-from shredtui.wording import errors_left, shortened
+from shredtui.wording import errors_left
 from shredtui.workspace import Workspace
 
 CASE_NAME_WIDTH = 24

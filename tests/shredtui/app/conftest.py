@@ -95,7 +95,15 @@ def sitting(tmp_path, monkeypatch):
 
     @asynccontextmanager
     async def sit(
-        path, name="first", *, size=(80, 24), read_only=False, glyphs="half", blind=False, **terminal
+        path,
+        name="first",
+        *,
+        size=(80, 24),
+        read_only=False,
+        glyphs="half",
+        blind=False,
+        lesson=None,
+        **terminal,
     ):
         with ExitStack() as cases:
 
@@ -111,6 +119,7 @@ def sitting(tmp_path, monkeypatch):
                 glyphs=glyphs,
                 insist=True,
                 blind=blind,
+                lesson=lesson,
             )
             async with app.run_test(size=size) as pilot:
                 operator = Operator(pilot)

@@ -121,3 +121,5 @@ async def test_the_first_search_reads_the_pages_while_the_operator_works_on(lay,
         await operator.sees("1 hit for ledger")
         await operator.press("/", "enter")
         assert "Found: ledger" in operator.screen
+        await operator.press("O")
+        assert 'Page 1 "ledger"' in operator.lines[2]

@@ -58,6 +58,11 @@ async def test_the_same_screens_serve_every_kind_of_paper(sitting, fresh_case, k
         assert [entry.action for entry in operator.case.log] == ["reject", "accept"]
 
 
+async def test_a_long_seam_is_folded_even_on_a_whole_page(sitting, fresh_case):
+    async with sitting(fresh_case("strips"), size=(160, 48)) as operator:
+        assert "on the page" in operator.heading and operator.lines[2].count("continued") == 1
+
+
 async def test_rejecting_promotes_the_next_candidate_and_logs_the_confidence_shown(sitting, lay):
     async with sitting(lay()) as operator:
         assert "Does 09 go right of 02?" in operator.heading and "45% likely, on the page" in operator.heading

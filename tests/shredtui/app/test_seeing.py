@@ -2,9 +2,10 @@ import pytest
 from rich.cells import cell_len
 from textual.geometry import Region
 
+from shredtui.names import ShortNames, shortened
 from shredtui.preferences import recall_glyphs
 from shredtui.terminal.capabilities import Terminal
-from shredtui.wording import percent, shortened
+from shredtui.wording import percent
 
 HOSTILE = [
     "[red]x",
@@ -113,3 +114,20 @@ def test_a_guess_is_never_shown_as_certain():
 def test_a_long_name_keeps_its_end():
     assert shortened("sheet-12-107", 8) == "..12-107"
     assert shortened("碎片碎片碎片", 7) == "..碎片"
+
+
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [
+        (["scanner-sheet-1-07", "scanner-sheet-2-07"], "..eet-1-07"),
+        (["page-05-sheet-1-07", "page-07-sheet-1-07", "page-07-sheet-2-08"], "..05-1-07"),
+        (["north2030exhibit01", "south2030exhibit01"], "nort..it01"),
+        (["exhibitnorthsheet01", "exhibitsouthsheet01", "03"], "#1"),
+    ],
+)
+def test_names_are_never_shortened_alike(names, first):
+    short = ShortNames(names)
+    assert short.of(0, 10) == first
+    for width in range(3, 20):
+        shown = {short.of(fragment, width) for fragment in range(len(names))}
+        assert len(shown) == len(names) and max(map(len, shown)) <= width
