@@ -1,6 +1,8 @@
 """How the screens put figures, joins and log entries into words."""
 
-from engine.case import Case, Entry, Status
+from collections.abc import Sequence
+
+from engine.case import Case, Document, Entry, Status
 from engine.case.log import EVENTS
 from engine.model import UNPLACED, Join, Side
 from engine.text import counted, set_aside_by
@@ -66,16 +68,16 @@ class Words:
         name = self._case.page_name(page)
         return f"Page {self._case.page_numbers[page]}" + (f", {name}" if name else "")
 
-    def filing(self, page: int) -> str:
+    def filing(self, page: int, proposed: Sequence[Document] = ()) -> str:
         """Its document, with its place there and that document's tags. Empty if it is in none."""
-        for name, pages, tags, assignee in self._case.documents:
-            if page in pages:
+        for document in (*self._case.documents, *proposed):
+            if page in (pages := document.pages):
                 about = [
                     f"{pages.index(page) + 1} of {len(pages)}",
-                    *tags,
-                    *[f"for {assignee}"] * bool(assignee),
+                    *document.tags,
+                    *[f"for {document.assignee}"] * bool(document.assignee),
                 ]
-                return f"{name} ({', '.join(about)})"
+                return f"{document.title} ({', '.join(about)})"
         return ""
 
     def whereabouts(self, fragment: int) -> str:

@@ -32,6 +32,12 @@ class Document(NamedTuple):
     tags: tuple[str, ...] = ()
     assignee: str = ""
     """The operator who is to work on it."""
+    proposed: bool = False
+    """True if it is only the program's guess, which is not in the log."""
+
+    @property
+    def title(self) -> str:
+        return f"Proposed: {self.name}" if self.proposed else self.name
 
 
 def transcripts(ledger: Ledger, record: Record) -> dict[int, list[Transcript]]:

@@ -132,7 +132,7 @@ class Requests:
             self._members(page)
         page_ids = [self._ledger.page_ids[page] for page in pages]
         said = [listed_pages([self._ledger.numbers[page_id] for page_id in page_ids])]
-        said += [f"tagged {', '.join(tags)}"] * bool(tags)
+        said += ["as the program proposed"] * document.proposed + [f"tagged {', '.join(tags)}"] * bool(tags)
         said += [f"for {assignee}"] * bool(assignee) + [f"was {was}"] * (was not in (None, name))
         detail = {"name": name, "page_ids": page_ids, "tags": tags, "assignee": assignee}
         return Request("document", detail | {"said": "; ".join(said)} | ({"was": was} if was else {}))

@@ -55,6 +55,7 @@ def _lists(snapshot: Snapshot) -> dict[str, Iterator[dict[str, Any]]]:
     numbers = {page: number for number, page in snapshot.pages.items()}
     documents = (
         {"name": each.name, "pages": [numbers[page] for page in each.pages], "tags": list(each.tags)}
+        | ({"proposed": True} if each.proposed else {})
         for each in snapshot.documents
     )
     fragments = (_fragment_entry(snapshot, index) for index in snapshot.shown)

@@ -123,7 +123,7 @@ def write_pages(
     seams = defaultdict(list)
     for seam in snapshot.seams:
         seams[seam.page].append(seam)
-    documents = {page: document.name for document in snapshot.documents for page in document.pages}
+    documents = {page: document.title for document in snapshot.documents for page in document.pages}
     loose_blank = case.pile.blank & (snapshot.layout.pages == UNPLACED)
     loose_blank[[*snapshot.aside, *case.retired]] = False
     blank_area = float(case.pile.sizes[loose_blank].prod(1).sum())

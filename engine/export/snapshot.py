@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.export.seams import Seam, seams_of
 from engine.model import UNPLACED, Fragment, Layout
 from engine.model.packing import OnDemand
+from engine.reading import proposed_documents
 from engine.reading.stored import poses_of
 from engine.text import counted
 
@@ -29,7 +30,7 @@ class Snapshot:
     numbers: np.ndarray
     """(n,): the number of each fragment's page, or 0."""
     documents: list[Document]
-    """Those with a page to export, and only such pages of theirs."""
+    """Those with a page to export, and only such pages of theirs; then those proposed among the rest."""
     extract: bool
     """Whether pages were chosen. Nothing is then shown or said of the other paper."""
     seams: list[Seam]
@@ -72,6 +73,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             for document in case.documents
             if (own := [page for page in document.pages if page in set(chosen)])
         ]
+        documents += proposed_documents(case, chosen)
         in_order = dict.fromkeys([*(page for document in documents for page in document.pages), *chosen])
         numbered = {case.page_numbers[page]: page for page in in_order}
         # These are kept once read, so scans that a colleague adds from here on do not stop the export.

@@ -2,6 +2,7 @@
 
 from engine.reading.finding import Hit, check_query, search
 from engine.reading.pages import page_languages, page_words, read_pages, unread_pages
+from engine.reading.proposing import proposed_documents
 from engine.reading.tesseract import ReadingFailed, installed_languages, language_name, unavailable
 from engine.reading.words import Word, as_lines
 
@@ -15,6 +16,7 @@ __all__ = [
     "language_name",
     "page_languages",
     "page_words",
+    "proposed_documents",
     "read_pages",
     "search",
     "unavailable",

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from time import monotonic
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.case import Case
 from engine.model import UNPLACED, Pose
+from engine.reading.cues import Cues, cues_of
 from engine.reading.stored import StoredWords, arrangement_of, keep, poses_of
 from engine.reading.tesseract import chosen_language
 from engine.reading.words import Word, followed
@@ -14,6 +16,8 @@ from engine.work import Progress, in_tasks, on_scheduler, silent
 
 LEAST_LOOSE_SIDE = 150  # working pixels, or 25 mm: an unplaced piece this large may hold whole words
 KEEP_SECONDS = 120  # a long reading is logged this often, so that a kill loses little of it
+
+_CUES: WeakKeyDictionary[Case, dict[tuple[str, str], Cues | None]] = WeakKeyDictionary()
 
 
 def unread_pages(case: Case, pages: Iterable[int] | None = None) -> list[int]:
@@ -36,6 +40,17 @@ def page_words(case: Case, page: int) -> list[Word]:
     reading = stored.reading(arrangement)
     words = (followed(word, reading.poses, case.layout) for own in reading.paragraphs for word in own)
     return [word for word in words if word]
+
+
+def page_cues(case: Case, pages: Iterable[int]) -> dict[int, Cues | None]:
+    """They are worked out once for each reading, since proposing documents takes all of them."""
+    known, found = _CUES.setdefault(case, {}), {}
+    for page, language in page_languages(case, pages).items():
+        if language:
+            if (key := (_arrangement(case, page), language)) not in known:
+                known[key] = cues_of(page_words(case, page))
+            found[page] = known[key]
+    return found
 
 
 def _arrangement(case: Case, page: int) -> str:

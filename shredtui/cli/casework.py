@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from engine.case import Document
+from engine.case import Case, Document
 from engine.errors import InputError
 from engine.text import listed_pages, numbers_in
 from shredtui.cli import options
-from shredtui.cli.console import open_case, result, result_json
+from shredtui.cli.console import long_work, open_case, result, result_json
 
 
 def transcript(
@@ -57,11 +57,18 @@ def document(
     tags: Annotated[str | None, Option(metavar="LIST", help="Such as relevant,privileged.")] = None,
     assign: Annotated[str | None, Option(metavar="NAME", help="The operator who is to work on it.")] = None,
     rename: Annotated[str | None, Option(metavar="NAME")] = None,
+    propose: Annotated[bool, Option("--propose", help="Also list the program's guesses.")] = False,
+    accept: Annotated[bool, Option("--accept", help="File the proposed NAME, or all of them.")] = False,
     json: options.Json = False,
     operator: options.Operator = None,
 ) -> None:
     """List the documents; or group, order, name, tag or assign one."""
     with open_case(case, operator) as opened:
+        if accept:
+            if not (chosen := [each for each in _proposed(opened) if name in (None, each.name)]):
+                raise InputError(f"{case}: no such document is proposed; --propose lists them")
+            for each in chosen:
+                opened.put_document(each)
         if (pages, tags, assign, rename) != (None,) * 4:
             old = next((each for each in opened.documents if each.name == name), None)
             if name is None or (old is None and not pages):
@@ -74,12 +81,20 @@ def document(
                 old.assignee if assign is None else assign,
             )
             opened.put_document(new, was=name)
-        listed = [
-            each._replace(pages=[opened.page_numbers[p] for p in each.pages]) for each in opened.documents
-        ]
+        documents = [*opened.documents, *(_proposed(opened) if propose else ())]
+        listed = [each._replace(pages=[opened.page_numbers[p] for p in each.pages]) for each in documents]
     if json:
         result_json([each._asdict() for each in listed])
         return
     for each in listed:
         about = [listed_pages(each.pages), *each.tags, *[f"for {each.assignee}"] * bool(each.assignee)]
-        result(f"{each.name}: {'; '.join(about)}")
+        result(f"{each.title}: {'; '.join(about)}")
+
+
+def _proposed(case: Case) -> list[Document]:
+    from engine import reading  # here, so that other commands need not load it
+
+    if reading.unread_pages(case):
+        with long_work(case.path, "reading", case.operator) as progress:
+            reading.read_pages(case, progress=progress)
+    return reading.proposed_documents(case)

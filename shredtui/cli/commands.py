@@ -11,7 +11,7 @@ from engine.version import VERSION
 from shredtui.cli import casework, decide, export, report, review, search, signing, simulate, solve
 from shredtui.cli.console import result
 
-CARRYING_ON = "solve", "add", "reassemble", "search", "export"  # after a hang-up
+CARRYING_ON = "solve", "add", "reassemble", "search", "document", "export"  # after a hang-up
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}

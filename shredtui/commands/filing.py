@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from engine.case import DETAILS, Document
-from engine.text import counted
+from engine import reading
+from engine.case import DETAILS, Case, Document
+from engine.text import counted, listed_pages
+from engine.work import Progress
 from shredtui.commands.decisions import Decisions
 from shredtui.commands.going import Going
 from shredtui.commands.host import Host
+from shredtui.commands.jobs import Jobs
 from shredtui.dialogs.asking import Picker, Prompt
 from shredtui.widgets.rows import Row
 
@@ -17,8 +20,8 @@ USUAL_TAGS = "relevant", "privileged"
 
 
 class Filing:
-    def __init__(self, host: Host, decisions: Decisions, going: Going) -> None:
-        self._host, self._decisions, self._going = host, decisions, going
+    def __init__(self, host: Host, decisions: Decisions, jobs: Jobs, going: Going) -> None:
+        self._host, self._decisions, self._jobs, self._going = host, decisions, jobs, going
         self._workspace, self._case = host.workspace, host.workspace.case
 
     def file(self) -> None:
@@ -26,7 +29,7 @@ class Filing:
             return
         page = int(self._case.layout.pages[fragment])
         own = next((each for each in self._case.documents if page in each.pages), None)
-        options = self._changes(own, page) if own else []
+        options = self._changes(own, page) if own else self._proposal(page)
         options += [
             (
                 (f"Put it at the end of {other.name}", counted(len(other.pages), "page")),
@@ -36,7 +39,29 @@ class Filing:
             if other is not own
         ]
         options.append((("Start a new document with it", ""), partial(self._start, page)))
+        if (unread := reading.unread_pages(self._case)) and not reading.unavailable():
+            options.append(
+                (("Read the pages, to propose documents", counted(len(unread), "page")), self._read)
+            )
         self._host.ask(Picker(self._workspace.words.page(page), options), lambda chosen: chosen())
+
+    def _proposal(self, page: int) -> list[Option]:
+        return [
+            (
+                (f"Accept {each.title}", listed_pages([self._case.page_numbers[n] for n in each.pages])),
+                partial(self._put, each),
+            )
+            for each in reading.proposed_documents(self._case)
+            if page in each.pages
+        ]
+
+    def _read(self) -> None:
+        def job(case: Case, progress: Progress) -> str:
+            reading.read_pages(case, progress=progress)
+            found = counted(len(reading.proposed_documents(case)), "document")
+            return f"The pages are read: {found} proposed. In the overview (O), o twice shows them."
+
+        self._jobs.start("Reading the pages", "reading", job, "Not read")
 
     def details(self) -> None:
         """The list comes back after each one, since they are usually given together."""

@@ -47,7 +47,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self.jobs = Jobs(self, self.decisions)
         self.pieces = Pieces(self, self.decisions, self.jobs)
         self.reading = Reading(self, self.decisions, self.jobs, self.going)
-        self.filing = Filing(self, self.decisions, self.going)
+        self.filing = Filing(self, self.decisions, self.jobs, self.going)
         self.picture = Picture(workspace, self.panels, id="picture")
         self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
         self._steps = Bar()

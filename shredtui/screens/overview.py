@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine import reading
-from engine.case import Status
+from engine.case import Document, Status
 from engine.model import Layout
 from engine.model.packing import OnDemand
 from engine.text import counted
@@ -37,6 +37,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         self._pages: list[int] = []
         self._middles: Sequence[int] = []  # a fragment from each of those pages
         self._by_document = False
+        self._proposed: list[Document] = []
         self._doubts = np.zeros(0)
         self._compared: int | None = None
         self._openings: dict[int, str] = {}
@@ -52,10 +53,10 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         self._doubts, self._openings = case.page_doubts(), {}
         ranks = self._doubts if self._by_doubt else np.bincount(layout.pages[layout.pages >= 0])
         ordered = np.argsort(-ranks, kind="stable").tolist()
+        self._proposed = reading.proposed_documents(case) if self._by_document else []
         if self._by_document:
-            ordered = list(
-                dict.fromkeys([*(page for each in case.documents for page in each.pages), *ordered])
-            )
+            documents = *case.documents, *self._proposed
+            ordered = list(dict.fromkeys([*(page for each in documents for page in each.pages), *ordered]))
         self._pages = [page for page in ordered if not (self._hide_done and case.page_done(page))]
         self._middles = OnDemand(partial(self._middle_of, layout, self._pages), len(self._pages))
         if fragment is not None and layout.pages[fragment] in self._pages:
@@ -98,7 +99,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
     def advice(self, status: Status) -> str:
         if not self._pages:
             return ""
-        filed = self.workspace.words.filing(page := self._pages[self._tiles.cursor])
+        filed = self.workspace.words.filing(page := self._pages[self._tiles.cursor], self._proposed)
         return f"In {filed}" if filed else super().advice(status) or self._opening(page)
 
     def panels(self, width: int, height: int) -> Panels:
@@ -167,7 +168,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def action_order(self) -> None:
         by_size = not self._by_doubt and not self._by_document
-        self._by_doubt, self._by_document = by_size, self._by_doubt and bool(self.case.documents)
+        self._by_doubt, self._by_document = by_size, self._by_doubt
         self._tiles.cursor = 0
         self._list(None)
 

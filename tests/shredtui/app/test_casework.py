@@ -3,7 +3,7 @@
 import re
 import threading
 
-from engine.case import Case
+from engine.case import Case, Document
 from engine.model import join_at
 from engine.reading import Word
 from engine.reading.stored import keep, poses_of
@@ -123,3 +123,15 @@ async def test_the_first_search_reads_the_pages_while_the_operator_works_on(lay,
         assert "Found: ledger" in operator.screen
         await operator.press("O")
         assert 'Page 1 "ledger"' in operator.lines[2]
+
+
+async def test_a_proposed_document_is_shown_as_such_and_accepted(lay, sitting, monkeypatch):
+    def proposed(case):
+        return [] if case.documents else [Document("Memo", [0], proposed=True)]
+
+    monkeypatch.setattr("engine.reading.proposed_documents", proposed)
+    async with sitting(lay()) as operator:
+        await operator.press("O", "o", "o")
+        assert "In Proposed: Memo (1 of 1)" in operator.screen
+        await operator.press("F", "enter")
+        assert operator.case.documents == [Document("Memo", [0])]
