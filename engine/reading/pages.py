@@ -1,5 +1,6 @@
 """Which pages have been read, and reading the rest."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from time import monotonic
 from weakref import WeakKeyDictionary
@@ -68,7 +69,7 @@ def read_pages(
     """Read those of `pages` that need it; by default all, and the large pieces that are on none.
 
     `language` is Tesseract's name for one or more, such as `eng+deu`. Pages that were read in another are
-    read again. By default the case keeps to the language of its last reading.
+    read again. By default a page is read in the case's last language, unless another reads it better.
     """
     stored, layout = StoredWords(case), case.layout
     wanted = [layout.members(page) for page in (range(layout.page_count) if pages is None else pages)]
@@ -82,22 +83,32 @@ def read_pages(
         return not was or language not in (None, was)
 
     if unread := [members for members in wanted if len(members) and needs_reading(members)]:
-        from engine.reading.recognition import recognised  # here, so that a search need not load it
+        from engine.reading.choosing import languages_to_try  # here, so that a search need not load them
+        from engine.reading.recognition import recognised
 
         if not case.read_only:
             case.check_writable(progress)
         with on_scheduler(scheduler):
-            asked = stored.last_language() if language is None else language
-            (chosen,) = in_tasks(chosen_language, [asked], 1)  # it depends on the machine that reads
-            read: list[tuple[dict[int, Pose], list[Word]]] = []
+            # Which languages there are depends on the machine that reads.
+            if language is None:
+                (languages,) = in_tasks(languages_to_try, [stored.last_language()], 1)
+            else:
+                languages = list(in_tasks(chosen_language, [language], 1))
+            read: defaultdict[str, list[tuple[dict[int, Pose], list[Word]]]] = defaultdict(list)
             due = monotonic() + KEEP_SECONDS
+
+            def keep_all() -> None:
+                for chosen in sorted(
+                    read, key=lambda chosen: len(read[chosen])
+                ):  # the commonest is then the last
+                    keep(case, chosen, read.pop(chosen))
+
             try:
-                for words, members in zip(
-                    recognised(case, unread, layout, chosen, progress), unread, strict=True
-                ):
-                    read.append((poses_of(layout, members), words))
+                pages_read = recognised(case, unread, layout, languages, progress)
+                for (chosen, words), members in zip(pages_read, unread, strict=True):
+                    read[chosen].append((poses_of(layout, members), words))
                     if monotonic() > due:
-                        keep(case, chosen, read)
-                        read, due = [], monotonic() + KEEP_SECONDS
+                        keep_all()
+                        due = monotonic() + KEEP_SECONDS
             finally:
-                keep(case, chosen, read)
+                keep_all()

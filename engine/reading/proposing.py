@@ -15,11 +15,7 @@ from engine.case import Case, Document
 from engine.reading.cues import Cues
 from engine.reading.pages import page_cues
 
-TYPE_SPREADS = (
-    0.02,
-    0.07,
-    0.03,
-)  # in log units, within a document: of the pitch, a letter and the text's width
+TYPE_SPREADS = 0.02, 0.07, 0.03  # of the measures in `Cues.type` within a document, in log units
 SAME_TYPE, OTHER_MEASURE = 2.5, -1.8  # if all three agree; the most that each can take off
 OTHER_WIDTH, SAME_WIDTH = -4.0, 0.97  # for two groups whose widest text differs by more than this ratio
 SETTLED_WIDTH = 0.995  # that counts only if two pages of each agree so well, as full pages of prose do

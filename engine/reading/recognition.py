@@ -7,6 +7,7 @@ import numpy as np
 from engine.case import Case
 from engine.compose import Canvas, Gathered, frame_of, gathered
 from engine.model import Layout
+from engine.reading.choosing import best_language
 from engine.reading.passes import read_twice
 from engine.reading.picture import legible
 from engine.reading.stored import poses_of
@@ -18,24 +19,29 @@ LEAST_SHARE = 0.03  # of a word's box, for a fragment to count as under it
 
 
 def recognised(
-    case: Case, arrangements: Sequence[np.ndarray], layout: Layout, language: str, progress: Progress
-) -> Iterator[list[Word]]:
-    """The words of each arrangement: some fragments that lie together in the `layout`."""
+    case: Case,
+    arrangements: Sequence[np.ndarray],
+    layout: Layout,
+    languages: Sequence[str],
+    progress: Progress,
+) -> Iterator[tuple[str, list[Word]]]:
+    """The language and words of each arrangement: some fragments that lie together in the `layout`."""
     report = LastReport(progress)
     frames = (frame_of(poses_of(layout, members), case.pile, case.fragment) for members in arrangements)
-    tasks = ((page, language) for page in gathered(case, frames, report.again))
+    tasks = ((page, languages) for page in gathered(case, frames, report.again))
     return in_tasks(_read, tasks, len(arrangements), "Reading pages", report)
 
 
-def _read(task: tuple[Gathered, str]) -> list[Word]:
-    page, language = task
-    return words_on(Canvas(*page), language, mend=not all(patch.clean_cut for patch in page.patches))
+def _read(task: tuple[Gathered, Sequence[str]]) -> tuple[str, list[Word]]:
+    page, languages = task
+    return words_on(Canvas(*page), languages, mend=not all(patch.clean_cut for patch in page.patches))
 
 
-def words_on(canvas: Canvas, language: str, *, mend: bool = True) -> list[Word]:
+def words_on(canvas: Canvas, languages: Sequence[str], *, mend: bool = True) -> tuple[str, list[Word]]:
     grey, to_canvas = legible(canvas, upright=len(canvas.frame.poses) > 1, mend=mend)
+    language = best_language(grey, languages)
     placed = (_placed(word, to_canvas, canvas) for word in read_twice(grey, language))
-    return [word for word in placed if word.fragments]
+    return language, [word for word in placed if word.fragments]
 
 
 def _placed(word: Recognised, to_canvas: np.ndarray, canvas: Canvas) -> Word:

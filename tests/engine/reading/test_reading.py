@@ -105,6 +105,19 @@ def test_only_changed_pages_are_read_again(fresh_case, stand_in):
     assert engine.verify(case.path).altered is None
 
 
+@pytest.mark.parametrize(("english", "german", "chosen"), [(85, 92, "deu"), (85, 86, "eng"), (30, 50, "eng")])
+def test_a_page_is_read_in_the_language_that_clearly_suits_it(
+    english, german, chosen, unread, stand_in, monkeypatch
+):
+    def sample(grey, language, *_):
+        return [Recognised("Wort", {"eng": english, "deu": german}[language] / 100, (0, 0, 9, 9), 0, 0)]
+
+    runs = stand_in("Wort")
+    monkeypatch.setattr("engine.reading.choosing.recognise", sample)
+    reading.read_pages(unread)
+    assert runs() == [chosen] and reading.page_languages(unread, [0]) == {0: chosen}
+
+
 def test_words_follow_their_pieces_until_those_part(read):
     (before,) = (hit for hit in reading.search(read, "shipment") if hit.text == "shipment")
     was = np.reshape(before.box, (2, 2)) - corner_of(read)
@@ -140,7 +153,7 @@ def test_a_loose_piece_is_read_however_it_lies(tesseract, unread, letter):
     )
     frame = frame_of({0: Pose(turn=math.radians(130))}, Pile.of([whole]), lambda _: whole)
     patch = patch_of(0, whole, Scan(0, piece, None, None), frame)._replace(fragment=400_000)
-    words = words_on(Canvas(frame, [patch]), "eng", mend=False)
+    _, words = words_on(Canvas(frame, [patch]), ["eng"], mend=False)
     assert {"transfer", "balance", "shipment"} <= {word.text for word in words}
     assert {word.fragments for word in words} == {(400_000,)}
 
