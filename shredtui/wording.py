@@ -29,6 +29,8 @@ def percent(confidence: float) -> str:
 
 
 def errors_left(status: Status) -> str:
+    if not status.joins:
+        return "nothing is joined"
     errors = status.expected_errors
     figure = "under 0.1" if errors < 0.1 else f"about {errors:.1f}" if errors < 10 else f"about {errors:,.0f}"
     return f"{figure} errors left"
@@ -43,6 +45,8 @@ def advice(status: Status, *, brief: bool) -> str:
     """What to do next, once more questions are unlikely to change anything."""
     if status.disputes:
         return f"{counted(status.disputes, 'answer')} disputed: see the history (h)."
+    if not status.joins:
+        return "Nothing could be joined: see on the sheets (S) whether each piece was found."
     if status.expected_errors >= ENOUGH:
         return ""
     if brief:

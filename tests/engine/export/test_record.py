@@ -111,7 +111,7 @@ def test_an_extract_shows_nothing_of_the_other_pages(grid_case, tmp_path):
 def test_the_report_lists_what_was_left_out(pile, tmp_path):
     scans = shutil.copytree(pile("grid") / "input", tmp_path / "scans")
     (scans / "broken.png").write_bytes(b"\x89PNG")
-    with engine.solve(scans, tmp_path / "a.case", skip_unreadable=True) as case:
+    with engine.solve(scans, tmp_path / "a.case", method="paper", skip_unreadable=True) as case:
         case.set_aside(case.index("003"))
         shutil.rmtree(scans)
         export_case(case, tmp_path / "out")
@@ -181,7 +181,7 @@ def test_an_exported_page_that_became_an_input_is_never_overwritten(pile, grid_c
     out = tmp_path / "out"
     export_case(grid_case(), out)
     before = contents(out)
-    case = engine.solve([pile("grid") / "input", out / "page-001.png"], tmp_path / "b.case")
+    case = engine.solve([pile("grid") / "input", out / "page-001.png"], tmp_path / "b.case", method="paper")
     with case, pytest.raises(InputError, match=r"page-001\.png: would be overwritten"):
         export_case(case, out)
     assert contents(out) == before

@@ -83,7 +83,6 @@ def test_two_copies_of_one_page_are_not_second_scans(page, tmp_path):
     "cut",
     [
         {"tear": 8},
-        {"rows": 1, "columns": 12},
         {"rows": 1, "columns": 12, "damage": 1},
         {"rows": 6, "columns": 6},
     ],

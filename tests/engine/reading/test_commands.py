@@ -66,7 +66,14 @@ def test_a_failure_of_tesseract_does_not_cost_the_export(unread, stand_in, run, 
 def test_solve_does_not_wait_for_tesseract(solved_letter, stand_in, run, tmp_path):
     runs = stand_in("word")
     status, _, err = run(
-        "solve", solved_letter / "input", "--case", tmp_path / "a.case", "--out", tmp_path / "out"
+        "solve",
+        solved_letter / "input",
+        "--case",
+        tmp_path / "a.case",
+        "--out",
+        tmp_path / "out",
+        "--method",
+        "paper",
     )
     assert (status, runs()) == (0, [])
     assert "shredtui export" in err

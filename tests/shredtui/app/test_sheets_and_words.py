@@ -8,6 +8,7 @@ import engine
 import samples
 from engine import reading
 from engine.simulate import Shredding, shred_pages
+from tests.reports import Report
 
 
 async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting, tmp_path):
@@ -70,3 +71,13 @@ async def test_without_tesseract_the_text_view_says_what_to_install(sitting, lay
     async with sitting(lay()) as operator:
         await operator.press("Y")
         assert "Not read" in operator.screen and "Does 09 go right of 02?" in operator.heading
+
+
+async def test_one_piece_is_not_passed_off_as_a_page_without_errors(sitting, run, tmp_path):
+    Image.open(samples.PAGES["text"]).crop((60, 60, 200, 200)).save(tmp_path / "all.png")
+    _, out, err = run("solve", tmp_path / "all.png", "--case", tmp_path / "c", "--out", tmp_path / "out")
+    assert "nothing could be joined" in out and "check that the pieces lie apart" in err
+    assert "error" not in Report(tmp_path / "out/report.html").sections["summary"]
+    async with sitting(tmp_path / "c") as operator:
+        assert "nothing is joined" in operator.lines[0] and "Nothing could be joined" in operator.screen
+        assert "no wrong joins" not in operator.screen
