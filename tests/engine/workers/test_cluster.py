@@ -198,3 +198,22 @@ def test_a_worker_that_has_paused_is_named(loopback, workers, monkeypatch):
         on_scheduler(loopback.address),
     ):
         list(in_tasks(time.sleep, [0.1] * 100, 100))
+
+
+@pytest.mark.parametrize(("documented", "status"), [(True, 404), (False, 200)])
+async def test_the_documented_settings_take_away_dasks_web_pages(documented, status):
+    import yaml
+    from tornado.httpclient import AsyncHTTPClient
+
+    manual = (CHECKOUT / "docs/cluster.md").read_text()
+    settings = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])["distributed"]
+    routes = {f"distributed.{role}.http": settings[role]["http"] for role in ("scheduler", "worker")}
+    local = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with dask.config.set(routes if documented else {}):
+        async with (
+            cluster.distributed.Scheduler(port=0, **local) as scheduler,
+            cluster.distributed.Worker(scheduler.address, nthreads=1, **local) as worker,
+        ):
+            for server in scheduler, worker:
+                page = f"http://127.0.0.1:{server.http_server.port}/health"
+                assert (await AsyncHTTPClient().fetch(page, raise_error=False)).code == status
