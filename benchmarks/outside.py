@@ -9,8 +9,8 @@ from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
-JUDGE = SHARED / "tools" / "judge.py"
-WORDS = SHARED / "tools" / "words.py"
+TOOLS = SHARED / "tools"
+JUDGE, WORDS = TOOLS / "judge.py", TOOLS / "words.py"
 CONTEST = "contest-zh", "contest-en", "contest-side-1", "contest-side-2"
 
 
@@ -29,7 +29,7 @@ def judge(layout: Path, truths: Sequence[Path]) -> dict[str, float]:
     """The outside judge's figures for a layout.json."""
     if not JUDGE.is_file():
         raise Absent(f"{JUDGE} is absent")
-    return json.loads(subprocess.check_output([sys.executable, JUDGE, layout, *truths]))
+    return json.loads(subprocess.check_output([sys.executable, JUDGE, "--sure", layout, *truths]))
 
 
 def words_recovered(intact: Path, pages: Sequence[Path]) -> float:

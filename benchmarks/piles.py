@@ -19,7 +19,7 @@ WORN_STRIPS = Shredding(1, 25, damage=2, bend=10)
 
 
 class Trial(NamedTuple):
-    """One pile, from folders that each hold input/ and truth.json."""
+    """One pile, from folders that each hold input/, and a truth file for each document."""
 
     name: str
     folders: Sequence[Path]
@@ -31,7 +31,7 @@ class Trial(NamedTuple):
 
     @property
     def truths(self) -> list[Path]:
-        return [folder / "truth.json" for folder in self.folders]
+        return [path for folder in self.folders for path in sorted(folder.glob("truth*.json"))]
 
 
 def given(*patterns: str) -> Trial:

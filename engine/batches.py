@@ -69,7 +69,7 @@ class ScoredBatch:
 
     def _part(self, number: int) -> ScoredPart | None:
         if part := self._loaded(number):
-            part.heed(self.answers)
+            part.answers = self.answers
         return part
 
     @cached_property

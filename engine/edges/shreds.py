@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.edges.chops import Chopper, shape_of_end
+from engine.edges.code import CODE_UNIT
 from engine.edges.surface import surface_of, zoom_for
-from engine.edges.unroll import FEATURES, Edge, edge_of, stripes_of
+from engine.edges.unroll import FEATURES, Edge, edge_of
 from engine.model import Fragment, Side
 from engine.nets.runtime import run
 from engine.upright import quarter_turn_evidence
 from engine.work import Progress, in_tasks
 
-CODE_UNIT = 1 / 48  # codes are kept as int8 multiples of this, which moves a score by under 0.1
 EITHER_WAY = 4.0  # log odds: a shred whose ends say less than this of its way up is encoded both ways
 SAMPLE = 200  # shreds, from which the machine's points and notches are learned
 PER_TASK = 48  # shreds
@@ -33,9 +33,7 @@ class Shreds:
     """Every field is a plain array. Edge 8 f + 4 t + s is `Side` s of fragment f, turned t half turns."""
 
     codes: np.ndarray
-    """int8, (steps, CODE): of all the edges, end to end. Two facing codes score by their dot product."""
-    stripes: np.ndarray
-    """int8, (steps,): how much darker the paper behind each code is than that further up and down."""
+    """int8, (steps, CODE): of all the edges, end to end. See `engine.edges.code`."""
     lengths: np.ndarray
     """(n, 8): how many codes each edge has; none if the shred is not encoded that way up."""
     origins: np.ndarray
@@ -108,7 +106,6 @@ def _encoded(task: _Task) -> Shreds:
     lengths[list(edges)] = [len(each) for each in codes]
     return Shreds(
         np.concatenate(codes),
-        np.concatenate([stripes_of(edge) for edge in edges.values()]),
         lengths.reshape(-1, 8),
         origins=_in_steps(origins),
         reaches=_in_steps(reaches),

@@ -17,7 +17,6 @@ COLUMN_WIDTHS = (1,) * 15 + (2,) * 5 + (6,) * 4  # from the rim inwards: far pri
 RIM_SMOOTHING = 1.5  # pixels; the band follows the rim, but not its pixel steps
 WIGGLE_SCALES = 1.5, 4.0, 12.0, 40.0  # pixels; what is longer may be a bend in the paper
 NO_PAPER = -0.5  # in the band, where bare paper is 0 and black is 1
-GRAIN = 0.02  # ink that bare paper seems to have
 STRAYING = 0.2  # of the width: where a side has turned in by more than this, the end has begun
 
 BAND = len(COLUMN_WIDTHS)
@@ -26,7 +25,6 @@ FEATURES = FACES_BACK + 1
 
 _DEPTHS = (OUTSIDE - 0.5 - np.arange(sum(COLUMN_WIDTHS))).astype(np.float32)
 _POOLING = (np.repeat(np.eye(BAND), COLUMN_WIDTHS, axis=0) / COLUMN_WIDTHS).astype(np.float32)
-_ACROSS = np.array(COLUMN_WIDTHS, np.float32) / sum(COLUMN_WIDTHS)
 
 
 class Surface(NamedTuple):
@@ -73,12 +71,6 @@ def edge_of(surface: Surface, side: Side) -> Edge:
     features = unrolled(ink[rows], cover[rows], rim[rows], bend[rows])
     features[:, IS_END], features[:, FACES_BACK] = is_end, faces_back
     return Edge(features, rows.start, rim[rows] - cover.shape[1] / 2)
-
-
-def stripes_of(edge: Edge) -> np.ndarray:
-    """int8, for every second row: the pattern of light and dark that lines of writing or ruling make."""
-    ink = np.sqrt(edge.features[:, :BAND].clip(0) @ _ACROSS + GRAIN)
-    return np.rint(127 * (_smoothed(ink, 1.5) - _smoothed(ink, 24.0))[::2].clip(-1, 1)).astype(np.int8)
 
 
 def rim_of(cover: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.edges.shreds import CODE_UNIT
+from engine.edges.code import CODE, CODE_UNIT, LAYOUT, SATURATION
 from engine.matching.machine import Machine
-from engine.matching.products import CODE, REACH, slid_products
+from engine.matching.products import FIRST, FIRST_SQUARED, PRODUCT, REACH, SECOND, slid_products
 from engine.matching.views import Views
 from engine.model import Side
 from engine.model.seams import FLIPPED, TURNED, down_sign, seen
@@ -17,12 +17,10 @@ from engine.work import in_tiles
 FEATURES = CODE + 10
 RIDGE = 30.0  # lessons that it takes to move one of the ELM's weights
 SLIDE_SIGMA = 1.1  # steps by which true neighbours lie from where the rest of their cluster puts them
-TAUGHT_STEPS = 80  # the length of the encoder's lessons
-REPETITION = (
-    0.4  # longer seams are discounted by this power: each line of text repeats the last one's evidence
-)
-END_IN_STEP = 1.5  # nats of an end's fit that any shred has, once its sides are in step with the machine
-LINED_UP = 2.0  # nats that two edges earn from lines of writing that run on exactly
+DETAIL = 2
+END_IN_STEP = 2.0  # nats of an end's fit that any shred has, once its sides are in step with the machine
+SHARED = 0.5
+BIAS = 1
 DAMAGED = 3.0  # nats against a seam, beyond which more count for less: a true edge may be folded or torn
 DAMAGED_SLOPE = 0.3
 OTHER_FACE = 0.8  # of each face's log odds on two-sided paper, since both faces have the same outline
@@ -34,16 +32,27 @@ class Reading(NamedTuple):
     """What the encoder makes of some seams, on one face."""
 
     log_odds: np.ndarray
+    layout: np.ndarray
+    """The part of that which comes from the layout (see `engine.edges.code`)."""
     slide: np.ndarray
     """Steps by which each b would fit better further down."""
     features: np.ndarray
     """(k, FEATURES): for the ELM."""
 
 
-def untaught(seed: int) -> tuple[Elm, Elm]:
-    """For sides and for ends."""
-    rng = np.random.default_rng(seed)
-    return Elm.untaught(FEATURES, RIDGE, rng), Elm.untaught(FEATURES, RIDGE, rng)
+class Elms(NamedTuple):
+    """What has been learned of this case."""
+
+    sides: Elm
+    """It corrects the encoder's log odds of a side seam."""
+    ends: Elm
+    like_sides: Elm
+    """It corrects those again, for when the rivals look alike. What it takes off is a seam's `shared` part."""
+    like_ends: Elm
+
+
+def untaught(seed: int) -> Elms:
+    return Elms(*[Elm.untaught(FEATURES, RIDGE, np.random.default_rng(seed))] * 4)
 
 
 def as_encoded(views: Views, seams: np.ndarray) -> np.ndarray:
@@ -63,46 +72,48 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     lags = np.where(end, 0, seams["drop"]) + origins[second] - origins[first]
     both = views.exists[a] & views.exists[b]
     spans = np.column_stack(
-        [shreds.starts[first], lengths[first] * both, shreds.starts[second], lengths[second]]
-    )
-    slid, parts = np.zeros((len(a), 2 * REACH + 1), np.float32), np.zeros((len(a), CODE + 5), np.float32)
-    slid_products(
-        shreds.codes.reshape(-1), shreds.stripes, spans, np.rint(lags).astype(np.int64), slid, parts
-    )
-    parts[:, : CODE + 3] *= CODE_UNIT**2
+        [shreds.starts[first], lengths[first] * both, shreds.starts[second], lengths[second], np.rint(lags)]
+    ).astype(np.int64)
+    slid, sums = np.zeros((len(a), 2, 2 * REACH + 1), np.float32), np.zeros((len(a), 5, CODE), np.float32)
+    if len(a):
+        slid_products(shreds.codes.reshape(-1), spans, slid, sums)
+    steps = (np.minimum(spans[:, 1], spans[:, 3] + spans[:, 4]) - spans[:, 4].clip(0)).clip(0)
+    unit = np.float32(CODE_UNIT**2)
 
-    slides = (np.rint(lags) - lags).astype(np.float32)[:, None] + np.arange(
-        -REACH, REACH + 1, dtype=np.float32
-    )
-    likely = slid * np.float32(CODE_UNIT**2) - (slides / SLIDE_SIGMA) ** 2 / 2
+    slides = (spans[:, 4] - lags)[:, None].astype(np.float32) + np.arange(-REACH, REACH + 1, dtype=np.float32)
+    layouts = np.minimum(slid[:, 0] * unit, SATURATION * np.arcsinh(slid[:, 0].clip(0) * (unit / SATURATION)))
+    likely = layouts + slid[:, 1] * unit * DETAIL - (slides / SLIDE_SIGMA) ** 2 / 2
     most = likely.max(1, initial=-np.inf)
     weights = np.exp(likely - most[:, None])
-    log_odds = most + np.log(weights.sum(1) / (np.sqrt(2 * np.pi) * SLIDE_SIGMA))
+    total = weights.sum(1)
+    log_odds = most + np.log(total / (np.sqrt(2 * np.pi) * SLIDE_SIGMA))
+    layout, slide = (weights * layouts).sum(1) / total, (weights * slides).sum(1) / total
     # Edges that match as well at any slide, such as two straight margins, are alike but show no join.
-    log_odds -= parts[:, CODE].clip(0)
-    log_odds *= (TAUGHT_STEPS / parts[:, -1].clip(TAUGHT_STEPS)) ** REPETITION
+    anyhow = (sums[:, FIRST, LAYOUT:] * sums[:, SECOND, LAYOUT:]).sum(1) * unit / steps.clip(1)
+    log_odds -= anyhow.clip(0) - BIAS
     log_odds += (1 - DAMAGED_SLOPE) * np.logaddexp(0, -log_odds - DAMAGED)
 
     tones = shreds.tones[views.fragments[a]], shreds.tones[views.fragments[b]]
     paper, ink, _ = np.abs(tones[0] - tones[1]).T
-    energies, inked = np.log1p(parts[:, CODE + 1 : CODE + 3]), np.minimum(tones[0][:, 1], tones[1][:, 1]) > 0
+    energies = np.log1p(sums[:, FIRST_SQUARED:].sum(2) * unit)
+    inked = np.minimum(tones[0][:, 1], tones[1][:, 1]) > 0
     features = np.column_stack(
         [
-            np.arcsinh(parts[:, : CODE + 1] / 2),
+            np.arcsinh(sums[:, PRODUCT] * (unit / 2)),
+            np.arcsinh(anyhow / 2),
             np.arcsinh(log_odds / 3),
-            log_odds.clip(-10, 20) / 10,
+            (log_odds - layout).clip(-10, 12) / 1.5,
             energies.mean(1) - 3,
             np.abs(energies[:, 0] - energies[:, 1]) * 2,
-            parts[:, -1] / views.pieces.length * 2 - 1,
+            steps / views.pieces.length * 2 - 1,
             np.arcsinh(paper * 100),
             np.arcsinh(ink * 10) * inked,
             inked,
-            parts[:, CODE + 3] * 2,
+            layout.clip(-6) / 2,
         ]
-    )
-    present = parts[:, -1] > 0
-    slide = (weights * slides).sum(1) / weights.sum(1)
-    return Reading(log_odds * present, slide * present, features.astype(np.float32) * present[:, None])
+    ).astype(np.float32)
+    present = steps > 0
+    return Reading(log_odds * present, layout * present, slide * present, features * present[:, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +122,7 @@ class Scorer:
 
     views: Views
     machine: Machine
-    elms: tuple[Elm, Elm]
+    elms: Elms
     _known: dict[str, np.ndarray] = field(default_factory=dict)
 
     def prior(self, rivals: float) -> float:
@@ -122,9 +133,9 @@ class Scorer:
         views, ways = self.views, as_encoded(self.views, seams)
         fed = seen(seams, ways)
         fed["drop"] = np.where(fed["end"], fed["drop"], np.rint(fed["drop"]))
-        log_odds, slide, fed["lined_up"] = self._remembered(fed)
+        log_odds, slide, fed["shared"] = self._remembered(fed)
         fed["drop"] += slide * ~fed["end"]
-        fed["lined_up"] += END_IN_STEP * fed["end"]
+        fed["shared"] += END_IN_STEP * fed["end"]
         gaps = fed["drop"] + views.tops[fed["b"]] - views.bottoms[fed["a"]]
         fed["score"] = log_odds + self.machine.log_odds(views, fed)
         fed["score"][fed["end"] & (gaps < -0.1 * views.pieces.length)] = OVERLAPPING
@@ -132,12 +143,14 @@ class Scorer:
         return seen(fed, ways)
 
     def on_one_face(self, seams: np.ndarray) -> np.ndarray:
-        """(3, k): the log odds, slides and `lined_up` of seams that stand as encoded, without the machine."""
-        log_odds, slide, features = read(self.views, seams)
-        for end, elm in enumerate(self.elms):
+        """(3, k): the log odds, slides and `shared` of seams that stand as encoded, without the machine."""
+        log_odds, layout, slide, features = read(self.views, seams)
+        shared = layout.clip(0) * SHARED
+        for end in 0, 1:
             rows = np.flatnonzero((seams["end"] == end) & features.any(1))
-            log_odds[rows] += elm.correction(features[rows])
-        return np.array([log_odds, slide, LINED_UP * (features[:, -1] / 2).clip(0) ** 2 * ~seams["end"]])
+            log_odds[rows] += self.elms[end].correction(features[rows])
+            shared[rows] = (shared[rows] - self.elms[2 + end].correction(features[rows])).clip(0)
+        return np.array([log_odds, slide, shared])
 
     def _on_both_faces(self, seams: np.ndarray) -> np.ndarray:
         front = self.on_one_face(seams)

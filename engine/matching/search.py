@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from engine.edges.shreds import CODE_UNIT
+from engine.edges.code import CODE, CODE_UNIT, LAYOUT
 from engine.matching.places import WINDOW, Places
-from engine.matching.products import CODE, add_to_cells
+from engine.matching.products import add_to_cells
 from engine.matching.views import Views
 from engine.model import Side
 from engine.model.seams import NO_SEAMS, joined, slots_of
 from engine.work import Progress, in_tasks, silent
 
 CELL = 2  # steps that are pooled into one
+LAYOUT_WEIGHT = 0.5  # a plain product cannot saturate, so the layout's is only weighed down
 RANK = 8  # of the code's dimensions that are kept
 MARGIN = 8  # steps by which a shred may be longer than usual at each end
 SHIFTS = WINDOW // CELL
@@ -41,10 +42,12 @@ class Search:
         width = float(np.median(views.widths[:, self._members]))
         self._cells = int((views.pieces.length + 2 * MARGIN) / CELL), int(1.3 * width / CELL) + 2
         sample = self._members[:: -(-len(self._members) // SAMPLE)]
-        self._bases = [np.eye(CODE, dtype=np.float32)] * 4
+        weights = np.diag(np.where(np.arange(CODE) < LAYOUT, LAYOUT_WEIGHT**0.5, 1)).astype(np.float32)
+        self._bases = [weights] * 4
         spread = [self._of_pool(sample, side).reshape(-1, CODE) for side in range(4)]
         for side in Side.RIGHT, Side.BELOW:
-            self._bases[side], self._bases[side + 2] = _bases(spread[side], spread[side + 2])
+            these, those = _bases(spread[side], spread[side + 2])
+            self._bases[side], self._bases[side + 2] = weights @ these, weights @ those
         runs = np.array_split(self._members, -(-len(self._members) // PER_TASK))
         self._pool = [np.concatenate([self._of_pool(run, side) for run in runs]) for side in range(4)]
 

@@ -15,10 +15,7 @@ SEAMS = np.dtype(
         ("end", "?"),  # whether view b lies below view a; if not, it lies on a's right
         ("drop", "<f4"),  # steps by which b's centre is lower than a's
         ("score", "<f4"),  # log-likelihood ratio, joined against unrelated
-        (
-            "lined_up",
-            "<f4",
-        ),  # how much of that says only that lines of writing run on, as its neighbours' will
+        ("shared", "<f4"),  # the part of that which a look-alike would earn too, here and all along the cut
     ],
     align=True,
 )

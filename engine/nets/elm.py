@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 HIDDEN = 40
+CONSTANT = 4  # it is large, so that the ridge hardly holds back a shift of all the log odds
 NEWTON_STEPS = 6
 LONGEST_STEP = 2.0  # nats by which one Newton step may move a typical lesson; longer ones overshoot
 
@@ -57,4 +58,4 @@ class Elm(NamedTuple):
 
     def _units(self, features: np.ndarray) -> np.ndarray:
         hidden = np.tanh(features @ self.hidden[:-1] + self.hidden[-1])
-        return np.concatenate([features, hidden, np.ones((len(features), 1), np.float32)], axis=1)
+        return np.concatenate([features, hidden, np.full((len(features), 1), CONSTANT, np.float32)], axis=1)

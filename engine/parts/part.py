@@ -92,11 +92,21 @@ class ScoredPart:
     def __init__(self, whole: Pile, members: np.ndarray, settings: Settings, evidence: Evidence) -> None:
         self.members, self.evidence = members, evidence
         self._pile, self._settings = whole.subset(members), settings
-        self._answers = NO_ANSWERS
+        self.answers = self._learned = NO_ANSWERS
+        """A scorer that can learn does so from these, when it is next needed."""
 
     @cached_property
-    def scorer(self) -> ContactScorer:
+    def _scorer(self) -> ContactScorer:
         return kind_of_paper(self._settings.kind).scorer(self._pile, self.evidence, self._settings)
+
+    @property
+    def scorer(self) -> ContactScorer:
+        if self.answers is not self._learned and isinstance(self._scorer, Learner):
+            accepted, rejected = (joins_within(table, self.members) for table in self.answers)
+            joins = stacked(accepted, rejected)
+            self._scorer.learn(joins, np.arange(len(joins)) < len(accepted))
+        self._learned = self.answers
+        return self._scorer
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -119,15 +129,6 @@ class ScoredPart:
             )
             return outward(self.scorer.partners_at(local, side, around, count), self.members)
         return outward(self.scorer.partners(local, side, count), self.members)
-
-    def heed(self, answers: Answers) -> None:
-        """Let a scorer that can learn from these answers do so."""
-        if answers is not self._answers and isinstance(self.scorer, Learner):
-            accepted, rejected = (joins_within(table, self.members) for table in answers)
-            self.scorer.learn(
-                stacked(accepted, rejected), np.arange(len(accepted) + len(rejected)) < len(accepted)
-            )
-        self._answers = answers
 
     def gains(self, joins: np.ndarray) -> np.ndarray:
         """See `engine.model.kind.Learner`. Joins with a fragment from elsewhere gain nothing."""

@@ -18,13 +18,11 @@ from engine.matching.views import Views
 from engine.pipeline.rulings import Ruled, Rulings
 from engine.work import Progress
 
-CAUTIONS = 3.0, 1.0, -1.0, -2.0, -2.0, -2.0, -2.0  # by round: the log odds that a move needs
-CAUTIONS_ON_RETURN = 2.0, 0.0, 0.0  # likewise, when the loop goes on after the operator's decisions
+CAUTIONS = 2.0, 0.0, -2.0, -2.0  # log odds that a move needs. The loop takes the next whenever it stalls
+STALLED = 0.15  # nats for each shred: a round that gains less has stalled
+MOST_ROUNDS = 24
 FIRM = 3.0  # log odds against the whole pile, under which a part is torn out to be placed afresh
 TRACE = None
-TRIES = 1
-UNBLOCK = 1
-TEARING = 0
 
 
 class Progression(NamedTuple):
@@ -43,29 +41,31 @@ def begun(views: Views, seed: int, progress: Progress) -> Progression:
 
 
 def advanced(
-    start: Progression,
-    cautions: Sequence[float],
-    rulings: Rulings,
-    seed: int,
-    progress: Progress,
+    start: Progression, cautions: Sequence[float], rulings: Rulings, seed: int, progress: Progress
 ) -> Progression:
-    """After a round for each of the `cautions`."""
-    assembly, scorer, candidates = start
-    assembly = rulings.imposed(assembly.clusters, Ruled(scorer, rulings))
-    rng, whole_pile = np.random.default_rng(seed), len(scorer.views.pieces)
-    best = assembly
-    for done, caution in enumerate(cautions):
-        progress("Assembling", done, len(cautions))
+    """After as many rounds as it takes to stall at each of the `cautions`."""
+    _, scorer, candidates = start
+    rng, count, stalls = np.random.default_rng(seed), len(scorer.views.pieces), 0
+    best = rulings.imposed(start.assembly.clusters, Ruled(scorer, rulings))
+    for done in range(MOST_ROUNDS):
         judge = Ruled(scorer, rulings)
-        candidates.search(assembly, scorer, progress, blank=done > 0)
-        for _ in range(TRIES if caution < 0 else 1):
-            attempt = grown(assembly, candidates.seams, judge, caution, rng if caution < 0 else None)
-            if UNBLOCK and caution < 0:
-                attempt = grown(unblocked(attempt, candidates.seams, judge), candidates.seams, judge, caution)
-            best, gain = better_of(best, attempt, judge, scorer.prior(assembly.rivals))
-            if TRACE:
-                print(done, round(gain), np.count_nonzero(attempt.clusters.sizes), len(best.held))
-            assembly = torn(best, judge, FIRM + TEARING * rng.random() - scorer.prior(whole_pile))
-        scorer = refitted(scorer, assembly, seed)
-        assembly, best = (Assembly.of(each.clusters, Ruled(scorer, rulings)) for each in (assembly, best))
+        firm = torn(best, judge, FIRM - judge.prior(count))
+        if done:
+            scorer = refitted(scorer, firm, seed)
+            judge = Ruled(scorer, rulings)
+            firm, best = Assembly.of(firm.clusters, judge), Assembly.of(best.clusters, judge)
+        candidates.search(firm, scorer, _told(progress, stalls, len(cautions)), blank=done > 0)
+        attempt = unblocked(firm, candidates.seams, judge)
+        attempt = grown(attempt, candidates.seams, judge, cautions[stalls], rng)
+        best, gain = better_of(best, attempt, judge, judge.prior(firm.rivals))
+        if TRACE:
+            TRACE(done, cautions[stalls], gain, attempt, best, firm, candidates, scorer)
+        stalls += gain < STALLED * count
+        if stalls == len(cautions):
+            break
     return Progression(best, scorer, candidates)
+
+
+def _told(progress: Progress, stalls: int, most: int) -> Progress:
+    """For a search: it reports the loop's own progress, and so can be stopped."""
+    return lambda step, done, total: progress("Assembling", stalls, most)

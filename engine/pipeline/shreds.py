@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.matching.views import Views
 from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.pipeline.contacts import Contacts
-from engine.pipeline.loop import CAUTIONS, CAUTIONS_ON_RETURN, advanced, begun
+from engine.pipeline.loop import CAUTIONS, advanced, begun
 from engine.pipeline.rulings import Rulings
 from engine.pipeline.stored import evidence_of, progression_of, scorer_of
 from engine.pipeline.verdict import layout_of
@@ -52,5 +52,5 @@ def assemble(
 ) -> Layout:
     state = progression_of(pile, evidence, settings.seed)
     if rulings := Rulings(state.scorer.views, constraints, members):
-        state = advanced(state, CAUTIONS_ON_RETURN, rulings, settings.seed, progress)
+        state = advanced(state, CAUTIONS[1:], rulings, settings.seed, progress)
     return layout_of(state, rulings)

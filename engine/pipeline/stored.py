@@ -7,7 +7,7 @@ from engine.assembly.columns.merges import Assembly
 from engine.edges.shreds import Shreds
 from engine.matching.candidates import Candidates
 from engine.matching.machine import Machine
-from engine.matching.score import Scorer
+from engine.matching.score import Elms, Scorer
 from engine.matching.views import Views
 from engine.model import Evidence, Pile
 from engine.nets.elm import Elm
@@ -22,8 +22,7 @@ def evidence_of(state: Progression) -> Evidence:
     groups = {
         "shreds": scorer.views.shreds.arrays(),
         "machine": scorer.machine._asdict(),
-        "sides": scorer.elms[0]._asdict(),
-        "ends": scorer.elms[1]._asdict(),
+        **{name: elm._asdict() for name, elm in scorer.elms._asdict().items()},
         "clusters": {name: getattr(clusters, name) for name in PLACING},
         "seams": {"held": held, "candidates": state.candidates.seams},
     }
@@ -33,7 +32,7 @@ def evidence_of(state: Progression) -> Evidence:
 
 def scorer_of(pile: Pile, evidence: Evidence) -> Scorer:
     views = Views(Shreds(**_group(evidence, "shreds")), pile)
-    elms = Elm(**_group(evidence, "sides")), Elm(**_group(evidence, "ends"))
+    elms = Elms(*(Elm(**_group(evidence, name)) for name in Elms._fields))
     return Scorer(views, Machine(**_group(evidence, "machine")), elms)
 
 

@@ -19,12 +19,15 @@ LEAST = 1.0  # log odds that the last moves need; a gap misleads less than a wro
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
 SLOPE = 0.7
+HOLD = 3
 
 
 def layout_of(state: Progression, rulings: Rulings) -> Layout:
     views, judge, candidates = state.scorer.views, Ruled(state.scorer, rulings), state.candidates.seams
     prior = judge.prior(state.assembly.rivals)
-    assembly = torn(grown(state.assembly, candidates, judge, LEAST), judge, -prior)
+    assembly = torn(state.assembly, judge, HOLD - prior)
+    assembly = grown(assembly, candidates, judge, LEAST)
+    prior -= HOLD - 1
     cuts = weakest_cuts(assembly)
     chances = np.minimum(expit(SLOPE * (cuts.evidence + prior)), SUREST)
     joins = _on_both_faces(views, assembly.held, chances, cuts.contacts)

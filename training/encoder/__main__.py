@@ -18,6 +18,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad, softplus
 
+from engine.edges.code import LAYOUT, SATURATION
 from engine.edges.unroll import FEATURES
 from training.encoder.cuts import END_SLIDE, SIDE_SLIDE, Lesson, lessons
 from training.encoder.muon import Muon
@@ -27,18 +28,26 @@ SEED = 18
 STEPS = 11_000
 WEIGHTS = Path(__file__).parents[2] / "engine/nets/encoder.onnx"
 REPEATS = 0, 37, 101  # each square of paper is taught three times, so many squares apart
-LEVELS = 500, 800  # squares from which lessons are harder: the first have deep wiggles, quick to learn
+LEVELS = 500, 800, 1267  # squares from which lessons are harder. The first are quick to learn from
+PLAIN_STEPS = 3800  # until then a score is the plain sum over all the code's dimensions
 END_WEIGHT = 0.5
 STRANGER_WEIGHT = 0.2  # of a rival from another lesson: most of a bag is in one style
 SAVE_EVERY = 200
+PARTS = slice(LAYOUT), slice(LAYOUT, None)
 
 
-def loss_of(left: Tensor, right: Tensor, slide: Tensor, reach: int, strangers: Tensor | None) -> Tensor:
+def loss_of(
+    left: Tensor, right: Tensor, slide: Tensor, reach: int, strangers: Tensor | None, *, plain: bool
+) -> Tensor:
     """Contrastive over every rival at every slide, plus a logistic term that makes the scores log odds."""
     cuts, steps = len(left), reach // 2
-    rivals = right if strangers is None else torch.cat([right, strangers])
-    slid = pad(left, (0, 0, steps, steps)).unfold(1, left.shape[1], 1).transpose(2, 3).flatten(2)
-    scores = (slid @ rivals.flatten(1).T).transpose(1, 2)
+    rivals = right
+    if strangers is not None:
+        rivals = torch.cat([right, strangers[:, torch.arange(right.shape[1]) % strangers.shape[1]]])
+    layout, detail = (_products(left[..., part], rivals[..., part], steps) for part in PARTS)
+    if not plain:
+        layout = torch.minimum(layout, SATURATION * (layout.clip(0) / SATURATION).asinh())
+    scores = layout + detail
     scores = torch.cat([scores[:, :cuts], scores[:, cuts:] + math.log(STRANGER_WEIGHT)], 1)
     is_true = torch.zeros_like(scores, dtype=torch.bool)
     own = torch.arange(cuts)
@@ -48,6 +57,12 @@ def loss_of(left: Tensor, right: Tensor, slide: Tensor, reach: int, strangers: T
     prior = math.log(cuts * (2 * steps + 1))
     logistic = softplus(prior - true) + softplus(scores - prior).masked_fill(is_true, 0).sum((1, 2))
     return (0.7 * contrast + 0.3 * logistic).mean()
+
+
+def _products(left: Tensor, right: Tensor, steps: int) -> Tensor:
+    """(left, right, slides): of every two edges, slid by up to so many steps each way."""
+    slid = pad(left, (0, 0, steps, steps)).unfold(1, left.shape[1], 1).transpose(2, 3).flatten(2)
+    return (slid @ right.flatten(1).T).transpose(1, 2)
 
 
 @lru_cache(maxsize=2 * max(REPEATS))
@@ -82,7 +97,8 @@ def train(checkpoint: Path, steps: int, out: Path) -> None:
     losses, began = [], time.monotonic()
     for step in range(start, steps):
         sides, ends = (_encoded(encoder, lesson) for lesson in _lessons_at(step))
-        side_loss, end_loss = loss_of(*sides, SIDE_SLIDE, strangers), loss_of(*ends, END_SLIDE, None)
+        side_loss = loss_of(*sides, SIDE_SLIDE, strangers, plain=step < PLAIN_STEPS)
+        end_loss = loss_of(*ends, END_SLIDE, None, plain=step < PLAIN_STEPS)
         strangers = sides[1].detach()
         encoder.zero_grad()
         (side_loss + END_WEIGHT * end_loss).backward()

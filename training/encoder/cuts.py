@@ -13,8 +13,9 @@ from training.encoder.blades import Blades, Rims, noise
 from training.encoder.paper import SIDE, smudged, written_square
 from training.encoder.scanner import scanned
 
-CUTS = 64
-SIDE_ROWS = 160
+CUTS, SIDE_ROWS = 64, 160
+ABREAST = 16  # cuts that fit side by side on a square
+BANDS = (5, 128), (3, 208), (2, 320)  # of cuts that lie abreast, and their rows: each is as much work
 SIDE_SLIDE, END_SLIDE = 24, 4  # rows: the most by which the two edges of a cut start apart
 PATCH, RIM_AT = 80, 56  # each edge is drawn on a patch of card so wide, with the blade's line here
 STRETCH = 0.003  # the spread of an edge's length, as measured on real strips
@@ -33,7 +34,10 @@ class Lesson(NamedTuple):
 
 
 def lessons(rng: np.random.Generator, level: int) -> tuple[Lesson, Lesson]:
-    """One in sides and one in ends. From `level` 0 to 2 the wiggles say less, and more can go wrong."""
+    """One in sides and one in ends. From `level` 0 to 2 the wiggles say less, and more can go wrong.
+
+    At level 3 the sides differ in length, and cross the same lines of writing as many of their rivals do.
+    """
 
     def machine(blades: Blades) -> Blades:
         for change in (Blades.unusual, Blades.straight)[:level]:
@@ -47,10 +51,10 @@ def lessons(rng: np.random.Generator, level: int) -> tuple[Lesson, Lesson]:
         coarseness = 1
     ink = written_square(rng, scale)
     ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.3, 0.75) * scale) * rng.triangular(0.35, 0.9, 0.97)
-    sides = _lesson(rng, ink, machine(Blades.for_sides(rng)), SIDE_ROWS, width, scale, coarseness)
-    ends = _lesson(
-        rng, ink.T.copy(), machine(Blades.for_ends(rng)), 4 * round(width / 4), PATCH, scale, coarseness
-    )
+    bands, rows = BANDS[rng.integers(len(BANDS))] if level == 3 else (0, SIDE_ROWS)
+    sides = _lesson(rng, ink, machine(Blades.for_sides(rng)), bands, rows, width, scale, coarseness)
+    rows = 4 * round(width / 4)
+    ends = _lesson(rng, ink.T.copy(), machine(Blades.for_ends(rng)), 0, rows, PATCH, scale, coarseness)
     return sides, ends
 
 
@@ -58,29 +62,34 @@ def _lesson(
     rng: np.random.Generator,
     ink: np.ndarray,
     blades: Blades,
+    bands: int,
     rows: int,
     width: float,
     scale: float,
     coarseness: float,
 ) -> Lesson:
-    is_end = blades.point != 0
+    """With no `bands`, the cuts are scattered."""
+    is_end, cuts = blades.point != 0, ABREAST * bands or CUTS
     reach = END_SLIDE if is_end else SIDE_SLIDE
     length = rows + reach + 4
-    slide = rng.uniform(-reach, reach, CUTS)
-    across, down = np.divmod(rng.permutation(80)[:CUTS], 5)
-    x = 50 + (across + rng.uniform(0, 0.7, CUTS)) * (SIDE - 100) / 16
-    y = (down + rng.uniform(-0.3, 0.3, CUTS)).clip(0, 4) * (SIDE - length) / 4
-    left, right = blades.cut(rng, CUTS, length, scale)
+    slide = rng.uniform(-reach, reach, cuts)
+    across, down = np.divmod(rng.permutation(ABREAST * (bands or 5))[:cuts], bands or 5)
+    x = 50 + (across + rng.uniform(0, 0.7, cuts)) * (SIDE - 100) / ABREAST
+    if bands:
+        y = down * (SIDE - length - reach) / (bands - 1) + rng.uniform(0, reach, cuts)
+    else:
+        y = (down + rng.uniform(-0.3, 0.3, cuts)).clip(0, 4) * (SIDE - length) / 4
+    left, right = blades.cut(rng, cuts, length, scale)
     rims = Rims(*(np.concatenate(pair) for pair in zip(left, right, strict=True)))
     # Each row of each patch shows this row of its cut.
     middles = length / 2 + np.concatenate([slide, -slide]) / 2
-    shown = middles[:, None] + (np.arange(rows) - rows / 2) * rng.normal(1, STRETCH, (2 * CUTS, 1))
+    shown = middles[:, None] + (np.arange(rows) - rows / 2) * rng.normal(1, STRETCH, (2 * cuts, 1))
     if blades.crumpling:
-        shown += blades.crumpling * noise(rng, 2 * CUTS, rows, 30)
+        shown += blades.crumpling * noise(rng, 2 * cuts, rows, 30)
     rims = Rims(*(_at_rows(rim, shown) for rim in rims))
     along = np.linspace(-1, 1, rows)[:, None]
-    bend = rng.normal(0, 0.5, 2 * CUTS) * along**2 + rng.normal(0, 0.008 * rows, 2 * CUTS) * along
-    askew = rng.normal(0, 0.015 * rows, 2 * CUTS).clip(-5, 5) * along + rng.random(2 * CUTS)
+    bend = rng.normal(0, 0.5, 2 * cuts) * along**2 + rng.normal(0, 0.008 * rows, 2 * cuts) * along
+    askew = rng.normal(0, 0.015 * rows, 2 * cuts).clip(-5, 5) * along + rng.random(2 * cuts)
 
     if blades.digital:
         bend, askew = 0 * bend, 0 * askew + 0.5
@@ -88,41 +97,41 @@ def _lesson(
     # The sheet is (rows, patches, PATCH), and every patch has its paper on the left.
     columns = np.arange(PATCH, dtype=np.float32) - RIM_AT
     outwards = columns - (bend + askew).astype(np.float32)[..., None]
-    facing = np.repeat(np.array([1, -1], np.float32), CUTS)[:, None]
+    facing = np.repeat(np.array([1, -1], np.float32), cuts)[:, None]
     on_page_x = np.tile(x, 2).astype(np.float32)[:, None] + facing * outwards
     on_page_y = np.broadcast_to((np.tile(y, 2) + shown.T).astype(np.float32)[..., None], outwards.shape)
     paper, surface = (rim.T.clip(-20, 15)[..., None] for rim in rims)
-    paper = paper - _worn_corners(rng, rows)[..., None] * (not blades.digital)
+    paper = paper - _worn_corners(rng, 2 * cuts, rows)[..., None] * (not blades.digital)
     far = np.maximum(np.roll(paper, 1, axis=1) / 2 - np.float32(width - blades.loss * scale), -RIM_AT + 5)
     cover = (np.minimum(paper - outwards, outwards - far) + 0.5).clip(0, 1)
     printed = _sampled(ink, on_page_x, on_page_y) * ((surface - outwards) / 1.5 + 0.5).clip(0, 1)
-    printed = printed * rng.normal(1, 0.04, (2 * CUTS, 1)).astype(np.float32)
-    printed += rng.normal(0, 0.008, (2 * CUTS, 1)).astype(np.float32)
+    printed = printed * rng.normal(1, 0.04, (2 * cuts, 1)).astype(np.float32)
+    printed += rng.normal(0, 0.008, (2 * cuts, 1)).astype(np.float32)
     printed, sheet = printed.reshape(rows, -1), cover.reshape(rows, -1)
     printed = smudged(rng, printed) if blades.bites else printed
     found = (printed, sheet) if blades.digital else scanned(rng, printed, sheet, coarseness=coarseness)
 
-    on_sheet_x = np.arange(2 * CUTS * PATCH, dtype=np.float32).reshape(-1, PATCH)
+    on_sheet_x = np.arange(2 * cuts * PATCH, dtype=np.float32).reshape(-1, PATCH)
     on_sheet_x = on_sheet_x + askew.astype(np.float32)[..., None]
     on_sheet_y = (
-        (np.arange(rows)[:, None] + rng.uniform(-0.5, 0.5, 2 * CUTS)).astype(np.float32).repeat(PATCH, 1)
+        (np.arange(rows)[:, None] + rng.uniform(-0.5, 0.5, 2 * cuts)).astype(np.float32).repeat(PATCH, 1)
     )
     seen_ink, seen_cover = (_sampled(each, on_sheet_x, on_sheet_y) for each in found)
     seen_cover[..., -5:] = 0  # the next patch
-    features = np.zeros((2 * CUTS, rows, FEATURES), np.float16)
-    for n, (first, spare) in enumerate(rng.integers(0, 3, (2 * CUTS, 2)).tolist()):
+    features = np.zeros((2 * cuts, rows, FEATURES), np.float16)
+    for n, (first, spare) in enumerate(rng.integers(0, 3, (2 * cuts, 2)).tolist()):
         own = np.s_[first : rows - spare, n]
         rim = rim_of(seen_cover[own])
         edge = unrolled(seen_ink[own], seen_cover[own], rim, np.zeros_like(rim))
-        edge[:, IS_END], edge[:, FACES_BACK] = is_end, n >= CUTS
+        edge[:, IS_END], edge[:, FACES_BACK] = is_end, n >= cuts
         features[n, first : rows - spare] = edge
-    return Lesson(features[:CUTS], features[CUTS:], slide.astype(np.float32))
+    return Lesson(features[:cuts], features[cuts:], slide.astype(np.float32))
 
 
-def _worn_corners(rng: np.random.Generator, rows: int) -> np.ndarray:
+def _worn_corners(rng: np.random.Generator, patches: int, rows: int) -> np.ndarray:
     """(rows, patches): how far each edge falls away at its two ends."""
     from_end = np.arange(rows)[:, None]
-    depth, length = rng.exponential(4, (2, 2 * CUTS)), rng.uniform(0.7, 4, (2, 2 * CUTS))
+    depth, length = rng.exponential(4, (2, patches)), rng.uniform(0.7, 4, (2, patches))
     worn = depth[0] * np.exp(-from_end / length[0]) + depth[1] * np.exp(-from_end[::-1] / length[1])
     return worn.astype(np.float32)
 

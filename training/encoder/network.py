@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
+from engine.edges.code import CODE
 from engine.edges.unroll import FACES_BACK, FEATURES, PRESENT
 
 FINE, COARSE = 64, 128  # channels at every second row, and at every fourth
 DILATIONS = 1, 2, 4, 8, 1  # together they see 70 rows each way, which is a line of text and more
-CODE = 16
 
 
 class Encoder(nn.Module):

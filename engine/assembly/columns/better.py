@@ -23,8 +23,10 @@ def better_of(old: Assembly, new: Assembly, judge: Judge, prior: float) -> tuple
 def _worth(assembly: Assembly, prior: float) -> np.ndarray:
     """(n,): each piece's share of the assembly's log likelihood. Every cluster saves the `prior` of a move."""
     clusters, held = assembly
-    own = np.bincount(held["a"] >> 2, held["score"] - LINED * held["lined_up"], len(clusters.labels))
+    own = np.bincount(held["a"] >> 2, held["score"] - LINED * held["shared"], len(clusters.labels))
     ways_up = np.logaddexp(clusters.as_fed / 2, -clusters.as_fed / 2)
     ways_up += np.logaddexp(clusters.upright / 2, -clusters.upright / 2) - np.log(2)
     return own + (ways_up - prior) * (clusters.sizes > 0)
-LINED=0.5
+
+
+LINED = 0.7

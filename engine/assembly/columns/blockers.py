@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.assembly.columns.merges import Assembly, Judge, could_join, distinct_of, evidence_of
 
-FORGIVEN = 3  # pairs of pieces that may overlap
+FORGIVEN = 6  # pairs of pieces that may overlap
 SMALLEST = 3  # pieces in each of the two clusters; smaller ones are torn up and placed afresh anyway
 PROMISING = -3.0  # log odds of the move, by the contacts of the pieces that are not in the way
 

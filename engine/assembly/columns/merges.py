@@ -10,7 +10,18 @@ from engine.assembly.columns.relax import relaxed
 from engine.model.seams import across_sign, down_sign, slots_of
 
 SAME_PLACE = 5.0  # steps within which two moves are one
-CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5, -2.2  # log odds; each round takes the first that is busy
+CAUTIONS = (
+    9.0,
+    6.0,
+    4.0,
+    2.5,
+    1.5,
+    0.8,
+    0.0,
+    -0.8,
+    -1.5,
+    -2.2,
+)  # log odds; each round takes the first that is busy
 BELIEFS = 3  # rounds of belief propagation
 HOPELESS = -2.0  # nats: a move with less evidence is not weighed again while the clusters only grow
 SHAKING = 0.7  # nats
@@ -95,14 +106,14 @@ def _against_rivals(
         claims = (odds / (1 + pressure[::-1]))[:, move]
         others = np.bincount(slots.ravel(), claims.ravel())[slots] - claims
         pressure = np.maximum.reduceat(others, firsts, axis=1).clip(0)
-    return gains - (np.log1p(pressure).sum(0) if BELIEFS > 1 else np.log1p(pressure.max(0)))
+    return gains - np.log1p(pressure).sum(0)
 
 
 def evidence_of(seams: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     """The log odds of each group of seams that stand or fall together. That they line up counts only once."""
-    lined_up = seams["lined_up"].astype(float)
-    once = np.bincount(groups, lined_up**2, count) / (np.bincount(groups, lined_up, count) + 1e-9)
-    return np.bincount(groups, seams["score"] - lined_up, count) + once
+    shared = seams["shared"].astype(float)
+    once = np.bincount(groups, shared**2, count) / (np.bincount(groups, shared, count) + 1e-9)
+    return np.bincount(groups, seams["score"] - shared, count) + once
 
 
 def could_join(assembly: Assembly, seams: np.ndarray) -> np.ndarray:
@@ -112,14 +123,20 @@ def could_join(assembly: Assembly, seams: np.ndarray) -> np.ndarray:
     return (labels[seams["a"] >> 2] != labels[seams["b"] >> 2]) & room.ravel()[slots_of(seams)].all(0)
 
 
-def grown(assembly: Assembly, candidates: np.ndarray, judge: Judge, least: float, rng: np.random.Generator | None = None) -> Assembly:
+def grown(
+    assembly: Assembly,
+    candidates: np.ndarray,
+    judge: Judge,
+    least: float,
+    rng: np.random.Generator | None = None,
+) -> Assembly:
     """After every move that comes to have at least these log odds. The surest are made first.
 
-    With an `rng`, doubtful moves are taken in a shaken order, so that each growth tries other guesses.
+    With an `rng`, and `least` under 0, moves are taken in a shaken order, so that each growth tries other guesses.
     """
     while True:
         moves, log_odds, _, _, candidates = contest(assembly, candidates, judge)
-        if rng is not None:
+        if rng is not None and least < 0:
             log_odds = log_odds + SHAKING * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
         likely = np.sort(log_odds[log_odds >= least])[::-1]
         if not len(likely):

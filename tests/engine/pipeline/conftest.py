@@ -1,14 +1,15 @@
 """One small pile of pointed shreds, scored once."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 import engine
-from engine import shreds
 from engine.evaluate import read_truth
 from engine.model import Evidence, Fragment, Layout, Pile, Settings
+from engine.pipeline import shreds
 from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import text_page
 
@@ -20,6 +21,7 @@ class Solved(NamedTuple):
     settings: Settings
     layout: Layout
     truth: object
+    folder: Path
 
     @property
     def scorer(self):
@@ -35,7 +37,7 @@ def solve(tmp_path_factory):
             truth = read_truth([folder / "truth.json"], case)
             fragments = list(case.fragments())
             evidence = Evidence(case.evidence.candidates, dict(case.evidence.extras))
-            return Solved(fragments, case.record.pile, evidence, case.settings, case.layout, truth)
+            return Solved(fragments, case.record.pile, evidence, case.settings, case.layout, truth, folder)
 
     return solve
 
