@@ -10,6 +10,7 @@ from engine.case.blobs import Blobs
 from engine.case.ledger import Ledger
 from engine.case.record import Record
 from engine.case.store import StorageError, Store
+from engine.kinds import kind_of_paper
 from engine.model import Evidence, Pile, join_table
 from engine.model.packing import Packed
 from engine.model.tables import stacked
@@ -158,8 +159,9 @@ class WorkingData:
         """How far the decisions have raised the log odds of these `JOINS`, by teaching the scorers."""
         gains, batch_of = np.zeros(len(joins)), self._ledger.batch_of
         for number in np.unique(batch_of[stacked(*self._answers)["a"]]).tolist():
-            own = batch_of[joins["a"]] == number
-            gains[own] = self.batch(number).gains(joins[own])
+            if kind_of_paper(self._record.kinds[number]).LEARNS:
+                own = batch_of[joins["a"]] == number
+                gains[own] = self.batch(number).gains(joins[own])
         return gains
 
     @property

@@ -28,7 +28,7 @@ from engine.model import (
 from engine.work import Progress, repeatable
 
 WORKING_VERSION = 4
-SHARES_OUT = False
+SHARES_OUT = LEARNS = False
 PART = 1000  # five pages of a grid
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}

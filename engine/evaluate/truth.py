@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.case import Case
 from engine.errors import InputError
-from engine.model import Pose
+from engine.model import Fragment, Pose
 
 MISSING = -1
 TEAR_TURN = math.radians(4)  # a torn pair that is twisted further is wrongly aligned
@@ -76,8 +76,12 @@ class Truth:
 
 def read_truth(paths: Sequence[Path], case: Case) -> Truth:
     """One truth for a pile, from a file for each page or batch in it."""
+    return truth_of(paths, case.fragments(), str(case.path))
+
+
+def truth_of(paths: Sequence[Path], fragments: Iterable[Fragment], where: str) -> Truth:
     spots = defaultdict(list)
-    for index, fragment in enumerate(case.fragments()):
+    for index, fragment in enumerate(fragments):
         centred = fragment.to_picture - np.column_stack([np.zeros((2, 2)), np.divide(fragment.size, 2)])
         spots[fragment.sha256].append(Spot(index, fragment.outline.astype(np.float32), centred))
     truth = Truth()
@@ -90,7 +94,7 @@ def read_truth(paths: Sequence[Path], case: Case) -> Truth:
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"{path}: not a truth.json file") from error
         if len(truth.known) == before:
-            raise InputError(f"{path}: names no further piece that is in {case.path}")
+            raise InputError(f"{path}: names no further piece that is in {where}")
     return truth
 
 

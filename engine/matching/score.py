@@ -12,15 +12,13 @@ from engine.matching.views import Views
 from engine.model import Side
 from engine.model.seams import FLIPPED, TURNED, down_sign, seen
 from engine.nets.elm import Elm
+from engine.nets.priors import priors
 from engine.work import in_tiles
 
 FEATURES = CODE + 10
 RIDGE = 30.0  # lessons that it takes to move one of the ELM's weights
 SLIDE_SIGMA = 1.1  # steps by which true neighbours lie from where the rest of their cluster puts them
-DETAIL = 2
 END_IN_STEP = 2.0  # nats of an end's fit that any shred has, once its sides are in step with the machine
-SHARED = 0.5
-BIAS = 1
 DAMAGED = 3.0  # nats against a seam, beyond which more count for less: a true edge may be folded or torn
 DAMAGED_SLOPE = 0.3
 OTHER_FACE = 0.8  # of each face's log odds on two-sided paper, since both faces have the same outline
@@ -32,8 +30,6 @@ class Reading(NamedTuple):
     """What the encoder makes of some seams, on one face."""
 
     log_odds: np.ndarray
-    layout: np.ndarray
-    """The part of that which comes from the layout (see `engine.edges.code`)."""
     slide: np.ndarray
     """Steps by which each b would fit better further down."""
     features: np.ndarray
@@ -47,12 +43,14 @@ class Elms(NamedTuple):
     """It corrects the encoder's log odds of a side seam."""
     ends: Elm
     like_sides: Elm
-    """It corrects those again, for when the rivals look alike. What it takes off is a seam's `shared` part."""
+    """It corrects those again, for rivals that look alike. What it takes off is a seam's `shared` part."""
     like_ends: Elm
 
 
-def untaught(seed: int) -> Elms:
-    return Elms(*[Elm.untaught(FEATURES, RIDGE, np.random.default_rng(seed))] * 4)
+def untaught() -> Elms:
+    """Before they see a case. They share one hidden layer."""
+    blank = Elm.untaught(FEATURES, RIDGE, np.random.default_rng(0))
+    return Elms(*(blank._replace(output=output) for output in priors().elms))
 
 
 def as_encoded(views: Views, seams: np.ndarray) -> np.ndarray:
@@ -82,7 +80,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
 
     slides = (spans[:, 4] - lags)[:, None].astype(np.float32) + np.arange(-REACH, REACH + 1, dtype=np.float32)
     layouts = np.minimum(slid[:, 0] * unit, SATURATION * np.arcsinh(slid[:, 0].clip(0) * (unit / SATURATION)))
-    likely = layouts + slid[:, 1] * unit * DETAIL - (slides / SLIDE_SIGMA) ** 2 / 2
+    likely = layouts + slid[:, 1] * unit - (slides / SLIDE_SIGMA) ** 2 / 2
     most = likely.max(1, initial=-np.inf)
     weights = np.exp(likely - most[:, None])
     total = weights.sum(1)
@@ -90,7 +88,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     layout, slide = (weights * layouts).sum(1) / total, (weights * slides).sum(1) / total
     # Edges that match as well at any slide, such as two straight margins, are alike but show no join.
     anyhow = (sums[:, FIRST, LAYOUT:] * sums[:, SECOND, LAYOUT:]).sum(1) * unit / steps.clip(1)
-    log_odds -= anyhow.clip(0) - BIAS
+    log_odds -= anyhow.clip(0)
     log_odds += (1 - DAMAGED_SLOPE) * np.logaddexp(0, -log_odds - DAMAGED)
 
     tones = shreds.tones[views.fragments[a]], shreds.tones[views.fragments[b]]
@@ -113,7 +111,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
         ]
     ).astype(np.float32)
     present = steps > 0
-    return Reading(log_odds * present, layout * present, slide * present, features * present[:, None])
+    return Reading(log_odds * present, slide * present, features * present[:, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,12 +142,13 @@ class Scorer:
 
     def on_one_face(self, seams: np.ndarray) -> np.ndarray:
         """(3, k): the log odds, slides and `shared` of seams that stand as encoded, without the machine."""
-        log_odds, layout, slide, features = read(self.views, seams)
-        shared = layout.clip(0) * SHARED
+        log_odds, slide, features = read(self.views, seams)
+        shared = np.zeros(len(seams), np.float32)
         for end in 0, 1:
             rows = np.flatnonzero((seams["end"] == end) & features.any(1))
-            log_odds[rows] += self.elms[end].correction(features[rows])
-            shared[rows] = (shared[rows] - self.elms[2 + end].correction(features[rows])).clip(0)
+            units = self.elms[end].units(features[rows])
+            log_odds[rows] += units @ self.elms[end].output
+            shared[rows] = -(units @ self.elms[2 + end].output).clip(max=0)
         return np.array([log_odds, slide, shared])
 
     def _on_both_faces(self, seams: np.ndarray) -> np.ndarray:

@@ -97,6 +97,8 @@ class Kind(Protocol):
     """Raised whenever the stored `Evidence` changes its meaning, so that cases score their pieces again."""
     SHARES_OUT: bool
     """Whether it sends out tasks of its own. If not, each call of `propose` or `assemble` is one task."""
+    LEARNS: bool
+    """Whether its scorer is a `Learner`."""
     PART: int
     """The most fragments that are scored and assembled together. A larger batch is divided into parts.
 

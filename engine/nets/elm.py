@@ -40,11 +40,11 @@ class Elm(NamedTuple):
         return cls(hidden.astype(np.float32), np.zeros(count, np.float32), ridge * np.eye(count))
 
     def correction(self, features: np.ndarray) -> np.ndarray:
-        return self._units(features) @ self.output
+        return self.units(features) @ self.output
 
     def taught(self, lessons: Lessons) -> "Elm":
         """Fitted to these lessons too, by logistic regression."""
-        units, output = self._units(lessons.features).astype(float), self.output.astype(float)
+        units, output = self.units(lessons.features).astype(float), self.output.astype(float)
         curvature = self.curvature
         for _ in range(NEWTON_STEPS if len(units) else 0):
             chances = (1 + np.tanh((lessons.log_odds + units @ output) / 2)) / 2
@@ -56,6 +56,6 @@ class Elm(NamedTuple):
             )
         return Elm(self.hidden, output.astype(np.float32), curvature)
 
-    def _units(self, features: np.ndarray) -> np.ndarray:
+    def units(self, features: np.ndarray) -> np.ndarray:
         hidden = np.tanh(features @ self.hidden[:-1] + self.hidden[-1])
         return np.concatenate([features, hidden, np.full((len(features), 1), CONSTANT, np.float32)], axis=1)

@@ -34,7 +34,7 @@ class Progression(NamedTuple):
 
 
 def begun(views: Views, seed: int, progress: Progress) -> Progression:
-    scorer = Scorer(views, Machine.unknown(views), untaught(seed))
+    scorer = Scorer(views, Machine.unknown(views), untaught())
     assembly, candidates = Assembly.of(Clusters.loose(views.pieces), scorer), Candidates(views, seed)
     explored = candidates.explore(assembly, scorer, progress)
     return Progression(assembly, Scorer(views, first_guess(scorer, explored), scorer.elms), candidates)

@@ -16,7 +16,7 @@ from engine.pipeline.verdict import layout_of
 from engine.work import Progress, repeatable
 
 WORKING_VERSION = 10
-SHARES_OUT = True
+SHARES_OUT = LEARNS = True
 
 
 @repeatable()

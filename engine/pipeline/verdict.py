@@ -3,52 +3,58 @@
 import numpy as np
 from scipy.special import expit
 
-from engine.assembly.columns.cuts import torn, weakest_cuts
-from engine.assembly.columns.merges import contest, grown
+from engine.assembly.columns.merges import Assembly, contest
 from engine.matching.poses import joins_of
 from engine.matching.views import Views
 from engine.model import Layout
 from engine.model.join import SUREST
-from engine.model.seams import FLIPPED, seen, slots_of
+from engine.model.seams import FLIPPED, joined, seen, slots_of
 from engine.model.tables import keys_of, once_per_pair, stacked
+from engine.pipeline.confidence import Grounds, grounds_of_joins, grounds_of_moves
 from engine.pipeline.loop import Progression
 from engine.pipeline.pages import pages_of, poses_of, stood_up
-from engine.pipeline.rulings import Ruled, Rulings
+from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 
-LEAST = 1.0  # log odds that the last moves need; a gap misleads less than a wrong shred
+KEPT = 0.6  # the chance that paper needs to stay on a page; a gap misleads less than a wrong shred
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
-SLOPE = 0.7
-HOLD = 3
 
 
 def layout_of(state: Progression, rulings: Rulings) -> Layout:
-    views, judge, candidates = state.scorer.views, Ruled(state.scorer, rulings), state.candidates.seams
-    prior = judge.prior(state.assembly.rivals)
-    assembly = torn(state.assembly, judge, HOLD - prior)
-    assembly = grown(assembly, candidates, judge, LEAST)
-    prior -= HOLD - 1
-    cuts = weakest_cuts(assembly)
-    chances = np.minimum(expit(SLOPE * (cuts.evidence + prior)), SUREST)
-    joins = _on_both_faces(views, assembly.held, chances, cuts.contacts)
+    views, judge = state.scorer.views, Ruled(state.scorer, rulings)
+    rivals, prior = judge.judged(state.candidates.seams), judge.prior(len(views.pieces))
+    assembly, grounds = _believed(state.assembly, judge, rivals, prior)
+    joins = _on_both_faces(views, assembly.held, grounds.chances(), grounds.contacts)
     pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly)
 
-    _, log_odds, seams, move, _ = contest(assembly, candidates, judge)
-    order = np.argsort(-seams["score"], kind="stable")
-    moves, best, stakes = np.unique(move[order], return_index=True, return_counts=True)
-    chances = expit(np.minimum(log_odds[moves], SLOPE * log_odds[moves]))
-    asked = chances >= WORTH_ASKING
-    links = once_per_pair(_on_both_faces(views, seams[order[best]][asked], chances[asked], stakes[asked]))
-    links = links[~np.isin(keys_of(links), keys_of(joins))]
-    return Layout(
-        pages, stood_up(views, pages, poses), joins, links[np.argsort(-links["confidence"], kind="stable")]
-    )
+    # Each move is asked about by its best seam. It can be no likelier than its rivals allow.
+    possible = contest(assembly, rivals, judge)
+    grounds = grounds_of_moves(assembly, possible, rivals, prior)
+    chances = np.minimum(grounds.chances(), expit(possible.log_odds)[possible.move])
+    order = np.argsort(-possible.seams["score"], kind="stable")
+    asked = order[np.unique(possible.move[order], return_index=True)[1]]
+    asked = asked[chances[asked] >= WORTH_ASKING]
+    links = _on_both_faces(views, possible.seams[asked], chances[asked], grounds.contacts[asked])
+    links = once_per_pair(links[~np.isin(keys_of(links), keys_of(joins))])
+    links = links[np.argsort(-links["confidence"], kind="stable")]
+    return Layout(pages, stood_up(views, pages, poses), joins, links)
+
+
+def _believed(assembly: Assembly, judge: Ruled, rivals: np.ndarray, prior: float) -> tuple[Assembly, Grounds]:
+    """Parted wherever it is too unlikely, with the grounds for what is left. One break can weaken others."""
+    while True:
+        grounds = grounds_of_joins(assembly, rivals, prior)
+        kept = (grounds.chances() >= KEPT) | (assembly.held["score"] >= CERTAIN)
+        clusters = assembly.clusters.held_by(assembly.held[kept])
+        if np.count_nonzero(clusters.sizes) == np.count_nonzero(assembly.clusters.sizes):
+            return assembly, grounds
+        assembly = Assembly.of(clusters, judge)
 
 
 def shortlist(state: Progression) -> np.ndarray:
     """`JOINS`: the best few candidates for each slot, with their chances as lone pairs."""
     scorer, assembly = state.scorer, state.assembly
-    seams = scorer.judged(np.concatenate([assembly.held, state.candidates.seams]))
+    seams = scorer.judged(joined(assembly.held, state.candidates.seams))
     pairs = keys_of(seams) * 2 + seams["end"]
     seams = seams[
         np.sort(np.unique(pairs * 64 + np.abs(seams["drop"]).astype(int) // 8, return_index=True)[1])

@@ -17,7 +17,7 @@ from engine.work import Progress
 
 METHODS = {"best": best, "paper": paper}
 WORKING_VERSION = 4
-SHARES_OUT = False
+SHARES_OUT = LEARNS = False
 
 
 def propose(

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.assembly.columns.merges import STAMPS, Assembly, Judge
+from engine.assembly.columns.merges import Assembly, Judge
 from engine.model.tables import clusters_of
+
+REPEATED = 0.7  # of a seam's `shared` part, which other seams of its cut have said already
 
 
 def better_of(old: Assembly, new: Assembly, judge: Judge, prior: float) -> tuple[Assembly, float]:
@@ -21,12 +23,9 @@ def better_of(old: Assembly, new: Assembly, judge: Judge, prior: float) -> tuple
 
 
 def _worth(assembly: Assembly, prior: float) -> np.ndarray:
-    """(n,): each piece's share of the assembly's log likelihood. Every cluster saves the `prior` of a move."""
+    """(n,): each piece's share of the log likelihood. Every cluster saves the `prior` of a move."""
     clusters, held = assembly
-    own = np.bincount(held["a"] >> 2, held["score"] - LINED * held["shared"], len(clusters.labels))
+    own = np.bincount(held["a"] >> 2, held["score"] - REPEATED * held["shared"], len(clusters.labels))
     ways_up = np.logaddexp(clusters.as_fed / 2, -clusters.as_fed / 2)
     ways_up += np.logaddexp(clusters.upright / 2, -clusters.upright / 2) - np.log(2)
     return own + (ways_up - prior) * (clusters.sizes > 0)
-
-
-LINED = 0.7

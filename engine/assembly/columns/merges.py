@@ -10,18 +10,7 @@ from engine.assembly.columns.relax import relaxed
 from engine.model.seams import across_sign, down_sign, slots_of
 
 SAME_PLACE = 5.0  # steps within which two moves are one
-CAUTIONS = (
-    9.0,
-    6.0,
-    4.0,
-    2.5,
-    1.5,
-    0.8,
-    0.0,
-    -0.8,
-    -1.5,
-    -2.2,
-)  # log odds; each round takes the first that is busy
+CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5  # log odds; a step takes the first that is busy
 BELIEFS = 3  # rounds of belief propagation
 HOPELESS = -2.0  # nats: a move with less evidence is not weighed again while the clusters only grow
 SHAKING = 0.7  # nats
@@ -132,7 +121,7 @@ def grown(
 ) -> Assembly:
     """After every move that comes to have at least these log odds. The surest are made first.
 
-    With an `rng`, and `least` under 0, moves are taken in a shaken order, so that each growth tries other guesses.
+    With an `rng`, and `least` under 0, their order is shaken, so that each growth tries other guesses.
     """
     while True:
         moves, log_odds, _, _, candidates = contest(assembly, candidates, judge)

@@ -59,7 +59,8 @@ def test_the_report_credits_both_examiners_and_lists_where_they_differ(case, col
     assert (colleague.overrules(4), colleague.overrules(5)) == (colleague.log[3], None)
     colleague.revert(4, "the strokes do not meet")
     samples = colleague.to_check()
-    wrong = pairs([next(s for s in samples if s.drawn == "sure")]) | {frozenset(disputed[:2])}
+    elsewhere = next(s for s in samples if s.drawn == "sure" and not {*s.join[:2]} & {*disputed[:2]})
+    wrong = pairs([elsewhere]) | {frozenset(disputed[:2])}
     for sample in samples:
         colleague.check(sample, "false" if sample.drawn == "decoy" or pairs([sample]) <= wrong else "true")
     colleague.sign_off()

@@ -12,7 +12,7 @@ from engine.model import UNPLACED, Evidence, Fragment, Join, Layout, Pose, Setti
 from tests.handmade import write_case
 
 KIND = "laid by hand"
-WORKING_VERSION, SHARES_OUT = 1, False
+WORKING_VERSION, SHARES_OUT, LEARNS = 1, False, False
 WIDTH, HEIGHT, COLUMNS = 66, 90, 4
 LINES = ["Send the crates", "by the night", "boat and burn", "the old ledger"]
 NAMES = [f"{number:02}" for number in range(1, 11)]

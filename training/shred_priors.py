@@ -1,0 +1,127 @@
+"""Fit the priors for shreds to simulated piles: `python -m training.shred_priors`.
+
+The piles go through intake and the loop twice. The first pass starts from nothing, and fits the ELMs to the
+seams that came out true. The second starts from those, and fits the confidence of what the loop then makes.
+It needs the `train` extra and `training.office.FONT_PACKAGES`. Run it after training the encoder.
+"""
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from engine.edges.shreds import encode
+from engine.evaluate.truth import MISSING, truth_of
+from engine.intake import read_scans
+from engine.matching.lessons import Course, lessons_from, taught
+from engine.matching.score import FEATURES, as_encoded, untaught
+from engine.matching.views import Views
+from engine.model import Constraints
+from engine.model.join import unordered_keys
+from engine.model.seams import seen
+from engine.nets.elm import HIDDEN, Lessons
+from engine.nets.priors import priors
+from engine.pipeline.confidence import grounds_of_joins
+from engine.pipeline.loop import CAUTIONS, Progression, advanced, begun
+from engine.pipeline.rulings import Rulings
+from engine.simulate import Shredding
+from engine.simulate.crosscut import crosscut
+from engine.simulate.heap import Heap, write_heap
+from engine.simulate.pages.varied import varied_page
+from engine.work import repeatable, silent
+from training.office import office_page
+
+SEED = 18
+PILES = 14
+PAGES = 1, 1, 3, 1, 2  # in the piles, by turns
+PRIORS = Path(__file__).parents[1] / "engine/nets/priors.npz"
+
+
+class Known(NamedTuple):
+    """A pile, and its truth."""
+
+    views: Views
+    touching: np.ndarray
+    """`unordered_keys` of the fragments that are true neighbours, blank ones too."""
+
+    def is_true(self, seams: np.ndarray) -> np.ndarray:
+        return np.isin(unordered_keys(*self.views.fragments[[seams["a"], seams["b"]]]), self.touching)
+
+    def solved(self) -> Progression:
+        rulings = Rulings(self.views, Constraints(), np.arange(len(self.views.pile)))
+        return advanced(begun(self.views, SEED, silent), CAUTIONS, rulings, SEED, silent)
+
+
+def simulated(number: int) -> Known:
+    """One to three pages through one machine. Some piles are scanned on card, and some have lost shreds."""
+    rng, on_card = np.random.default_rng([SEED, number]), number % 4 == 1
+    machine = Shredding(
+        crosscut=(rng.uniform(4, 7), rng.uniform(28, 45)),
+        stagger=rng.uniform(0.2, 0.5),
+        pattern=("alternating", "constant", "free")[number % 3],
+        damage=rng.uniform(0.3, 1.6) * (1 + on_card),
+        bend=rng.uniform(0.5, 2),
+        skew=rng.normal(0, 1),
+        turn=True,
+    )
+    pages = [(office_page if rng.random() < 0.6 else varied_page)(rng) for _ in range(PAGES[number % 5])]
+    if on_card:
+        pages = [cv2.resize(page, None, None, 2, 2, cv2.INTER_CUBIC) for page in pages]
+    heap = Heap(machine.kind, pages[0].shape[1::-1])
+    for page in pages:
+        crosscut(heap, [page], machine, rng)
+    lost = rng.choice([0, 0.03, 0.25])
+    heap.pieces = [piece for piece in heap.pieces if rng.random() >= lost]
+    for (face,) in heap.pieces:
+        face.blank = False  # the truth leaves blank shreds out
+    with tempfile.TemporaryDirectory() as folder:
+        write_heap(heap, Path(folder), "orange" if on_card else None, rng)
+        intake = read_scans([Path(folder, "input")], kind="staggered")
+        truth = truth_of([Path(folder, "truth.json")], intake.fragments, folder)
+    pairs = np.array([pair[:2] for pair in (*truth.pairs, *truth.corners) if MISSING not in pair[:2]])
+    return Known(Views(encode(intake.fragments, silent), intake.pile), unordered_keys(*pairs.T))
+
+
+def fitted_elms(piles: list[Known]) -> np.ndarray:
+    rng, courses = np.random.default_rng(SEED), []
+    for pile in piles:
+        clusters, held = pile.solved().assembly
+        true = held[pile.is_true(held)]
+        lying, clusters = seen(true, as_encoded(pile.views, true)), clusters.held_by(true)
+        courses.append([lessons_from(pile.views, lying, clusters, end, rng) for end in (False, True)])
+    sides, ends = (
+        Course(*(Lessons(*map(np.concatenate, zip(*each, strict=True))) for each in zip(*kind, strict=True)))
+        for kind in zip(*courses, strict=True)
+    )
+    return np.array([elm.output for elm in taught(untaught(), sides, ends)])
+
+
+def fitted_confidence(piles: list[Known]) -> np.ndarray:
+    features, true = [], []
+    for pile in piles:
+        assembly, scorer, candidates = pile.solved()
+        rivals, prior = scorer.judged(candidates.seams), scorer.prior(len(pile.views.pieces))
+        features.append(grounds_of_joins(assembly, rivals, prior).features())
+        true.append(pile.is_true(assembly.held))
+        print(f"{len(pile.views.pile)} shreds: {true[-1].sum()} of {len(true[-1])} seams are true")
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
+    return np.asarray(model.fit(np.concatenate(features), np.concatenate(true)).coef_[0])
+
+
+def main() -> None:
+    def ship(elms: np.ndarray, confidence: np.ndarray) -> None:
+        np.savez(PRIORS, elms=elms.astype(np.float32), confidence=confidence)
+        priors.cache_clear()
+
+    with repeatable():
+        piles = [simulated(number) for number in range(PILES)]
+        ship(np.zeros((4, FEATURES + HIDDEN + 1)), np.zeros(0))
+        ship(fitted_elms(piles), np.zeros(0))
+        ship(priors().elms, fitted_confidence(piles))
+
+
+if __name__ == "__main__":
+    main()
