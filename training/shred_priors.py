@@ -25,7 +25,7 @@ from engine.model.seams import seen
 from engine.nets.elm import HIDDEN, Lessons
 from engine.nets.priors import priors
 from engine.pipeline.confidence import grounds_of_joins
-from engine.pipeline.loop import CAUTIONS, Progression, advanced, begun
+from engine.pipeline.loop import Progression, advanced, begun
 from engine.pipeline.rulings import Rulings
 from engine.simulate import Shredding
 from engine.simulate.crosscut import crosscut
@@ -52,7 +52,7 @@ class Known(NamedTuple):
 
     def solved(self) -> Progression:
         rulings = Rulings(self.views, Constraints(), np.arange(len(self.views.pile)))
-        return advanced(begun(self.views, SEED, silent), CAUTIONS, rulings, SEED, silent)
+        return advanced(begun(self.views, SEED, silent), rulings, SEED, silent)
 
 
 def simulated(number: int) -> Known:

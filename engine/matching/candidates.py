@@ -23,7 +23,6 @@ class Candidates:
     def __init__(self, views: Views, seed: int, seams: np.ndarray = NO_SEAMS) -> None:
         self.views, self.seams, self._rng = views, seams, np.random.default_rng(seed)
         self._asked, self._pool = np.zeros(0, np.int64), np.inf
-        self._inked = np.any(~views.blank.reshape(-1, 4), axis=1)
 
     @cached_property
     def _search(self) -> Search:
@@ -31,16 +30,16 @@ class Candidates:
 
     def explore(self, assembly: Assembly, scorer: Scorer, progress: Progress) -> np.ndarray:
         """Search beside a few shreds without trusting the machine's staggers, and return what was found."""
-        room = assembly.open_slots & self._inked.repeat(6)
+        room = assembly.open_slots & self.views.inked.repeat(6)
         able = np.flatnonzero(room.reshape(-1, 6)[:, :4].any(1))
-        asking = np.isin(np.arange(len(self._inked)), self._rng.permutation(able)[:EXPLORERS])
+        asking = np.isin(np.arange(len(self.views.inked)), self._rng.permutation(able)[:EXPLORERS])
         staggers = any_stagger(scorer.machine, self.views)
         places = places_beside(self.views, scorer.machine, assembly.clusters, room, asking, staggers)
         return self._add(self._rightwards(places, assembly), room, PER_PLACE[0], scorer, progress)
 
     def search(self, assembly: Assembly, scorer: Scorer, progress: Progress, *, blank: bool) -> None:
         """For every open place whose neighbours are new. `blank` shreds can wait until there are holes."""
-        taking_part = self._inked | blank
+        taking_part = self.views.inked | blank
         room, staggers = (
             assembly.open_slots & taking_part.repeat(6),
             likely_staggers(scorer.machine, self.views),

@@ -15,9 +15,8 @@ FACE_DOWN = 0.05  # of the pages, which went through the other way up and so sho
 UNSURE = 6.0  # seams: with so few to go by, the stagger is as likely to be anything
 STAGGER_BLUR = 1.5  # steps
 TAILS = 3  # degrees of freedom of the t distributions of an end's gap and width
-PRESENT = 2.5  # the log odds that a shred's neighbour is in the pile at all
+PRESENT = 3.0  # the log odds that a shred's neighbour is in the pile at all
 END_FIT = 2.5  # nats for an end that meets the next just where and as wide as it should
-LOOP = 0.5
 BORDER = 4.0  # nats against paper beyond an end that looks like the page's border
 LEVEL, LEVEL_SIGMA = (
     2.5,
@@ -55,7 +54,7 @@ class Machine(NamedTuple):
         end = END_FIT - (TAILS + 1) / 2 * misfit - BORDER * (views.flat[0, a] | views.flat[1, b])
         at_border = np.flatnonzero(views.bordering[a] | views.bordering[b])
         stagger[at_border] += _at_borders(views, seams[at_border])
-        return np.where(seams["end"], end, stagger) + LOOP
+        return np.where(seams["end"], end, stagger)
 
     def refitted(self, views: Views, seams: np.ndarray, weights: np.ndarray) -> "Machine":
         """To seams that stand as they were fed, each with the chance that it is true."""

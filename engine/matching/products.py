@@ -5,7 +5,7 @@ from numba import njit
 
 from engine.edges.code import CODE, LAYOUT
 
-REACH = 2  # steps each way that two edges may slide to fit
+REACH = 4  # steps each way that two edges may slide to fit
 PRODUCT, FIRST, SECOND, FIRST_SQUARED, SECOND_SQUARED = range(5)
 
 

@@ -10,7 +10,7 @@ from engine.assembly.columns.merges import Assembly
 from engine.matching.lessons import STRANGERS, lessons_from, taught
 from engine.matching.machine import Machine
 from engine.matching.score import Scorer, as_encoded, read, untaught
-from engine.model.seams import seen, slots_of
+from engine.model.seams import joined, seen, slots_of
 from engine.nets.elm import Lessons
 
 GUESSES = 8  # rounds of expectation and maximisation for the stagger
@@ -36,8 +36,8 @@ def refitted(scorer: Scorer, assembly: Assembly, seed: int) -> Scorer:
     views = scorer.views
     log_odds = weakest_cuts(assembly).evidence + scorer.prior(len(views.pieces))
     # A held seam's drop is where it fits best, and the gap between two ends is where the sides put them.
-    lying = assembly.clusters.contacts()
-    lying["drop"] = np.where(lying["end"], lying["drop"], assembly.held["drop"])
+    lying, y = joined(assembly.held), assembly.clusters.y
+    lying["drop"] = np.where(lying["end"], y[lying["b"] >> 2] - y[lying["a"] >> 2], lying["drop"])
     lying = seen(lying, as_encoded(views, lying))
     machine = scorer.machine
     if (log_odds > 0).sum() >= FEWEST_SEAMS:

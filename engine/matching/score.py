@@ -80,11 +80,11 @@ def read(views: Views, seams: np.ndarray) -> Reading:
 
     slides = (spans[:, 4] - lags)[:, None].astype(np.float32) + np.arange(-REACH, REACH + 1, dtype=np.float32)
     layouts = np.minimum(slid[:, 0] * unit, SATURATION * np.arcsinh(slid[:, 0].clip(0) * (unit / SATURATION)))
-    likely = layouts + slid[:, 1] * unit - (slides / SLIDE_SIGMA) ** 2 / 2
+    likely = layouts + slid[:, 1] * unit - 2 * np.log1p((slides / SLIDE_SIGMA) ** 2 / 3)
     most = likely.max(1, initial=-np.inf)
     weights = np.exp(likely - most[:, None])
     total = weights.sum(1)
-    log_odds = most + np.log(total / (np.sqrt(2 * np.pi) * SLIDE_SIGMA))
+    log_odds = most + np.log(total / (2.7 * SLIDE_SIGMA))
     layout, slide = (weights * layouts).sum(1) / total, (weights * slides).sum(1) / total
     # Edges that match as well at any slide, such as two straight margins, are alike but show no join.
     anyhow = (sums[:, FIRST, LAYOUT:] * sums[:, SECOND, LAYOUT:]).sum(1) * unit / steps.clip(1)

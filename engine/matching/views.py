@@ -31,6 +31,8 @@ class Views:
         self.two_sided = bool(self.exists[FLIPPED::4].any())
         self.encoded = self.exists & (shreds.lengths[self.fragments, 4 * self.turned] > 0)
         self.blank = pile.blank[self.fragments]
+        self.inked = np.any(~self.blank.reshape(-1, 4), axis=1)
+        """By piece."""
 
         spans = shreds.reaches[fronts][:, [Side.ABOVE, Side.BELOW]] * [-1, 1]
         lengths = np.sort(spans[:, 1] - spans[:, 0])

@@ -1,6 +1,5 @@
 """The loop: search by place, grow the clusters, tear out what is weak, and learn from what is left."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +17,24 @@ from engine.matching.views import Views
 from engine.pipeline.rulings import Ruled, Rulings
 from engine.work import Progress
 
-CAUTIONS = 2.0, 0.0, -2.0, -2.0  # log odds that a move needs. The loop takes the next whenever it stalls
-STALLED = 0.15  # nats for each shred: a round that gains less has stalled
-MOST_ROUNDS = 24
+STALLED = 0.1  # nats for each shred: a round that gains less has stalled
+MOST_ROUNDS = 16  # of one spell
 FIRM = 3.0  # log odds against the whole pile, under which a part is torn out to be placed afresh
+HARSHER = 8.0  # and by how much that rises with each stall
+IN_SCRAPS = 0.0  # the share of the inked shreds' slots that are open, from which a bold spell is tried
 TRACE = None
+
+
+class Spell(NamedTuple):
+    """A run of rounds."""
+
+    cautions: tuple[float, ...]
+    """The log odds that a move needs. The next is taken whenever a round stalls."""
+    boldness: float
+    """Nats that are added to every seam, so that whatever closes loops is tried."""
+
+
+FIRST, BOLD, AGAIN = Spell((2, 0), 1), Spell((2, 0, 0), 4), Spell((0, -0.5), 1)
 
 
 class Progression(NamedTuple):
@@ -40,21 +52,37 @@ def begun(views: Views, seed: int, progress: Progress) -> Progression:
     return Progression(assembly, Scorer(views, first_guess(scorer, explored), scorer.elms), candidates)
 
 
-def advanced(
-    start: Progression, cautions: Sequence[float], rulings: Rulings, seed: int, progress: Progress
-) -> Progression:
-    """After as many rounds as it takes to stall at each of the `cautions`."""
+def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress) -> Progression:
+    """As far as the loop can take it.
+
+    Where every seam is faint, no first move is likely, and yet the whole page would be. So a pile that is
+    left in scraps gets a bold spell. Its result is judged soberly, and kept only where it is the better.
+    """
+    clusters = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
+    sober = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, _told(progress, 0))
+    if sober.assembly.open_slots.reshape(-1, 6)[start.scorer.views.inked].mean() < IN_SCRAPS:
+        return sober
+    bold = _spell(sober, BOLD, rulings, seed, _told(progress, 1))
+    assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed, _told(progress, 2))
+    judge = Ruled(scorer, rulings, AGAIN.boldness)
+    earlier = Assembly.of(sober.assembly.clusters, judge)
+    return Progression(better_of(earlier, assembly, judge, judge.prior(earlier.rivals))[0], scorer, candidates)
+
+
+def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progress: Progress) -> Progression:
     _, scorer, candidates = start
-    rng, count, stalls = np.random.default_rng(seed), len(scorer.views.pieces), 0
-    best = rulings.imposed(start.assembly.clusters, Ruled(scorer, rulings))
+    cautions, rng, count, stalls = spell.cautions, np.random.default_rng(seed), len(scorer.views.pieces), 0
+    best = Assembly.of(start.assembly.clusters, Ruled(scorer, rulings, spell.boldness))
     for done in range(MOST_ROUNDS):
-        judge = Ruled(scorer, rulings)
+        judge = Ruled(scorer, rulings, spell.boldness)
         firm = torn(best, judge, FIRM - judge.prior(count))
-        if done:
+        best = firm if spell is AGAIN and not done else best
+        if len(firm.held):
             scorer = refitted(scorer, firm, seed)
-            judge = Ruled(scorer, rulings)
+            judge = Ruled(scorer, rulings, spell.boldness)
             firm, best = Assembly.of(firm.clusters, judge), Assembly.of(best.clusters, judge)
-        candidates.search(firm, scorer, _told(progress, stalls, len(cautions)), blank=done > 0)
+        firm = torn(firm, judge, FIRM + HARSHER * stalls - judge.prior(count)) if stalls else firm
+        candidates.search(firm, scorer, progress, blank=len(firm.held) > 0)
         attempt = unblocked(firm, candidates.seams, judge)
         attempt = grown(attempt, candidates.seams, judge, cautions[stalls], rng)
         best, gain = better_of(best, attempt, judge, judge.prior(firm.rivals))
@@ -66,6 +94,6 @@ def advanced(
     return Progression(best, scorer, candidates)
 
 
-def _told(progress: Progress, stalls: int, most: int) -> Progress:
-    """For a search: it reports the loop's own progress, and so can be stopped."""
-    return lambda step, done, total: progress("Assembling", stalls, most)
+def _told(progress: Progress, spells: int) -> Progress:
+    """For the searches: they report the loop's own progress, and so can be stopped."""
+    return lambda step, done, total: progress("Assembling", spells, 3)

@@ -12,6 +12,7 @@ from engine.model.join import unordered_keys
 from engine.model.seams import FLIPPED, joined, seen
 from engine.model.tables import clusters_of
 
+BACK=0.5
 CERTAIN = 400.0  # log odds that no evidence outweighs
 FORBIDDEN = -10 * CERTAIN
 
@@ -66,14 +67,16 @@ class Rulings:
 class Ruled:
     """A scorer that is certain of what the operator has decided."""
 
-    def __init__(self, scorer: Scorer, rulings: Rulings) -> None:
-        self._scorer, self._rulings = scorer, rulings
+    def __init__(self, scorer: Scorer, rulings: Rulings, boldness: float = 0) -> None:
+        """`boldness` is added to every seam. The prior takes half of it back, so it is mainly loops that gain."""
+        self._scorer, self._rulings, self._boldness = scorer, rulings, boldness
 
     def prior(self, rivals: float) -> float:
-        return self._scorer.prior(rivals)
+        return self._scorer.prior(rivals) - self._boldness * BACK
 
     def judged(self, seams: np.ndarray) -> np.ndarray:
         judged = self._scorer.judged(seams)
+        judged["score"] += self._boldness
         if self._rulings:
             judged["score"][self._rulings.forbids(seams)] = FORBIDDEN
             judged["score"][self._rulings.is_accepted(seams)] = CERTAIN

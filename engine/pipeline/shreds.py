@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.matching.views import Views
 from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.pipeline.contacts import Contacts
-from engine.pipeline.loop import CAUTIONS, advanced, begun
+from engine.pipeline.loop import advanced, begun
 from engine.pipeline.rulings import Rulings
 from engine.pipeline.stored import evidence_of, progression_of, scorer_of
 from engine.pipeline.verdict import layout_of
@@ -33,7 +33,7 @@ def propose(
     views = Views(encode(fragments, progress), pile)
     rulings = Rulings(views, Constraints(), np.arange(len(pile)))
     return evidence_of(
-        advanced(begun(views, settings.seed, progress), CAUTIONS, rulings, settings.seed, progress)
+        advanced(begun(views, settings.seed, progress), rulings, settings.seed, progress)
     )
 
 
@@ -52,5 +52,5 @@ def assemble(
 ) -> Layout:
     state = progression_of(pile, evidence, settings.seed)
     if rulings := Rulings(state.scorer.views, constraints, members):
-        state = advanced(state, CAUTIONS[1:], rulings, settings.seed, progress)
+        state = advanced(state, rulings, settings.seed, progress)
     return layout_of(state, rulings)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.assembly.columns.merges import Assembly, Judge, could_join, distinct_of, evidence_of
+from engine.assembly.columns.stretch import stretched
 
 FORGIVEN = 6  # pairs of pieces that may overlap
 SMALLEST = 3  # pieces in each of the two clusters; smaller ones are torn up and placed afresh anyway
@@ -25,7 +26,8 @@ def unblocked(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Assem
     lifted, blocked = np.where(holds[a] < holds[b], a, b)[overlapping], move[overlapping].astype(np.int64)
     kept = np.isin(move, blocked)
     kept &= ~np.isin(move.astype(np.int64) * count + np.array([a, b]), blocked * count + lifted).any(0)
-    gains = evidence_of(judge.judged(seams[kept]), move[kept], len(moves.host))
+    judged = stretched(clusters, moves, seams[kept], move[kept], judge.judged).seams
+    gains = evidence_of(judged, move[kept], len(moves.host))
     costs = np.bincount(blocked, (holds[lifted] + judge.prior(assembly.rivals)).clip(0), len(gains))
     lifted = lifted[(gains + judge.prior(assembly.rivals) - costs)[blocked] > PROMISING]
     staying = ~np.isin(held["a"] >> 2, lifted) & ~np.isin(held["b"] >> 2, lifted)

@@ -141,8 +141,8 @@ class Clusters:
         still = np.zeros(len(labels), int)
         return self.meeting(Moves(labels, labels, still, still, still)).seams
 
-    def moved(self, moves: Moves) -> "Clusters":
-        """After these moves. No guest is in two of them, or hosts one."""
+    def moved(self, moves: Moves, stretches: np.ndarray) -> "Clusters":
+        """After these moves, with their `Stretched.stretches`. No guest is in two of them, or hosts one."""
         row = np.full(len(self.labels), -1)
         row[moves.guest] = np.arange(len(moves.guest))
         moving = np.flatnonzero(row[self.labels] >= 0)
@@ -151,6 +151,8 @@ class Clusters:
         labels[moving], ways[moving] = own.host, ways[moving] ^ own.way
         columns[moving] = across_sign(own.way) * columns[moving] + own.columns
         y[moving] = down_sign(own.way) * y[moving] + own.drop
+        share, about = stretches[row[self.labels[moving]]].T
+        y[moving] += share * (y[moving] - about)
         return Clusters(self.pieces, labels, ways, columns, y)
 
     def held_by(self, seams: np.ndarray) -> "Clusters":

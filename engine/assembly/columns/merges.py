@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.assembly.columns.clusters import END_PLAY, Clusters, Moves
 from engine.assembly.columns.relax import relaxed
+from engine.assembly.columns.stretch import stretched
 from engine.model.seams import across_sign, down_sign, slots_of
 
 SAME_PLACE = 5.0  # steps within which two moves are one
 CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5  # log odds; a step takes the first that is busy
-BELIEFS = 3  # rounds of belief propagation
+BELIEFS = 4  # rounds of belief propagation
 HOPELESS = -2.0  # nats: a move with less evidence is not weighed again while the clusters only grow
 SHAKING = 0.7  # nats
 BUSY = 0.12  # of the moves that will be made at all
@@ -60,6 +61,7 @@ class Contest(NamedTuple):
     """The move that makes each of them."""
     hopeful: np.ndarray
     """`SEAMS`: one candidate for each move that further contacts could still make likely."""
+    stretches: np.ndarray
 
 
 def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest:
@@ -69,13 +71,14 @@ def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest
     distinct = distinct_of(moves, candidates["score"])
     clear, seams, move = clusters.meeting(moves.at(distinct))
     clear &= np.bincount(move, minlength=len(clear)) > 0
-    moves, move, seams = moves.at(distinct[clear]), (np.cumsum(clear) - 1)[move], judge.judged(seams)
+    moves, move = moves.at(distinct[clear]), (np.cumsum(clear) - 1)[move]
+    seams, stretches = stretched(clusters, moves, seams, move, judge.judged)
     evidence = evidence_of(seams, move, len(moves.host))
     gains = evidence + judge.prior(assembly.rivals) + _one_way_up(clusters.as_fed, moves)
     gains += _one_way_up(clusters.upright.clip(-STAMPS, STAMPS), moves) + np.log(2)
     gains -= LARGE_CLUSTERS * np.log(clusters.sizes[moves.guest])
     log_odds = _against_rivals(gains, slots_of(seams), move, clusters.labels, moves.guest)
-    return Contest(moves, log_odds, seams, move, candidates[distinct[clear][evidence > HOPELESS]])
+    return Contest(moves, log_odds, seams, move, candidates[distinct[clear][evidence > HOPELESS]], stretches)
 
 
 def _against_rivals(
@@ -90,12 +93,13 @@ def _against_rivals(
         return gains
     slots = np.where(labels[slots[0] // 6] == guests[move], slots[::-1], slots)  # the host's, and the guest's
     firsts, odds = np.flatnonzero(np.diff(move, prepend=-1)), np.exp(gains.clip(-50, 300))
-    pressure = np.zeros((2, len(gains)))
+    discounts = np.ones((2, len(gains)))
     for _ in range(BELIEFS):
-        claims = (odds / (1 + pressure[::-1]))[:, move]
+        claims = (odds / discounts[::-1])[:, move]
         others = np.bincount(slots.ravel(), claims.ravel())[slots] - claims
-        pressure = np.maximum.reduceat(others, firsts, axis=1).clip(0)
-    return gains - np.log1p(pressure).sum(0)
+        # Going only half way each time keeps the discounts from swinging.
+        discounts = np.sqrt(discounts * (1 + np.maximum.reduceat(others, firsts, axis=1).clip(0)))
+    return gains - np.log(discounts).sum(0)
 
 
 def evidence_of(seams: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
@@ -124,7 +128,7 @@ def grown(
     With an `rng`, and `least` under 0, their order is shaken, so that each growth tries other guesses.
     """
     while True:
-        moves, log_odds, _, _, candidates = contest(assembly, candidates, judge)
+        moves, log_odds, _, _, candidates, stretches = contest(assembly, candidates, judge)
         if rng is not None and least < 0:
             log_odds = log_odds + SHAKING * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
         likely = np.sort(log_odds[log_odds >= least])[::-1]
@@ -132,8 +136,8 @@ def grown(
             return assembly
         caution = max(least, next((c for c in CAUTIONS if c <= likely[int(BUSY * len(likely))]), least))
         order = np.argsort(-log_odds, kind="stable")[: np.count_nonzero(likely >= caution)]
-        clusters = assembly.clusters.moved(_compatible(assembly.clusters, moves.at(order)))
-        assembly = Assembly.of(clusters, judge)
+        order = order[_compatible(assembly.clusters, moves.at(order))]
+        assembly = Assembly.of(assembly.clusters.moved(moves.at(order), stretches[order]), judge)
 
 
 def distinct_of(moves: Moves, scores: np.ndarray) -> np.ndarray:
@@ -156,8 +160,8 @@ def _one_way_up(log_odds: np.ndarray, moves: Moves) -> np.ndarray:
     return np.logaddexp(0, host + guest) - np.logaddexp(0, host) - np.logaddexp(0, guest)
 
 
-def _compatible(clusters: Clusters, moves: Moves) -> Moves:
-    """Those of the moves, best first, that can be made together: a host may take several guests."""
+def _compatible(clusters: Clusters, moves: Moves) -> list[int]:
+    """The rows of those of the moves, best first, that can be made together: a host may take several guests."""
     order, firsts = np.argsort(clusters.labels, kind="stable"), np.r_[0, np.cumsum(clusters.sizes)]
     columns, heights, play = (
         clusters.columns.tolist(),
@@ -181,4 +185,4 @@ def _compatible(clusters: Clusters, moves: Moves) -> Moves:
             hosts.add(host)
             guests.add(guest)
             chosen.append(row)
-    return moves.at(np.array(chosen, int))
+    return chosen

@@ -13,7 +13,7 @@ from engine.model.kind import Surroundings
 from engine.model.poses import between, inverse
 from engine.model.tables import swapped
 from engine.pipeline import shreds
-from engine.pipeline.loop import CAUTIONS, advanced, begun
+from engine.pipeline.loop import advanced, begun
 from engine.pipeline.rulings import Rulings
 from engine.pipeline.stored import scorer_of
 from engine.pipeline.verdict import layout_of
@@ -42,7 +42,7 @@ def test_the_loop_recovers_from_a_wrong_first_guess_at_the_machine(pointed):
     wrong = np.exp(-(((np.arange(len(unknown.staggers)) - 0.15 * len(unknown.staggers)) / 2) ** 2)) + 0.001
     scorer = replace(start.scorer, machine=unknown._replace(staggers=wrong / wrong.sum()), _known={})
     rulings = Rulings(views, Constraints(), np.arange(len(pointed.pile)))
-    state = advanced(start._replace(scorer=scorer), CAUTIONS, rulings, 0, silent)
+    state = advanced(start._replace(scorer=scorer), rulings, 0, silent)
     assert measure(layout_of(state, rulings), pointed.truth)["inked"] >= 0.9
 
 
