@@ -7,7 +7,7 @@ import numpy as np
 from engine.assembly.columns.better import better_of
 from engine.assembly.columns.blockers import unblocked
 from engine.assembly.columns.clusters import Clusters
-from engine.assembly.columns.cuts import torn
+from engine.assembly.columns.cuts import shaken, torn
 from engine.assembly.columns.merges import Assembly, grown
 from engine.matching.candidates import Candidates
 from engine.matching.machine import Machine
@@ -20,8 +20,10 @@ from engine.work import Progress
 STALLED = 0.1  # nats for each shred: a round that gains less has stalled
 MOST_ROUNDS = 16  # of one spell
 FIRM = 3.0  # log odds against the whole pile, under which a part is torn out to be placed afresh
-HARSHER = 8.0  # and by how much that rises with each stall
-IN_SCRAPS = 0.0  # the share of the inked shreds' slots that are open, from which a bold spell is tried
+SHAKEN = 0.2  # of the contacts, which are torn out as well once a spell has stalled
+IN_SCRAPS = 0.11  # the share of the inked shreds' slots that are open, from which a bold spell is tried
+MOST_TRIES = 3  # bold spells
+WORTH_ANOTHER = 0.3  # nats for each shred, which the last must have gained
 TRACE = None
 
 
@@ -59,14 +61,20 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     left in scraps gets a bold spell. Its result is judged soberly, and kept only where it is the better.
     """
     clusters = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
-    sober = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, _told(progress, 0))
-    if sober.assembly.open_slots.reshape(-1, 6)[start.scorer.views.inked].mean() < IN_SCRAPS:
-        return sober
-    bold = _spell(sober, BOLD, rulings, seed, _told(progress, 1))
-    assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed, _told(progress, 2))
-    judge = Ruled(scorer, rulings, AGAIN.boldness)
-    earlier = Assembly.of(sober.assembly.clusters, judge)
-    return Progression(better_of(earlier, assembly, judge, judge.prior(earlier.rivals))[0], scorer, candidates)
+    state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, _told(progress, 0))
+    inked = start.scorer.views.inked
+    for done in range(1, MOST_TRIES + 1):
+        if state.assembly.open_slots.reshape(-1, 6)[inked].mean() < IN_SCRAPS:
+            break
+        bold = _spell(state, BOLD, rulings, seed + done, _told(progress, done))
+        assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed + done, _told(progress, done))
+        judge = Ruled(scorer, rulings, AGAIN.boldness)
+        earlier = Assembly.of(state.assembly.clusters, judge)
+        assembly, gain = better_of(earlier, assembly, judge, judge.prior(earlier.rivals))
+        state = Progression(assembly, scorer, candidates)
+        if gain < WORTH_ANOTHER * len(inked):
+            break
+    return state
 
 
 def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progress: Progress) -> Progression:
@@ -81,7 +89,7 @@ def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progre
             scorer = refitted(scorer, firm, seed)
             judge = Ruled(scorer, rulings, spell.boldness)
             firm, best = Assembly.of(firm.clusters, judge), Assembly.of(best.clusters, judge)
-        firm = torn(firm, judge, FIRM + HARSHER * stalls - judge.prior(count)) if stalls else firm
+        firm = shaken(firm, judge, SHAKEN, rng) if stalls else firm
         candidates.search(firm, scorer, progress, blank=len(firm.held) > 0)
         attempt = unblocked(firm, candidates.seams, judge)
         attempt = grown(attempt, candidates.seams, judge, cautions[stalls], rng)
@@ -96,4 +104,4 @@ def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progre
 
 def _told(progress: Progress, spells: int) -> Progress:
     """For the searches: they report the loop's own progress, and so can be stopped."""
-    return lambda step, done, total: progress("Assembling", spells, 3)
+    return lambda step, done, total: progress("Assembling", spells, MOST_TRIES + 1)

@@ -55,12 +55,20 @@ def torn(assembly: Assembly, judge: Judge, least: float) -> Assembly:
         assembly = Assembly.of(clusters, judge)
 
 
+def shaken(assembly: Assembly, judge: Judge, share: float, rng: np.random.Generator) -> Assembly:
+    """Parted along about this `share` of its contacts: by and large, those that are held least firmly."""
+    firmness = weakest_cuts(assembly).evidence
+    if not len(firmness):
+        return assembly
+    firmness -= np.quantile(firmness, share) * rng.uniform(0.8, 1.2)
+    return Assembly.of(assembly.clusters.held_by(assembly.held[firmness >= 0]), judge)
+
+
 def _firmest_pairs(a: np.ndarray, b: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
-    """(2, k): groups that are each other's firmest neighbours, and those that have only one neighbour."""
+    """(2, k): each group with its firmest neighbour."""
     pairs, pair = np.unique(np.minimum(a, b).astype(np.int64) * count + np.maximum(a, b), return_inverse=True)
     ends = np.array(np.divmod(pairs, count))
     rank = np.argsort(np.argsort(np.bincount(pair, scores), kind="stable"))
     firmest = np.zeros(count, int)
     np.maximum.at(firmest, ends.ravel(), np.tile(rank, 2))
-    alone = np.bincount(ends.ravel(), minlength=count) == 1
-    return ends[:, (firmest[ends] == rank).all(0) | alone[ends].any(0)]
+    return ends[:, (firmest[ends] == rank).any(0)]
