@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from engine.simulate.pages import text_page
 from engine.simulate.pages.varied import varied_page
 
 MICRO = "--shred=2x15", "--dpi=600"
-PAGES = {  # the page that was watched while tuning, and the one that was held out
+PAGES: dict[str, tuple[Any, Any]] = {  # the page that was watched while tuning, and the one that was held out
     "English": (("en", 41, 41), ("en", 27, 27, "--seed=11")),
     "Sharp blades": (("en", 43, 43, "--sharp", "--seed=1"), ("en", 33, 33, "--sharp", "--seed=12")),
     "Russian": (("ru", 20, 20, "--seed=2"), ("ru", 31, 31, "--seed=13")),

@@ -23,7 +23,7 @@ def slid_products(codes: np.ndarray, spans: np.ndarray, slid: np.ndarray, sums: 
         is_layout[n] = -(n % CODE < LAYOUT)
     own = np.zeros((5, CODE), np.float32)
     for pair in range(len(spans)):
-        best, most = 0, -(1 << 30)
+        best, most = 0, np.int32(-(1 << 30))
         for turn in range(2 * REACH + 2):
             slide = turn if turn <= 2 * REACH else best
             lag = spans[pair, 4] + slide - REACH
