@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from engine.assembly.columns.merges import Assembly
 from engine.edges.shreds import encode
 from engine.evaluate.truth import MISSING, truth_of
 from engine.intake import read_scans
@@ -102,9 +103,9 @@ def fitted_elms(piles: list[Known]) -> np.ndarray:
 def fitted_confidence(piles: list[Known]) -> np.ndarray:
     features, true = [], []
     for pile in piles:
-        assembly, scorer, candidates = pile.solved()
-        rivals, prior = scorer.judged(candidates.seams), scorer.prior(len(pile.views.pieces))
-        features.append(grounds_of_joins(assembly, rivals, prior).features())
+        (clusters, _), scorer, candidates = pile.solved()
+        assembly = Assembly.of(clusters, scorer)
+        features.append(grounds_of_joins(assembly, scorer.judged(candidates.seams)).features(scorer))
         true.append(pile.is_true(assembly.held))
         print(f"{len(pile.views.pile)} shreds: {true[-1].sum()} of {len(true[-1])} seams are true")
     model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)

@@ -89,7 +89,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     # Edges that match as well at any slide, such as two straight margins, are alike but show no join.
     anyhow = (sums[:, FIRST, LAYOUT:] * sums[:, SECOND, LAYOUT:]).sum(1) * unit / steps.clip(1)
     log_odds -= anyhow.clip(0)
-    log_odds += (1 - DAMAGED_SLOPE) * np.logaddexp(0, -log_odds - DAMAGED)
+    log_odds = _forgiving(log_odds)
 
     tones = shreds.tones[views.fragments[a]], shreds.tones[views.fragments[b]]
     paper, ink, _ = np.abs(tones[0] - tones[1]).T
@@ -114,6 +114,10 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     return Reading(log_odds * present, slide * present, features * present[:, None])
 
 
+def _forgiving(log_odds: np.ndarray) -> np.ndarray:
+    return log_odds + (1 - DAMAGED_SLOPE) * np.logaddexp(0, -log_odds - DAMAGED)
+
+
 @dataclass(frozen=True, eq=False)
 class Scorer:
     """See `engine.assembly.columns.merges.Judge`."""
@@ -135,7 +139,7 @@ class Scorer:
         fed["drop"] += slide * ~fed["end"]
         fed["shared"] += END_IN_STEP * fed["end"]
         gaps = fed["drop"] + views.tops[fed["b"]] - views.bottoms[fed["a"]]
-        fed["score"] = log_odds + self.machine.log_odds(views, fed)
+        fed["score"] = _forgiving(log_odds + self.machine.log_odds(views, fed))
         fed["score"][fed["end"] & (gaps < -0.1 * views.pieces.length)] = OVERLAPPING
         fed["drop"] -= (gaps - self.machine.ends[0]) * fed["end"]
         return seen(fed, ways)

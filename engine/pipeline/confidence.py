@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from engine.assembly.columns.cuts import weakest_cuts
 from engine.assembly.columns.merges import LARGE_CLUSTERS, Assembly, Contest, evidence_of
+from engine.matching.score import Scorer
 from engine.model.join import SUREST, unordered_keys
 from engine.model.seams import joined, slots_of
 from engine.nets.priors import priors
@@ -20,33 +21,32 @@ class Grounds(NamedTuple):
     lead: np.ndarray
     """The same, if each of its seams counts only by how far it beats the best rival for its slots."""
     contacts: np.ndarray
-    score: np.ndarray
-    """The seam's own."""
-    prior: float
+    seams: np.ndarray
 
-    def features(self) -> np.ndarray:
+    def features(self, scorer: Scorer) -> np.ndarray:
         """Large sums count for ever less, since the errors of a cut's seams are not independent."""
-        odds, ones = self.evidence + self.prior, np.ones(len(self.score))
-        sums = np.arcsinh(np.array([odds, self.lead, self.score]) / 4)
-        others = odds.clip(-10, 15) / 4, np.log(self.contacts), self.prior * ones, ones
-        return np.column_stack([*sums, *others])
+        seams, blank = self.seams, scorer.views.blank
+        odds, mean = self.evidence + scorer.prior(len(scorer.views.pieces)), self.evidence / self.contacts
+        sums = np.arcsinh(np.array([odds, 2 * mean, self.lead, seams["score"] - seams["shared"]]) / 4)
+        sorts = blank[seams["a"]] | blank[seams["b"]], seams["end"], np.ones(len(seams))
+        return np.column_stack([*sums, np.log(self.contacts), *sorts])
 
-    def chances(self) -> np.ndarray:
-        return np.minimum(expit(self.features() @ priors().confidence), SUREST)
+    def chances(self, scorer: Scorer) -> np.ndarray:
+        return np.minimum(expit(self.features(scorer) @ priors().confidence), SUREST)
 
 
-def grounds_of_joins(assembly: Assembly, rivals: np.ndarray, prior: float) -> Grounds:
+def grounds_of_joins(assembly: Assembly, rivals: np.ndarray) -> Grounds:
     """For the held seams. The `rivals` are judged candidates."""
     cuts, leads = weakest_cuts(assembly), weakest_cuts(assembly._replace(held=_leads(assembly.held, rivals)))
-    return Grounds(cuts.evidence, leads.evidence, cuts.contacts, assembly.held["score"], prior)
+    return Grounds(cuts.evidence, leads.evidence, cuts.contacts, assembly.held)
 
 
-def grounds_of_moves(assembly: Assembly, possible: Contest, rivals: np.ndarray, prior: float) -> Grounds:
+def grounds_of_moves(assembly: Assembly, possible: Contest, rivals: np.ndarray) -> Grounds:
     """For the seams that the moves would make."""
     seams, move, count = possible.seams, possible.move, len(possible.log_odds)
     size = LARGE_CLUSTERS * np.log(assembly.clusters.sizes[possible.moves.guest])
     evidence, lead = (evidence_of(each, move, count) - size for each in (seams, _leads(seams, rivals)))
-    return Grounds(evidence[move], lead[move], np.bincount(move)[move], seams["score"], prior)
+    return Grounds(evidence[move], lead[move], np.bincount(move)[move], seams)
 
 
 def _leads(seams: np.ndarray, rivals: np.ndarray) -> np.ndarray:

@@ -22,8 +22,9 @@ MOST_ROUNDS = 16  # of one spell
 FIRM = 3.0  # log odds against the whole pile, under which a part is torn out to be placed afresh
 SHAKEN = 0.2  # of the contacts, which are torn out as well once a spell has stalled
 IN_SCRAPS = 0.11  # the share of the inked shreds' slots that are open, from which a bold spell is tried
-MOST_TRIES = 3  # bold spells
+MOST_TRIES = 5  # bold spells
 WORTH_ANOTHER = 0.3  # nats for each shred, which the last must have gained
+CHEAP = 1200  # shreds times spells: so much work is done whatever it gains
 TRACE = None
 
 
@@ -62,9 +63,11 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     """
     clusters = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
     state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, _told(progress, 0))
-    inked = start.scorer.views.inked
+    inked, gain = start.scorer.views.inked, np.inf
     for done in range(1, MOST_TRIES + 1):
-        if state.assembly.open_slots.reshape(-1, 6)[inked].mean() < IN_SCRAPS:
+        in_scraps = state.assembly.open_slots.reshape(-1, 6)[inked].mean() > IN_SCRAPS
+        cheap = done * len(inked) <= CHEAP and (in_scraps or done == 1)
+        if not (cheap or (in_scraps and gain > WORTH_ANOTHER * len(inked))):
             break
         bold = _spell(state, BOLD, rulings, seed + done, _told(progress, done))
         assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed + done, _told(progress, done))
@@ -72,8 +75,6 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
         earlier = Assembly.of(state.assembly.clusters, judge)
         assembly, gain = better_of(earlier, assembly, judge, judge.prior(earlier.rivals))
         state = Progression(assembly, scorer, candidates)
-        if gain < WORTH_ANOTHER * len(inked):
-            break
     return state
 
 

@@ -12,7 +12,6 @@ from engine.model.join import unordered_keys
 from engine.model.seams import FLIPPED, joined, seen
 from engine.model.tables import clusters_of
 
-BACK=0.5
 CERTAIN = 400.0  # log odds that no evidence outweighs
 FORBIDDEN = -10 * CERTAIN
 
@@ -68,14 +67,14 @@ class Ruled:
     """A scorer that is certain of what the operator has decided."""
 
     def __init__(self, scorer: Scorer, rulings: Rulings, boldness: float = 0) -> None:
-        """`boldness` is added to every seam. The prior takes half of it back, so it is mainly loops that gain."""
-        self._scorer, self._rulings, self._boldness = scorer, rulings, boldness
+        """`boldness` is added to every seam. The prior takes half of it back, so that loops gain most."""
+        self.scorer, self._rulings, self._boldness = scorer, rulings, boldness
 
     def prior(self, rivals: float) -> float:
-        return self._scorer.prior(rivals) - self._boldness * BACK
+        return self.scorer.prior(rivals) - self._boldness / 2
 
     def judged(self, seams: np.ndarray) -> np.ndarray:
-        judged = self._scorer.judged(seams)
+        judged = self.scorer.judged(seams)
         judged["score"] += self._boldness
         if self._rulings:
             judged["score"][self._rulings.forbids(seams)] = FORBIDDEN

@@ -10,27 +10,27 @@ from engine.model import Layout
 from engine.model.join import SUREST
 from engine.model.seams import FLIPPED, joined, seen, slots_of
 from engine.model.tables import keys_of, once_per_pair, stacked
-from engine.pipeline.confidence import Grounds, grounds_of_joins, grounds_of_moves
+from engine.pipeline.confidence import grounds_of_joins, grounds_of_moves
 from engine.pipeline.loop import Progression
 from engine.pipeline.pages import pages_of, poses_of, stood_up
 from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 
-KEPT = 0.6  # the chance that paper needs to stay on a page; a gap misleads less than a wrong shred
+KEPT = 0.65  # the chance that paper needs to stay on a page; a gap misleads less than a wrong shred
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
 
 
 def layout_of(state: Progression, rulings: Rulings) -> Layout:
     views, judge = state.scorer.views, Ruled(state.scorer, rulings)
-    rivals, prior = judge.judged(state.candidates.seams), judge.prior(len(views.pieces))
-    assembly, grounds = _believed(state.assembly, judge, rivals, prior)
-    joins = _on_both_faces(views, assembly.held, grounds.chances(), grounds.contacts)
+    rivals = judge.judged(state.candidates.seams)
+    assembly, chances, stakes = _believed(Assembly.of(state.assembly.clusters, judge), judge, rivals)
+    joins = _on_both_faces(views, assembly.held, chances, stakes)
     pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly)
 
     # Each move is asked about by its best seam. It can be no likelier than its rivals allow.
     possible = contest(assembly, rivals, judge)
-    grounds = grounds_of_moves(assembly, possible, rivals, prior)
-    chances = np.minimum(grounds.chances(), expit(possible.log_odds)[possible.move])
+    grounds = grounds_of_moves(assembly, possible, rivals)
+    chances = np.minimum(grounds.chances(judge.scorer), expit(possible.log_odds)[possible.move])
     order = np.argsort(-possible.seams["score"], kind="stable")
     asked = order[np.unique(possible.move[order], return_index=True)[1]]
     asked = asked[chances[asked] >= WORTH_ASKING]
@@ -40,15 +40,13 @@ def layout_of(state: Progression, rulings: Rulings) -> Layout:
     return Layout(pages, stood_up(views, pages, poses), joins, links)
 
 
-def _believed(assembly: Assembly, judge: Ruled, rivals: np.ndarray, prior: float) -> tuple[Assembly, Grounds]:
-    """Parted wherever it is too unlikely, with the grounds for what is left. One break can weaken others."""
-    while True:
-        grounds = grounds_of_joins(assembly, rivals, prior)
-        kept = (grounds.chances() >= KEPT) | (assembly.held["score"] >= CERTAIN)
-        clusters = assembly.clusters.held_by(assembly.held[kept])
-        if np.count_nonzero(clusters.sizes) == np.count_nonzero(assembly.clusters.sizes):
-            return assembly, grounds
-        assembly = Assembly.of(clusters, judge)
+def _believed(whole: Assembly, judge: Ruled, rivals: np.ndarray) -> tuple[Assembly, np.ndarray, np.ndarray]:
+    """The assembly, parted wherever it is too unlikely; and the chances and stakes of the seams left."""
+    grounds, held = grounds_of_joins(whole, rivals), whole.held
+    chances = np.where(held["score"] >= CERTAIN, SUREST, grounds.chances(judge.scorer))
+    clusters = whole.clusters.held_by(held[chances >= KEPT])
+    left = clusters.labels[held["a"] >> 2] == clusters.labels[held["b"] >> 2]
+    return Assembly(clusters, held[left]), chances[left], grounds.contacts[left]
 
 
 def shortlist(state: Progression) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Clusters of pieces that stand in columns, and the contacts that they have or could have."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -47,6 +48,13 @@ class Moves(NamedTuple):
 
     def at(self, rows: np.ndarray) -> "Moves":
         return Moves(*(field[rows] for field in self))
+
+
+class Warp(NamedTuple):
+    """How much further a guest is lowered, at some heights in its host's frame."""
+
+    heights: np.ndarray
+    offsets: np.ndarray
 
 
 class Meeting(NamedTuple):
@@ -141,8 +149,8 @@ class Clusters:
         still = np.zeros(len(labels), int)
         return self.meeting(Moves(labels, labels, still, still, still)).seams
 
-    def moved(self, moves: Moves, stretches: np.ndarray) -> "Clusters":
-        """After these moves, with their `Stretched.stretches`. No guest is in two of them, or hosts one."""
+    def moved(self, moves: Moves, warps: Mapping[int, Warp]) -> "Clusters":
+        """After these moves, and the `warps` of some guests. No guest is in two moves, or hosts one."""
         row = np.full(len(self.labels), -1)
         row[moves.guest] = np.arange(len(moves.guest))
         moving = np.flatnonzero(row[self.labels] >= 0)
@@ -151,8 +159,9 @@ class Clusters:
         labels[moving], ways[moving] = own.host, ways[moving] ^ own.way
         columns[moving] = across_sign(own.way) * columns[moving] + own.columns
         y[moving] = down_sign(own.way) * y[moving] + own.drop
-        share, about = stretches[row[self.labels[moving]]].T
-        y[moving] += share * (y[moving] - about)
+        for guest, warp in warps.items():
+            members = moving[self.labels[moving] == guest]
+            y[members] += np.interp(y[members], *warp)
         return Clusters(self.pieces, labels, ways, columns, y)
 
     def held_by(self, seams: np.ndarray) -> "Clusters":

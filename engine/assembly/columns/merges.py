@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from engine.assembly.columns.clusters import END_PLAY, Clusters, Moves
+from engine.assembly.columns.clusters import END_PLAY, Clusters, Moves, Warp
 from engine.assembly.columns.relax import relaxed
 from engine.assembly.columns.stretch import stretched
 from engine.model.seams import across_sign, down_sign, slots_of
@@ -61,7 +61,7 @@ class Contest(NamedTuple):
     """The move that makes each of them."""
     hopeful: np.ndarray
     """`SEAMS`: one candidate for each move that further contacts could still make likely."""
-    stretches: np.ndarray
+    warps: dict[int, Warp]
 
 
 def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest:
@@ -72,13 +72,13 @@ def contest(assembly: Assembly, candidates: np.ndarray, judge: Judge) -> Contest
     clear, seams, move = clusters.meeting(moves.at(distinct))
     clear &= np.bincount(move, minlength=len(clear)) > 0
     moves, move = moves.at(distinct[clear]), (np.cumsum(clear) - 1)[move]
-    seams, stretches = stretched(clusters, moves, seams, move, judge.judged)
+    seams, warps = stretched(clusters, moves, seams, move, judge.judged)
     evidence = evidence_of(seams, move, len(moves.host))
     gains = evidence + judge.prior(assembly.rivals) + _one_way_up(clusters.as_fed, moves)
     gains += _one_way_up(clusters.upright.clip(-STAMPS, STAMPS), moves) + np.log(2)
     gains -= LARGE_CLUSTERS * np.log(clusters.sizes[moves.guest])
     log_odds = _against_rivals(gains, slots_of(seams), move, clusters.labels, moves.guest)
-    return Contest(moves, log_odds, seams, move, candidates[distinct[clear][evidence > HOPELESS]], stretches)
+    return Contest(moves, log_odds, seams, move, candidates[distinct[clear][evidence > HOPELESS]], warps)
 
 
 def _against_rivals(
@@ -128,7 +128,7 @@ def grown(
     With an `rng`, and `least` under 0, their order is shaken, so that each growth tries other guesses.
     """
     while True:
-        moves, log_odds, _, _, candidates, stretches = contest(assembly, candidates, judge)
+        moves, log_odds, _, _, candidates, warps = contest(assembly, candidates, judge)
         if rng is not None and least < 0:
             log_odds = log_odds + SHAKING * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
         likely = np.sort(log_odds[log_odds >= least])[::-1]
@@ -137,7 +137,8 @@ def grown(
         caution = max(least, next((c for c in CAUTIONS if c <= likely[int(BUSY * len(likely))]), least))
         order = np.argsort(-log_odds, kind="stable")[: np.count_nonzero(likely >= caution)]
         order = order[_compatible(assembly.clusters, moves.at(order))]
-        assembly = Assembly.of(assembly.clusters.moved(moves.at(order), stretches[order]), judge)
+        own = {int(moves.guest[row]): warps[row] for row in order.tolist() if row in warps}
+        assembly = Assembly.of(assembly.clusters.moved(moves.at(order), own), judge)
 
 
 def distinct_of(moves: Moves, scores: np.ndarray) -> np.ndarray:

@@ -1,23 +1,24 @@
-"""Paper stretches, so two long clusters that fit at one height may be several steps out at another."""
+"""Paper stretches and crumples, so two long clusters that fit at one height may be well out at another."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly.columns.clusters import Clusters, Moves
+from engine.assembly.columns.clusters import Clusters, Moves, Warp
 from engine.model.seams import joined
 
-STRETCHES = np.linspace(-0.015, 0.015, 11)  # of the guest against the host
-USUAL = 0.006  # their spread
+OFFSETS = np.arange(-15, 16, 3)  # steps by which a part of the guest may be lowered
+DRIFT = 0.04  # the variance that the offset gains with each step down the cut
+NEARBY = 20.0  # steps: contacts at one height may differ as if they were so far apart
 FEWEST, PROMISING = 3, 9.0  # a move is tried stretched if it has so many sides, and so many nats for it
 
 
 class Stretched(NamedTuple):
     seams: np.ndarray
     """`SEAMS`: the moves' contacts, judged as they then lie."""
-    stretches: np.ndarray
-    """(moves, 2): by what share each guest is lengthened, and about which y of its host."""
+    warps: dict[int, Warp]
+    """For the moves whose guests are stretched."""
 
 
 def stretched(
@@ -27,24 +28,39 @@ def stretched(
     move: np.ndarray,
     judged: Callable[[np.ndarray], np.ndarray],
 ) -> Stretched:
-    """Each move's guest is stretched about its best side, as far as suits all its `contacts` best."""
+    """The `contacts` of each promising move get the offsets that suit them best, and drift only slowly."""
     seams, count = judged(contacts), len(moves.host)
-    sides, stretches = np.where(seams["end"], 0, seams["score"].clip(0)), np.zeros((count, 2))
-    worthy = (np.bincount(move, sides, count) > PROMISING) & (np.bincount(move, ~seams["end"], count) >= FEWEST)
-    rows = np.flatnonzero((worthy & (clusters.sizes[moves.guest] > 1))[move])
-    if not len(rows):
-        return Stretched(seams, stretches)
-    own, (chosen, number) = contacts[rows], np.unique(move[rows], return_inverse=True)
-    a, b = own["a"] >> 2, own["b"] >> 2
-    guest_is_b = clusters.labels[a] == moves.host[move[rows]]
-    heights = np.where(guest_is_b, clusters.y[a] + own["drop"], clusters.y[b] - own["drop"])
-    stretches[chosen, 1] = heights[np.lexsort((sides[rows], number))[np.cumsum(np.bincount(number)) - 1]]
-    levers = (heights - stretches[move[rows], 1]) * np.where(guest_is_b, 1, -1)
+    worthy = np.bincount(move, seams["score"].clip(0) * ~seams["end"], count) > PROMISING
+    worthy &= (np.bincount(move, ~seams["end"], count) >= FEWEST) & (clusters.sizes[moves.guest] > 2)
+    if not worthy.any():
+        return Stretched(seams, {})
+    a, b, drops = contacts["a"] >> 2, contacts["b"] >> 2, contacts["drop"]
+    guest_is_b = clusters.labels[a] == moves.host[move]
+    heights = np.where(guest_is_b, clusters.y[a] + drops, clusters.y[b] - drops)
+    rows = np.flatnonzero(worthy[move])
+    rows = rows[np.lexsort((heights[rows], move[rows]))]
+    trials = contacts[rows].repeat(len(OFFSETS))
+    trials["drop"] += np.outer(np.where(guest_is_b[rows], 1, -1), OFFSETS).ravel()
+    trials = judged(joined(trials)).reshape(len(rows), -1)
 
-    trials = joined(*[own] * len(STRETCHES))
-    trials["drop"] += np.outer(STRETCHES, levers).ravel()
-    trials = judged(trials).reshape(len(STRETCHES), -1)
-    totals = np.array([np.bincount(number, scores) for scores in trials["score"]])
-    best = (totals - (STRETCHES[:, None] / USUAL) ** 2 / 2).argmax(0)
-    seams[rows], stretches[chosen, 0] = trials[best[number], np.arange(len(rows))], STRETCHES[best]
-    return Stretched(seams, stretches)
+    firsts = np.flatnonzero(np.diff(move[rows], prepend=-1))
+    chosen = _likeliest(trials["score"], heights[rows], firsts)
+    seams[rows] = trials[np.arange(len(rows)), chosen]
+    warps = map(Warp, np.split(heights[rows], firsts[1:]), np.split(OFFSETS[chosen], firsts[1:]))
+    return Stretched(seams, dict(zip(move[rows[firsts]].tolist(), warps, strict=True)))
+
+
+def _likeliest(scores: np.ndarray, heights: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """For each row of `scores`, its offset's number: Viterbi's path, through each run of rows in turn."""
+    lengths, changes = np.diff(firsts, append=len(scores)), (OFFSETS[:, None] - OFFSETS) ** 2
+    totals, before = scores - 0.01 * np.abs(OFFSETS), np.zeros(scores.shape, int)  # ties go to no offset
+    for step in range(1, lengths.max()):
+        rows = firsts[lengths > step] + step
+        variances = DRIFT * (heights[rows] - heights[rows - 1] + NEARBY)
+        paths = totals[rows - 1, None] - changes / (2 * variances[:, None, None])
+        totals[rows], before[rows] = totals[rows] + paths.max(2), paths.argmax(2)
+    chosen = totals.argmax(1)
+    for step in range(lengths.max() - 1, 0, -1):
+        rows = firsts[lengths > step] + step
+        chosen[rows - 1] = before[rows, chosen[rows]]
+    return chosen
