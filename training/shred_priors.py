@@ -33,10 +33,10 @@ from engine.simulate.crosscut import crosscut
 from engine.simulate.heap import Heap, write_heap
 from engine.simulate.pages.varied import varied_page
 from engine.work import repeatable, silent
-from training.office import office_page
+from training.office.pages import PAGE, office_page
 
 SEED = 18
-PILES = 14
+PILES = 15
 PAGES = 1, 1, 3, 1, 2  # in the piles, by turns
 PRIORS = Path(__file__).parents[1] / "engine/nets/priors.npz"
 
@@ -69,6 +69,10 @@ def simulated(number: int) -> Known:
         turn=True,
     )
     pages = [(office_page if rng.random() < 0.6 else varied_page)(rng) for _ in range(PAGES[number % 5])]
+    if len(pages) == 3:  # one form, filled in three times
+        pages, printed = [office_page(rng) for _ in pages], round(rng.uniform(0.15, 0.5) * PAGE[0] / 2)
+        for page in pages[1:]:
+            page[:printed] = pages[0][:printed]
     if on_card:
         pages = [cv2.resize(page, None, None, 2, 2, cv2.INTER_CUBIC) for page in pages]
     heap = Heap(machine.kind, pages[0].shape[1::-1])

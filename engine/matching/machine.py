@@ -18,10 +18,7 @@ TAILS = 3  # degrees of freedom of the t distributions of an end's gap and width
 PRESENT = 3.0  # the log odds that a shred's neighbour is in the pile at all
 END_FIT = 2.5  # nats for an end that meets the next just where and as wide as it should
 BORDER = 4.0  # nats against paper beyond an end that looks like the page's border
-LEVEL, LEVEL_SIGMA = (
-    2.5,
-    2.0,
-)  # nats for two neighbours that end at that border together, within so many steps
+LEVEL, LEVEL_SIGMA = 2.5, 2.0  # nats for neighbours that reach that border together, within so many steps
 
 
 class Machine(NamedTuple):

@@ -18,6 +18,7 @@ from engine.work import in_tiles
 FEATURES = CODE + 10
 RIDGE = 30.0  # lessons that it takes to move one of the ELM's weights
 SLIDE_SIGMA = 1.1  # steps by which true neighbours lie from where the rest of their cluster puts them
+T_AREA = 2.72  # under the curve of those slides, which is a t distribution with 3 degrees of freedom
 END_IN_STEP = 2.0  # nats of an end's fit that any shred has, once its sides are in step with the machine
 DAMAGED = 3.0  # nats against a seam, beyond which more count for less: a true edge may be folded or torn
 DAMAGED_SLOPE = 0.3
@@ -84,7 +85,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     most = likely.max(1, initial=-np.inf)
     weights = np.exp(likely - most[:, None])
     total = weights.sum(1)
-    log_odds = most + np.log(total / (2.7 * SLIDE_SIGMA))
+    log_odds = most + np.log(total / (T_AREA * SLIDE_SIGMA))
     layout, slide = (weights * layouts).sum(1) / total, (weights * slides).sum(1) / total
     # Edges that match as well at any slide, such as two straight margins, are alike but show no join.
     anyhow = (sums[:, FIRST, LAYOUT:] * sums[:, SECOND, LAYOUT:]).sum(1) * unit / steps.clip(1)

@@ -25,7 +25,6 @@ IN_SCRAPS = 0.11  # the share of the inked shreds' slots that are open, from whi
 MOST_TRIES = 5  # bold spells
 WORTH_ANOTHER = 0.3  # nats for each shred, which the last must have gained
 CHEAP = 1200  # shreds times spells: so much work is done whatever it gains
-TRACE = None
 
 
 class Spell(NamedTuple):
@@ -79,26 +78,26 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
 
 
 def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progress: Progress) -> Progression:
-    _, scorer, candidates = start
-    cautions, rng, count, stalls = spell.cautions, np.random.default_rng(seed), len(scorer.views.pieces), 0
-    best = Assembly.of(start.assembly.clusters, Ruled(scorer, rulings, spell.boldness))
-    for done in range(MOST_ROUNDS):
-        judge = Ruled(scorer, rulings, spell.boldness)
+    (clusters, _), scorer, candidates = start
+    rng, count, stalls = np.random.default_rng(seed), len(clusters.labels), 0
+    judge = Ruled(scorer, rulings, spell.boldness)
+    best = Assembly.of(clusters, judge)
+    if spell is AGAIN:  # what only boldness held together is no standard to beat
+        best = torn(best, judge, FIRM - judge.prior(count))
+    for _ in range(MOST_ROUNDS):
         firm = torn(best, judge, FIRM - judge.prior(count))
-        best = firm if spell is AGAIN and not done else best
         if len(firm.held):
             scorer = refitted(scorer, firm, seed)
             judge = Ruled(scorer, rulings, spell.boldness)
             firm, best = Assembly.of(firm.clusters, judge), Assembly.of(best.clusters, judge)
-        firm = shaken(firm, judge, SHAKEN, rng) if stalls else firm
+        if stalls:
+            firm = shaken(firm, judge, SHAKEN, rng)
         candidates.search(firm, scorer, progress, blank=len(firm.held) > 0)
         attempt = unblocked(firm, candidates.seams, judge)
-        attempt = grown(attempt, candidates.seams, judge, cautions[stalls], rng)
+        attempt = grown(attempt, candidates.seams, judge, spell.cautions[stalls], rng)
         best, gain = better_of(best, attempt, judge, judge.prior(firm.rivals))
-        if TRACE:
-            TRACE(done, cautions[stalls], gain, attempt, best, firm, candidates, scorer)
         stalls += gain < STALLED * count
-        if stalls == len(cautions):
+        if stalls == len(spell.cautions):
             break
     return Progression(best, scorer, candidates)
 

@@ -32,9 +32,7 @@ def propose(
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
     views = Views(encode(fragments, progress), pile)
     rulings = Rulings(views, Constraints(), np.arange(len(pile)))
-    return evidence_of(
-        advanced(begun(views, settings.seed, progress), rulings, settings.seed, progress)
-    )
+    return evidence_of(advanced(begun(views, settings.seed, progress), rulings, settings.seed, progress))
 
 
 def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> Contacts:

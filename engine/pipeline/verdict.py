@@ -15,7 +15,10 @@ from engine.pipeline.loop import Progression
 from engine.pipeline.pages import pages_of, poses_of, stood_up
 from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 
-KEPT = 0.65  # the chance that paper needs to stay on a page; a gap misleads less than a wrong shred
+# Paper stays on its page if its odds are the square root of the pile's size over this many shreds. The more
+# pages there are, the likelier that a wrong shred is from another document, which misleads more than a gap.
+EVEN_ODDS = 200
+MOST_ASKED = 0.9  # the highest chance that this can ask for
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
 
@@ -44,7 +47,8 @@ def _believed(whole: Assembly, judge: Ruled, rivals: np.ndarray) -> tuple[Assemb
     """The assembly, parted wherever it is too unlikely; and the chances and stakes of the seams left."""
     grounds, held = grounds_of_joins(whole, rivals), whole.held
     chances = np.where(held["score"] >= CERTAIN, SUREST, grounds.chances(judge.scorer))
-    clusters = whole.clusters.held_by(held[chances >= KEPT])
+    odds = max(len(whole.clusters.labels) / EVEN_ODDS, 1) ** 0.5
+    clusters = whole.clusters.held_by(held[chances >= min(odds / (1 + odds), MOST_ASKED)])
     left = clusters.labels[held["a"] >> 2] == clusters.labels[held["b"] >> 2]
     return Assembly(clusters, held[left]), chances[left], grounds.contacts[left]
 
