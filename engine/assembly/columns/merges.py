@@ -97,9 +97,9 @@ def _against_rivals(
     for _ in range(BELIEFS):
         claims = (odds / discounts[::-1])[:, move]
         others = np.bincount(slots.ravel(), claims.ravel())[slots] - claims
-        # Going only half way each time keeps the discounts from swinging.
-        discounts = np.sqrt(discounts * (1 + np.maximum.reduceat(others, firsts, axis=1).clip(0)))
-    return gains - np.log(discounts).sum(0)
+        pressure = np.maximum.reduceat(others, firsts, axis=1).clip(0)
+        discounts = np.sqrt(discounts * (1 + pressure))  # only half way, or they would swing to and fro
+    return gains - np.log1p(pressure).sum(0)
 
 
 def evidence_of(seams: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
@@ -162,7 +162,7 @@ def _one_way_up(log_odds: np.ndarray, moves: Moves) -> np.ndarray:
 
 
 def _compatible(clusters: Clusters, moves: Moves) -> list[int]:
-    """The rows of those of the moves, best first, that can be made together: a host may take several guests."""
+    """The rows of the moves, best first, that can be made together: a host may take several guests."""
     order, firsts = np.argsort(clusters.labels, kind="stable"), np.r_[0, np.cumsum(clusters.sizes)]
     columns, heights, play = (
         clusters.columns.tolist(),
