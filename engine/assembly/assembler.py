@@ -36,15 +36,15 @@ def assemble(
         none = np.zeros(0, JOINS)
         return Layout(np.full(len(pile), UNPLACED, np.int32), np.zeros((len(pile), 3)), none, none)
     # Doubtful merges would glue the sound parts together and get in their way, so they are let in last.
-    levels = options.least_log_odds + np.linspace(CAUTION, 0, options.repairs)
+    levels = np.linspace(CAUTION, 0, options.repairs)
     progress("Assembling", 0, len(levels) + 1)
     assembly = Assembly(pile, scorer, constraints, members, options)
     assembly.offer(candidates)
-    assembly.grow(options.least_log_odds + CAUTION)
+    assembly.grow(CAUTION)
     for done, level in enumerate(levels, 1):
         progress("Assembling", done, len(levels) + 1)
         assembly.repair(level)
-    assembly.grow(options.least_log_odds)
+    assembly.grow(0)
     layout = assembly.layout(upright)
     progress("Assembling", len(levels) + 1, len(levels) + 1)
     return layout
@@ -63,7 +63,7 @@ class Assembly:
     ) -> None:
         members = np.setdiff1d(members, list(constraints.aside)).astype(np.int64)
         self.options, self._rng = options, np.random.default_rng(options.seed)
-        self.contacts = Contacts(pile, scorer, constraints, members, options.tolerance, options.turning)
+        self.contacts = Contacts(pile, scorer, constraints, members, options.tolerance)
         self.clusters = Clusters(self.contacts)
         self.growth = Growth(self.clusters)
 

@@ -45,9 +45,7 @@ class Contacts:
         constraints: Constraints,
         members: np.ndarray,
         tolerance: float,
-        turning: bool = True,
     ) -> None:
-        self.turning = turning
         self.pile, self.scorer, self.constraints, self.tolerance = pile, scorer, constraints, tolerance
         self.piece_of = np.full(len(pile) + 1, -1)  # the extra entry answers for "no back"
         self.piece_of[members] = np.arange(len(members))

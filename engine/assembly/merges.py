@@ -158,7 +158,7 @@ def _fitted(clusters: Clusters, merges: Merges, closes: np.ndarray) -> np.ndarra
         motions.sums(merge, weights * points, count) / (totals + 1e-30) for points in (on_host, on_guest)
     )
     twist = motions.sums(merge, weights * (on_host - fixed[merge]) * (on_guest - moving[merge]).conj(), count)
-    turn = np.exp(1j * np.angle(twist)) if clusters.contacts.turning else merges.carry[:, 0]
+    turn = np.exp(1j * np.angle(twist))
     return np.where(totals[:, None] > 0, np.c_[turn, fixed - turn * moving], merges.carry)
 
 

@@ -13,14 +13,8 @@ class Options:
     repairs: int = 4
     """How many times the doubtful parts are torn out and grown again."""
     seed: int = 0
-    least_log_odds: float = 0.0
-    """Of a merge against its rivals. A less likely one is not made, and becomes a link."""
     calibration: tuple[float, float] = 1.0, 0.0
     """The slope and intercept that turn the log odds of a finished join into honest ones."""
-    least_confidence: float = 0.0
-    """At the end, clusters come apart where they are less sure than this, and those joins become links."""
-    turning: bool = True
-    """Whether a loop's strain may turn pieces. Straightened shreds only slide, or their pages fan out."""
 
 
 @runtime_checkable

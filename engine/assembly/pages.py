@@ -5,11 +5,10 @@ from scipy.special import expit
 
 from engine.assembly import graphs, motions
 from engine.assembly.clusters import Clusters
-from engine.assembly.confidence import Confidence, confidence
+from engine.assembly.confidence import confidence
 from engine.assembly.contacts import NO_FRAGMENT
 from engine.assembly.growth import Growth
 from engine.assembly.options import Options
-from engine.assembly.repair import tear
 from engine.model import JOINS, UNPLACED, Layout
 from engine.model.join import unordered_keys
 
@@ -32,22 +31,9 @@ def lift_conflicts(clusters: Clusters) -> None:
     clusters.split(np.isin(ends, lifted).sum(0) == 0)
 
 
-def _without_doubtful_joins(growth: Growth, options: Options) -> Confidence:
-    """Break the cuts under the least confidence, and say how sure the rest is. A break can weaken others."""
-    clusters = growth.clusters
-    while True:
-        sure = confidence(clusters, growth.candidates)
-        doubtful, before = _calibrated(sure.log_odds, options) < options.least_confidence, len(clusters.held)
-        if doubtful.any():
-            growth.offer(clusters.held[doubtful])
-            tear(growth, doubtful)
-        if len(clusters.held) == before:
-            return sure
-
-
 def layout_of(growth: Growth, options: Options, upright: np.ndarray | None) -> Layout:
     clusters, contacts = growth.clusters, growth.clusters.contacts
-    sure = _without_doubtful_joins(growth, options)
+    sure = confidence(clusters, growth.candidates)
     held = _table(clusters, clusters.held, _calibrated(sure.log_odds, options), sure.stakes)
     held["pose"] = motions.to_poses(clusters.relative(clusters.held))
     joins = np.r_[clusters.accepted, _between_fragments(held)]

@@ -39,7 +39,6 @@ def relax(clusters: Clusters, labels: np.ndarray) -> None:
     slopes = motions.slopes(
         (np.tile(actual, 2) - pivots[ends_of, None]) / scale, np.stack([-directions, directions])
     )
-    slopes[..., 2] *= contacts.turning
     equations = np.arange(len(errors)).reshape(-1, 4, 1)
     equations, unknowns = np.broadcast_arrays(equations, 3 * ends_of[..., None, None] + np.arange(3))
     jacobian = sparse.csc_array(

@@ -89,7 +89,7 @@ class Tiles:
         table["side"] = found["side"]
         return table[found["length"] > 0]
 
-    def assemble(self, members=None, least_confidence=0, **decisions):
+    def assemble(self, members=None, **decisions):
         members = np.arange(len(self.pile)) if members is None else members
         return assemble(
             self.pile,
@@ -97,7 +97,7 @@ class Tiles:
             self.candidates,
             Constraints(**decisions),
             members,
-            Options(5, least_confidence=least_confidence),
+            Options(5),
         )
 
     def _right(self, a, b, motion):

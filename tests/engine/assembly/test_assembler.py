@@ -48,10 +48,6 @@ def test_weak_evidence_gives_honest_confidences(tiles):
     assert false.sum() == pytest.approx((1 - layout.joins["confidence"]).sum(), rel=0.7, abs=4)
     assert false[layout.joins["confidence"] > 0.99].sum() <= 1
     assert paper.right(layout.links).any()
-    pruned = paper.assemble(least_confidence=0.9)
-    assert 0 < len(pruned.joins) < len(layout.joins)
-    assert pruned.joins["confidence"].min() > 0.89
-    assert pruned.links["confidence"].max() > 0.5
 
 
 def test_two_faces_add_up_and_lie_as_mirror_images(tiles):
