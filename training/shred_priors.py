@@ -6,8 +6,12 @@ It needs the `train` extra and `training.office.FONT_PACKAGES`. Run it after tra
 """
 
 import tempfile
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -24,7 +28,6 @@ from engine.model import Constraints
 from engine.model.join import unordered_keys
 from engine.model.seams import seen
 from engine.nets.elm import HIDDEN, Lessons
-from engine.nets.priors import priors
 from engine.pipeline.confidence import grounds_of_joins
 from engine.pipeline.loop import Progression, advanced, begun
 from engine.pipeline.rulings import Rulings
@@ -32,7 +35,8 @@ from engine.simulate import Shredding
 from engine.simulate.crosscut import crosscut
 from engine.simulate.heap import Heap, write_heap
 from engine.simulate.pages.varied import varied_page
-from engine.work import repeatable, silent
+from engine.work import silent
+from engine.workers.threads import run_on_one_core
 from training.office.pages import PAGE, office_page
 
 SEED = 18
@@ -90,42 +94,45 @@ def simulated(number: int) -> Known:
     return Known(Views(encode(intake.fragments, silent), intake.pile), unordered_keys(*pairs.T))
 
 
-def fitted_elms(piles: list[Known]) -> np.ndarray:
-    rng, courses = np.random.default_rng(SEED), []
-    for pile in piles:
-        clusters, held = pile.solved().assembly
-        true = held[pile.is_true(held)]
-        lying, clusters = seen(true, as_encoded(pile.views, true)), clusters.held_by(true)
-        courses.append([lessons_from(pile.views, lying, clusters, end, rng) for end in (False, True)])
-    sides, ends = (
-        Course(*(Lessons(*map(np.concatenate, zip(*each, strict=True))) for each in zip(*kind, strict=True)))
-        for kind in zip(*courses, strict=True)
+def courses_of(pile: Known) -> tuple[Course, Course]:
+    """For sides and for ends."""
+    (clusters, held), rng = pile.solved().assembly, np.random.default_rng(SEED)
+    true = held[pile.is_true(held)]
+    lying, clusters = seen(true, as_encoded(pile.views, true)), clusters.held_by(true)
+    return lessons_from(pile.views, lying, clusters, False, rng), lessons_from(
+        pile.views, lying, clusters, True, rng
     )
-    return np.array([elm.output for elm in taught(untaught(), sides, ends)])
 
 
-def fitted_confidence(piles: list[Known]) -> np.ndarray:
-    features, true = [], []
-    for pile in piles:
-        (clusters, _), scorer, candidates = pile.solved()
-        assembly = Assembly.of(clusters, scorer)
-        features.append(grounds_of_joins(assembly, scorer.judged(candidates.seams)).features(scorer))
-        true.append(pile.is_true(assembly.held))
-        print(f"{len(pile.views.pile)} shreds: {true[-1].sum()} of {len(true[-1])} seams are true")
-    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000)
-    return np.asarray(model.fit(np.concatenate(features), np.concatenate(true)).coef_[0])
+def outcomes_of(pile: Known) -> tuple[np.ndarray, np.ndarray]:
+    """The features of the seams that the loop makes, and which of them are true."""
+    (clusters, _), scorer, _ = pile.solved()
+    assembly = Assembly.of(clusters, scorer)
+    return grounds_of_joins(assembly).features(scorer), pile.is_true(assembly.held)
+
+
+def _for_each(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """In new processes, which therefore read the priors as they are now."""
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        return list(pool.map(partial(run_on_one_core, work), items))
+
+
+def _pooled(courses: Iterable[Course]) -> Course:
+    return Course(
+        *(Lessons(*map(np.concatenate, zip(*each, strict=True))) for each in zip(*courses, strict=True))
+    )
 
 
 def main() -> None:
-    def ship(elms: np.ndarray, confidence: np.ndarray) -> None:
-        np.savez(PRIORS, elms=elms.astype(np.float32), confidence=confidence)
-        priors.cache_clear()
-
-    with repeatable():
-        piles = [simulated(number) for number in range(PILES)]
-        ship(np.zeros((4, FEATURES + HIDDEN + 1)), np.zeros(0))
-        ship(fitted_elms(piles), np.zeros(0))
-        ship(priors().elms, fitted_confidence(piles))
+    piles = _for_each(simulated, range(PILES))
+    np.savez(PRIORS, elms=np.zeros((4, FEATURES + HIDDEN + 1), np.float32), confidence=np.zeros(0))
+    sides, ends = map(_pooled, zip(*_for_each(courses_of, piles), strict=True))
+    elms = np.array([elm.output for elm in taught(untaught(), sides, ends)])
+    np.savez(PRIORS, elms=elms, confidence=np.zeros(0))
+    features, true = map(np.concatenate, zip(*_for_each(outcomes_of, piles), strict=True))
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(features, true)
+    np.savez(PRIORS, elms=elms, confidence=model.coef_[0])
+    print(f"{true.sum():,} of {len(true):,} seams were true")
 
 
 if __name__ == "__main__":

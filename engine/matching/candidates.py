@@ -14,7 +14,7 @@ from engine.work import Progress
 
 PER_SIDE = 48  # shreds that are judged in full for one side of a loose shred, over all its places
 PER_PLACE = 4, 12  # and for one place, at least and at most
-EXPLORERS = 60  # shreds that look for neighbours at every stagger
+EXPLORERS = 60, 300  # a tenth of the shreds look for neighbours at every stagger: at least, and at most
 WORTH_KEEPING = 0.5  # log odds of a seam, or of its whole place
 THINNED = 0.6  # once the pool is down to this share, new shreds come to the top, so places ask again
 
@@ -32,7 +32,8 @@ class Candidates:
         """Search beside a few shreds without trusting the machine's staggers, and return what was found."""
         room = assembly.open_slots & self.views.inked.repeat(6)
         able = np.flatnonzero(room.reshape(-1, 6)[:, :4].any(1))
-        asking = np.isin(np.arange(len(self.views.inked)), self._rng.permutation(able)[:EXPLORERS])
+        count = int(np.clip(len(able) / 10, *EXPLORERS))
+        asking = np.isin(np.arange(len(self.views.inked)), self._rng.permutation(able)[:count])
         staggers = any_stagger(scorer.machine, self.views)
         places = places_beside(self.views, scorer.machine, assembly.clusters, room, asking, staggers)
         return self._add(self._rightwards(places, assembly), room, PER_PLACE[0], scorer, progress)

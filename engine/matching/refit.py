@@ -14,6 +14,7 @@ from engine.model.seams import joined, seen, slots_of
 from engine.nets.elm import Lessons
 
 GUESSES = 8  # rounds of expectation and maximisation for the stagger
+DECISIVE = 4  # a vote is its chance to this power: look-alikes a line or two out would blur the stagger
 VOUCHED = 2.0  # log odds that a join needs from its neighbours alone to be a lesson, so that weak ones count
 FEWEST_SEAMS = 20  # from which the machine is fitted afresh
 DECISION_WEIGHT = 10.0  # an operator's word, against one lesson from the layout
@@ -28,7 +29,7 @@ def first_guess(scorer: Scorer, candidates: np.ndarray) -> Machine:
         odds = np.exp(
             (evidence + machine.log_odds(views, seams) + machine.prior(len(views.pieces))).clip(max=60)
         )
-        machine = machine.refitted(views, seams, odds / (1 + np.bincount(slots, odds)[slots]))
+        machine = machine.refitted(views, seams, (odds / (1 + np.bincount(slots, odds)[slots])) ** DECISIVE)
     return machine
 
 

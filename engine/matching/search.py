@@ -19,8 +19,8 @@ from engine.model.seams import NO_SEAMS, joined, slots_of
 from engine.work import Progress, in_tasks, silent
 
 CELL = 2  # steps that are pooled into one
-LAYOUT_WEIGHT = 0.5  # a plain product cannot saturate, so the layout's is only weighed down
-RANK = 8  # of the code's dimensions that are kept
+LAYOUT_WEIGHT = 0.75  # a plain product cannot saturate, so the layout's is only weighed down
+RANK = 12  # of the code's dimensions that are kept
 MARGIN = 8  # steps by which a shred may be longer than usual at each end
 SHIFTS = WINDOW // CELL
 AT_ONCE = 96  # places in one product

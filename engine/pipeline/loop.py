@@ -21,10 +21,10 @@ STALLED = 0.1  # nats for each shred: a round that gains less has stalled
 MOST_ROUNDS = 16  # of one spell
 FIRM = 3.0  # log odds against the whole pile, under which a part is torn out to be placed afresh
 SHAKEN = 0.2  # of the contacts, which are torn out as well once a spell has stalled
-IN_SCRAPS = 0.11  # the share of the inked shreds' slots that are open, from which a bold spell is tried
+IN_SCRAPS = 0.22  # the share of the inked shreds' slots that are open, from which a bold spell is tried
 MOST_TRIES = 5  # bold spells
 WORTH_ANOTHER = 0.3  # nats for each shred, which the last must have gained
-CHEAP = 1200  # shreds times spells: so much work is done whatever it gains
+CHEAP = 4500  # shreds times spells: so much work is done whatever it gains
 
 
 class Spell(NamedTuple):
@@ -61,15 +61,15 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     left in scraps gets a bold spell. Its result is judged soberly, and kept only where it is the better.
     """
     clusters = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
-    state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, _told(progress, 0))
+    state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, progress)
     inked, gain = start.scorer.views.inked, np.inf
     for done in range(1, MOST_TRIES + 1):
         in_scraps = state.assembly.open_slots.reshape(-1, 6)[inked].mean() > IN_SCRAPS
         cheap = done * len(inked) <= CHEAP and (in_scraps or done == 1)
         if not (cheap or (in_scraps and gain > WORTH_ANOTHER * len(inked))):
             break
-        bold = _spell(state, BOLD, rulings, seed + done, _told(progress, done))
-        assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed + done, _told(progress, done))
+        bold = _spell(state, BOLD, rulings, seed + done, progress)
+        assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed + done, progress)
         judge = Ruled(scorer, rulings, AGAIN.boldness)
         earlier = Assembly.of(state.assembly.clusters, judge)
         assembly, gain = better_of(earlier, assembly, judge, judge.prior(earlier.rivals))
@@ -100,8 +100,3 @@ def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progre
         if stalls == len(spell.cautions):
             break
     return Progression(best, scorer, candidates)
-
-
-def _told(progress: Progress, spells: int) -> Progress:
-    """For the searches: they report the loop's own progress, and so can be stopped."""
-    return lambda step, done, total: progress("Assembling", spells, MOST_TRIES + 1)

@@ -25,14 +25,13 @@ PER_SLOT = 4  # candidates that are kept for the editor
 
 def layout_of(state: Progression, rulings: Rulings) -> Layout:
     views, judge = state.scorer.views, Ruled(state.scorer, rulings)
-    rivals = judge.judged(state.candidates.seams)
-    assembly, chances, stakes = _believed(Assembly.of(state.assembly.clusters, judge), judge, rivals)
+    assembly, chances, stakes = _believed(Assembly.of(state.assembly.clusters, judge), judge)
     joins = _on_both_faces(views, assembly.held, chances, stakes)
     pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly)
 
     # Each move is asked about by its best seam. It can be no likelier than its rivals allow.
-    possible = contest(assembly, rivals, judge)
-    grounds = grounds_of_moves(assembly, possible, rivals)
+    possible = contest(assembly, state.candidates.seams, judge)
+    grounds = grounds_of_moves(assembly, possible)
     chances = np.minimum(grounds.chances(judge.scorer), expit(possible.log_odds)[possible.move])
     order = np.argsort(-possible.seams["score"], kind="stable")
     asked = order[np.unique(possible.move[order], return_index=True)[1]]
@@ -43,9 +42,9 @@ def layout_of(state: Progression, rulings: Rulings) -> Layout:
     return Layout(pages, stood_up(views, pages, poses), joins, links)
 
 
-def _believed(whole: Assembly, judge: Ruled, rivals: np.ndarray) -> tuple[Assembly, np.ndarray, np.ndarray]:
+def _believed(whole: Assembly, judge: Ruled) -> tuple[Assembly, np.ndarray, np.ndarray]:
     """The assembly, parted wherever it is too unlikely; and the chances and stakes of the seams left."""
-    grounds, held = grounds_of_joins(whole, rivals), whole.held
+    grounds, held = grounds_of_joins(whole), whole.held
     chances = np.where(held["score"] >= CERTAIN, SUREST, grounds.chances(judge.scorer))
     odds = max(len(whole.clusters.labels) / EVEN_ODDS, 1) ** 0.5
     clusters = whole.clusters.held_by(held[chances >= min(odds / (1 + odds), MOST_ASKED)])
