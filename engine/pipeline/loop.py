@@ -47,6 +47,16 @@ class Progression(NamedTuple):
     candidates: Candidates
 
 
+class _Rounds:
+    """A `Progress` that names the round. Nobody can tell how many there will be."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self.number = progress, 0
+
+    def __call__(self, step: str, done: int, total: int) -> None:
+        self._progress(f"{step}, round {self.number}", done, total)
+
+
 def begun(views: Views, seed: int, progress: Progress) -> Progression:
     scorer = Scorer(views, Machine.unknown(views), untaught())
     assembly, candidates = Assembly.of(Clusters.loose(views.pieces), scorer), Candidates(views, seed)
@@ -61,15 +71,16 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     left in scraps gets a bold spell. Its result is judged soberly, and kept only where it is the better.
     """
     clusters = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
-    state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, progress)
+    rounds = _Rounds(progress)
+    state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, rounds)
     inked, gain = start.scorer.views.inked, np.inf
     for done in range(1, MOST_TRIES + 1):
         in_scraps = state.assembly.open_slots.reshape(-1, 6)[inked].mean() > IN_SCRAPS
         cheap = done * len(inked) <= CHEAP and (in_scraps or done == 1)
         if not (cheap or (in_scraps and gain > WORTH_ANOTHER * len(inked))):
             break
-        bold = _spell(state, BOLD, rulings, seed + done, progress)
-        assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed + done, progress)
+        bold = _spell(state, BOLD, rulings, seed + done, rounds)
+        assembly, scorer, candidates = _spell(bold, AGAIN, rulings, seed + done, rounds)
         judge = Ruled(scorer, rulings, AGAIN.boldness)
         earlier = Assembly.of(state.assembly.clusters, judge)
         assembly, gain = better_of(earlier, assembly, judge, judge.prior(earlier.rivals))
@@ -77,7 +88,7 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     return state
 
 
-def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progress: Progress) -> Progression:
+def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, rounds: _Rounds) -> Progression:
     (clusters, _), scorer, candidates = start
     rng, count, stalls = np.random.default_rng(seed), len(clusters.labels), 0
     judge = Ruled(scorer, rulings, spell.boldness)
@@ -85,6 +96,7 @@ def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progre
     if spell is AGAIN:  # what only boldness held together is no standard to beat
         best = torn(best, judge, FIRM - judge.prior(count))
     for _ in range(MOST_ROUNDS):
+        rounds.number += 1
         firm = torn(best, judge, FIRM - judge.prior(count))
         if len(firm.held):
             scorer = refitted(scorer, firm, seed)
@@ -92,7 +104,8 @@ def _spell(start: Progression, spell: Spell, rulings: Rulings, seed: int, progre
             firm, best = Assembly.of(firm.clusters, judge), Assembly.of(best.clusters, judge)
         if stalls:
             firm = shaken(firm, judge, SHAKEN, rng)
-        candidates.search(firm, scorer, progress, blank=len(firm.held) > 0)
+        candidates.search(firm, scorer, rounds, blank=len(firm.held) > 0)
+        rounds("Assembling", 0, 1)
         attempt = unblocked(firm, candidates.seams, judge)
         attempt = grown(attempt, candidates.seams, judge, spell.cautions[stalls], rng)
         best, gain = better_of(best, attempt, judge, judge.prior(firm.rivals))
