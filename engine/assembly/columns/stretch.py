@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly.columns.clusters import Clusters, Moves, Warp
-from engine.model.seams import joined
 
 OFFSETS = np.arange(-15, 16, 3)  # steps by which a part of the guest may be lowered
 DRIFT = 0.04  # the variance that the offset gains with each step down the cut
@@ -39,9 +38,9 @@ def stretched(
     heights = np.where(guest_is_b, clusters.y[a] + drops, clusters.y[b] - drops)
     rows = np.flatnonzero(worthy[move])
     rows = rows[np.lexsort((heights[rows], move[rows]))]
-    trials = contacts[rows].repeat(len(OFFSETS))
-    trials["drop"] += np.outer(np.where(guest_is_b[rows], 1, -1), OFFSETS).ravel()
-    trials = judged(joined(trials)).reshape(len(rows), -1)
+    lowered = contacts[rows].repeat(len(OFFSETS))
+    lowered["drop"] += np.outer(np.where(guest_is_b[rows], 1, -1), OFFSETS).ravel()
+    trials = judged(lowered).reshape(len(rows), -1)
 
     firsts = np.flatnonzero(np.diff(move[rows], prepend=-1))
     chosen = _likeliest(trials["score"], heights[rows], firsts)
