@@ -15,6 +15,7 @@ FACE_DOWN = 0.05  # of the pages, which went through the other way up and so sho
 UNSURE = 6.0  # seams: with so few to go by, the stagger is as likely to be anything
 STAGGER_BLUR = 1.5  # steps
 TAILS = 3  # degrees of freedom of the t distributions of an end's gap and width
+IRREGULAR = 0.3, 0.5  # shares of all staggers that are likely: from a machine in step, to a free one
 PRESENT = 3.0  # the log odds that a shred's neighbour is in the pile at all
 END_FIT = 2.5  # nats for an end that meets the next just where and as wide as it should
 BORDER = 4.0  # nats against paper beyond an end that looks like the page's border
@@ -36,6 +37,11 @@ class Machine(NamedTuple):
     def breadth(self) -> float:
         """About how many staggers are likely."""
         return float(1 / (self.staggers @ self.staggers))
+
+    @property
+    def regularity(self) -> float:
+        """1 if the chops keep in step, so that ends meet wherever sides do; 0 if each meeting is news."""
+        return float(np.interp(self.breadth / len(self.staggers), IRREGULAR, (1, 0)))
 
     def prior(self, rivals: float) -> float:
         """The log odds of a seam that has the usual stagger. A side has room for two neighbours."""

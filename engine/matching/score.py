@@ -138,7 +138,7 @@ class Scorer:
         fed["drop"] = np.where(fed["end"], fed["drop"], np.rint(fed["drop"]))
         log_odds, slide, fed["shared"] = self._remembered(fed)
         fed["drop"] += slide * ~fed["end"]
-        fed["shared"] += END_IN_STEP * fed["end"]
+        fed["shared"] += END_IN_STEP * self.machine.regularity * fed["end"]
         gaps = fed["drop"] + views.tops[fed["b"]] - views.bottoms[fed["a"]]
         fed["score"] = _forgiving(log_odds + self.machine.log_odds(views, fed))
         fed["score"][fed["end"] & (gaps < -0.1 * views.pieces.length)] = OVERLAPPING
