@@ -18,7 +18,9 @@ from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 # Paper stays on its page if its odds are the square root of the pile's size over this many shreds. The more
 # pages there are, the likelier that a wrong shred is from another document, which misleads more than a gap.
 EVEN_ODDS = 200
-MOST_ASKED = 0.9  # the highest chance that this can ask for
+MOST_ASKED = 9.0  # odds
+# Strays mostly hang on a seam or two. A lone seam needs odds of 1 for every `DANGLING` shreds beyond one page.
+ONE_PAGE, DANGLING = 400, 50
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
 
@@ -46,8 +48,14 @@ def _believed(whole: Assembly, judge: Ruled) -> tuple[Assembly, np.ndarray, np.n
     """The assembly, parted wherever it is too unlikely; and the chances and stakes of the seams left."""
     grounds, held = grounds_of_joins(whole), whole.held
     chances = np.where(held["score"] >= CERTAIN, SUREST, grounds.chances(judge.scorer))
-    odds = max(len(whole.clusters.labels) / EVEN_ODDS, 1) ** 0.5
-    clusters = whole.clusters.held_by(held[chances >= min(odds / (1 + odds), MOST_ASKED)])
+    certain, count = held["score"] >= CERTAIN, len(whole.clusters.labels)
+    asked = min(max(count / EVEN_ODDS, 1) ** 0.5, MOST_ASKED)
+    asked = np.maximum(asked, (count - ONE_PAGE) / DANGLING / grounds.contacts**3)
+    kept = held[(chances >= asked / (1 + asked)) | certain]
+    labels = whole.clusters.held_by(kept).labels
+    # Blank scraps are not pages, unless the operator made them.
+    wanted = np.r_[labels[judge.scorer.views.inked], labels[held["a"][certain] >> 2]]
+    clusters = whole.clusters.held_by(kept[np.isin(labels[kept["a"] >> 2], wanted)])
     left = clusters.labels[held["a"] >> 2] == clusters.labels[held["b"] >> 2]
     return Assembly(clusters, held[left]), chances[left], grounds.contacts[left]
 

@@ -30,6 +30,14 @@ def test_pointed_shreds_either_way_up_make_an_upright_page(pointed):
     assert overlaps(pointed.layout, pointed.pile) == []
 
 
+def test_no_page_is_wholly_blank(solve, page):
+    sparse = np.pad(page(5)[:200], ((0, 900), (0, 0)), constant_values=255)
+    solved = solve([sparse], Shredding(crosscut=(14, 60), stagger=0.4, damage=1.5, missing=0.4))
+    pages = solved.layout.pages
+    assert solved.pile.blank.sum() > 20
+    assert set(pages[pages != UNPLACED]) == set(pages[~solved.pile.blank]) - {UNPLACED} != set()
+
+
 def test_the_pile_shows_both_staggers_of_its_machine(pointed):
     staggers = scorer_of(pointed.pile, pointed.evidence).machine.staggers
     at = [round(share * len(staggers)) for share in (0.4, 0.6, 0.1, 0.85)]

@@ -56,6 +56,17 @@ def complaint(capsys, *arguments):
     return status, line
 
 
+def test_shreds_come_out_the_same_on_a_cluster(loopback, workers, pile, tmp_path):
+    workers(1)
+    inputs = pile("staggered") / "input"
+    with (
+        engine.solve(inputs, tmp_path / "remote.case", scheduler=loopback.address) as remote,
+        engine.solve(inputs, tmp_path / "local.case") as local,
+    ):
+        assert local.settings.kind == "staggered" and local.status().joins > 20
+        assert layout_document(remote) == layout_document(local)
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_joins_of_a_local_run(
     loopback, workers, pile, tmp_path, capsys, monkeypatch
 ):
