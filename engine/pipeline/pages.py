@@ -15,7 +15,9 @@ from engine.upright import CLEAR_LINES, skew_of_bands
 SETTLING = 300  # iterations, which carry a strain right across a page
 MISFIT = 2.0  # steps: a seam that is further off than this, such as one with a sliver, pulls ever less
 AS_SCANNED = 0.1  # the vote of each shred for lying as it was scanned, which decides when the writing cannot
-SIDEWAYS = 10.0  # log odds that a page must show to be turned a quarter
+# The log odds that a page must show to be turned a quarter, and more for each inked shred: the columns of a
+# table look like lines of writing, and mislead all its shreds alike.
+SIDEWAYS, SIDEWAYS_EACH = 10.0, 0.4
 LIKE_THE_PILE = 8.0  # the most that a small cluster borrows from how the whole pile was fed
 LEVELLED_FROM = 12  # shreds: fewer do not show which way their lines run
 STEEPEST = np.radians(6)  # by which a page can go askew into a shredder's slot
@@ -62,7 +64,8 @@ def stood_up(views: Views, pages: np.ndarray, poses: np.ndarray) -> np.ndarray:
         over = np.cos(poses[members, 2:]) < 0
         votes = shreds.upright[members] + AS_SCANNED * np.array([1, 0, -1, 0])
         point_down = np.tanh((fed[members] * (1 - 2 * over)).sum())
-        totals = np.where(over, np.roll(votes, 2, 1), votes).sum(0) - SIDEWAYS * np.array([0, 1, 0, 1])
+        sideways = SIDEWAYS + SIDEWAYS_EACH * np.count_nonzero(~views.pile.blank[members])
+        totals = np.where(over, np.roll(votes, 2, 1), votes).sum(0) - sideways * np.array([0, 1, 0, 1])
         quarters = int(
             (totals + ((1 + point_down) * usual + (1 - point_down) * np.roll(usual, 2)) / 2).argmax()
         )

@@ -19,7 +19,7 @@ from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 # pages there are, the likelier that a wrong shred is from another document, which misleads more than a gap.
 EVEN_ODDS = 200
 MOST_ASKED = 9.0  # odds
-# Strays mostly hang on a seam or two. A lone seam needs odds of 1 for every `DANGLING` shreds beyond one page.
+# Strays mostly hang on a seam or two. A lone seam needs odds of 1 for each `DANGLING` shreds past one page.
 ONE_PAGE, DANGLING = 400, 50
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
