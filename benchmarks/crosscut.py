@@ -65,7 +65,7 @@ def bags(bench: Bench) -> None:
     for name, watched, trial in (
         ("Twelve pages of one manual", "yes", report(bench.folder, *TWELVE)),
         ("Twelve others", "no", report(bench.folder, *OTHER_TWELVE)),
-        ("Fifty", "no", report(bench.folder, *FIFTY)),
+        ("Fifty", "yes", report(bench.folder, *FIFTY)),
         ("Ten real pages, chopped", "yes", chopped(bench.folder)),
         ("The five `alternating` pages", "no", given("crosscut/alternating-*")),
         (f"{count} varied pages, simulated", "no", varied),
