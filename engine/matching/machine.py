@@ -16,6 +16,7 @@ UNSURE = 6.0  # seams: with so few to go by, the stagger is as likely to be anyt
 STAGGER_BLUR = 1.5  # steps
 TAILS = 3  # degrees of freedom of the t distributions of an end's gap and width
 IRREGULAR = 0.3, 0.5  # shares of all staggers that are likely: from a machine in step, to a free one
+SIDE_LOSS = 0.65  # of the paper that is lost between two ends
 PRESENT = 3.0  # the log odds that a shred's neighbour is in the pile at all
 END_FIT = 2.5  # nats for an end that meets the next just where and as wide as it should
 BORDER = 4.0  # nats against paper beyond an end that looks like the page's border
@@ -42,6 +43,11 @@ class Machine(NamedTuple):
     def regularity(self) -> float:
         """1 if the chops keep in step, so that ends meet wherever sides do; 0 if each meeting is news."""
         return float(np.interp(self.breadth / len(self.staggers), IRREGULAR, (1, 0)))
+
+    @property
+    def kerf(self) -> float:
+        """Steps of paper that are missing between two sides. No loop shows that, so it goes by the ends."""
+        return max(SIDE_LOSS * float(self.ends[0]), 0)
 
     def prior(self, rivals: float) -> float:
         """The log odds of a seam that has the usual stagger. A side has room for two neighbours."""

@@ -10,7 +10,7 @@ from engine.model import JOINS, Side
 from engine.model.poses import wrapped
 from engine.model.seams import TURNED, down_sign, seams_of
 
-KERF = 1.0  # steps of paper that are missing between two sides, to the blade and to intake's trimming
+KERF = 1.0  # steps of paper that are missing between two sides, until the machine is known
 SQUARE_ON = 0.15  # radians within which two shreds lie along each other
 SIDE_PLAY = 0.4  # of the narrower shred's width: the gap or overlap at which sides still touch
 
@@ -27,10 +27,10 @@ class Facing(NamedTuple):
     overlap: np.ndarray
 
 
-def across(views: Views, seams: np.ndarray) -> np.ndarray:
+def across(views: Views, seams: np.ndarray, kerf: float = KERF) -> np.ndarray:
     """Steps by which the centre of each b lies right of its a's."""
     a, b, middles = seams["a"], seams["b"], views.middles
-    beside = views.reaches(a, Side.RIGHT) + views.reaches(b, Side.LEFT) + KERF
+    beside = views.reaches(a, Side.RIGHT) + views.reaches(b, Side.LEFT) + kerf
     return np.where(seams["end"], middles[0, a] - middles[1, b], beside)
 
 

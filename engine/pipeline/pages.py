@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.assembly.columns.merges import Assembly
 from engine.assembly.columns.relax import balanced
-from engine.matching.poses import KERF, across
+from engine.matching.poses import across
 from engine.matching.views import Views
 from engine.model import UNPLACED, Side
 from engine.model.poses import compose
@@ -23,14 +23,14 @@ LEVELLED_FROM = 12  # shreds: fewer do not show which way their lines run
 STEEPEST = np.radians(6)  # by which a page can go askew into a shredder's slot
 
 
-def poses_of(views: Views, assembly: Assembly) -> np.ndarray:
-    """(fragments, 3): each in the frame of its cluster, or of that cluster's back."""
+def poses_of(views: Views, assembly: Assembly, kerf: float) -> np.ndarray:
+    """(fragments, 3): each in the frame of its cluster, or of that cluster's back. Sides lie `kerf` apart."""
     clusters, held = assembly
-    a, b, gaps = held["a"] >> 2, held["b"] >> 2, across(views, held)
+    a, b, gaps = held["a"] >> 2, held["b"] >> 2, across(views, held, kerf)
     weights = held["score"].clip(0.5, 10) / 10
     y = balanced(clusters.y, a, b, held["drop"], weights * np.where(held["end"], 0.3, 1), SETTLING)
     width = np.median(views.reaches(clusters.views, Side.LEFT) + views.reaches(clusters.views, Side.RIGHT))
-    x = balanced(clusters.columns * (width + KERF), a, b, gaps, weights, SETTLING)
+    x = balanced(clusters.columns * (width + kerf), a, b, gaps, weights, SETTLING)
     for _ in range(2):
         x = balanced(x, a, b, gaps, weights / (1 + ((x[b] - x[a] - gaps) / MISFIT) ** 2), SETTLING)
     poses = np.zeros((len(views.pile), 3))

@@ -29,7 +29,7 @@ def layout_of(state: Progression, rulings: Rulings) -> Layout:
     views, judge = state.scorer.views, Ruled(state.scorer, rulings)
     assembly, chances, stakes = _believed(Assembly.of(state.assembly.clusters, judge), judge)
     joins = _on_both_faces(views, assembly.held, chances, stakes)
-    pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly)
+    pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly, state.scorer.machine.kerf)
 
     # Each move is asked about by its best seam. It can be no likelier than its rivals allow.
     possible = contest(assembly, state.candidates.seams, judge)
