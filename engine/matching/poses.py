@@ -10,7 +10,7 @@ from engine.model import JOINS, Side
 from engine.model.poses import wrapped
 from engine.model.seams import TURNED, down_sign, seams_of
 
-KERF = 1.0  # steps of paper that are missing between two sides, until the machine is known
+KERF = 1.0  # steps of paper that are missing between two sides, in a join's pose; pages use `Machine.kerf`
 SQUARE_ON = 0.15  # radians within which two shreds lie along each other
 SIDE_PLAY = 0.4  # of the narrower shred's width: the gap or overlap at which sides still touch
 

@@ -116,6 +116,7 @@ def read(views: Views, seams: np.ndarray) -> Reading:
 
 
 def _forgiving(log_odds: np.ndarray) -> np.ndarray:
+    """The same, but that evidence against a seam counts for less beyond `DAMAGED`."""
     return log_odds + (1 - DAMAGED_SLOPE) * np.logaddexp(0, -log_odds - DAMAGED)
 
 

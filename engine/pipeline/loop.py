@@ -70,9 +70,9 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     Where every seam is faint, no first move is likely, and yet the whole page would be. So a pile that is
     left in scraps gets a bold spell. Its result is judged soberly, and kept only where it is the better.
     """
-    clusters = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
+    imposed = rulings.imposed(start.assembly.clusters, Ruled(start.scorer, rulings))
     rounds = _Rounds(progress)
-    state = _spell(start._replace(assembly=clusters), FIRST, rulings, seed, rounds)
+    state = _spell(start._replace(assembly=imposed), FIRST, rulings, seed, rounds)
     inked, gain = start.scorer.views.inked, np.inf
     for done in range(1, MOST_TRIES + 1):
         in_scraps = state.assembly.open_slots.reshape(-1, 6)[inked].mean() > IN_SCRAPS

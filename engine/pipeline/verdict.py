@@ -18,7 +18,7 @@ from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 # Paper stays on its page if its odds are the square root of the pile's size over this many shreds. The more
 # pages there are, the likelier that a wrong shred is from another document, which misleads more than a gap.
 EVEN_ODDS = 200
-MOST_ASKED = 9.0  # odds
+MOST_NEEDED = 9.0  # the highest odds that this rule asks for
 # Strays mostly hang on a seam or two. A lone seam needs odds of 1 for each `DANGLING` shreds past one page.
 ONE_PAGE, DANGLING = 400, 50
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
@@ -47,11 +47,11 @@ def layout_of(state: Progression, rulings: Rulings) -> Layout:
 def _believed(whole: Assembly, judge: Ruled) -> tuple[Assembly, np.ndarray, np.ndarray]:
     """The assembly, parted wherever it is too unlikely; and the chances and stakes of the seams left."""
     grounds, held = grounds_of_joins(whole), whole.held
-    chances = np.where(held["score"] >= CERTAIN, SUREST, grounds.chances(judge.scorer))
     certain, count = held["score"] >= CERTAIN, len(whole.clusters.labels)
-    asked = min(max(count / EVEN_ODDS, 1) ** 0.5, MOST_ASKED)
-    asked = np.maximum(asked, (count - ONE_PAGE) / DANGLING / grounds.contacts**3)
-    kept = held[(chances >= asked / (1 + asked)) | certain]
+    chances = np.where(certain, SUREST, grounds.chances(judge.scorer))
+    needed = min(max(count / EVEN_ODDS, 1) ** 0.5, MOST_NEEDED)
+    needed = np.maximum(needed, (count - ONE_PAGE) / DANGLING / grounds.contacts**3)
+    kept = held[(chances >= needed / (1 + needed)) | certain]
     labels = whole.clusters.held_by(kept).labels
     # Blank scraps are not pages, unless the operator made them.
     wanted = np.r_[labels[judge.scorer.views.inked], labels[held["a"][certain] >> 2]]

@@ -14,7 +14,7 @@ SAME_PLACE = 5.0  # steps within which two moves are one
 CAUTIONS = 9.0, 6.0, 4.0, 2.5, 1.5, 0.8, 0.0, -0.8, -1.5  # log odds; a step takes the first that is busy
 BELIEFS = 4  # rounds of belief propagation
 HOPELESS = -2.0  # nats: a move with less evidence is not weighed again while the clusters only grow
-SHAKING = 0.7  # nats
+JITTER = 0.7  # nats of noise on the log odds of doubtful moves
 BUSY = 0.12  # of the moves that will be made at all
 STAMPS = 4.0  # the most log odds that writing gives for a way up, since a stamp or a note may lie otherwise
 LARGE_CLUSTERS = 1.0  # nats against a move, for each factor of e in its guest's size: pages have borders
@@ -103,7 +103,7 @@ def _against_rivals(
 
 
 def evidence_of(seams: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-    """The log odds of each group of seams that stand or fall together. That they line up counts only once."""
+    """The log odds of each group of seams that stand or fall together. Their `shared` part counts once."""
     shared = seams["shared"].astype(float)
     once = np.bincount(groups, shared**2, count) / (np.bincount(groups, shared, count) + 1e-9)
     return np.bincount(groups, seams["score"] - shared, count) + once
@@ -125,12 +125,12 @@ def grown(
 ) -> Assembly:
     """After every move that comes to have at least these log odds. The surest are made first.
 
-    With an `rng`, and `least` under 0, their order is shaken, so that each growth tries other guesses.
+    With an `rng`, and `least` under 0, their order is jittered, so that each growth tries other guesses.
     """
     while True:
         moves, log_odds, _, _, candidates, warps = contest(assembly, candidates, judge)
         if rng is not None and least < 0:
-            log_odds = log_odds + SHAKING * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
+            log_odds = log_odds + JITTER * (rng.gumbel(size=len(log_odds)) - np.euler_gamma)
         likely = np.sort(log_odds[log_odds >= least])[::-1]
         if not len(likely):
             return assembly
