@@ -30,7 +30,7 @@ def losses(case: Case, truth: Truth) -> Losses:
     parted = float(np.mean(batch.shared_parts(a, b) < 0))
     if not division.gauge:
         return Losses(0.0, parted)
-    workshop = workshop_for(record, BatchShelf(record.store, 0, record.kinds[0]), record.kinds[0], silent)
+    workshop = workshop_for(record, BatchShelf(record.store, 0, record.settings), silent)
     sketches, members = Sketches.of(workshop, replace(division, metric={})), division.members
     asking = np.arange(len(members)) % -(-len(members) // MOST_ASKING) == 0  # the order is that of a hash
     listed = sketches.shortlist(np.ones((len(members), 4), bool), asking)

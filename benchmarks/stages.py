@@ -13,14 +13,14 @@ from benchmarks.piles import Trial
 
 STAGES = {
     "engine.solving.read_into": "Intake",
-    "engine.pipeline.shreds.encode": "Encode",
+    "engine.pipeline.solver.encode": "Encode",
     "engine.matching.candidates.Candidates.explore": "Search",
     "engine.matching.candidates.Candidates.search": "Search",
     "engine.pipeline.loop.unblocked": "Assemble",
     "engine.pipeline.loop.grown": "Assemble",
     "engine.pipeline.loop.torn": "Assemble",
     "engine.pipeline.loop.refitted": "Refit",
-    "engine.pipeline.shreds.layout_of": "Verdict",
+    "engine.pipeline.solver.layout_of": "Verdict",
 }
 
 

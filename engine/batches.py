@@ -1,7 +1,6 @@
 """A batch as the editor sees it: one scorer, behind which each part is loaded when it is first needed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from importlib import import_module
 
@@ -9,8 +8,9 @@ import numpy as np
 
 from engine.editor.shapes import Shapes
 from engine.errors import InputError
+from engine.kinds import KINDS
 from engine.model import CONTACTS, Evidence, Join, Pile, Pose, Settings, Side, join_at
-from engine.model.kind import Surroundings
+from engine.model.solver import Surroundings
 from engine.model.tables import NO_JOINS, matches, stacked
 from engine.parts.division import Division, Part
 from engine.parts.part import NO_ANSWERS, UNSCORED, Candidates, ScoredPart, is_scored
@@ -56,7 +56,7 @@ class ScoredBatch:
         self.answers = NO_ANSWERS
         """What the parts' scorers should have learned from."""
         self._loaded = lru_cache(PARTS_KEPT)(self._load)
-        self._outlines = OutlineScorer(whole, torn=settings.kind == "torn")
+        self._outlines = OutlineScorer(whole, torn=KINDS[settings.kind].torn)
         listed = np.concatenate([np.zeros(0, int), *(part.members for part in division.parts)])
         numbers = np.repeat(np.arange(len(division.parts)), [len(part.members) for part in division.parts])
         order = np.argsort(listed, kind="stable")
@@ -159,8 +159,3 @@ class ScoredBatch:
         listed = self._across.at(np.array([a]))
         rows = np.flatnonzero((listed["b"] == b) & (listed["side"] == side)).tolist()
         return [*(join_at(listed, row) for row in rows), *self._outlines.align(a, b, side)]
-
-
-def settings_of(settings: Settings, kind: str) -> Settings:
-    """The case's settings, as one of its batches sees them."""
-    return replace(settings, kind=kind)

@@ -15,7 +15,7 @@ from engine.case.record import Record
 from engine.case.store import Damaged, Store
 from engine.case.working import BatchShelf, workshop_for
 from engine.errors import InputError
-from engine.kinds import METHODS, MODULES
+from engine.kinds import KINDS, METHODS
 from engine.model import Settings
 from engine.parts import solver
 from engine.parts.layouts import side_by_side
@@ -54,7 +54,7 @@ def solve(
     `scheduler` is the address of a Dask scheduler, whose workers then do the work in place of this machine.
     """
     paths, case = _paths(inputs), Path(case)
-    if kind not in ("auto", *MODULES) or method not in METHODS or seed < 0:
+    if kind not in ("auto", *KINDS) or method not in METHODS or seed < 0:
         raise InputError(f"cannot solve with kind {kind}, method {method} and seed {seed}")
     _check_free(case, force=force)
     settings = Settings(kind, method, duplex, seed)
@@ -98,10 +98,11 @@ def _add(case: Case, paths: list[Path], skip_unreadable: bool, progress: Progres
 
 def _reconstruct(draft: Draft, progress: Progress) -> None:
     record, layouts = Record(draft.store), []
-    shelves, divisions = [BatchShelf(draft.store, *batch) for batch in enumerate(record.kinds)], []
-    for number, kind in enumerate(record.kinds):
+    settings = (record.settings.for_kind(kind) for kind in record.kinds)
+    shelves, divisions = [BatchShelf(draft.store, *batch) for batch in enumerate(settings)], []
+    for number, shelf in enumerate(shelves):
         members = np.setdiff1d(np.flatnonzero(record.batches == number), list(record.aside)).astype(int)
-        division, layout = solver.solve(workshop_for(record, shelves[number], kind, progress), members)
+        division, layout = solver.solve(workshop_for(record, shelf, progress), members)
         divisions.append(division)
         layouts.append(layout)
     with draft.store.writing():

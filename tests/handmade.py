@@ -20,10 +20,10 @@ def write_case(path, fragments, evidence, settings, *, layout=None, backs=None, 
     sources = sources or [Source("scan.png", hashlib.sha256(b"scan").hexdigest(), b"scan")]
     with Draft(path, "by hand") as draft:
         draft.put_intake(settings, sources, fragments, lot)
-        shelf, members = BatchShelf(draft.store, 0, settings.kind), np.arange(len(fragments))
+        shelf, members = BatchShelf(draft.store, 0, settings), np.arange(len(fragments))
         shelf["by hand"] = pack_evidence(evidence)
         division = Division(members, [Part("by hand", members)])
-        workshop = workshop_for(Record(draft.store), shelf, settings.kind, silent)
+        workshop = workshop_for(Record(draft.store), shelf, silent)
         layout = layout or solve(workshop, members, earlier=division).layout
         with draft.store.writing():
             shelf.settle(division)

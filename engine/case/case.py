@@ -363,11 +363,6 @@ class Case:
         """The other operators who have a question open."""
         return sorted({claim.operator for claim in self.recorder.claims.others})
 
-    @property
-    def sides(self) -> tuple[Side, ...]:
-        """The sides on which the fragments of the first batch meet."""
-        return (Side.TEAR,) if self.settings.kind == "torn" else tuple(Side)[:4]
-
     def sides_of(self, fragment: int) -> tuple[Side, ...]:
         with self._now() as view:
             return view.choices.sides_of(fragment)

@@ -14,6 +14,7 @@ from engine.editor.gallery import Offer, best_fitting, offers
 from engine.editor.graph import weakest_cut
 from engine.editor.moves import obstacle
 from engine.errors import InputError
+from engine.kinds import FOUR_SIDES, KINDS, Kind
 from engine.model import UNPLACED, Join, Side, join_at, join_table
 from engine.model.pose import wrap
 from engine.model.poses import between
@@ -41,7 +42,7 @@ class Choices:
 
     def sides_of(self, fragment: int) -> tuple[Side, ...]:
         """The sides on which this fragment meets others."""
-        return (Side.TEAR,) if self._kind_of(fragment) == "torn" else tuple(Side)[:4]
+        return (Side.TEAR,) if self._kind_of(fragment).torn else FOUR_SIDES
 
     def upright(self, join: Join) -> tuple[Join, float]:
         """The join seen from its left or upper fragment, and that fragment's turn on the upright page."""
@@ -163,7 +164,7 @@ class Choices:
         return list(islice(offers(self.work, fragment, side, point, allowed, count), count))
 
     def open_edges(self, fragment: int) -> list[Edge]:
-        sides = (Side.RIGHT, Side.LEFT) if self._kind_of(fragment) == "strips" else self.sides_of(fragment)
+        sides = self._kind_of(fragment).sides
         if fragment in self._ledger.rules.aside:
             return []
         return open_edges(self.work, fragment, sides, self._recorder.working.traits["edge_ink"])
@@ -172,8 +173,8 @@ class Choices:
         side = weakest_cut(self.work, join.a, join.b) if self.work.together(join.a, join.b) else None
         return np.zeros(0, int) if side is None else side
 
-    def _kind_of(self, fragment: int) -> str:
-        return self._record.kinds[self._ledger.batch_of[fragment]]
+    def _kind_of(self, fragment: int) -> Kind:
+        return KINDS[self._record.kinds[self._ledger.batch_of[fragment]]]
 
     def on_the_page(self, join: Join) -> Join | None:
         """The layout's own version of the join, if it has it."""
@@ -184,7 +185,7 @@ class Choices:
         """Torn pieces can be laid anyhow, but cut ones meet only as a machine could have cut them apart."""
         scorer, pair = self._recorder.scorer_of(join.a), self._ledger.rules.pair(join.a, join.b)
         found = scorer.contacts(np.array([join.a]), np.array([join.b]), np.array([join.pose]))[0]
-        slides = scorer.settings.kind != "grid"
+        slides = self._kind_of(join.a).slides
         if join.side is Side.TEAR or (slides and found["length"] > 0 and found["side"] == join.side):
             return
         ways = [question.join for question in self._known(join.a, join.b)] + scorer.align(*join[:3])

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.kinds import Kind
+
 SHADE_TOLERANCE = 6  # levels of any colour within which two papers look alike
 WRITING = 30  # inked pixels: about one small letter
 MOSTLY_PALE = 0.2  # of the pieces that are not blank: if fewer have dark ink, the writing is pale
@@ -22,7 +24,7 @@ class Filter:
     batch: int | None = None
 
     def allows(
-        self, fragment: int, traits: np.ndarray, blank: np.ndarray, batch_of: np.ndarray, kind: str
+        self, fragment: int, traits: np.ndarray, blank: np.ndarray, batch_of: np.ndarray, kind: Kind
     ) -> np.ndarray:
         """bool, (n,). `kind` is that of the fragment's batch."""
         allowed = np.ones(len(traits), bool)
@@ -46,9 +48,9 @@ def _written_on(traits: np.ndarray, blank: np.ndarray, in_batch: np.ndarray) -> 
     return dark if dark[in_batch].sum() > MOSTLY_PALE * (~blank[in_batch]).sum() else ~blank
 
 
-def _at_page_edge(traits: np.ndarray, blank: np.ndarray, in_batch: np.ndarray, kind: str) -> np.ndarray:
+def _at_page_edge(traits: np.ndarray, blank: np.ndarray, in_batch: np.ndarray, kind: Kind) -> np.ndarray:
     """A flat end tells only where the machine leaves pointed ones. Otherwise a wide margin has to."""
-    if kind == "torn":
+    if kind.torn:
         return traits["straight_run"] > STRAIGHT_BORDER
     if traits["flat_end"][in_batch].mean() < 0.5:
         return traits["flat_end"]

@@ -26,6 +26,7 @@ from engine.editor.change import canonical, played
 from engine.editor.rules import Conflict, Rules
 from engine.editor.shapes import Shapes
 from engine.editor.workspace import Workspace
+from engine.kinds import KINDS
 from engine.model import UNPLACED, Constraints, Layout
 from engine.model.poses import compose
 from engine.model.tables import clusters_of, keys_of, stacked
@@ -76,7 +77,7 @@ def recover(record: Record) -> Origin:
     entries = entries_after(record.store, 0)
     cached, obeyed = _last_cached(record, entries)
     history, rules = _played(entries), Rules(record.pile, record.names)
-    scorer = OutlineScorer(record.pile, torn=record.settings.kind == "torn")
+    scorer = OutlineScorer(record.pile, torn=KINDS[record.settings.kind].torn)
     layout = canonical(cached)
     work = Workspace(
         layout, Shapes(record.pile), rules, lambda _: scorer, int(layout.pages.max()) + 1, record.batches

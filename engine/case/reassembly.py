@@ -45,8 +45,8 @@ def reassemble(recorder: Recorder, progress: Progress) -> Entry:
         members = [ledger.members(number) for number in range(len(record.kinds))]
     shelves, solved = [], []
     for number, kind in enumerate(record.kinds):
-        shelves.append(shelf := BatchShelf(recorder.store, number, kind))
-        workshop = workshop_for(record, shelf, kind, progress)
+        shelves.append(shelf := BatchShelf(recorder.store, number, record.settings.for_kind(kind)))
+        workshop = workshop_for(record, shelf, progress)
         solved.append(solver.solve(workshop, members[number], constraints, shelf.division()))
 
     def edit(work: Workspace) -> None:
@@ -94,9 +94,9 @@ def bring_in(
         fresh = np.setdiff1d(np.flatnonzero(lot.batches == number), list(lot.aside))
         members, shelf = (
             np.r_[members, count + fresh].astype(int),
-            BatchShelf(store, number, lot.kinds[number]),
+            BatchShelf(store, number, record.settings.for_kind(lot.kinds[number])),
         )
-        workshop = workshop_for(record, shelf, lot.kinds[number], progress, coming)
+        workshop = workshop_for(record, shelf, progress, coming)
         extended = solver.extend(workshop, members, old, shelf.division())
         touched = np.concatenate([members[:0], *(part.members for part in extended.parts)])
         constraints = _holding(decided, old, old.joins[np.isin(old.joins["a"], touched)])

@@ -10,9 +10,9 @@ import numpy as np
 
 from engine.case.ledger import Ledger
 from engine.case.queue import Queue
+from engine.kinds import KINDS, Kind
 from engine.model import UNPLACED, Layout, Pile
 
-NEIGHBOURS = {"grid": 4, "strips": 2, "staggered": 6, "torn": 4}  # of a piece in the middle of a page
 PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
 PAGE_WIDTH = 0.75  # of its height, which is the length of a strip
 TORN_FILL = 0.6  # of its picture, which a torn piece covers
@@ -38,27 +38,27 @@ def remaining(ledger: Ledger, queue: Queue, kinds: list[str]) -> Remaining:
     errors = np.bincount(owners[queue.made], queue.errors[queue.made], len(pile)) * faces
     named = np.bincount(owners[~queue.made], queue.errors[~queue.made], len(pile)) * faces
     wanted = 0.0
-    for batch, kind in enumerate(kinds):
+    for batch, kind in enumerate(KINDS[name] for name in kinds):
         own = ledger.batch_of == batch
         if len(members := np.flatnonzero(own & inked)):
             lacking = _lacking(layout, pile, own, members, kind) * ~done
             errors = errors + max(named * own, lacking, key=np.sum)
-            wanted += len(members) * NEIGHBOURS.get(kind, 4) / 2
+            wanted += len(members) * kind.neighbours / 2
     by_page = np.bincount(layout.pages + 1, errors, layout.page_count + 1)[1:]
     return Remaining(float(errors.sum()), by_page, bool(errors.sum() > POOR * wanted))
 
 
-def _lacking(layout: Layout, pile: Pile, batch: np.ndarray, members: np.ndarray, kind: str) -> np.ndarray:
+def _lacking(layout: Layout, pile: Pile, batch: np.ndarray, members: np.ndarray, kind: Kind) -> np.ndarray:
     """(n,): the joins missing round each of a batch's inked `members`, where its cluster is not a page."""
     count, pages = len(pile), layout.pages[members]
     labels = np.unique(np.where(pages == UNPLACED, -1 - members, pages), return_inverse=True)[1]
-    lacking, areas = np.zeros(count), pile.sizes.prod(1, dtype=float) * (TORN_FILL if kind == "torn" else 1)
+    lacking, areas = np.zeros(count), pile.sizes.prod(1, dtype=float) * (TORN_FILL if kind.torn else 1)
     if labels.max() < (pile.backs[members] >= 0).any() + 1:
         return lacking
     a, b = layout.joins["a"], layout.joins["b"]
-    open_edges = (NEIGHBOURS.get(kind, 4) - np.bincount(np.r_[a, b], minlength=count)[members]).clip(0)
+    open_edges = (kind.neighbours - np.bincount(np.r_[a, b], minlength=count)[members]).clip(0)
 
-    page_area = PAGE_WIDTH * np.median(pile.sizes[members, 1]) ** 2 if kind == "strips" else PAGE_AREA
+    page_area = PAGE_WIDTH * np.median(pile.sizes[members, 1]) ** 2 if kind.page_long else PAGE_AREA
     sizes = np.bincount(labels, areas[members])
     expected = max(round(areas[batch].sum() / page_area), 1 + (pile.backs[members] >= 0).any())
     large = sizes >= LIKE_THE_LARGEST * max(sizes.max(), page_area / 2)

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from engine.batches import ScoredBatch, settings_of
+from engine.batches import ScoredBatch
 from engine.case.blobs import Blobs
 from engine.case.ledger import Ledger
 from engine.case.record import Record
 from engine.case.store import StorageError, Store
-from engine.kinds import kind_of_paper
-from engine.model import Evidence, Pile, join_table
+from engine.kinds import solver_for
+from engine.model import Evidence, Pile, Settings, join_table
 from engine.model.packing import Packed
 from engine.model.tables import stacked
 from engine.parts.division import Division, Part
@@ -46,10 +46,10 @@ def _tried(store: Store, put: Callable[[], None]) -> bool:
 class BatchShelf:
     """One batch's working data in the case file (see `engine.parts.division.Shelf`)."""
 
-    def __init__(self, store: Store, number: int, kind: str, *, optional: bool = False) -> None:
+    def __init__(self, store: Store, number: int, settings: Settings, *, optional: bool = False) -> None:
         """If writing is `optional`, what cannot be written is kept in memory."""
         self._store, self._blobs, self._folder = store, Blobs(store, "working"), f"batch/{number}/"
-        self._kind, self._optional = kind, optional
+        self.settings, self._optional = settings, optional
         self._unwritten: dict[str, bytes] = {}
 
     def __contains__(self, key: str) -> bool:
@@ -68,7 +68,7 @@ class BatchShelf:
     def division(self) -> Division | None:
         """None if there is none that this release made."""
         with self._store.reading(), self._blobs.decoding("the working data"):
-            if "version" in self and self["version"] == version_of(self._kind).encode():
+            if "version" in self and self["version"] == version_of(self.settings).encode():
                 return Division.unpacked(self["division"])
         return None
 
@@ -82,19 +82,18 @@ class BatchShelf:
         kept = {self._folder + key for key in division.shelved}
         for name in set(self._blobs.names(self._folder)) - kept:
             self._blobs.remove(name)
-        self._blobs.put(self._folder + "version", version_of(self._kind).encode())
+        self._blobs.put(self._folder + "version", version_of(self.settings).encode())
         self._blobs.put(self._folder + "division", division.packed())
 
 
 def workshop_for(
     record: Record,
     shelf: BatchShelf,
-    kind: str,
     progress: Progress,
     coming: tuple[Pile, Sequence[Packed], str] | None = None,
 ) -> Workshop:
     """`coming` is for a lot that is not in the record yet: the pile with it, its fragments and its hash."""
-    settings, count = settings_of(record.settings, kind), len(record.pile)
+    settings, count = shelf.settings, len(record.pile)
     if coming is None:
         return Workshop(record.pile, record.packed, settings, shelf, progress)
     pile, fragments, delivery = coming
@@ -126,8 +125,10 @@ class WorkingData:
         """Slow only if some of the batch must be scored again."""
         if number not in self._batches:
             record, members = self._record, self._ledger.members(number)
-            shelf = BatchShelf(self._store, number, record.kinds[number], optional=True)
-            workshop = workshop_for(record, shelf, record.kinds[number], progress)
+            shelf = BatchShelf(
+                self._store, number, record.settings.for_kind(record.kinds[number]), optional=True
+            )
+            workshop = workshop_for(record, shelf, progress)
             division = self.coming.get(number) or shelf.division()
             if division is None or not np.isin(members, division.members).all():
                 from engine.parts.solver import extend  # it loads libraries that few commands need
@@ -135,7 +136,7 @@ class WorkingData:
                 division = fresh = extend(workshop, members, self._ledger.stored, division).division
                 if not self.coming:
                     _tried(self._store, lambda: shelf.settle(fresh))
-            quiet = workshop_for(record, shelf, record.kinds[number], silent)
+            quiet = workshop_for(record, shelf, silent)
 
             def evidence_of(part: Part) -> Evidence:
                 with self._blobs.decoding("the working data"):
@@ -159,7 +160,7 @@ class WorkingData:
         """How far the decisions have raised the log odds of these `JOINS`, by teaching the scorers."""
         gains, batch_of = np.zeros(len(joins)), self._ledger.batch_of
         for number in np.unique(batch_of[stacked(*self._answers)["a"]]).tolist():
-            if kind_of_paper(self._record.kinds[number]).LEARNS:
+            if solver_for(self._record.settings.for_kind(self._record.kinds[number])).LEARNS:
                 own = batch_of[joins["a"]] == number
                 gains[own] = self.batch(number).gains(joins[own])
         return gains

@@ -8,6 +8,7 @@ from engine.cut.margin_model import INKED_EDGE
 from engine.cut.scores import WORST, PileScores
 from engine.errors import InputError
 from engine.model import CONTACTS, JOINS, Join, Settings, Side, join_at
+from engine.model.solver import Surroundings
 
 RAGGED = 0.25  # of the smaller piece's extent: a gap or an overlap up to this is put down to ragged edges
 MOST_RAGGED = 16.0  # pixels, however long the pieces are
@@ -55,7 +56,9 @@ class LatticeScorer:
         contacts["log_odds"] = log_odds
         return contacts
 
-    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
         listed = self._partners[fragment, side % 4]
         listed = listed[listed >= 0]
         return self._ranked(

@@ -1,4 +1,4 @@
-"""What a kind of paper supplies (see `engine.model.Kind`)."""
+"""The solver (see `engine.model.Solver`)."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,7 @@ from engine.cut.pages import layout_of
 from engine.cut.paper import elm, rows
 from engine.cut.scores import PileScores
 from engine.cut.scoring.pipeline import score_pile
+from engine.cut.shortlist import search
 from engine.cut.strips import solver as strips
 from engine.errors import InputError
 from engine.model import (
@@ -29,7 +30,7 @@ from engine.work import Progress, repeatable
 
 WORKING_VERSION = 4
 SHARES_OUT = LEARNS = False
-PART = 1000  # five pages of a grid
+DIVIDER = search
 
 SCORERS = {"best": score_pile, "paper": elm.score_pile}
 SOLVERS = {

@@ -10,8 +10,8 @@ from engine.editor.shapes import GAP
 from engine.editor.trials import compete, cost_of_taking, meetings, shares, tried
 from engine.editor.workspace import Workspace
 from engine.model import Join, Side, join_at
-from engine.model.kind import Surroundings
 from engine.model.poses import between, compose
+from engine.model.solver import Surroundings
 from engine.model.tables import stacked
 
 SHALLOWEST = 64  # partners that the scorer is asked for; asking for more is a step, so pages keep their order

@@ -8,8 +8,7 @@ import numpy as np
 from engine.editor.change import Change, State, differing
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
-from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side
-from engine.model.kind import Surroundings
+from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose
 from engine.model.poses import between, compose, mirrored
 from engine.model.tables import (
     NO_JOINS,
@@ -30,11 +29,6 @@ class Scorer(ContactScorer, Protocol):
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         """`JOINS`: the candidates of these fragments, each seen from its fragment."""
-
-    def partners(
-        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
-    ) -> np.ndarray:
-        """As a `ContactScorer`'s. Some can search with all that lies `around` the edge."""
 
 
 class Rows:

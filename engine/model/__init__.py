@@ -8,9 +8,9 @@ frame has its origin at the centre of its picture. Fragments are known by their 
 from engine.model.constraints import Border, Constraints
 from engine.model.fragment import Fragment, Pile, Source
 from engine.model.join import JOINS, Join, Side, join_at, join_table
-from engine.model.kind import CONTACTS, ContactScorer, Evidence, Kind, Settings
 from engine.model.layout import UNPLACED, Layout
 from engine.model.pose import Pose
+from engine.model.solver import CONTACTS, ContactScorer, Evidence, Settings, Solver
 
 __all__ = [
     "CONTACTS",
@@ -22,12 +22,12 @@ __all__ = [
     "Evidence",
     "Fragment",
     "Join",
-    "Kind",
     "Layout",
     "Pile",
     "Pose",
     "Settings",
     "Side",
+    "Solver",
     "Source",
     "join_at",
     "join_table",

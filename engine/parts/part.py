@@ -1,16 +1,16 @@
-"""One part as its kind sees it. A kind numbers a part's fragments from 0; all else uses the whole case's."""
+"""One part as its solver sees it. It numbers the part's fragments from 0; all else uses the case's."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from engine.kinds import kind_of_paper
+from engine.kinds import solver_for
 from engine.model import Constraints, ContactScorer, Evidence, Join, Pile, Settings, Side
-from engine.model.kind import Learner, PlaceSearcher, Surroundings
 from engine.model.packing import pack_arrays, unpack_arrays
 from engine.model.poses import mirrored
+from engine.model.solver import Learner, Surroundings
 from engine.model.tables import NO_JOINS, matches, stacked, swapped
 from engine.parts.division import within
 
@@ -92,19 +92,20 @@ class ScoredPart:
     def __init__(self, whole: Pile, members: np.ndarray, settings: Settings, evidence: Evidence) -> None:
         self.members, self.evidence = members, evidence
         self._pile, self._settings = whole.subset(members), settings
+        self._solver = solver_for(settings)
         self.answers = self._learned = NO_ANSWERS
         """A scorer that can learn does so from these, when it is next needed."""
 
     @cached_property
     def _scorer(self) -> ContactScorer:
-        return kind_of_paper(self._settings.kind).scorer(self._pile, self.evidence, self._settings)
+        return self._solver.scorer(self._pile, self.evidence, self._settings)
 
     @property
     def scorer(self) -> ContactScorer:
-        if self.answers is not self._learned and isinstance(self._scorer, Learner):
+        if self.answers is not self._learned and self._solver.LEARNS:
             accepted, rejected = (joins_within(table, self.members) for table in self.answers)
             joins = stacked(accepted, rejected)
-            self._scorer.learn(joins, np.arange(len(joins)) < len(accepted))
+            cast(Learner, self._scorer).learn(joins, np.arange(len(joins)) < len(accepted))
         self._learned = self.answers
         return self._scorer
 
@@ -122,20 +123,19 @@ class ScoredPart:
 
     def partners(self, fragment: int, side: Side, count: int, around: Surroundings | None) -> np.ndarray:
         local = int(np.searchsorted(self.members, fragment))
-        if around is not None and isinstance(self.scorer, PlaceSearcher):
+        if around is not None:
             own = np.isin(around.fragments, self.members)
             around = Surroundings(
                 np.searchsorted(self.members, around.fragments[own]), around.poses[own], around.near
             )
-            return outward(self.scorer.partners_at(local, side, around, count), self.members)
-        return outward(self.scorer.partners(local, side, count), self.members)
+        return outward(self.scorer.partners(local, side, count, around), self.members)
 
     def gains(self, joins: np.ndarray) -> np.ndarray:
-        """See `engine.model.kind.Learner`. Joins with a fragment from elsewhere gain nothing."""
+        """See `engine.model.solver.Learner`. Joins with a fragment from elsewhere gain nothing."""
         gains = np.zeros(len(joins))
-        if isinstance(self.scorer, Learner):
+        if self._solver.LEARNS:
             own = np.isin(joins["a"], self.members) & np.isin(joins["b"], self.members)
-            gains[own] = self.scorer.gains(joins_within(joins, self.members))
+            gains[own] = cast(Learner, self.scorer).gains(joins_within(joins, self.members))
         return gains
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.kinds import divider_for
 from engine.metric import Metric, mates
 from engine.model.packing import unpack_arrays
 from engine.model.tables import NO_JOINS, clusters_of
@@ -66,11 +67,13 @@ class Sketches:
 
     @repeatable()
     def shortlist(self, open_sides: np.ndarray, asking: np.ndarray) -> np.ndarray:
-        """`JOINS`: see `engine.model.Kind.shortlist`."""
+        """`JOINS`: see `engine.model.solver.Divider.shortlist`."""
         if not (open_sides.any(1) & asking).any():
             return NO_JOINS
         workshop, places = self.workshop, self.metric.places(self.styles)
-        return workshop.kind.shortlist(self.rows, self.gauge, places, open_sides, asking, workshop.progress)
+        return divider_for(workshop.settings).shortlist(
+            self.rows, self.gauge, places, open_sides, asking, workshop.progress
+        )
 
     @repeatable()
     def taught(self, joins: np.ndarray) -> "Sketches":
@@ -84,10 +87,8 @@ class Sketches:
 
     @repeatable()
     def bridges(self, joins: np.ndarray, open_sides: np.ndarray) -> np.ndarray:
-        """(2, k): see `engine.model.Kind.bridges`."""
-        if not hasattr(self.workshop.kind, "bridges"):
-            return NO_BRIDGES
-        return self.workshop.kind.bridges(self.rows, self.gauge, joins, open_sides)
+        """(2, k): see `engine.model.solver.Divider.bridges`."""
+        return divider_for(self.workshop.settings).bridges(self.rows, self.gauge, joins, open_sides)
 
     @repeatable()
     def graph(self, joins: np.ndarray) -> Graph:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.kinds import kind_of_paper
+from engine.kinds import divider_for, solver_for
 from engine.model import UNPLACED, Constraints, Fragment, Layout, Pile, Settings
 from engine.model.packing import Packed, pack_arrays, unpack, unpack_arrays
 from engine.model.tables import NO_JOINS
@@ -23,7 +23,7 @@ class Gauging(NamedTuple):
 
     def __call__(self, progress: Progress = silent) -> bytes:
         sample = list(map(unpack, self.sample))
-        own = kind_of_paper(self.settings.kind).gauge(sample, self.settings)
+        own = divider_for(self.settings).gauge(sample, self.settings)
         return pack_arrays(
             {f"kind/{name}": array for name, array in own.items()}
             | {f"metric/{name}": array for name, array in first_metric(sample)._asdict().items()}
@@ -37,7 +37,7 @@ class Sketching(NamedTuple):
 
     def __call__(self, progress: Progress = silent) -> bytes:
         fragments, gauge = list(map(unpack, self.fragments)), within("kind/", unpack_arrays(self.gauge))
-        rows = kind_of_paper(self.settings.kind).sketch(fragments, gauge)
+        rows = divider_for(self.settings).sketch(fragments, gauge)
         return pack_arrays({"rows": rows, "styles": styles_of(fragments)})
 
 
@@ -46,14 +46,14 @@ class Scoring(NamedTuple):
     pile: Pile
     settings: Settings
     all_there_is: bool
-    """If so, the kind is asked even when there is nothing to match, so that it can say why."""
+    """If so, the solver is asked even when there is nothing to match, so that it can say why."""
 
     def __call__(self, progress: Progress = silent) -> bytes:
         if not self.all_there_is and (~self.pile.blank).sum() < 2:
             return pack_evidence(UNSCORED)
-        kind = kind_of_paper(self.settings.kind)
-        fragments = self.fragments if kind.SHARES_OUT else self.fragments[:]
-        return pack_evidence(kind.propose(fragments, self.pile, self.settings, progress))
+        solver = solver_for(self.settings)
+        fragments = self.fragments if solver.SHARES_OUT else self.fragments[:]
+        return pack_evidence(solver.propose(fragments, self.pile, self.settings, progress))
 
 
 class Assembling(NamedTuple):
@@ -67,8 +67,8 @@ class Assembling(NamedTuple):
         evidence, count = unpack_evidence(self.evidence), len(self.pile)
         layout = Layout(np.full(count, UNPLACED), np.zeros((count, 3)), NO_JOINS, NO_JOINS)
         if is_scored(evidence):
-            kind = kind_of_paper(self.settings.kind)
-            layout = kind.assemble(
+            solver = solver_for(self.settings)
+            layout = solver.assemble(
                 self.pile, evidence, self.settings, self.constraints, self.wanted, progress
             )
         return pack_arrays(vars(layout))

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.kinds import kind_of_paper
-from engine.model import Constraints, Kind, Layout, Pile, Settings
+from engine.kinds import solver_for
+from engine.model import Constraints, Layout, Pile, Settings, Solver
 from engine.model.packing import Packed, Unpacked, unpack_arrays
 from engine.parts import tasks
 from engine.parts.division import Part, Shelf
@@ -23,10 +23,10 @@ LONG_PIXELS = 30_000_000  # of paper, from which a step repays starting a proces
 NO_CONSTRAINTS = Constraints()
 
 
-def version_of(kind: str) -> str:
+def version_of(settings: Settings) -> str:
     """Working data that another version made is not used."""
-    module = kind_of_paper(kind)
-    return f"{getattr(module, '__name__', kind)} {module.WORKING_VERSION} {FORM}"
+    solver = solver_for(settings)
+    return f"{solver.__name__} {solver.WORKING_VERSION} {FORM}"
 
 
 def _among(packed: Sequence[Packed], numbers: list[int]) -> list[Packed]:
@@ -46,14 +46,14 @@ class Workshop:
     """Tells fragments that are not in the case yet from any others that might get their numbers."""
 
     @property
-    def kind(self) -> Kind:
-        return kind_of_paper(self.settings.kind)
+    def solver(self) -> Solver:
+        return solver_for(self.settings)
 
     def largest_part(self, members: np.ndarray) -> int:
         """The most of these fragments that one task may hold."""
-        if not (hasattr(self.kind, "PART") and len(members)):
+        if not (self.solver.DIVIDER and len(members)):
             return len(self.pile)
-        return min(self.kind.PART, max(int(PART_PIXELS / self._pixels(members).mean()), 2))
+        return min(self.solver.DIVIDER.PART, max(int(PART_PIXELS / self._pixels(members).mean()), 2))
 
     def gauged(self, members: np.ndarray) -> str:
         """The key of a gauge for sketching these fragments."""
@@ -104,7 +104,7 @@ class Workshop:
     def _scoring(self, part: Part) -> tasks.Scoring:
         pile = self.pile.subset(part.members)
         all_there_is = len(pile) == len(self.pile) or bool(self.pile.blank.all())
-        if self.kind.SHARES_OUT:  # the task stays here, so it need not hold all its pixels at once
+        if self.solver.SHARES_OUT:  # the task stays here, so it need not hold all its pixels at once
             return tasks.Scoring(
                 Unpacked(self.packed, part.members.tolist()), pile, self.settings, all_there_is
             )
@@ -122,13 +122,13 @@ class Workshop:
         return np.array_split(members, count) if count else []
 
     def _named(self, what: str, members: np.ndarray, *given: object) -> Part:
-        recipe = repr((version_of(self.settings.kind), self.delivery, members.tolist(), given))
+        recipe = repr((version_of(self.settings), self.delivery, members.tolist(), given))
         return Part(f"{what}/{hashlib.sha256(recipe.encode()).hexdigest()[:32]}", members)
 
     def _run(self, step: str, parts: Sequence[Part], task_for: Callable[[Part], tasks.Task]) -> None:
         """The largest go first, so that no core is left alone with one at the end."""
         parts = sorted((p for p in parts if p.key not in self.shelf), key=lambda part: -len(part.members))
-        if len(parts) == 1 and (self.kind.SHARES_OUT or not is_remote()):  # here it reports its own steps
+        if len(parts) == 1 and (self.solver.SHARES_OUT or not is_remote()):  # here it reports its own steps
             with repeatable():
                 self.shelf[parts[0].key] = task_for(parts[0])(self.progress)
         elif parts:

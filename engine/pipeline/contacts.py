@@ -13,8 +13,8 @@ from engine.matching.score import Scorer, as_encoded
 from engine.matching.search import Search
 from engine.matching.views import Views
 from engine.model import CONTACTS, Join, Side, join_at
-from engine.model.kind import Surroundings
 from engine.model.seams import FLIPPED, TURNED, joined, seams_of, seen
+from engine.model.solver import Surroundings
 from engine.model.tables import swapped
 
 WAYS = 12  # that `align` offers
@@ -33,12 +33,12 @@ class Contacts:
         return Search(self._views)
 
     def learn(self, joins: np.ndarray, accepted: np.ndarray) -> None:
-        """See `engine.model.Learner`."""
+        """See `engine.model.solver.Learner`."""
         seams, _, length, _ = facing(self._views, joins["a"], joins["b"], joins["pose"])
         self._scorer = after_decisions(self._untaught, seams[length > 0], accepted[length > 0])
 
     def gains(self, joins: np.ndarray) -> np.ndarray:
-        """See `engine.model.Learner`."""
+        """See `engine.model.solver.Learner`."""
         seams, _, length, _ = facing(self._views, joins["a"], joins["b"], joins["pose"])
         seams = seen(seams, as_encoded(self._views, seams))
         return (self._scorer.on_one_face(seams)[0] - self._untaught.on_one_face(seams)[0]) * (length > 0)
@@ -52,12 +52,10 @@ class Contacts:
         found["log_odds"][found["length"] > 0] = self._scorer.judged(seams)["score"] / faces
         return found
 
-    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
-        alone = Surroundings(np.array([fragment]), np.zeros((1, 3)), None)
-        return self.partners_at(fragment, side, alone, count)
-
-    def partners_at(self, fragment: int, side: Side, around: Surroundings, count: int) -> np.ndarray:
-        """See `engine.model.PlaceSearcher`."""
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
+        around = around or Surroundings(np.array([fragment]), np.zeros((1, 3)), None)
         views, scorer = self._views, self._scorer
         view, room = views.of_fragment[fragment], np.ones(6 * len(views.pieces), bool)
         asking = np.arange(len(views.pieces)) == view >> 2

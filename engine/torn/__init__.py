@@ -1,4 +1,4 @@
-"""Paper torn by hand or cut with scissors, as a `Kind`.
+"""Paper torn by hand or cut with scissors, as a `Solver`.
 
 `paper/` follows Richter, Ries and Lienhart, "Evaluation of Discriminative Models for the Reconstruction
 of Hand-Torn Documents". `best/` goes past it. The modules here serve both.
@@ -18,6 +18,7 @@ from engine.work import Progress
 METHODS = {"best": best, "paper": paper}
 WORKING_VERSION = 4
 SHARES_OUT = LEARNS = False
+DIVIDER = None
 
 
 def propose(

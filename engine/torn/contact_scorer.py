@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.assembly import motions
 from engine.model import CONTACTS, Join, Pile, Pose, Side
+from engine.model.solver import Surroundings
 from engine.model.tables import swapped
 from engine.torn.best import network
 from engine.torn.best.features import Features, described
@@ -53,7 +54,9 @@ class TornScorer:
         tiles = _tiles(seams_at(a, b, motions.from_poses(poses)))
         return motions.to_poses(np.concatenate([self.aligned(tile)["motion"] for tile in tiles]))
 
-    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
         """A tear has no sides, so these lie all round the piece."""
         known = self.candidates[(self.candidates["a"] == fragment) | (self.candidates["b"] == fragment)]
         shapes, sides = self._indexes

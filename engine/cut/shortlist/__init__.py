@@ -1,1 +1,1 @@
-"""Likely neighbours in a large batch of grid pieces or strips (see `engine.model.Kind.shortlist`)."""
+"""Likely neighbours in a large batch of grid pieces or strips (see `engine.model.solver.Divider`)."""

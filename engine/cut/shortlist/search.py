@@ -12,6 +12,7 @@ from engine.model import Fragment, Settings, Side
 from engine.model.tables import NO_JOINS, stacked
 from engine.work import Progress
 
+PART = 1000  # five pages of a grid
 LEAST_CHANCE = 0.001  # of a seam that is listed
 LARGEST = 300.0  # log odds whose exponentials can still be added up
 

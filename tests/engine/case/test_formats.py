@@ -54,7 +54,7 @@ def test_the_present_format_has_a_fixture():
 @pytest.mark.parametrize("upgraded", [False, True])
 def test_it_opens_as_it_was_left_without_scoring_or_assembly(kept, tmp_path, monkeypatch, upgraded):
     path, stored = kept
-    monkeypatch.setattr("engine.parts.workshop.kind_of_paper", lambda _: pytest.fail("solved again"))
+    monkeypatch.setattr("engine.parts.workshop.solver_for", lambda _: pytest.fail("solved again"))
     if upgraded:
         engine.Case.open(path).close()
         assert format_of(path) == max(

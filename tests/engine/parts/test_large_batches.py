@@ -20,7 +20,7 @@ PAGES, PIECES = 3, 30
 @pytest.fixture(scope="module", autouse=True)
 def _small_parts():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("engine.cut.PART", PIECES + 10)
+        patch.setattr("engine.cut.shortlist.search.PART", PIECES + 10)
         yield
 
 
@@ -43,7 +43,7 @@ def measured(case, home):
 
 
 def division_of(case):
-    return BatchShelf(case.recorder.store, 0, "grid").division()
+    return BatchShelf(case.recorder.store, 0, case.settings).division()
 
 
 def test_the_pages_are_rebuilt_from_parts_of_bounded_size(bag):

@@ -9,7 +9,7 @@ import pytest
 import engine
 from engine.evaluate import read_truth
 from engine.model import Evidence, Fragment, Layout, Pile, Settings
-from engine.pipeline import shreds
+from engine.pipeline import solver
 from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import text_page
 
@@ -25,7 +25,7 @@ class Solved(NamedTuple):
 
     @property
     def scorer(self):
-        return shreds.scorer(self.pile, self.evidence, self.settings)
+        return solver.scorer(self.pile, self.evidence, self.settings)
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,10 @@ import engine
 from engine.evaluate import measure, read_truth
 from engine.matching.machine import Machine
 from engine.model import UNPLACED, Constraints, Side, join_at
-from engine.model.kind import Surroundings
 from engine.model.poses import between, inverse
+from engine.model.solver import Surroundings
 from engine.model.tables import swapped
-from engine.pipeline import shreds
+from engine.pipeline import solver
 from engine.pipeline.loop import advanced, begun
 from engine.pipeline.rulings import Rulings
 from engine.pipeline.stored import scorer_of
@@ -84,7 +84,7 @@ def test_the_best_join_leads_the_partners_and_the_ways_to_align(pointed):
 def test_a_rejected_join_is_not_made(pointed):
     best = join_at(pointed.layout.joins, pointed.layout.joins["score"].argmax())
     members, rules = np.arange(len(pointed.pile)), Constraints(rejected=(best,))
-    layout = shreds.assemble(pointed.pile, pointed.evidence, pointed.settings, rules, members, silent)
+    layout = solver.assemble(pointed.pile, pointed.evidence, pointed.settings, rules, members, silent)
     assert not any(join_at(layout.joins, row).same_as(best, pointed.pile) for row in range(len(layout.joins)))
 
 
@@ -92,7 +92,7 @@ def test_an_accepted_join_is_made_however_unlikely(pointed):
     first, second = np.flatnonzero(~pointed.pile.blank)[:2].tolist()
     join = pointed.scorer.align(first, second, Side.RIGHT)[-1]
     members, rules = np.arange(len(pointed.pile)), Constraints(accepted=(join,))
-    layout = shreds.assemble(pointed.pile, pointed.evidence, pointed.settings, rules, members, silent)
+    layout = solver.assemble(pointed.pile, pointed.evidence, pointed.settings, rules, members, silent)
     assert layout.pages[first] == layout.pages[second] != UNPLACED
     assert between(layout.poses[first], layout.poses[second])[:2] == pytest.approx(join.pose[:2], abs=4)
 
@@ -100,8 +100,8 @@ def test_an_accepted_join_is_made_however_unlikely(pointed):
 def test_the_shreds_of_a_format_1_case_are_solved(pointed):
     """They have no `ends` and no close-ups."""
     old = [replace(each, ends=each.ends[:0], close_up=each.close_up[:0]) for each in pointed.fragments]
-    evidence, members = shreds.propose(old, pointed.pile, pointed.settings, silent), np.arange(len(old))
-    layout = shreds.assemble(pointed.pile, evidence, pointed.settings, Constraints(), members, silent)
+    evidence, members = solver.propose(old, pointed.pile, pointed.settings, silent), np.arange(len(old))
+    layout = solver.assemble(pointed.pile, evidence, pointed.settings, Constraints(), members, silent)
     assert measure(layout, pointed.truth)["inked"] >= 0.9
 
 
@@ -122,7 +122,7 @@ def test_a_place_finds_its_shred_from_all_its_neighbours(pointed):
     for join in joins[np.argsort(joins["score"])][:10]:  # those that say least alone
         others = np.setdiff1d(layout.members(layout.pages[join["a"]]), join["b"])
         around = Surroundings(others, between(layout.poses[join["a"]], layout.poses[others]), None)
-        found.append(join["b"] in scorer.partners_at(int(join["a"]), Side.RIGHT, around, 4)["b"])
+        found.append(join["b"] in scorer.partners(int(join["a"]), Side.RIGHT, 4, around)["b"])
     assert sum(found) >= 8
 
 
@@ -157,7 +157,7 @@ def test_a_digital_stagger_is_solved(solve, page):
 
 def test_the_published_method_refuses_shreds(pointed):
     with pytest.raises(engine.InputError, match="not staggered shreds"):
-        shreds.propose(pointed.fragments, pointed.pile, replace(pointed.settings, method="paper"), silent)
+        solver.propose(pointed.fragments, pointed.pile, replace(pointed.settings, method="paper"), silent)
 
 
 @pytest.mark.parametrize(("count", "shape"), [(1, (60, 20)), (5, (1, 1)), (2, (40, 3)), (3, (2, 50))])

@@ -83,7 +83,9 @@ def _own_preferences(tmp_path, monkeypatch):
 @pytest.fixture
 def lay(tmp_path, monkeypatch):
     """`lay()` writes the hand-laid case and returns its path."""
-    monkeypatch.setitem(kinds.MODULES, handlaid.KIND, handlaid.__name__)
+    monkeypatch.setitem(
+        kinds.KINDS, handlaid.KIND, kinds.Kind(kinds.FOUR_SIDES, True, 4, {"best": handlaid.__name__})
+    )
     return lambda names=handlaid.NAMES: handlaid.write(tmp_path / "memo.case", names)
 
 

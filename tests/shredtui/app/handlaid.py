@@ -12,7 +12,7 @@ from engine.model import UNPLACED, Evidence, Fragment, Join, Layout, Pose, Setti
 from tests.handmade import write_case
 
 KIND = "laid by hand"
-WORKING_VERSION, SHARES_OUT, LEARNS = 1, False, False
+WORKING_VERSION, SHARES_OUT, LEARNS, DIVIDER = 1, False, False, None
 WIDTH, HEIGHT, COLUMNS = 66, 90, 4
 LINES = ["Send the crates", "by the night", "boat and burn", "the old ledger"]
 NAMES = [f"{number:02}" for number in range(1, 11)]
@@ -86,7 +86,7 @@ def assemble(pile, evidence, settings, constraints, members, progress):
 class Scorer(OutlineScorer):
     """It offers every other piece for an edge, and is too unsure of any to place it by itself."""
 
-    def partners(self, fragment, side, count):
+    def partners(self, fragment, side, count, around=None):
         rows = [join(fragment, other, side) for other in range(len(NAMES)) if other != fragment]
         rows.sort(key=lambda row: -self._log_odds(*row[:3]))
         return join_table((row, self._log_odds(*row[:3]), 0.01, 1.0) for row in rows[:count])

@@ -1,4 +1,4 @@
-"""Cross-cut shreds as a kind of paper, the one that is called `staggered` (see `engine.model.Kind`)."""
+"""The loop as a solver (see `engine.model.Solver`)."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,7 @@ from engine.work import Progress, repeatable
 
 WORKING_VERSION = 10
 SHARES_OUT = LEARNS = True
+DIVIDER = None
 
 
 @repeatable()
@@ -26,8 +27,6 @@ def propose(
     settings: Settings,
     progress: Progress,
 ) -> Evidence:
-    if settings.method == "paper":
-        raise InputError("--method paper handles equal rectangles and strips, not staggered shreds")
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
     views = Views(encode(fragments, progress), pile)

@@ -1,8 +1,8 @@
-"""What a kind of paper supplies: how to propose candidates, and how to assemble them."""
+"""What a solver supplies: how to propose candidates, how to assemble them, and what else it can do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,6 +21,10 @@ class Settings:
     method: str = "best"
     duplex: bool = False
     seed: int = 0
+
+    def for_kind(self, kind: str) -> "Settings":
+        """As a batch of that kind sees them."""
+        return replace(self, kind=kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,23 +48,6 @@ CONTACTS = np.dtype(
 """What a contact scorer says of pairs of fragments as they lie."""
 
 
-class ContactScorer(Protocol):
-    """Judges fragments at any relative pose. It needs no pixels, and knows nothing of decisions."""
-
-    @property
-    def prior(self) -> float:
-        """The log odds of a placement before any evidence. Adding its contacts' log odds gives its own."""
-
-    def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        """`CONTACTS` (k,), for each b lying at a row of `poses` (k, 3) in the frame of its a."""
-
-    def partners(self, fragment: int, side: Side, count: int) -> np.ndarray:
-        """`JOINS` seen from `fragment`: the best for that side, searched over the whole pile, best first."""
-
-    def align(self, a: int, b: int, side: Side) -> list[Join]:
-        """The ways that b can lie against a's `side`, best first and at least one, for a join by hand."""
-
-
 class Surroundings(NamedTuple):
     """What lies round an edge that the operator asks about, in the frame of the edge's fragment."""
 
@@ -71,15 +58,28 @@ class Surroundings(NamedTuple):
     """The point of the edge that matters, if one does."""
 
 
-@runtime_checkable
-class PlaceSearcher(Protocol):
-    """A contact scorer that can search with all the neighbours of a place at once."""
+class ContactScorer(Protocol):
+    """Judges fragments at any relative pose. It needs no pixels, and knows nothing of decisions."""
 
-    def partners_at(self, fragment: int, side: Side, around: Surroundings, count: int) -> np.ndarray:
-        """As `ContactScorer.partners`."""
+    @property
+    def prior(self) -> float:
+        """The log odds of a placement before any evidence. Adding its contacts' log odds gives its own."""
+
+    def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        """`CONTACTS` (k,), for each b lying at a row of `poses` (k, 3) in the frame of its a."""
+
+    def partners(
+        self, fragment: int, side: Side, count: int, around: Surroundings | None = None
+    ) -> np.ndarray:
+        """`JOINS` seen from `fragment`: the best for that side, searched over the whole pile, best first.
+
+        The search may use all that lies `around` the edge.
+        """
+
+    def align(self, a: int, b: int, side: Side) -> list[Join]:
+        """The ways that b can lie against a's `side`, best first and at least one, for a join by hand."""
 
 
-@runtime_checkable
 class Learner(Protocol):
     """A contact scorer that learns from the operator's answers as they are given."""
 
@@ -90,20 +90,51 @@ class Learner(Protocol):
         """(k,): how far the answers have raised the log odds of these `JOINS`."""
 
 
-class Kind(Protocol):
+class Divider(Protocol):
+    """A module with these names, by which a large batch is divided into parts (see `engine.parts`)."""
+
+    PART: int
+    """The most fragments that are scored and assembled together."""
+
+    def gauge(self, sample: Sequence[Fragment], settings: Settings) -> dict[str, np.ndarray]:
+        """What `sketch` and `shortlist` must know of a large batch, such as the size of its pieces."""
+
+    def sketch(self, fragments: Sequence[Fragment], gauge: Mapping[str, np.ndarray]) -> np.ndarray:
+        """A row of a few kB for each fragment, from which its likely neighbours can be found."""
+
+    def shortlist(
+        self,
+        sketches: np.ndarray,
+        gauge: Mapping[str, np.ndarray],
+        styles: np.ndarray,
+        open_sides: np.ndarray,
+        asking: np.ndarray,
+        progress: Progress,
+    ) -> np.ndarray:
+        """`JOINS`: the best few for each edge, found without trying all pairs, with their chances.
+
+        Only the `open_sides` (n, 4) take part, and each join has a fragment that is `asking` (n,).
+        Pieces of one page have `styles` (n, d) that lie near each other.
+        """
+
+    def bridges(
+        self, sketches: np.ndarray, gauge: Mapping[str, np.ndarray], joins: np.ndarray, open_sides: np.ndarray
+    ) -> np.ndarray:
+        """(2, k): pairs of fragments whose clusters probably meet, though no seam shows it."""
+
+
+class Solver(Protocol):
     """A module with these names. Each function gives the same result for the same arguments."""
 
+    __name__: str
     WORKING_VERSION: int
     """Raised whenever the stored `Evidence` changes its meaning, so that cases score their pieces again."""
     SHARES_OUT: bool
     """Whether it sends out tasks of its own. If not, each call of `propose` or `assemble` is one task."""
     LEARNS: bool
     """Whether its scorer is a `Learner`."""
-    PART: int
-    """The most fragments that are scored and assembled together. A larger batch is divided into parts.
-
-    A kind that has no `PART` is never divided, and needs no `gauge`, `sketch` or `shortlist`.
-    """
+    DIVIDER: Divider | None
+    """Without one, a batch is solved whole, whatever its size."""
 
     def propose(
         self,
@@ -130,29 +161,3 @@ class Kind(Protocol):
 
         Every accepted join between members is among the layout's joins, and no forbidden one is.
         """
-
-    def gauge(self, sample: Sequence[Fragment], settings: Settings) -> dict[str, np.ndarray]:
-        """What `sketch` and `shortlist` must know of a large batch, such as the size of its pieces."""
-
-    def sketch(self, fragments: Sequence[Fragment], gauge: Mapping[str, np.ndarray]) -> np.ndarray:
-        """A row of a few kB for each fragment, from which its likely neighbours can be found."""
-
-    def shortlist(
-        self,
-        sketches: np.ndarray,
-        gauge: Mapping[str, np.ndarray],
-        styles: np.ndarray,
-        open_sides: np.ndarray,
-        asking: np.ndarray,
-        progress: Progress,
-    ) -> np.ndarray:
-        """`JOINS`: the best few for each edge, found without trying all pairs, with their chances.
-
-        Only the `open_sides` (n, 4) take part, and each join has a fragment that is `asking` (n,).
-        Pieces of one page have `styles` (n, d) that lie near each other.
-        """
-
-    def bridges(
-        self, sketches: np.ndarray, gauge: Mapping[str, np.ndarray], joins: np.ndarray, open_sides: np.ndarray
-    ) -> np.ndarray:
-        """(2, k): pairs of fragments whose clusters probably meet, though no seam shows it. Optional."""
