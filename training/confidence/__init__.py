@@ -1,0 +1,1 @@
+"""Fitting `engine.nets.confidence` to simulated piles that went through intake and a solver."""
