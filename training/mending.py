@@ -3,6 +3,7 @@
 Each example is a patch of print with one simulated seam through it, and the same patch whole.
 """
 
+import argparse
 from pathlib import Path
 
 import cv2
@@ -12,18 +13,19 @@ from torch import nn
 
 from engine.reading import mending
 from training.office import any_face, block
+from training.shipping import NETS, export
 
-WEIGHTS = Path(mending.__file__).with_name("mending.npz")
-SEED = 0
 PATCH = 48  # pixels at `mending.DPI`
 DRAWN = 72  # the same at 300 dpi, at which seams are simulated; all lengths below are at that resolution
 RIM = 5  # pixels of a patch that lack context, and are not scored
-BLOCKS, PATCHES_A_BLOCK = 1500, 80
+PATCHES_A_BLOCK = 80
 CHANNELS = 24
-STEPS, BATCH, RATE = 16_000, 32, 4e-3
+BATCH, RATE = 32, 4e-3
 
 
 class Network(nn.Module):
+    """From ink and seams (n, 2, h, w), with h and w even, to the ink to add (n, h, w)."""
+
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
@@ -88,9 +90,9 @@ def example(rng: np.random.Generator, page: np.ndarray, x: int, y: int) -> np.nd
     return np.rint(255 * np.clip([ink, seam, whole, scored], 0, 1)).astype(np.uint8)
 
 
-def examples(rng: np.random.Generator) -> np.ndarray:
+def examples(rng: np.random.Generator, blocks: int) -> np.ndarray:
     found = []
-    for _ in range(BLOCKS):
+    for _ in range(blocks):
         page = printed(rng)
         near_ink = np.argwhere(
             cv2.blur(page, (21, 21))[DRAWN // 2 : -DRAWN // 2, DRAWN // 2 : -DRAWN // 2] > 0.02
@@ -101,13 +103,11 @@ def examples(rng: np.random.Generator) -> np.ndarray:
     return np.array(found)
 
 
-def fit(patches: np.ndarray, rng: np.random.Generator) -> Network:
-    torch.manual_seed(SEED)
-    torch.set_num_threads(1)
+def fit(patches: np.ndarray, rng: np.random.Generator, steps: int) -> Network:
     network = Network()
     optimiser = torch.optim.AdamW(network.parameters(), RATE)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=STEPS, pct_start=0.1)
-    for step in range(STEPS):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=steps, pct_start=0.1)
+    for step in range(steps):
         batch = torch.from_numpy(patches[rng.integers(len(patches), size=BATCH)]) / 255
         ink, _, whole, scored = batch.unbind(1)
         with torch.autocast("cpu", torch.bfloat16):
@@ -124,14 +124,22 @@ def fit(patches: np.ndarray, rng: np.random.Generator) -> Network:
     return network
 
 
-def save(network: Network) -> None:
-    arrays: dict[str, np.ndarray] = {}
-    for name, layer in (*enumerate(network.layers), ("_out", network.out)):
-        kernel, bias = (parameter.detach().numpy().astype(np.float16) for parameter in layer.parameters())
-        arrays |= {f"kernel{name}": kernel.transpose(2, 3, 1, 0), f"bias{name}": bias}
-    np.savez_compressed(WEIGHTS, allow_pickle=False, **arrays)
+def save(network: Network, out: Path) -> None:
+    export(network, torch.zeros(1, 2, PATCH, PATCH), out, free_axes={2: "rows", 3: "columns"})
+
+
+def train(out: Path, *, blocks: int, steps: int, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    save(fit(examples(rng, blocks), rng, steps), out)
 
 
 if __name__ == "__main__":
-    generator = np.random.default_rng(SEED)
-    save(fit(examples(generator), generator))
+    parser = argparse.ArgumentParser(prog="python -m training.mending", description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--blocks", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=16_000)
+    parser.add_argument("--out", type=Path, default=NETS / "mending.onnx")
+    options = parser.parse_args()
+    train(options.out, blocks=options.blocks, steps=options.steps, seed=options.seed)

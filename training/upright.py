@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from engine import upright
-from engine.upright import PATCH, STRIDES, inked_patches, network_input
+from engine.edges.way_up import PATCH, inked_patches, network_input
 from training.office import any_face, block, scanned
+from training.shipping import NETS, export
 
 CHANNELS = 1, 16, 32, 64, 96
 KERNELS = 4, 3, 3, 3
+STRIDES = 2, 2, 2, 1
 BATCH = 128
 PER_BLOCK = 60  # patches
 BLOCK = 900  # pixels each way at 300 dpi
@@ -43,23 +44,32 @@ def _cut_to_a_shred(rng: np.random.Generator, patch: np.ndarray) -> None:
         side[:, lost] -= rng.uniform(0, 90) * (rng.random() < 0.3) * rng.random(PATCH)
 
 
-def train(out: Path, *, blocks: int, steps: int, seed: int) -> None:
-    rng = np.random.default_rng(seed)
-    torch.manual_seed(seed)
-    patches = np.concatenate([patches_of_block(rng) for _ in range(blocks)])
+def new_network() -> nn.Sequential:
+    """From `network_input` to logits (n, 4) for the clockwise quarter turns that each patch needs."""
     layers = [
         nn.Sequential(nn.Conv2d(before, after, kernel, stride, bias=False), nn.BatchNorm2d(after), nn.ReLU())
         for before, after, kernel, stride in zip(CHANNELS, CHANNELS[1:], KERNELS, STRIDES, strict=False)
     ]
     readout = nn.Linear(CHANNELS[-1], 4, bias=False)
-    network = nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), readout)
+    return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), readout)
+
+
+def save(network: nn.Sequential, out: Path) -> None:
+    export(network, torch.zeros(2, 1, PATCH, PATCH), out, free_axes={0: "patches"})
+
+
+def train(out: Path, *, blocks: int, steps: int, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    patches = np.concatenate([patches_of_block(rng) for _ in range(blocks)])
+    network = new_network()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.1)
     needed, right = torch.arange(4).repeat_interleave(BATCH // 4), 0.0
     for step in range(1, steps + 1):
         drawn = patches[rng.integers(len(patches), size=(4, BATCH // 4))]
         turned = np.concatenate([np.rot90(drawn[turns], turns, (1, 2)) for turns in range(4)])
-        inputs = torch.from_numpy(network_input(turned))[:, None].to(memory_format=torch.channels_last)
+        inputs = torch.from_numpy(network_input(turned)).to(memory_format=torch.channels_last)
         with torch.autocast("cpu", torch.bfloat16):
             logits = network(inputs)
         optimiser.zero_grad()
@@ -69,11 +79,7 @@ def train(out: Path, *, blocks: int, steps: int, seed: int) -> None:
         right += 0.01 * ((logits.argmax(1) == needed).float().mean().item() - right)
         if step % 1000 == 0:
             print(f"step {step}: {right:.3f} of patches right", flush=True)
-    weights = {"readout": readout.weight.T}
-    for index, layer in enumerate(layers):
-        folded = nn.utils.fuse_conv_bn_eval(*layer.eval()[:2])
-        weights |= {f"kernel{index}": folded.weight.permute(2, 3, 1, 0), f"bias{index}": folded.bias}
-    np.savez_compressed(out, **{name: array.detach().half().numpy() for name, array in weights.items()})
+    save(network, out)
 
 
 if __name__ == "__main__":
@@ -81,6 +87,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--blocks", type=int, default=4000)
     parser.add_argument("--steps", type=int, default=12000)
-    parser.add_argument("--out", type=Path, default=Path(upright.__file__).with_suffix(".npz"))
+    parser.add_argument("--out", type=Path, default=NETS / "upright.onnx")
     options = parser.parse_args()
     train(options.out, blocks=options.blocks, steps=options.steps, seed=options.seed)

@@ -76,7 +76,7 @@ class Appearance:
     profiles: np.ndarray
     """(fragments, bands, rows): the mean ink by pixel row of equal upright bands, from left to right."""
     way_up: np.ndarray
-    """(fragments, 4): `engine.upright.quarter_turn_evidence`; zero for a grid, whose pieces stand upright."""
+    """(fragments, 4): `way_up.quarter_turn_evidence`; zero for a grid, whose pieces stand upright."""
     lengthwise_skew: np.ndarray
     """(fragments,): radians by which writing that runs along a strip is turned clockwise from its edge,
     or NaN if it has none."""

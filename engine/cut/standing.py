@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.cut.scores import PileScores
-from engine.upright import CLEAR_LINES, skew_of_bands
+from engine.edges.skew import CLEAR_LINES, skew_of_bands
 
 SIDEWAYS = 20.0  # nats for writing that runs along the strips, from which a page is given a quarter turn
 LEAST_SKEW = np.radians(0.25)  # a smaller lean is left, since turning a page resamples its pixels

@@ -15,9 +15,9 @@ from engine.edges.chops import Chopper, shape_of_end
 from engine.edges.code import CODE_UNIT
 from engine.edges.surface import surface_of, zoom_for
 from engine.edges.unroll import FEATURES, Edge, edge_of
+from engine.edges.way_up import quarter_turn_evidence
 from engine.model import Fragment, Side
 from engine.nets.runtime import run
-from engine.upright import quarter_turn_evidence
 from engine.work import Progress, in_tasks
 
 EITHER_WAY = 4.0  # log odds: a shred whose ends say less than this of its way up is encoded both ways

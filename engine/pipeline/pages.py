@@ -4,13 +4,13 @@ import numpy as np
 
 from engine.assembly.columns.merges import Assembly
 from engine.assembly.columns.relax import balanced
+from engine.edges.skew import CLEAR_LINES, skew_of_bands
 from engine.matching.poses import across
 from engine.matching.views import Views
 from engine.model import UNPLACED, Side
 from engine.model.poses import compose
 from engine.model.seams import FLIPPED, TURNED, across_sign
 from engine.model.tables import by_label, clusters_of
-from engine.upright import CLEAR_LINES, skew_of_bands
 
 SETTLING = 300  # iterations, which carry a strain right across a page
 MISFIT = 2.0  # steps: a seam that is further off than this, such as one with a sliver, pulls ever less

@@ -9,10 +9,11 @@ import numpy as np
 from engine.compose import Canvas
 from engine.compose.patches import lightness
 from engine.compose.size import WORKING_DPI, resolution_of
+from engine.edges.skew import CLEAR_LINES, text_skew
+from engine.edges.way_up import quarter_turn_evidence
 from engine.intake.warp import by_index
 from engine.model import Pose
 from engine.reading.mending import DPI, mended
-from engine.upright import CLEAR_LINES, quarter_turn_evidence, text_skew
 
 BELIEVABLE_DPI = 0.45, 2.2  # of the engine's own guess; a stated resolution beyond these is taken to be wrong
 MOST_PIXELS = 40_000_000

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from engine.assembly import motions
+from engine.edges.skew import CLEAR_LINES, text_skew
+from engine.edges.way_up import quarter_turn_evidence
 from engine.model import Fragment
 from engine.torn.orientation import orientation_of
 from engine.torn.outlines import Outlines
-from engine.upright import CLEAR_LINES, quarter_turn_evidence, text_skew
 
 ENOUGH_BORDER = 60  # outline points that agree, for straight edges to suggest the page's axes
 BORDER_SPREAD = np.radians(4)  # from the commonest direction; further off is a cut, or a straight tear

@@ -8,8 +8,9 @@ import numpy as np
 from engine.cut.margin_model import INKED_EDGE
 from engine.cut.scores import Appearance
 from engine.cut.scoring.edges import Edges
+from engine.edges.skew import text_skew
+from engine.edges.way_up import quarter_turn_evidence
 from engine.model import Fragment, Side
-from engine.upright import quarter_turn_evidence, text_skew
 
 STROKE = 5  # pixels along the edge that ink must fill, which noise does not
 RULE = 24  # pixels inwards from the edge that a thinner line must fill

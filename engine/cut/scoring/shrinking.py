@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from engine.edges.way_up import WIDEST_STROKE, stroke_width
 from engine.model import Fragment
-from engine.upright import WIDEST_STROKE, stroke_width
 
 NARROWEST = 60  # pixels; a strip is not shrunk below this, as the ELM learns from its interior
 WORTH_SHRINKING = 1.4  # the least factor

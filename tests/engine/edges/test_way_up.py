@@ -3,8 +3,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.simulate.pages import form_page, picture_page, text_page
-from engine.upright import CLEAR_LINES, quarter_turn_evidence, text_skew, upright_evidence
+from engine.edges.way_up import quarter_turn_evidence
+from engine.simulate.pages import form_page, text_page
+
+
+def upright_evidence(grey):
+    evidence = quarter_turn_evidence(grey)
+    return evidence[0] - evidence[2]
 
 
 @pytest.mark.parametrize("make", [text_page, form_page])
@@ -25,20 +30,6 @@ def test_scanned_pages_say_which_way_is_up(shared, name):
     assert upright_evidence(np.asarray(Image.open(shared / "data/grid" / name / "page.png"))) > 10
 
 
-@pytest.mark.parametrize("degrees", [-6.3, -0.6, 0, 4])
-def test_skew_is_measured_to_a_tenth_of_a_degree(degrees):
-    page = text_page(np.random.default_rng(0), size=(700, 900))
-    turn = cv2.getRotationMatrix2D((350, 450), -degrees, 1)
-    skew = text_skew(cv2.warpAffine(page, turn, (700, 900), borderValue=255))
-    assert np.degrees(skew.angle) == pytest.approx(degrees, abs=0.11)
-    assert skew.clarity > CLEAR_LINES
-
-
-def test_a_picture_has_no_lines_to_level():
-    assert text_skew(picture_page(np.random.default_rng(0))).clarity < CLEAR_LINES
-
-
 @pytest.mark.parametrize("shape", [(1, 1), (300, 40)])
 def test_blank_paper_says_nothing(shape):
-    paper = np.full(shape, 255, np.uint8)
-    assert (upright_evidence(paper), *text_skew(paper)) == (0, 0, 0)
+    assert not quarter_turn_evidence(np.full(shape, 255, np.uint8)).any()
