@@ -11,6 +11,7 @@ from benchmarks.outside import CONTEST
 from benchmarks.piles import Trial, contest, shredded
 from benchmarks.plot import questions
 from benchmarks.tables import heading, row
+from engine.case.case import rehearsal
 from engine.evaluate import Oracle, measure, read_truth
 from engine.model import Side, join_at
 from engine.simulate import Shredding
@@ -93,7 +94,7 @@ def _accuracies(bench: Bench, trials: Sequence[Trial]) -> list[str]:
 
 def _one_round(bench: Bench, trial: Trial, method: str) -> tuple[float, int, float]:
     """Accept or reject every left-right pair, and reassemble once: accuracy, pairs rejected, accuracy."""
-    with bench.open(trial, method) as solved, solved.rehearsal("simulated operator") as case:
+    with bench.open(trial, method) as solved, rehearsal(solved, "simulated operator") as case:
         truth, layout = read_truth(trial.truths, solved), case.layout
         oracle, rejected = Oracle(case, truth), 0
         for join in (join_at(layout.joins, index) for index in range(len(layout.joins))):

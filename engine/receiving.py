@@ -91,7 +91,7 @@ def read_for(case: Case, paths: list[Path], skip_unreadable: bool, progress: Pro
         for lot, own in rebuilt.items():
             _put_measures(store, lot, own)
         _put_working_data(store, len(record.lots), intake)
-        store.put_facts(notes=[*case.intake_notes, *intake.notes])
+        store.put_facts(notes=[*case.record.intake_notes, *intake.notes])
         return {"files": len(sources), "scans": put_scans(store, sources, skipped, batch)}
 
     return Delivery(_lot(intake) if intake.names else None, intake.packed, len(sources), skipped, describe)

@@ -88,7 +88,7 @@ def add(
 
 
 def _add(case: Case, paths: list[Path], skip_unreadable: bool, progress: Progress) -> Added:
-    case.check_writable()
+    case.recorder.check_writable()
     delivery = read_for(case, paths, skip_unreadable, progress)
     if delivery.lot is None:
         return Added(0, 0, delivery.skipped)

@@ -119,7 +119,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             self.workspace.lesson = self._lesson
             self.workspace.say(notice or ("" if self._blind else self.workspace.words.greeting()))
             self._navigator = Navigator(self, self.workspace)
-            await self._navigator.resume(memory or case.recall())
+            await self._navigator.resume(memory or case.desk.recall())
             if self.workspace.drafts and self._navigator.screen:
                 pages = ", ".join(self.workspace.drafts)
                 self.workspace.warn(

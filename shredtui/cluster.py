@@ -67,7 +67,7 @@ class Cluster:
     def standing(self) -> tuple[np.ndarray, np.ndarray]:
         """The accepted rows, and the doubtful ones in the order in which they deserve a look."""
         joins, blank = self.joins, self._pile.blank
-        accepted = self._workspace.case.accepted_rows(joins)
+        accepted = self._workspace.case.audit.accepted_rows(joins)
         inked = ~blank[joins["a"]] & ~blank[joins["b"]]
         doubtful = np.flatnonzero(~accepted & inked & (joins["confidence"] < DOUBTFUL_BELOW))
         worth = (1 - joins["confidence"][doubtful]) * joins["stake"][doubtful].clip(1)

@@ -57,7 +57,7 @@ class Demo:
             layout, pairs = spoiled(solved)
             self._mends = [(a, b, between(poses[[a]], poses[[b]])[0]) for a, b in pairs]
             with Draft(path, "demo") as draft:
-                draft.put_intake(solved.settings, list(solved.sources()), fragments, lot)
+                draft.put_intake(solved.settings, list(solved.record.sources()), fragments, lot)
                 for batch in enumerate(map(solved.settings.for_kind, lot.kinds)):
                     BatchShelf(draft.store, *batch).copy(BatchShelf(solved.store, *batch))
                 draft.put_layout(layout, lot.pile)

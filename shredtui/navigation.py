@@ -108,5 +108,5 @@ class Navigator:
         """Keep the operator's place in the case."""
         if not self._workspace.blind and (memory := self.memory) != self._remembered:
             with suppress(Outdated):
-                self._workspace.case.remember(memory)
+                self._workspace.case.desk.remember(memory)
             self._remembered = memory

@@ -31,7 +31,7 @@ class Rivals:
 
     def rerate(self, case: Case) -> None:
         """Take the latest layout's confidences, keeping the order and the poses on show."""
-        self.candidates = [case.rate(candidate.join) for candidate in self.candidates]
+        self.candidates = [case.advice.rate(candidate.join) for candidate in self.candidates]
 
     def without_choice(self) -> "Rivals | None":
         """What is left once the choice is rejected, with the next candidate promoted to its place."""
@@ -83,7 +83,7 @@ class QueueCursor:
     def reopen(self, join: Join) -> None:
         """Come back to a join, wherever the queue has it."""
         self._case.claim(join)
-        self._hold(self._case.rate(join))
+        self._hold(self._case.advice.rate(join))
 
     def refresh(self) -> None:
         """List the queue as it now is, round the open question."""
@@ -98,7 +98,7 @@ class QueueCursor:
         index = next(same, None)
         self.cursor, self.lapsed = index or 0, index is None
         if self.lapsed:
-            self.questions.insert(0, self._case.rate(question.join))
+            self.questions.insert(0, self._case.advice.rate(question.join))
 
     def _head(self, passed: int) -> list[Question]:
         return self._case.questions(max(passed + len(self._skipped) + LOOK_AHEAD, self.room))

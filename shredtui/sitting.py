@@ -65,7 +65,7 @@ def review(
             opened = open_cases.enter_context(Case.open(case, operator=operator, read_only=read_only))
             if not opened.read_only:
                 _check(opened, progress)
-            opened.prepare(progress)
+            opened.desk.prepare(progress)
             return opened
 
         app = ReviewApp(
@@ -96,6 +96,6 @@ def review(
 def _check(case: Case, progress: Progress) -> None:
     """Before the first decision, which would otherwise wait for it."""
     try:
-        case.check_writable(progress)
+        case.recorder.check_writable(progress)
     except Damaged as error:
         raise InputError(f"{error}, so it takes no decisions; --read-only shows what it holds") from None

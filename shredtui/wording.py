@@ -94,7 +94,7 @@ class Words:
     def remarks(self, fragments: list[int]) -> str:
         """The latest note on these fragments, or else what intake wants checked about one."""
         names = {self._case.names[fragment] for fragment in fragments}
-        for note in reversed(self._case.standing("note")):
+        for note in reversed(self._case.audit.standing("note")):
             if set() < set(note.detail["fragments"]) <= names:
                 return _note(note, NOTE_LENGTH)
         for fragment in self._case.aside.keys() & fragments:
@@ -106,14 +106,14 @@ class Words:
     def greeting(self) -> str:
         """What whoever opens the case should know: its notices, and the latest notes on it as a whole."""
         case = self._case
-        notes = [note for note in case.standing("note") if not note.detail["fragments"]]
+        notes = [note for note in case.audit.standing("note") if not note.detail["fragments"]]
         lines = [*case.notices, *(_note(note, NOTE_LENGTH) for note in reversed(notes[-NOTES_GREETING:]))]
         if len(notes) > NOTES_GREETING:
             lines.append(f"{counted(len(notes) - NOTES_GREETING, 'earlier note')} in the history (h)")
         if case.aside:
             lines.append(f"Pieces: {set_aside_by(case.aside.values())} (l shows them)")
         if all(entry.action in EVENTS for entry in case.log):
-            lines += [*case.intake_notes, *[POOR] * case.is_poor]
+            lines += [*case.record.intake_notes, *[POOR] * case.remaining.poor]
         return " | ".join(lines)
 
     def decision_of(self, entry: Entry) -> Entry:
@@ -123,7 +123,7 @@ class Words:
     def join_of(self, entry: Entry) -> Join | None:
         """The one join that a log entry is about, if there is one."""
         about = entry if "joins" in entry.detail else self.decision_of(entry)
-        return self._case.joins_of(about)[0] if len(about.detail.get("joins", ())) == 1 else None
+        return self._case.audit.joins_of(about)[0] if len(about.detail.get("joins", ())) == 1 else None
 
     def recount(self, entry: Entry) -> str:
         """A log entry in words, saying what was undone rather than its number alone."""

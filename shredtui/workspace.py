@@ -91,4 +91,4 @@ class Workspace:
         return self.shapes.reading_scale(*fragments) * self.look.reach
 
     def is_torn(self, fragment: int) -> bool:
-        return Side.TEAR in self.case.sides_of(fragment)
+        return Side.TEAR in self.case.advice.sides_of(fragment)

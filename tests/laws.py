@@ -15,7 +15,7 @@ def overlaps(layout, pile):
 
 def check_rules(case):
     case.refresh()
-    layout, demands, pile = case.layout, case.constraints, case.pile
+    layout, demands, pile = case.layout, case.audit.constraints, case.pile
     table, (a, b) = layout.joins, (layout.joins[end] for end in "ab")
     assert np.isfinite(layout.poses).all()
     assert len(np.unique(keys_of(table))) == len(table)
@@ -38,7 +38,7 @@ def check_rules(case):
     assert not (placed & (pile.backs >= 0) & (layout.pages == layout.pages[pile.backs])).any()
     assert overlaps(layout, pile) == []
     for question in case.questions(5):
-        assert case.answer(question.join) is None
+        assert case.audit.answer(question.join) is None
         assert not pile.blank[list(question.join[:2])].any()
 
 

@@ -4,10 +4,11 @@
 layout, a `Recorder` commits each decision with its edit, and `WorkingData` has what can be rebuilt.
 """
 
-from engine.case.case import Batch, Case
+from engine.case.case import Case
 from engine.case.casework import Document, Transcript
 from engine.case.checking import Sample
 from engine.case.choices import Words
+from engine.case.facade.state import Batch
 from engine.case.filters import Filter
 from engine.case.log import Entry
 from engine.case.preview import Preview

@@ -137,6 +137,13 @@ class Ledger:
         demands = (self.rules.decisions.get(n, Constraints()) for n in self.history.numbers("add", "recut"))
         return frozenset().union(*(each.aside for each in demands))
 
+    @property
+    def sealed_from(self) -> int | None:
+        """The entry since which the chain covers all the facts: 0 unless an older release made the case."""
+        if "facts" in self._record.made:
+            return 0
+        return next((entry.number for entry in self.history.entries if "facts" in entry.detail), None)
+
     def members(self, batch: int) -> np.ndarray:
         """The fragments that are scored in a batch."""
         chosen = self.batch_of == batch

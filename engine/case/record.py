@@ -238,3 +238,20 @@ class Record:
     @cached_property
     def skipped(self) -> list[Omission]:
         return [Omission(**fields_of(row, Omission._fields)) for row in self.store.fact("skipped")]
+
+    @cached_property
+    def intake_notes(self) -> list[str]:
+        """What intake wants the operator to know."""
+        return list(self.store.fact("notes"))
+
+    @cached_property
+    def made(self) -> dict[str, Any]:
+        """The `version` that solved the case, the UTC `time`, and `working_data`: a hash of what it
+        stored.
+        """
+        return dict(self.store.fact("made"))
+
+    @cached_property
+    def identity(self) -> str:
+        """The hash from which the chain starts. It tells this case, and its copies, from any other."""
+        return str(self.store.fact("anchor"))

@@ -146,6 +146,16 @@ class WorkingData:
         self._batches[number].answers = self._answers
         return self._batches[number]
 
+    def prepare(self, progress: Progress = silent) -> None:
+        for number in range(len(self._record.kinds)):
+            self.batch(number, progress).warm_up()
+
+    @property
+    def evidence(self) -> Evidence:
+        """The candidates of all the batches, with the first batch's other arrays."""
+        each = [self.batch(number).evidence for number in range(len(self._record.kinds))]
+        return Evidence(stacked(*(own.candidates for own in each)), each[0].extras)
+
     def heed(self) -> None:
         """Call this when the decisions in force have changed. The scorers learn from the latest of them."""
         decisions = self._ledger.rules.decisions

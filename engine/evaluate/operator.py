@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from engine.case import Case, Contradiction
+from engine.case.case import rehearsal
 from engine.evaluate.measures import measure
 from engine.evaluate.oracle import Oracle
 from engine.evaluate.truth import Truth
@@ -37,7 +38,7 @@ def simulate_operator(
     The operator never picks from the alternatives or joins by hand, so a person can do better.
     Turning a page that is upside down counts as a question.
     """
-    with case.rehearsal("simulated operator") as copy:
+    with rehearsal(case, "simulated operator") as copy:
         oracle = Oracle(copy, truth)
         review = Review([measure(copy.layout, truth)], [])
         passed: set[frozenset[int]] = set()

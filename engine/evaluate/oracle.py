@@ -26,7 +26,9 @@ class Oracle:
                 side = Side[pair.side.upper()]
                 self._neighbours[pair.a, side].add(pair.b)
                 self._neighbours[pair.b, side.turned(math.pi)].add(pair.a)
-        self.turns = self._turns(np.concatenate([case.layout.joins, case.evidence.candidates]))
+        self.turns = self._turns(
+            np.concatenate([case.layout.joins, case.recorder.working.evidence.candidates])
+        )
         """(n,): the turn, 0 or pi, that stands each cut fragment upright."""
 
     def _turns(self, joins: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.case import Case, Contradiction, Offer
+from engine.case.case import rehearsal
 from engine.evaluate.measures import upright_joins
 from engine.evaluate.operator import upside_down
 from engine.evaluate.oracle import Oracle
@@ -26,7 +27,7 @@ class Finish(NamedTuple):
 
 def finish_with_gallery(case: Case, truth: Truth, *, limit: int) -> Finish:
     """For cut paper, on a copy of the case. The operator always works outward from the larger cluster."""
-    with case.rehearsal("simulated operator") as copy:
+    with rehearsal(case, "simulated operator") as copy:
         oracle = Oracle(copy, truth)
         joined = {frozenset(pair) for pair in copy.layout.joins[["a", "b"]].tolist()}
         missed = [pair for pair in _missed(copy, truth) if frozenset(pair[:2]) not in joined]

@@ -77,7 +77,7 @@ def export_case(
             scratch,
             out,
             case=case.path,
-            identity=case.identity,
+            identity=case.record.identity,
             inputs={scan.sha256 for scan in case.scans},
             extract=snapshot.extract,
             log=lambda manifest: _log(case, snapshot, manifest, notify),

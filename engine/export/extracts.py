@@ -9,7 +9,7 @@ def entries_shown(case: Case, snapshot: Snapshot) -> list[Entry]:
     if not snapshot.extract:
         return snapshot.log
     names = {case.names[index] for index in snapshot.shown}
-    page_ids = {case.page_ids[page] for page in snapshot.pages.values()}
+    page_ids = {case.recorder.ledger.page_ids[page] for page in snapshot.pages.values()}
     shown: dict[int, Entry] = {}
     for entry in snapshot.log:
         detail, named = entry.detail, _pieces_named(entry)

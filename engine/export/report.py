@@ -123,9 +123,9 @@ def write_report(
             extract=extract,
             # What was received
             scans=scans,
-            skipped=[] if extract else case.skipped,
+            skipped=[] if extract else case.record.skipped,
             may_be_evidence=MAY_BE_EVIDENCE,
-            intake_notes=[] if extract else case.intake_notes,
+            intake_notes=[] if extract else case.record.intake_notes,
             cautions=_cautions(case, scans),
             custody={n: own for n, own in case.custody.items() if n in {scan.batch for scan in scans}},
             kinds=sorted({case.record.kinds[batch] for batch in case.batch_of[snapshot.shown].tolist()}),

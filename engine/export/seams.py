@@ -46,11 +46,11 @@ class Seam(NamedTuple):
 
 def seams_of(case: Case, joins: np.ndarray) -> list[Seam]:
     """Of some of the layout's joins, by page and name."""
-    checks = [entry for entry in case.standing("check") if entry.detail["answer"] == "true"]
+    checks = [entry for entry in case.audit.standing("check") if entry.detail["answer"] == "true"]
     against = [e for e in case.disputes if e.action == "check" or e.detail["wanted"].startswith("reject")]
-    vouching, disputing = _by_pair(case, [*case.standing("accept"), *checks]), _by_pair(case, against)
+    vouching, disputing = _by_pair(case, [*case.audit.standing("accept"), *checks]), _by_pair(case, against)
     seams, numbers = [], case.page_numbers
-    for row, entry in enumerate(case.provenance(joins)):
+    for row, entry in enumerate(case.audit.provenance(joins)):
         join, confidence = join_at(joins, row), float(joins["confidence"][row])
         if entry and entry.action == "accept" and entry.confidence is not None:
             confidence = entry.confidence
@@ -80,7 +80,7 @@ def _by_pair(case: Case, entries: list[Entry]) -> dict[frozenset[int], list[tupl
     """Each entry with its one join, under that join's fragments on either face of the paper."""
     found = defaultdict(list)
     for entry in entries:
-        (join,) = case.joins_of(entry)
+        (join,) = case.audit.joins_of(entry)
         for face in filter(None, (join, join.on_the_back(case.pile))):
             found[frozenset(face[:2])].append((face, entry))
     return dict(found)

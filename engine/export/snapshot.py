@@ -77,7 +77,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         in_order = dict.fromkeys([*(page for document in documents for page in document.pages), *chosen])
         numbered = {case.page_numbers[page]: page for page in in_order}
         # These are kept once read, so scans that a colleague adds from here on do not stop the export.
-        _ = case.scans, case.skipped, case.made, case.identity, case.intake_notes
+        _ = case.scans, case.record.skipped, case.record.made, case.record.identity, case.record.intake_notes
         shown = np.isin(layout.pages, chosen if extract else [UNPLACED, *chosen])
         shown[list(case.retired)] = False
         snapshot = Snapshot(
@@ -99,8 +99,10 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             disputes=case.disputes,
             aside=case.aside,
             status=status,
-            expected_errors=float(case.page_doubts()[chosen].sum()) if extract else status.expected_errors,
-            poor=case.is_poor,
+            expected_errors=float(case.remaining.by_page[chosen].sum())
+            if extract
+            else status.expected_errors,
+            poor=case.remaining.poor,
             shown=sorted(np.flatnonzero(shown).tolist(), key=case.names.__getitem__),
         )
     for number, page in numbered.items():  # it reads every piece, so others may use the case meanwhile

@@ -39,7 +39,7 @@ def verify_export(
         return ExportVerdict(f"{MANIFEST} is missing", verdict)
     manifest = sha256_of(folder / MANIFEST)
     with Case.open(case, read_only=True) as opened:
-        entry = next((e for e in opened.standing("export") if e.detail["manifest"] == manifest), None)
+        entry = next((e for e in opened.audit.standing("export") if e.detail["manifest"] == manifest), None)
     if entry is None:
         cause = "it is another case's, was altered, or was made when the case could not be written"
         return ExportVerdict(f"the log of {case} has no export with this manifest: {cause}", verdict)

@@ -126,7 +126,7 @@ def _errors_in(written: str, query: Query) -> int | None:
 
 
 def _in_notes(case: Case, query: Query) -> Iterator[Hit]:
-    for entry in case.standing("note"):
+    for entry in case.audit.standing("note"):
         note = entry.detail["text"]
         if (wrong := _errors_in(note, query)) is not None:
             fragments = tuple(map(case.index, entry.detail["fragments"]))

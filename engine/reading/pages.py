@@ -87,7 +87,7 @@ def read_pages(
         from engine.reading.recognition import recognised
 
         if not case.read_only:
-            case.check_writable(progress)
+            case.recorder.check_writable(progress)
         with on_scheduler(scheduler):
             # Which languages there are depends on the machine that reads.
             if language is None:

@@ -84,7 +84,7 @@ class StoredWords:
         self._case = case
         made: list[tuple[str, str, str | bytes]] = [
             (arrangement, entry.detail["language"], digest)
-            for entry in case.standing("read")
+            for entry in case.audit.standing("read")
             for arrangement, digest in entry.detail["readings"].items()
         ]
         self._latest: dict[str, tuple[str, str | bytes]] = {}

@@ -41,11 +41,11 @@ def candidates(
     with open_case(case) as opened:
         index = opened.index(fragment)
         with Meter() as progress:
-            opened.prepare(progress)
+            opened.desk.prepare(progress)
         offers = opened.gallery(index, Side[side.upper()].turned(-opened.layout.pose(index).turn), count)
         joins = []
         for offer in offers:
-            answer = opened.answer(offer.join)
+            answer = opened.audit.answer(offer.join)
             joins.append(
                 {"a": fragment, "b": opened.names[offer.join.b], "side": side}
                 | {"confidence": _rounded(offer.confidence), "status": "accepted" if answer else "proposed"}
@@ -78,7 +78,7 @@ def decide(
     """Accept or reject a join."""
     with open_case(case, operator) as opened:
         with Meter() as progress:
-            opened.prepare(progress)
+            opened.desk.prepare(progress)
         _confirm(opened.decide(answer, a, b, side))
 
 
@@ -102,7 +102,7 @@ def revert(
 ) -> None:
     """Reverse any earlier decision, whoever made it."""
     with open_case(case, operator) as opened:
-        if reason is None and (overruled := opened.overrules(number)):
+        if reason is None and (overruled := opened.audit.overrules(number)):
             if not sys.stdin.isatty():
                 say(f"going against {overruled.operator} with no reason given; --reason logs one")
             elif not (reason := ask(f"Why go against {overruled.citation}?")):

@@ -41,7 +41,7 @@ def advice(case: Case) -> list[str]:
             "check that the pieces lie apart, on a backdrop of another colour than the paper, and that every "
             "scan was given; the sheets in the app show how each scan was cut",
         ]
-    if not case.is_poor:
+    if not case.remaining.poor:
         return []
     return [
         "this result is poor: much of the paper is unplaced, or in scraps that may be wrongly joined",
@@ -57,17 +57,19 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
         raise InputError(f"{case}: not made yet; {work[0]}")
     with open_case(case) as opened:
         now = opened.status()
-        facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.skipped)}
+        facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.record.skipped)}
         facts |= now._asdict() | {
             "expected_errors": round(now.expected_errors, 2),
-            "identity": opened.identity,
+            "identity": opened.record.identity,
         }
         if json:
             aside_by = Counter(sorted(opened.aside.values()))
             batches = [batch._asdict() for batch in opened.batches]
             facts["aside_by"] = [{"operator": who or None, "pieces": n} for who, n in aside_by.items()]
             facts["work"] = [each._asdict() for each in work]
-            result_json(facts | {"batches": batches, "poor": opened.is_poor, "notices": opened.notices})
+            result_json(
+                facts | {"batches": batches, "poor": opened.remaining.poor, "notices": opened.notices}
+            )
             return
         facts["aside"] = set_aside_by(opened.aside.values()) or 0
         for name, value in facts.items():

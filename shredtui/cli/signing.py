@@ -32,7 +32,7 @@ def sign(
 
 def _sign(case: Case, key: Path | None) -> None:
     with Meter() as progress:
-        case.check_writable(progress)
+        case.recorder.check_writable(progress)
     entry = case.sign(key)
     result(f"{entry.number}: {entry.summary}")
 

@@ -87,7 +87,7 @@ def evaluate(
         if answer.places:
             from engine.evaluate.ranking import rank_case
 
-            precisions = rank_case(opened.evidence, opened.layout, answer.places)._asdict()
+            precisions = rank_case(opened.recorder.working.evidence, opened.layout, answer.places)._asdict()
             report["average_precision"] = {stage: round(value, 4) for stage, value in precisions.items()}
         if operator:
             with Meter() as progress:

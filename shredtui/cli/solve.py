@@ -51,7 +51,7 @@ def solve(
             progress=progress,
         )
     with solved:
-        _tell_of(solved.skipped, solved.intake_notes)
+        _tell_of(solved.record.skipped, solved.record.intake_notes)
         if out:
             export_to(solved, out, read=False)
         result(summary(solved))
@@ -68,7 +68,7 @@ def add(
 ) -> None:
     """Bring more scans into a case, and fit them to its pages."""
     with open_case(case, operator) as old:
-        told = len(old.intake_notes)
+        told = len(old.record.intake_notes)
     with long_work(case, "add", operator) as progress:
         added = engine.add(
             case,
@@ -79,7 +79,7 @@ def add(
             progress=progress,
         )
     with Case.open(case) as grown:
-        _tell_of(added.skipped, grown.intake_notes[told:])
+        _tell_of(added.skipped, grown.record.intake_notes[told:])
         result(f"added {counted(added.scans, 'scan')} with {counted(added.fragments, 'fragment')}")
         result(summary(grown))
 
@@ -91,7 +91,8 @@ def reassemble(
     with open_case(case, operator) as opened:
         with long_work(case, "reassemble", operator) as progress:
             entry = opened.reassemble(progress, scheduler=scheduler)
-        result(f"{entry.number}: reassemble, which moved {counted(len(opened.moved_by(entry)), 'fragment')}")
+        moved = counted(len(opened.audit.moved_by(entry)), "fragment")
+        result(f"{entry.number}: reassemble, which moved {moved}")
         result(summary(opened))
 
 
@@ -111,7 +112,7 @@ def batch(
 def share(case: options.CaseFile) -> None:
     """Let the file's group read and write a case."""
     with open_case(case) as opened:
-        opened.share()
+        opened.desk.share()
         result(f"{case}: its group can now read and write it")
 
 

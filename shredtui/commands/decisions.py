@@ -43,7 +43,7 @@ class Decisions:
         with self.refusals():
             entry, moved = make(), 0
             with suppress(Outdated):  # it is saved, whatever came after it
-                moved = len(self._case.moved_by(entry))
+                moved = len(self._case.audit.moved_by(entry))
             effect = f" ({counted(moved, 'piece')} moved)" if moved else ""
             what = "." if self._workspace.blind else f": {self._workspace.words.recount(entry)}{effect}"
             self._workspace.say(f"Saved as {entry.number}{what}")
@@ -63,7 +63,7 @@ class Decisions:
         go_ahead = partial(self.commit, partial(self._case.accept, join, confidence, alone=alone), then)
         held = []
         with suppress(InputError):  # accepting gives the same refusal, and logs any dispute
-            self._case.check_writable()
+            self._case.recorder.check_writable()
             held = self._case.preview(join, confidence, alone=alone).firmly_held.tolist()
         if not held:
             go_ahead()

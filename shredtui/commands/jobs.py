@@ -47,11 +47,10 @@ class Jobs:
     def reassemble(self) -> None:
         def job(case: Case, progress: Progress) -> str:
             entry = case.reassemble(progress)
-            return (
-                f"Saved as {entry.number}: reassemble ({counted(len(case.moved_by(entry)), 'piece')} moved)"
-            )
+            moved = counted(len(case.audit.moved_by(entry)), "piece")
+            return f"Saved as {entry.number}: reassemble ({moved} moved)"
 
-        self._workspace.case.check_writable()
+        self._workspace.case.recorder.check_writable()
         self._host.ask(
             Confirm(self._workspace, REASSEMBLE),
             lambda _: self.start("Reassembling", "reassemble", job, "Not reassembled"),

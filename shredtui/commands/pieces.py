@@ -43,7 +43,7 @@ class Pieces:
     def mark_border(self) -> None:
         edges = [(fragment, side) for fragment in self._host.fragments_in_view for side in EDGES]
         if join := self._host.join_in_view:
-            join, turn = self._case.upright(join)
+            join, turn = self._case.advice.upright(join)
             bearing = join.bearing + turn
             facing = [(join.a, Side.RIGHT.turned(bearing)), (join.b, Side.RIGHT.turned(bearing + math.pi))]
             edges.sort(key=lambda edge: edge not in facing)

@@ -45,7 +45,7 @@ class Reading:
         if (fragment := self._going.placed_fragment) is None:
             return
         case, page, drafts = self._case, int(self._case.layout.pages[fragment]), self._workspace.drafts
-        case.check_writable()
+        case.recorder.check_writable()
         number, earlier = str(case.page_numbers[page]), case.transcripts(page)
         saved = Draft("\n\n".join(each.text for each in earlier), any(each.corrected for each in earlier))
         if not earlier:

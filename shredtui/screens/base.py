@@ -126,7 +126,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self._caught_up_with = self._state_of_case()
 
     def _state_of_case(self) -> object:
-        return self.case.layout, len(self.case.log), self.case.colleagues
+        return self.case.layout, len(self.case.log), self.case.desk.colleagues
 
     def update(self, *, news: bool = False) -> None:
         """`news` says that a colleague has done something, if only to move to another question."""
@@ -157,7 +157,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
     def head(self, text: str, question: Question | None = None, *, aside: str = "") -> None:
         """The heading, with how the join that it names stands."""
         standing = line(f" {aside} " if aside else "")
-        if question and (answer := self.case.answer(question.join)):
+        if question and (answer := self.case.audit.answer(question.join)):
             standing = line(f" {wording.verdict(answer)} ", style=WARNING)
         elif question:
             where = "on the page" if question.made else "not on the page"

@@ -60,10 +60,10 @@ class CheckScreen(CaseScreen, inherit_bindings=False):
         return self._pair.panels(width, height)
 
     def show(self) -> None:
-        done = len(self.case.checked)
+        done = len(self.case.audit.checked)
         self.set_class(not self._left, "finished")
         if self._left:
-            join = self.case.upright(self._left[0].join)[0]
+            join = self.case.advice.upright(self._left[0].join)[0]
             self._pair.show(Question(join, 0.0, 0.0, 0.0, made=False))
             self.head(
                 "Were these two pieces neighbours, as they lie?",
@@ -90,7 +90,7 @@ class CheckScreen(CaseScreen, inherit_bindings=False):
 
     def action_undo(self) -> None:
         """Never a decision from outside the check, which the operator could not see being undone."""
-        if not (answers := self.case.checked):
+        if not (answers := self.case.audit.checked):
             self.workspace.warn("You have no answer to take back.")
         elif self.decisions.commit(partial(self.case.revert, answers[-1].number)):
             self._left = [self._answered.pop(), *self._left] if self._answered else self.case.to_check()
@@ -98,9 +98,9 @@ class CheckScreen(CaseScreen, inherit_bindings=False):
 
     def action_sign_off(self) -> None:
         def signed_off() -> None:
-            self._left, self._signed_off = [], self.case.standing("sign-off")[-1]
+            self._left, self._signed_off = [], self.case.audit.standing("sign-off")[-1]
 
-        if done := len(self.case.checked):
+        if done := len(self.case.audit.checked):
             left = f" {len(self._left)} are still unanswered, and the log will say so." * bool(self._left)
             self.ask(
                 Confirm(self.workspace, f"Sign off your {counted(done, 'answer')}? That is final.{left}"),

@@ -63,7 +63,7 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
     @property
     def join_in_view(self) -> Join | None:
         join = self.workspace.words.join_of(self._entry) if self._entry else None
-        return join and self.case.upright(join)[0]
+        return join and self.case.advice.upright(join)[0]
 
     def catch_up(self) -> None:
         self._entries = self.case.log
@@ -75,7 +75,7 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
         title = f"{'No.':>4} {'UTC':11} {'Operator':{OPERATOR_WIDTH}} Action", "Shown"
         self._rows.show(title, len(self._entries), self._row)
         entry, join, words = self._entry, self.join_in_view, self.workspace.words
-        self._pair.show(self.case.rate(join) if join else None)
+        self._pair.show(self.case.advice.rate(join) if join else None)
         self.picture.display = join is not None
         self._detail.show(f"{entry.time}, {entry.operator}: {words.recount(entry)}" if entry else "")
         self.head("History" if entry else "History: no decisions yet")
@@ -105,7 +105,7 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
         if not self._entry or not self.decisions.seen():
             return
         revert = partial(self.case.revert, self._entry.number)
-        if overruled := self.case.overrules(self._entry.number):
+        if overruled := self.case.audit.overrules(self._entry.number):
             question = f"Your reason for going against {overruled.operator} in entry {overruled.number}"
             self.ask(Prompt(question), lambda reason: self.decisions.commit(partial(revert, reason)))
         else:

@@ -33,7 +33,10 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
         """Most writing comes first, and debris last. The cursor stays on its piece while that is listed."""
         case = self.case
         loose = set(np.flatnonzero(case.layout.pages == UNPLACED).tolist()) - case.retired
-        aside, ink = case.constraints.aside, case.recorder.working.traits["edge_ink"].sum((1, 2), dtype=int)
+        aside, ink = (
+            case.audit.constraints.aside,
+            case.recorder.working.traits["edge_ink"].sum((1, 2), dtype=int),
+        )
         self._loose = sorted(loose, key=lambda f: (f in aside, case.pile.blank[f], -ink[f], case.names[f]))
         if place.fragment is not None and place.fragment in loose:
             self._tiles.cursor = self._loose.index(place.fragment)

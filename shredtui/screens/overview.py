@@ -50,7 +50,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
     def _list(self, fragment: int | None) -> None:
         """By size, doubt or document. The cursor goes to the fragment's page, if that is listed."""
         case, layout = self.case, self.case.layout
-        self._doubts, self._openings = case.page_doubts(), {}
+        self._doubts, self._openings = case.remaining.by_page, {}
         ranks = self._doubts if self._by_doubt else np.bincount(layout.pages[layout.pages >= 0])
         ordered = np.argsort(-ranks, kind="stable").tolist()
         self._proposed = reading.proposed_documents(case) if self._by_document else []

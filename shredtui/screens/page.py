@@ -46,7 +46,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def join_in_view(self) -> Join | None:
-        return self.case.upright(question.join)[0] if (question := self._question) else None
+        return self.case.advice.upright(question.join)[0] if (question := self._question) else None
 
     @property
     def fragments_in_view(self) -> list[int]:
@@ -158,7 +158,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         if not (question := self._seam()) or not self.decisions.seen():
             return
         with self.decisions.refusals():
-            parted = self.case.parted_by(question.join).tolist()
+            parted = self.case.advice.parted_by(question.join).tolist()
             if not parted:  # accepted joins hold the two together, and the refusal says which
                 self.decisions.commit(partial(self.case.split, question.join))
                 return
@@ -180,7 +180,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         if not self._is_page():
             return
         cluster = self._view.cluster
-        joins = cluster.joins[~self.case.accepted_rows(cluster.joins)]
+        joins = cluster.joins[~self.case.audit.accepted_rows(cluster.joins)]
         if not (count := len(joins)):
             self.workspace.say("Every join on this page is accepted already.")
             return

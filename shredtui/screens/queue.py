@@ -40,7 +40,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
     def enter(self, place: Queue) -> None:  # type: ignore[override]
         """The operator may have settled the open question from another screen."""
         self.queue.room = min(self.app.size.height - ROWS_ABOVE, MOST_LISTED)
-        if place.join is None or self.case.answer(place.join):
+        if place.join is None or self.case.audit.answer(place.join):
             self.finish()
         elif place.join == self.join_in_view:
             self.catch_up()
@@ -54,7 +54,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
 
     def _ask(self) -> None:
         question = self.queue.current
-        self.rivals = Rivals.on(self.case.upright(question.join)[0], self.case) if question else None
+        self.rivals = Rivals.on(self.case.advice.upright(question.join)[0], self.case) if question else None
         self.pair.look_afresh()
         self.pair.turn = 0.0
         self.caught_up()
@@ -74,7 +74,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
             self.toggle_class("finished")
         if not self.rivals:
             self._next_steps.show(NEXT_STEPS)
-            but = " but those that colleagues have open" if self.case.colleagues else ""
+            but = " but those that colleagues have open" if self.case.desk.colleagues else ""
             self.head(f"No questions are left{but}.")
 
     def advice(self, status: Status) -> str:

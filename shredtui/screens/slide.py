@@ -90,7 +90,9 @@ class SlideScreen(CaseScreen, inherit_bindings=False):
 
     def show(self) -> None:
         name = self.workspace.words.name
-        self.head(f"Sliding {name(self._join.b)} against {name(self._join.a)}", self.case.rate(self._join))
+        self.head(
+            f"Sliding {name(self._join.b)} against {name(self._join.a)}", self.case.advice.rate(self._join)
+        )
 
     def panels(self, width: int, height: int) -> Panels:
         self._view.size, held = inside(width, height), self._held
@@ -160,4 +162,6 @@ class SlideScreen(CaseScreen, inherit_bindings=False):
             self.workspace.held = None
             self.back()
 
-        self.decisions.accept(self._join, self.case.rate(self._join).confidence, dropped, alone=self._alone)
+        self.decisions.accept(
+            self._join, self.case.advice.rate(self._join).confidence, dropped, alone=self._alone
+        )

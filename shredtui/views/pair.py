@@ -46,7 +46,7 @@ class PairView(View):
         if not question or (before and not self._same_stretch(before.join, question.join)):
             self.look_afresh()
         if question:
-            join, turn = self.workspace.case.upright(question.join)
+            join, turn = self.workspace.case.advice.upright(question.join)
             turn -= 0 if join.a == question.join.a else question.join.pose.turn
             self._frame = Pose(turn=turn + self.turn)
             self._scene = self._scene_of(question)

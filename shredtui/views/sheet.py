@@ -79,7 +79,7 @@ class SheetView(CursorView):
         scene = sheet.scene
         if self.workspace.look.marks:
             scene = replace(scene, key=(scene.key, here), outlines=others, chosen=(sheet.outlines[here],))
-        aside = self.workspace.case.constraints.aside
+        aside = self.workspace.case.audit.constraints.aside
         badges = [
             *((DOUBTFUL, sheet.outlines[f].mean(0, keepdims=True)) for f in sheet.warned),
             *((LIFTED, sheet.outlines[f].mean(0, keepdims=True)) for f in aside & sheet.outlines.keys()),

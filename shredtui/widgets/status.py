@@ -37,7 +37,7 @@ class StatusLine(Lines):
             f"{status.placed:,}/{status.fragments:,} placed",
             f"{status.accepted:,} accepted, {status.rejected:,} rejected",
             *([f"{len(case.aside):,} set aside"] if case.aside else []),
-            *([f"with {', '.join(case.colleagues)}"] if case.colleagues else []),
+            *([f"with {', '.join(case.desk.colleagues)}"] if case.desk.colleagues else []),
             counted(status.pages, "page"),
             shortened(case.path.name, CASE_NAME_WIDTH),
             case.operator,

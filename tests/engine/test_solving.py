@@ -48,7 +48,9 @@ def test_a_case_is_private_unless_shared_and_outlives_its_scans(pile, tmp_path, 
     shutil.rmtree(scans)
     assert [(file.name, stat.S_IMODE(file.stat().st_mode)) for file in tmp_path.iterdir()] == [("c", mode)]
     with Case.open(tmp_path / "c") as case:
-        assert all(hashlib.sha256(source.data).hexdigest() == source.sha256 for source in case.sources())
+        assert all(
+            hashlib.sha256(source.data).hexdigest() == source.sha256 for source in case.record.sources()
+        )
 
 
 def test_a_case_is_replaced_only_by_force_and_only_once_the_new_one_is_whole(pile, fresh_case, tmp_path):

@@ -101,4 +101,4 @@ def test_scraps_count_as_errors_though_no_link_names_them(case, at):
     while len(case.layout.joins):
         case.split(join_at(case.layout.joins, 0))
     assert 38 / 2 < case.status().expected_errors < 38 * 2
-    assert case.is_poor
+    assert case.remaining.poor

@@ -30,7 +30,7 @@ def test_a_page_keeps_its_number_for_good(case, run, tmp_path):
     )
     assert "page-002.png" in run("export", case.path, "--out", tmp_path / "out", "--pages", 2)[1]
     assert json.loads(run("search", case.path, case.names[witness], "--json")[1])[0]["page"] == 2
-    for _ in case.standing("aside"):
+    for _ in case.audit.standing("aside"):
         case.undo()
     assert case.page_numbers == [1, 2]
 

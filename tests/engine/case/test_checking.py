@@ -30,7 +30,7 @@ def test_the_draw_has_a_colleagues_accepts_sure_joins_and_false_pairs(name, fres
         true = {frozenset(pair[:2]) for pair in read_truth([pile(name) / "truth.json"], first).pairs}
         assert len(drawn["accepted"]) == 1 and len(drawn["sure"]) > 3 and len(drawn["decoy"]) >= 3
         assert pairs(drawn["decoy"]).isdisjoint(true) and len(pairs(samples)) == len(samples)
-        assert frozenset(first.joins_of(accepted)[0][:2]) not in pairs(first.to_check())
+        assert frozenset(first.audit.joins_of(accepted)[0][:2]) not in pairs(first.to_check())
 
 
 def test_a_round_goes_on_where_it_was_left_and_moves_nothing(colleague):
@@ -56,7 +56,7 @@ def test_the_report_credits_both_examiners_and_lists_where_they_differ(case, col
         case.accept(join)
     colleague.refresh()
     colleague.accept(twice)
-    assert (colleague.overrules(4), colleague.overrules(5)) == (colleague.log[3], None)
+    assert (colleague.audit.overrules(4), colleague.audit.overrules(5)) == (colleague.log[3], None)
     colleague.revert(4, "the strokes do not meet")
     samples = colleague.to_check()
     elsewhere = next(s for s in samples if s.drawn == "sure" and not {*s.join[:2]} & {*disputed[:2]})

@@ -30,7 +30,7 @@ def logged(path):
     assert verify(path).altered is None
     with Case.open(path) as case:
         assert case.store.db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-        assert case.accepted_rows(case.layout.joins).sum() == len(case.constraints.accepted)
+        assert case.audit.accepted_rows(case.layout.joins).sum() == len(case.audit.constraints.accepted)
         return [entry.hash for entry in case.log]
 
 

@@ -36,7 +36,7 @@ def test_confirming_a_join_moves_nothing(fresh_case, kind):
 def test_a_rejection_lifts_one_piece_and_leaves_the_rest(case, at, right):
     start = case.layout
     entry = case.reject(right(at[0][0], at[0][1]))
-    assert moved(start, case.layout) == set(case.moved_by(entry)) == {at[0][0]}
+    assert moved(start, case.layout) == set(case.audit.moved_by(entry)) == {at[0][0]}
     assert case.layout.pages[at[0][0]] == UNPLACED
 
 
@@ -71,8 +71,8 @@ def test_undo_withdraws_a_decision_that_was_built_on(case, colleague, at, right)
     held = colleague.accept(right(at[0][0], at[3][0]), alone=True)
     case.undo()
     check_rules(case)
-    assert not case.rate(right(at[1][5], at[0][0])).made
-    assert case.answer(right(at[0][0], at[3][0])) == held
+    assert not case.advice.rate(right(at[1][5], at[0][0])).made
+    assert case.audit.answer(right(at[0][0], at[3][0])) == held
 
 
 def test_undo_is_exact_when_a_colleague_has_worked_elsewhere(case, colleague, at, right):
@@ -94,13 +94,13 @@ def test_a_saved_case_does_not_depend_on_the_engine_that_opens_it(case, at, righ
 
 
 def test_outdated_working_data_is_rebuilt_and_the_record_is_untouched(case, at, monkeypatch):
-    head, offered = engine.verify(case.path).head, case.candidates(at[1][1])
+    head, offered = engine.verify(case.path).head, case.advice.candidates(at[1][1])
     monkeypatch.setattr(cut, "WORKING_VERSION", cut.WORKING_VERSION + 1)
     steps = []
     with Case.open(case.path) as reopened:
-        reopened.prepare(lambda step, *_: steps.append(step))
+        reopened.desk.prepare(lambda step, *_: steps.append(step))
         assert steps
-        assert reopened.candidates(at[1][1])[0] == offered[0]
+        assert reopened.advice.candidates(at[1][1])[0] == offered[0]
     assert engine.verify(case.path) == (None, 0, 24, head, ())
 
 
@@ -128,7 +128,7 @@ def test_add_fills_holes_moves_nothing_and_can_be_reverted(case, at, tmp_path):
         placed = np.flatnonzero(before.pages != UNPLACED)
         assert np.array_equal(grown.layout.poses[placed], before.poses[placed])
         assert (grown.status().placed, grown.status().joins) == (24, 38)
-        holding = grown.accept(grown.candidates(23)[0].join)
+        holding = grown.accept(grown.advice.candidates(23)[0].join)
         with pytest.raises(Contradiction, match=f"decision {holding.number} "):
             grown.revert(1)
         grown.undo()
@@ -145,5 +145,5 @@ def test_details_and_a_place_to_return_to(case, colleague):
     assert (case.details, case.custody) == ({"exhibit": "7b", "examiner": "desk 1"}, {0: ["Sealed bag"]})
     case.undo()
     assert case.details["exhibit"] == "7"
-    case.remember({"screen": "page"})
-    assert (case.recall(), colleague.recall()) == ({"screen": "page"}, {})
+    case.desk.remember({"screen": "page"})
+    assert (case.desk.recall(), colleague.recall()) == ({"screen": "page"}, {})

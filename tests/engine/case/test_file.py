@@ -29,7 +29,7 @@ def worked(case):
 def test_it_holds_the_scans_and_fragments_exactly(pile):
     intake = read_scans([pile("strips") / "input"])
     with Case.open(pile("strips") / "solved.case", read_only=True) as case:
-        assert list(case.sources()) == list(intake.sources)
+        assert list(case.record.sources()) == list(intake.sources)
         for stored, cut in zip(case.fragments(), intake.fragments, strict=True):
             assert all(np.array_equal(value, vars(stored)[field]) for field, value in vars(cut).items())
 

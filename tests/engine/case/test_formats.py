@@ -80,7 +80,7 @@ def test_it_takes_more_decisions_and_gives_them_back(kept):
         check_rules(case)
         case.undo(), case.undo()
         assert same(case.layout, start)
-        for entry in reversed(case.standing("turn-page", "nudge", "border", "reject", "accept", "add")):
+        for entry in reversed(case.audit.standing("turn-page", "nudge", "border", "reject", "accept", "add")):
             case.revert(entry.number)
             check_rules(case)
         assert case.status().aside == len(case.retired) > 0
@@ -93,7 +93,7 @@ def test_it_can_be_signed_and_keeps_its_head_and_its_pages_numbers(kept, ssh_key
         numbers = case.page_numbers
         assert numbers == list(range(1, case.layout.page_count + 1))
         signed = case.sign(ssh_key("desk-1"))
-        assert case.sealed_from <= signed.detail["through"] == signed.number - 1
+        assert case.recorder.ledger.sealed_from <= signed.detail["through"] == signed.number - 1
     with engine.Case.open(path) as case:
         assert (case.page_numbers, format_of(path)) == (numbers, FORMAT)
         assert (

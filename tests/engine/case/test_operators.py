@@ -31,7 +31,7 @@ def test_reassembly_holds_nobody_up_and_misses_nothing(case, colleague, monkeypa
         assert not reassembling.done()
         go_on.set()
         assert reassembling.result().number == 4
-    assert [case.rate(join).made for join in (first, second, third)] == [False, False, True]
+    assert [case.advice.rate(join).made for join in (first, second, third)] == [False, False, True]
 
 
 def test_undo_takes_back_only_ones_own(case, colleague):
@@ -49,7 +49,7 @@ def test_a_conflicting_answer_is_logged_as_a_dispute_and_changes_nothing(case, c
         colleague.accept(join)
     case.refresh()
     assert case.disputes == [refusal.value.dispute]
-    assert case.answer(join) == rejected
+    assert case.audit.answer(join) == rejected
     colleague.revert(rejected.number)
     assert colleague.disputes == []
     assert colleague.accept(join).operator == "second"
@@ -60,7 +60,7 @@ def test_a_claimed_question_is_not_put_to_a_colleague(case, colleague):
     assert case.claim(first.join)
     assert not colleague.claim(first.join)
     assert colleague.questions(1) == [second]
-    assert colleague.colleagues == ["first"]
+    assert colleague.desk.colleagues == ["first"]
     assert case.questions(1) == [first]
     assert case.log == []
     case.close()

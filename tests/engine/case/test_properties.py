@@ -50,7 +50,7 @@ def act(case, rng, *, solving):
     a, b = rng.sample(range(count), 2)
 
     def by_hand():
-        return rng.choice(case.ways(a, b, rng.choice(case.sides_of(a)))).join
+        return rng.choice(case.ways(a, b, rng.choice(case.advice.sides_of(a)))).join
 
     def asked():
         return rng.choice([q.join for q in case.questions(6)] or [by_hand()])

@@ -41,20 +41,20 @@ def test_the_queue_empties_once_every_join_is_settled(case):
 def test_accepting_a_page_is_one_entry(case):
     case.accept_page(0)
     assert len(case.log) == 1
-    assert case.accepted_rows(case.layout.joins).all()
+    assert case.audit.accepted_rows(case.layout.joins).all()
     assert case.questions() == []
     case.undo()
-    assert not case.accepted_rows(case.layout.joins).any()
+    assert not case.audit.accepted_rows(case.layout.joins).any()
 
 
 def test_a_rejection_promotes_the_next_candidate_and_an_accepted_piece_leaves_other_sets(case, at):
-    best, second, *_ = case.candidates(at[1][1], Side.RIGHT)
+    best, second, *_ = case.advice.candidates(at[1][1], Side.RIGHT)
     assert best.join.b == at[1][2]
     assert case.alternatives(best.join)[:2] == [best, second]
     case.reject(best.join)
-    assert case.candidates(at[1][1], Side.RIGHT)[0] == second
+    assert case.advice.candidates(at[1][1], Side.RIGHT)[0] == second
     case.accept(second.join)
-    offered = [q.join for fragment in range(24) for q in case.candidates(fragment, Side.RIGHT)]
+    offered = [q.join for fragment in range(24) for q in case.advice.candidates(fragment, Side.RIGHT)]
     assert [join.a for join in offered if join.b == second.join.b] == [at[1][1]]
 
 
@@ -99,7 +99,7 @@ def test_a_nudge_moves_one_piece_and_counts_once_when_accepted(case, at):
     moved = case.layout.poses - before.poses
     assert moved[piece].tolist() == pytest.approx([2, -3, 0])
     assert np.count_nonzero(moved) == 2
-    shown = case.candidates(piece, Side.RIGHT)[0].join
+    shown = case.advice.candidates(piece, Side.RIGHT)[0].join
     case.accept(shown)
     layout = case.layout
     assert layout.pose(piece).inverse() @ layout.pose(shown.b) == pytest.approx(shown.pose)

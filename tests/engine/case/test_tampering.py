@@ -35,7 +35,7 @@ def worked(tmp_path_factory):
         members = case.layout.members(0)
         word = Word("4417-1234", 0.9, 0, 0, (0, 0, 90, 20), (int(members[0]),))
         keep(case, "eng", [(poses_of(case.layout, members), [word])])
-        case.remember({"trail": []})
+        case.desk.remember({"trail": []})
         case.store.db.execute("INSERT INTO claims VALUES ('session', 'other', 'host', 1, 0, 1, 0)")
     return folder / "a.case"
 

@@ -9,8 +9,10 @@ from engine.errors import InputError
 path, name, count = sys.argv[1:]
 rng = random.Random(name)
 with Case.open(path, operator=name) as case:
-    joins = [case.candidates(fragment)[0].join for fragment in range(24) if case.candidates(fragment)]
-    joins += case.constraints.accepted
+    joins = [
+        case.advice.candidates(fragment)[0].join for fragment in range(24) if case.advice.candidates(fragment)
+    ]
+    joins += case.audit.constraints.accepted
     print("ready", flush=True)
     for _ in range(int(count)):
         try:

@@ -30,7 +30,10 @@ def test_a_perfect_page_needs_no_questions(pile):
 def test_true_neighbours_in_the_wrong_pose_are_a_false_join(pile, kind):
     with engine.Case.open(pile(kind) / "solved.case") as case:
         truth = read_truth([pile(kind) / "truth.json"], case)
-        oracle, joins = Oracle(case, truth), np.concatenate([case.layout.joins, case.evidence.candidates])
+        oracle, joins = (
+            Oracle(case, truth),
+            np.concatenate([case.layout.joins, case.recorder.working.evidence.candidates]),
+        )
         true = [join for row in range(len(joins)) if oracle.is_true(join := join_at(joins, row))]
         measures = measure(case.layout, truth)
     assert len({frozenset(join[:2]) for join in true}) >= max(measures["all"], 0.2) * measures["pairs"] - 0.5

@@ -36,7 +36,9 @@ def solve(tmp_path_factory):
         with engine.solve(folder / "input", folder / "case", duplex=shredding.duplex) as case:
             truth = read_truth([folder / "truth.json"], case)
             fragments = list(case.fragments())
-            evidence = Evidence(case.evidence.candidates, dict(case.evidence.extras))
+            evidence = Evidence(
+                case.recorder.working.evidence.candidates, dict(case.recorder.working.evidence.extras)
+            )
             return Solved(fragments, case.record.pile, evidence, case.settings, case.layout, truth, folder)
 
     return solve

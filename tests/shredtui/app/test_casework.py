@@ -79,7 +79,7 @@ async def test_typing_outlasts_a_dropped_line_and_a_correction_is_called_one(lay
         )
         async with sitting(case.path) as operator:
             await operator.press("p", "I", "S")
-            await operator.until(lambda: operator.case.recall().get("drafts"))
+            await operator.until(lambda: operator.case.desk.recall().get("drafts"))
     async with sitting(case.path) as operator:
         assert "was not saved yet" in operator.screen and operator.case.transcripts(0) == []
         await operator.press("I", "escape")

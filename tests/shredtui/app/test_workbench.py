@@ -139,7 +139,7 @@ async def test_the_overview_goes_to_a_page_by_number_and_orders_by_doubt(sitting
         await operator.type("99")
         assert "there is no page 99" in operator.screen and "Page 2 " in operator.heading
         await operator.press("o")
-        assert f"Page {operator.case.page_doubts().argmax() + 1} (1 of" in operator.heading
+        assert f"Page {operator.case.remaining.by_page.argmax() + 1} (1 of" in operator.heading
         assert "most doubtful first" in operator.heading
 
 

@@ -1,0 +1,109 @@
+"""The questions and choices that are put to an operator."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from engine.case.choices import Words
+from engine.case.facade.part import Part
+from engine.case.filters import Filter
+from engine.case.preview import Preview, preview_of
+from engine.case.queue import Question
+from engine.case.requests import Requests
+from engine.case.store import StorageError
+from engine.editor.edges import Edge
+from engine.editor.gallery import Offer
+from engine.editor.rules import Conflict
+from engine.model import Join, Side
+from engine.work import repeatable
+
+
+class Asking(Part):
+    def questions(self, count: int | None = None) -> list[Question]:
+        """The head of the review queue, less what colleagues are looking at. Cost grows with `count`."""
+        with self._now() as view:
+            return list(islice(view.questions(), count))
+
+    def claim(self, join: Join) -> bool:
+        """Keep colleagues off this question, in place of the last one. False if one of them has it."""
+        with suppress(StorageError):
+            return self.store.read_only or self.recorder.claims.take(join.a, join.b)
+        return True
+
+    def words(self, join: Join) -> Words:
+        with self._now() as view:
+            return view.choices.words(join)
+
+    def find(self, a: str, b: str, side: str) -> Join:
+        """The join that these words mean: the one made, queued or already decided, or else the likeliest."""
+        with self._now() as view:
+            return view.choices.find(a, b, side)
+
+    def alternatives(self, join: Join, count: int = 9) -> list[Question]:
+        """What could lie where b does, against a: the join itself and its rivals, best first, seen from a."""
+        with self._now() as view:
+            return view.choices.alternatives(join, count)
+
+    def ways(self, a: int, b: int, side: Side) -> list[Question]:
+        """How b can lie on that side of a on the upright page, likeliest first, for a join by hand."""
+        with self._now() as view:
+            return view.choices.ways(a, b, side)
+
+    def gallery(
+        self,
+        fragment: int,
+        side: Side,
+        count: int = 12,
+        only: Filter | None = None,
+        near: Sequence[float] | None = None,
+    ) -> list[Offer]:
+        """What could lie against a side (own frame) of a fragment, judged by the whole cluster round it.
+
+        `near` is a point in the fragment's frame, which picks one stretch of a long or torn edge.
+        """
+        with self._now() as view, repeatable():  # its products are small, and threads would only slow them
+            return view.choices.gallery(fragment, side, count, only or Filter(), near)
+
+    def open_edges(self, fragment: int) -> list[Edge]:
+        """Those of the fragment's cluster, most promising first."""
+        with self._now() as view:
+            return view.choices.open_edges(fragment)
+
+    def preview(self, join: Join, confidence: float | None = None, *, alone: bool = False) -> Preview:
+        """What `accept` would do. Nothing is written."""
+        with self._now() as view:
+            request = Requests(self.recorder, view.choices).answer("accept", join, confidence, alone=alone)
+            try:
+                return preview_of(self._ledger.stored, self.recorder.attempt(*request), join, alone=alone)
+            except Conflict as conflict:
+                raise self.recorder.refusal(conflict) from None
+
+
+class Advice(Part):
+    """What the screens need in order to show a join."""
+
+    def sides_of(self, fragment: int) -> tuple[Side, ...]:
+        with self._now() as view:
+            return view.choices.sides_of(fragment)
+
+    def upright(self, join: Join) -> tuple[Join, float]:
+        """The join seen from its left or upper fragment, and that fragment's turn on the upright page."""
+        with self._now() as view:
+            return view.choices.upright(join)
+
+    def rate(self, join: Join) -> Question:
+        """The join with the engine's opinion of it. One that it never proposed has confidence 0."""
+        with self._now() as view:
+            return view.choices.rate(join)
+
+    def candidates(self, fragment: int, side: Side | None = None, count: int = 9) -> list[Question]:
+        """The best joins for one side (own frame) of a fragment, or for any, that decisions still allow."""
+        with self._now() as view:
+            return view.choices.candidates(fragment, side, count)
+
+    def parted_by(self, join: Join) -> np.ndarray:
+        """The fragments that `split` would take off; none if it would be refused."""
+        with self._now() as view:
+            return view.choices.parted_by(join)

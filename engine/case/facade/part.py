@@ -1,0 +1,30 @@
+"""What all the parts of one open case share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from engine.case.recorder import Recorder
+from engine.case.view import View
+
+
+class Viewer:
+    """Keeps one `View` until the next log entry."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self._view = recorder, View(recorder)
+
+    @contextmanager
+    def now(self) -> Iterator[View]:
+        """The case as it stands, with other threads kept from changing it."""
+        with self.recorder.store.lock:
+            if self._view.entries != len(self.recorder.ledger.history.entries):
+                self._view = View(self.recorder)
+            yield self._view
+
+
+class Part:
+    def __init__(self, viewer: Viewer) -> None:
+        self.recorder, self._now = viewer.recorder, viewer.now
+        self.record, self.store = self.recorder.record, self.recorder.store
+        self.path, self.operator = self.store.path, self.recorder.operator
+        self._ledger = self.recorder.ledger
