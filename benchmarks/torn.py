@@ -16,14 +16,14 @@ import shapely
 import engine
 from benchmarks.tables import heading, row
 from benchmarks.torn_piles import OUTSIDE, SEED, outside, simulated, solved
-from engine import torn
+from engine.baselines.richter.solver import Pieces
 from engine.evaluate import measure, read_truth
 from engine.evaluate.ranking import connected_pairs
 from engine.model import Constraints, Fragment, Layout, Pile, Settings
 from engine.model.tables import keys_of
 from engine.simulate.tear import SCISSORS, Tearing
+from engine.torn import solver
 from engine.torn.evidence import TornEvidence
-from engine.torn.paper.method import Pieces
 from engine.torn.tables import from_table
 from engine.work import silent
 from training.piles import TornPile, any_page, with_backs
@@ -142,7 +142,7 @@ def _timed(fragments: Sequence[Fragment]) -> tuple[float, float, Layout]:
     evidence, layout = solved(fragments)
     whole, pile = time.perf_counter() - start, Pile.of(fragments)
     start = time.perf_counter()
-    torn.assemble(pile, evidence, Settings("torn"), Constraints(), np.arange(len(pile)), silent)
+    solver.assemble(pile, evidence, Settings("torn"), Constraints(), np.arange(len(pile)), silent)
     return whole, time.perf_counter() - start, layout
 
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from benchmarks.tables import heading, row
 from benchmarks.torn_piles import outside, simulated, solved
+from engine.baselines.richter.clusters import Clusters
+from engine.baselines.richter.msac import Prior
+from engine.baselines.richter.solver import FRAY, Pieces, Priors
+from engine.baselines.richter.tree import span
+from engine.baselines.richter.weights import shipped
 from engine.evaluate.ranking import Ranking, connected_pairs, min_overlaps, rank
 from engine.model import Constraints, Pile
-from engine.torn.paper.clusters import Clusters
-from engine.torn.paper.method import FRAY, Pieces, Priors
-from engine.torn.paper.msac import Prior
-from engine.torn.paper.tree import span
 from engine.torn.tables import from_table
-from engine.torn.weights import shipped
 from training.piles import TornPile
-from training.torn.sequence import ABLATIONS
+from training.richter.sequence import ABLATIONS
 
 SIZES = 16, 24, 32
 PAGES = 4  # simulated, of each size; the outside pages of that size are added where present

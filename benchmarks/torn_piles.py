@@ -8,9 +8,9 @@ import numpy as np
 
 import engine
 from benchmarks.outside import DATA
-from engine import torn
 from engine.evaluate import read_truth
 from engine.evaluate.ranking import TrueLayout
+from engine.kinds import solver_for
 from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.simulate.tear import OFFICE_PAPER, Tearing
 from engine.work import silent
@@ -40,5 +40,6 @@ def solved(
     fragments: Sequence[Fragment], method: str = "best", backs: np.ndarray | None = None
 ) -> tuple[Evidence, Layout]:
     pile, settings = Pile.of(fragments, backs), Settings("torn", method)
-    evidence = torn.propose(fragments, pile, settings, silent)
-    return evidence, torn.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), silent)
+    solver = solver_for(settings)
+    evidence = solver.propose(fragments, pile, settings, silent)
+    return evidence, solver.assemble(pile, evidence, settings, Constraints(), np.arange(len(pile)), silent)

@@ -1,9 +1,1 @@
-"""The assembler for pieces at free poses. It knows shapes and log odds, and never the kind of paper.
-
-docs/assembly.md states its model. Read `Assembly`, then growth.py, merges.py and confidence.py.
-"""
-
-from engine.assembly.assembler import Assembly, assemble
-from engine.assembly.options import Options, Refitting
-
-__all__ = ["Assembly", "Options", "Refitting", "assemble"]
+"""From candidates to pages: `columns` for pieces that stand in columns, `free` for those at any angle."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import motions
-from engine.assembly.graphs import spanning_forest
+from engine.assembly.free import motions
+from engine.assembly.free.graphs import spanning_forest
 from engine.model import Evidence, Layout, Pose
 from engine.model.tables import keys_of
 from engine.torn.evidence import TornEvidence

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.model import CONTACTS, Join, Pile, Pose, Side
 from engine.model.solver import Surroundings
 from engine.model.tables import swapped

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.torn.outlines import STEP, Outlines
 
 SAMPLES = 8  # points along a seam that stand for it

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.assembly import motions
-from engine.assembly.graphs import firsts
+from engine.assembly.free import motions
+from engine.assembly.free.graphs import firsts
 from engine.model import JOINS, Join, Pile, Pose, Side
 from engine.model.tables import keys_of
 from engine.torn.seams import seams_at

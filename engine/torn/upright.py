@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.edges.skew import CLEAR_LINES, text_skew
 from engine.edges.way_up import quarter_turn_evidence
 from engine.model import Fragment

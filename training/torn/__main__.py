@@ -8,39 +8,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engine.torn import weights as shipped
-from engine.torn.paper.method import Pieces
-from training.piles import any_page, any_tearing, torn_pile
-from training.torn import orientation, sequence
 
-MODELS = "ink", "contacts", "paper"
+MODELS = "ink", "contacts"
 INK_PAGES, INK_STEPS = 160, 3500
 CONTACT_PILES, CONTACT_STEPS = 260, 1500
-PAPER_PAGES = [number for number in range(54) if 1 <= number % 9 <= 6]  # each seeds one page
-PAPER_PIECES = 16, 16, 24, 24, 32, 32  # per page, taken in turn: torn as the paper's pages were
-MOST_MISSING = 3  # pieces lost from a page, so that some edges have no partner
-PAIRS_PER_PAGE = 100  # aligned by MSAC, for the structural SVM's negatives
 DIGITS = 5  # significant, of each weight
-
-
-def train_paper(out: Path, *, pages: list[int], seed: int) -> None:
-    orientations, sequences = [], []
-    for number, page in enumerate(pages):
-        rng = np.random.default_rng([seed, page])
-        count, missing = PAPER_PIECES[number % len(PAPER_PIECES)], int(rng.integers(MOST_MISSING + 1))
-        pile = torn_pile([any_page(rng)], count, rng, tearing=any_tearing(rng), missing=missing)
-        pieces = Pieces(pile.fragments)
-        orientations.append(orientation.examples(pile, pieces))
-        sequences.append(sequence.examples(pile, pieces, rng, pairs=PAIRS_PER_PAGE))
-        print(f"page {number + 1} of {len(pages)}", flush=True)
-    _write(out / "orientation.json", orientation.train(orientations, seed))
-    _write(out / "sequence.json", sequence.train(sequences, np.random.default_rng(seed)))
 
 
 def train(model: str, out: Path, seed: int) -> None:
     """The contact networks read the ink network's codes, so they follow any change to it."""
-    if model == "paper":
-        train_paper(out, pages=PAPER_PAGES, seed=seed)
-        return
     from training.torn import contacts, ink  # these need PyTorch
 
     if model == "ink":

@@ -10,18 +10,18 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engine.assembly import Assembly, merges
+from engine.assembly.free import Assembly, merges
 from engine.evaluate.ranking import TrueLayout, connected_pairs
 from engine.model import Constraints, Pile
 from engine.model.tables import NO_JOINS
 from engine.simulate.tear import SCISSORS, Tearing
 from engine.torn.best.features import Features
-from engine.torn.best.method import free_points, options_for
 from engine.torn.best.network import pile_penalty
 from engine.torn.best.search import estimate_fray, rough_seams
 from engine.torn.contact_scorer import TornScorer
 from engine.torn.outlines import Outlines
 from engine.torn.seams import drift, seams_at
+from engine.torn.solver import free_points, options_for
 from engine.torn.tables import to_table
 from engine.torn.weights import Weights
 from training.piles import TornPile, any_tearing, torn_pile

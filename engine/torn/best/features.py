@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.torn import ink
 from engine.torn.outlines import Outlines
 from engine.torn.seams import SHORTEST, NearPoints, near_points, touch_distance, touching, with_measures

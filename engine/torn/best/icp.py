@@ -4,7 +4,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.torn import ink
 from engine.torn.outlines import STEP, Outlines
 from engine.torn.seams import CLEARANCE, OPPOSED, near_points, touch_distance, touching

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.torn.outlines import Outlines, lateral_profiles
 from engine.torn.seams import seams_at
 from engine.torn.tables import best_few, ranks

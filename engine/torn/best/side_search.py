@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.model.tables import keys_of
 from engine.torn import ink
 from engine.torn.outlines import CORNER_SPAN, Outlines

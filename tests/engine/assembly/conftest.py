@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.assembly import Options, assemble, motions
+from engine.assembly.free import Options, assemble, motions
 from engine.model import CONTACTS, JOINS, Constraints, Pile, Side
 
 WIDTH, LENGTH, STEP = 24, 210, 30

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.assembly import graphs, motions
+from engine.assembly.free import graphs, motions
 from engine.model import UNPLACED, Border, Constraints, Join, Pose, Side, join_at
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from engine import torn
+from engine.kinds import solver_for
 from engine.model import Constraints, Pile, Settings
 from engine.simulate.pages import text_page
 from engine.torn.evidence import TornEvidence
@@ -21,13 +21,14 @@ class Solved:
     def __init__(self, heap, method="best", backs=None):
         self.fragments, self.truth = heap
         self.pile, self.settings = Pile.of(self.fragments, backs), Settings("torn", method)
-        self.evidence = torn.propose(self.fragments, self.pile, self.settings, silent)
+        self.solver = solver_for(self.settings)
+        self.evidence = self.solver.propose(self.fragments, self.pile, self.settings, silent)
         self.outlines = TornEvidence.unpacked(self.evidence).outlines
         self.layout = self.assemble()
 
     def assemble(self, members=None, **decisions):
         members = np.arange(len(self.pile)) if members is None else members
-        return torn.assemble(
+        return self.solver.assemble(
             self.pile, self.evidence, self.settings, Constraints(**decisions), members, silent
         )
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from engine import torn
 from engine.model import Side
 
 pytestmark = pytest.mark.parametrize("method", ["best", "paper"])
@@ -11,7 +10,7 @@ pytestmark = pytest.mark.parametrize("method", ["best", "paper"])
 
 def test_true_joins_touch_and_a_piece_on_another_overlaps(solved, method):
     case = solved(method)
-    scorer, joins = torn.scorer(case.pile, case.evidence, case.settings), solved("best").layout.joins
+    scorer, joins = case.solver.scorer(case.pile, case.evidence, case.settings), solved("best").layout.joins
     true = scorer.contacts(joins["a"], joins["b"], joins["pose"])
     assert (true["length"] > 0).all()
     assert not true["overlap"].any()
@@ -24,7 +23,7 @@ def test_true_joins_touch_and_a_piece_on_another_overlaps(solved, method):
 
 def test_partners_start_with_true_neighbours(solved, method):
     case = solved(method)
-    partners = torn.scorer(case.pile, case.evidence, case.settings).partners(5, Side.TEAR, 9)
+    partners = case.solver.scorer(case.pile, case.evidence, case.settings).partners(5, Side.TEAR, 9)
     assert partners["a"].tolist() == [5] * 9
     assert case.right(partners[:2]).all()
     assert (np.diff(partners["score"]) <= 0).all()

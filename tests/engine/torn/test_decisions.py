@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from engine import torn
 from engine.model import UNPLACED, Border, Constraints, Join, Pose, Side, join_at
 from tests.laws import overlaps
 
@@ -15,7 +14,7 @@ def joins_of(table):
 
 
 def by_hand(case, a, b):
-    return torn.scorer(case.pile, case.evidence, case.settings).align(a, b, Side.TEAR)
+    return case.solver.scorer(case.pile, case.evidence, case.settings).align(a, b, Side.TEAR)
 
 
 def test_the_same_evidence_gives_the_same_layout(solved, method):

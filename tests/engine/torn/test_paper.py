@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 import pytest
 
+from engine.baselines.richter.features import GAP, LONGEST_GAP, MATCH, Operations
+from engine.baselines.richter.msac import Prior
+from engine.baselines.richter.sequence import compatibility, joint_features
+from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.trust import describe, trusted
+from engine.baselines.richter.weights import shipped
 from engine.evaluate.ranking import connected_pairs, min_overlaps
 from engine.torn.orientation import orientation_of
-from engine.torn.paper.features import GAP, LONGEST_GAP, MATCH, Operations
-from engine.torn.paper.method import Pieces
-from engine.torn.paper.msac import Prior
-from engine.torn.paper.sequence import compatibility, joint_features
-from engine.torn.paper.trust import describe, trusted
-from engine.torn.weights import shipped
 
 
 @pytest.fixture(scope="module")

@@ -5,17 +5,19 @@ import json
 import numpy as np
 import pytest
 
+from engine.baselines.richter import weights
 from engine.torn.weights import shipped
 from training import piles
+from training.richter import __main__ as paper
+from training.richter import sequence
 from training.torn import __main__ as command
-from training.torn import sequence
 
 
 def small_page(rng):
     return piles.any_page(rng, (640, 800))
 
 
-def assert_like_shipped(folder, name):
+def assert_like_shipped(folder, name, shipped=shipped):
     trained = json.loads((folder / f"{name}.json").read_text())
     assert {key: np.shape(value) for key, value in trained.items()} == {
         key: value.shape for key, value in shipped(name).items()
@@ -26,12 +28,12 @@ def assert_like_shipped(folder, name):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # scikit-learn finds two pages too few
 def test_the_papers_models(tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "any_page", small_page)
-    monkeypatch.setattr(command, "PAIRS_PER_PAGE", 30)
+    monkeypatch.setattr(paper, "any_page", small_page)
+    monkeypatch.setattr(paper, "PAIRS_PER_PAGE", 30)
     monkeypatch.setattr(sequence, "STEPS", 100)
-    command.train_paper(tmp_path, pages=[0, 1], seed=0)
-    assert_like_shipped(tmp_path, "orientation")
-    trained = assert_like_shipped(tmp_path, "sequence")
+    paper.train(tmp_path, pages=[0, 1], seed=0)
+    assert_like_shipped(tmp_path, "orientation", weights.shipped)
+    trained = assert_like_shipped(tmp_path, "sequence", weights.shipped)
     assert min(trained["all"][:-1]) >= 0, "the structural SVM's weights are non-negative"
     assert trained["base"][5:8] == [0, 0, 0], "and the ablated features have none"
 

@@ -1,28 +1,33 @@
-"""The pipeline: orient the pieces, align and score every pair, and keep a spanning tree."""
+"""The method as a `Solver`: orient the pieces, align and score every pair, and keep a spanning tree."""
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
 
-from engine.assembly import graphs
-from engine.assembly.pages import standing_pages
+from engine.assembly.free import graphs
+from engine.assembly.free.pages import standing_pages
+from engine.baselines.richter.clusters import Clusters
+from engine.baselines.richter.features import Operations, described, operations
+from engine.baselines.richter.msac import Polygon, Prior, align
+from engine.baselines.richter.sequence import compatibility
+from engine.baselines.richter.tree import span
+from engine.baselines.richter.trust import trusted
+from engine.baselines.richter.weights import shipped
 from engine.errors import InputError
-from engine.model import Constraints, Fragment, Layout, Pile
+from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
+from engine.torn.contact_scorer import TornScorer
 from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, TornEvidence
 from engine.torn.orientation import orientation_of
 from engine.torn.outlines import Outlines
-from engine.torn.paper.clusters import Clusters
-from engine.torn.paper.features import Operations, described, operations
-from engine.torn.paper.msac import Polygon, Prior, align
-from engine.torn.paper.sequence import compatibility
-from engine.torn.paper.tree import span
-from engine.torn.paper.trust import trusted
 from engine.torn.seams import SEAMS, SHORTEST, measured, seams_at
 from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, from_table, to_table
 from engine.torn.upright import upright_votes
-from engine.torn.weights import shipped
 from engine.work import Progress, in_tiles, silent
+
+WORKING_VERSION = 4
+SHARES_OUT = LEARNS = False
+DIVIDER = None
 
 FRAY = 1.0  # units by which two edges of a seam differ; the paper does not adapt to the pile
 Priors = Callable[[int, int], Prior | None]
@@ -81,7 +86,7 @@ class Pieces:
         return best_first(seams[np.isfinite(seams["score"])])
 
 
-def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> TornEvidence:
+def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
     if (pile.backs >= 0).any():
         raise InputError("--method paper reads one face of torn paper; use --method best with --duplex")
     pieces, weights = Pieces(fragments), shipped("sequence")["all"]
@@ -95,16 +100,28 @@ def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> To
     seams = best_first(np.r_[seams, pieces.ranked(again, weights)])
     seams = seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)]
     upright = upright_votes(fragments, pieces.outlines, clusters.labels, clusters.motions)
-    return TornEvidence(to_table(seams, _odds(seams["score"])), pieces.outlines, FRAY, upright)
+    return TornEvidence(to_table(seams, _odds(seams["score"])), pieces.outlines, FRAY, upright).packed()
+
+
+def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> TornScorer:
+    """The paper has no score for pieces at a given pose, so the editor is lent that of `--method best`."""
+    stored = TornEvidence.unpacked(evidence)
+    return TornScorer(pile, stored.outlines, stored.fray, stored.candidates)
 
 
 def assemble(
-    pile: Pile, evidence: TornEvidence, constraints: Constraints, members: np.ndarray, progress: Progress
+    pile: Pile,
+    evidence: Evidence,
+    settings: Settings,
+    constraints: Constraints,
+    members: np.ndarray,
+    progress: Progress,
 ) -> Layout:
     progress("Assembling", 0, 1)
-    clusters = Clusters(pile, evidence.outlines, evidence.fray, constraints, members)
+    stored = TornEvidence.unpacked(evidence)
+    clusters = Clusters(pile, stored.outlines, stored.fray, constraints, members)
     candidates = from_table(evidence.candidates)
-    candidates = measured(evidence.outlines, candidates[~clusters.forbidden(candidates)], evidence.fray)
+    candidates = measured(stored.outlines, candidates[~clusters.forbidden(candidates)], stored.fray)
     candidates = best_first(candidates[candidates["length"] >= SHORTEST])
     span(clusters, _believable(candidates))
     seams, held = clusters.page_seams(), len(clusters.accepted)
@@ -117,7 +134,7 @@ def assemble(
     seams["score"] = np.minimum(scores, evidence.candidates["score"].max(initial=0))
     links = candidates[clusters.apart(candidates) & (_odds(candidates["score"]) > WORTH_ASKING)]
     joins = to_table(seams, np.where(np.arange(len(seams)) < held, np.inf, _odds(scores)), stake)
-    pages, poses = standing_pages(joins, clusters.motions, evidence.upright)
+    pages, poses = standing_pages(joins, clusters.motions, stored.upright)
     progress("Assembling", 1, 1)
     return Layout(pages, poses, joins, to_table(links, _odds(links["score"])))
 

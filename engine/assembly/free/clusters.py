@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.assembly import graphs, motions
-from engine.assembly.contacts import Contacts
-from engine.assembly.shapes import NOBODY, Rasters
+from engine.assembly.free import graphs, motions
+from engine.assembly.free.contacts import Contacts
+from engine.assembly.free.shapes import NOBODY, Rasters
 from engine.model import join_table
 from engine.model.join import unordered_keys
 

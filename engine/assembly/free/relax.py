@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from engine.assembly import motions
-from engine.assembly.clusters import Clusters
+from engine.assembly.free import motions
+from engine.assembly.free.clusters import Clusters
 
 FULL_WEIGHT = 10.0  # log odds from which a contact's fit is trusted fully
 LEAST_WEIGHT = 0.02  # even a contact that tells nothing keeps its pieces side by side

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from engine.torn.paper.method import Pieces
-from engine.torn.paper.trust import describe
-from engine.torn.weights import Weights
+from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.trust import describe
+from engine.baselines.richter.weights import Weights
 from training.piles import TornPile
 
 CORRECT = np.radians(2)  # the paper's bound on the minimal relative error

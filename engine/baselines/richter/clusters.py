@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 from engine.model import Constraints, Pile
 from engine.torn.outlines import Outlines
 from engine.torn.seams import SEAMS, SHORTEST, measured, seams_at

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.assembly import motions
-from engine.assembly.clusters import Clusters
-from engine.assembly.contacts import Contacts
-from engine.assembly.growth import Growth
-from engine.assembly.options import Options
-from engine.assembly.pages import layout_of, lift_conflicts
-from engine.assembly.relax import relax
-from engine.assembly.repair import repair
-from engine.model import JOINS, UNPLACED, Constraints, ContactScorer, Layout, Pile
+from engine.assembly.free import motions
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.contacts import Contacts
+from engine.assembly.free.growth import Growth
+from engine.assembly.free.options import Options, Refitting
+from engine.assembly.free.pages import layout_of, lift_conflicts
+from engine.assembly.free.relax import relax
+from engine.assembly.free.repair import repair
+from engine.model import JOINS, UNPLACED, Constraints, Layout, Pile
 from engine.work import Progress, silent
 
 CAUTION = 9.0  # log odds that the first merges need beyond the least; each repair asks for less
@@ -19,7 +19,7 @@ POLISHES = 2  # times that the finished clusters are judged afresh and relaxed
 
 def assemble(
     pile: Pile,
-    scorer: ContactScorer,
+    scorer: Refitting,
     candidates: np.ndarray,
     constraints: Constraints,
     members: np.ndarray,
@@ -56,7 +56,7 @@ class Assembly:
     def __init__(
         self,
         pile: Pile,
-        scorer: ContactScorer,
+        scorer: Refitting,
         constraints: Constraints,
         members: np.ndarray,
         options: Options,

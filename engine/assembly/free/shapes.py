@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
 
 PROBES = 64
 CORE_EVERY = 4  # probes for each point that is tested deep inside the piece

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.assembly.clusters import Clusters
-from engine.assembly.shapes import PROBES, as_flags
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.shapes import PROBES, as_flags
 
 PASSES = 4  # a rival's rivals' rivals hardly matter
 EVERY_FOURTH = np.uint64(0x1111111111111111)  # of the probes, which is enough to find a long edge's rivals

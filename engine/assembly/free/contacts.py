@@ -4,10 +4,10 @@ from itertools import repeat
 
 import numpy as np
 
-from engine.assembly import motions
-from engine.assembly.options import Refitting
-from engine.assembly.shapes import Shapes, as_masks
-from engine.model import CONTACTS, Constraints, ContactScorer, Join, Pile, Pose, Side
+from engine.assembly.free import motions
+from engine.assembly.free.options import Refitting
+from engine.assembly.free.shapes import Shapes, as_masks
+from engine.model import CONTACTS, Constraints, Join, Pile, Pose, Side
 
 JUDGED = np.dtype(
     [
@@ -41,7 +41,7 @@ class Contacts:
     def __init__(
         self,
         pile: Pile,
-        scorer: ContactScorer,
+        scorer: Refitting,
         constraints: Constraints,
         members: np.ndarray,
         tolerance: float,
@@ -128,7 +128,7 @@ class Contacts:
 
     def _refitted(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
         real, motion = self._real(a, b), motion.copy()
-        if isinstance(self.scorer, Refitting) and real.any():
+        if real.any():
             poses = motions.to_poses(motion[real])
             motion[real] = motions.from_poses(
                 self.scorer.refit(self.fragments[a[real]], self.fragments[b[real]], poses)

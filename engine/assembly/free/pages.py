@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import expit
 
-from engine.assembly import graphs, motions
-from engine.assembly.clusters import Clusters
-from engine.assembly.confidence import confidence
-from engine.assembly.contacts import NO_FRAGMENT
-from engine.assembly.growth import Growth
-from engine.assembly.options import Options
+from engine.assembly.free import graphs, motions
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.confidence import confidence
+from engine.assembly.free.contacts import NO_FRAGMENT
+from engine.assembly.free.growth import Growth
+from engine.assembly.free.options import Options
 from engine.model import JOINS, UNPLACED, Layout
 from engine.model.join import unordered_keys
 

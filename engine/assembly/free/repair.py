@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.assembly import graphs
-from engine.assembly.clusters import Clusters
-from engine.assembly.confidence import cut_log_odds
-from engine.assembly.growth import Growth
+from engine.assembly.free import graphs
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.confidence import cut_log_odds
+from engine.assembly.free.growth import Growth
 
 DOUBT = 4.0, 24.0  # log odds: each repair breaks the cuts that pass the least by under a draw from this range
 DARING = 1.0, 4.0  # log odds by which regrowth may go below the least, in the hope of closing loops

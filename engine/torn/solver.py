@@ -1,12 +1,12 @@
-"""The pipeline: search, align, grow, and search again along the edges that are still free."""
+"""Torn paper as a `Solver`: search, align, grow, and search again along the edges that are still free."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from engine import assembly
-from engine.assembly import motions
-from engine.model import UNPLACED, Constraints, Fragment, Layout, Pile
+from engine.assembly import free as assembly
+from engine.assembly.free import motions
+from engine.model import UNPLACED, Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.model.tables import NO_JOINS
 from engine.torn.best.search import estimate_fray, rough_seams
 from engine.torn.best.shape_search import likely_alignments
@@ -18,6 +18,10 @@ from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, fro
 from engine.torn.upright import upright_votes
 from engine.work import Progress
 
+WORKING_VERSION = 4
+SHARES_OUT = LEARNS = False
+DIVIDER = None
+
 ROUNDS = (12, 5.0), (24, 5.0), (32, 0.0), (32, 0.0)
 """Partners aligned per piece, and the log odds that make a join. Later rounds have fewer edges to search,
 so they can look deeper, and doubtful joins wait until better ones have had their chance."""
@@ -27,7 +31,7 @@ TOLERANCE = 10  # units by which a seam may lie from its best fit, once a whole 
 REPAIRS = 3
 
 
-def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> TornEvidence:
+def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
     outlines = Outlines.of(fragments)
     free = np.ones(len(outlines.points), bool)
     searched = rough_seams(outlines, free, ROUNDS[0][0], thorough=False, progress=progress)
@@ -53,18 +57,37 @@ def propose(fragments: Sequence[Fragment], pile: Pile, progress: Progress) -> To
             break
     placed = np.where(labels[:, None] < 0, motions.still(len(pile)), motions.from_poses(layout.poses))
     candidates = _candidates(scorer, layout, best_first(np.concatenate(found)), free)
-    return TornEvidence(candidates, outlines, scorer.fray, upright_votes(fragments, outlines, labels, placed))
+    return TornEvidence(
+        candidates, outlines, scorer.fray, upright_votes(fragments, outlines, labels, placed)
+    ).packed()
+
+
+def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> TornScorer:
+    stored = TornEvidence.unpacked(evidence)
+    return TornScorer(pile, stored.outlines, stored.fray, stored.candidates)
 
 
 def assemble(
-    pile: Pile, evidence: TornEvidence, constraints: Constraints, members: np.ndarray, progress: Progress
+    pile: Pile,
+    evidence: Evidence,
+    settings: Settings,
+    constraints: Constraints,
+    members: np.ndarray,
+    progress: Progress,
 ) -> Layout:
-    scorer = TornScorer(pile, evidence.outlines, evidence.fray, evidence.candidates)
+    stored = TornEvidence.unpacked(evidence)
     joined = evidence.candidates["confidence"] > 0.5  # even a poor seam, if its cluster bore it out
     candidates = evidence.candidates[joined | (evidence.candidates["score"] > HOPELESS)]
-    options = options_for(evidence.outlines)
+    options = options_for(stored.outlines)
     return assembly.assemble(
-        pile, scorer, candidates, constraints, members, options, upright=evidence.upright, progress=progress
+        pile,
+        scorer(pile, evidence, settings),
+        candidates,
+        constraints,
+        members,
+        options,
+        upright=stored.upright,
+        progress=progress,
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.torn.paper.features import GAP, LONGEST_GAP, MATCH, Operations
+from engine.baselines.richter.features import GAP, LONGEST_GAP, MATCH, Operations
 
 
 def best_sequence(operations: Operations, weights: np.ndarray) -> np.ndarray | None:

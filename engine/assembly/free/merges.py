@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import graphs, motions
-from engine.assembly.clusters import Clusters
-from engine.assembly.shapes import NOBODY, PROBES
+from engine.assembly.free import graphs, motions
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.shapes import NOBODY, PROBES
 from engine.model.join import unordered_keys
 
 SAME_PLACE = 1.5  # tolerances within which a merge makes a candidate's contact

@@ -1,9 +1,11 @@
 """What a kind of paper may tell the assembler, beside its contact scorer."""
 
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 import numpy as np
+
+from engine.model import ContactScorer
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,8 @@ class Options:
     """The slope and intercept that turn the log odds of a finished join into honest ones."""
 
 
-@runtime_checkable
-class Refitting(Protocol):
-    """A contact scorer that can also improve a pose. Without this, contacts are taken as they lie."""
+class Refitting(ContactScorer, Protocol):
+    """What the assembler needs of a scorer: it also improves a pose."""
 
     def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """(k, 3): the pose of best fit within about the tolerance of each of `poses`."""

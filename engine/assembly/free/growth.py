@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import motions
-from engine.assembly.clusters import Clusters
-from engine.assembly.merges import Merges, exposed_pieces, implied, leaders, weighed
-from engine.assembly.relax import relax
-from engine.assembly.rivals import against_rivals
+from engine.assembly.free import motions
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.merges import Merges, exposed_pieces, implied, leaders, weighed
+from engine.assembly.free.relax import relax
+from engine.assembly.free.rivals import against_rivals
 
 SURE = 6.0  # log odds from which the long shots are not weighed before a merge is made
 STRIDE = 3.0  # a round makes the merges within so much of its best,

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from engine.baselines.richter.features import GAP, MATCH, Operations
+from engine.baselines.richter.msac import polished
+from engine.baselines.richter.sequence import best_sequence, compatibility, joint_features
+from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.weights import Weights
 from engine.evaluate.ranking import RIGHTLY_ALIGNED, connected_pairs, min_overlaps
-from engine.torn.paper.features import GAP, MATCH, Operations
-from engine.torn.paper.method import Pieces
-from engine.torn.paper.msac import polished
-from engine.torn.paper.sequence import best_sequence, compatibility, joint_features
-from engine.torn.weights import Weights
 from training.piles import TornPile
 
 FEWEST_INLIERS = 4  # the paper's definition of connected pieces

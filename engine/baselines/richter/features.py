@@ -5,10 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
+from engine.baselines.richter.support import ADJACENT, inliers
 from engine.model import Fragment
 from engine.torn.outlines import Outlines
-from engine.torn.paper.support import ADJACENT, inliers
 
 MATCH = "match", "match per length", "distance", "angle", "line length", "shape", "colour", "texture"
 GAP = "gap", "gap per length", "size", "unevenness", "arc length", "divergence"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly import motions
+from engine.assembly.free import motions
+from engine.baselines.richter.support import ADJACENT, support_points
 from engine.torn.outlines import Outlines
-from engine.torn.paper.support import ADJACENT, support_points
 
 CHORD_SPAN = 10  # support points that a chord may pass over
 SHORTEST_CHORD = 25  # units; a shorter one gives too rough an angle

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.torn.paper.clusters import Clusters
+from engine.baselines.richter.clusters import Clusters
 from engine.torn.seams import overlapping
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.assembly import graphs, motions
-from engine.assembly.clusters import Clusters
-from engine.assembly.merges import SAME_PLACE
-from engine.assembly.shapes import PROBES, as_flags
+from engine.assembly.free import graphs, motions
+from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.merges import SAME_PLACE
+from engine.assembly.free.shapes import PROBES, as_flags
 from engine.model.join import unordered_keys
 
 NEGLIGIBLE = -5.0  # log odds of a lone pair that is no rival

@@ -1,0 +1,1 @@
+"""`--method paper`: the published methods, each readable beside its paper."""

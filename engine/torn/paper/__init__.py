@@ -1,1 +1,0 @@
-"""`--method paper`: the published method, a module for each stage."""

@@ -1,0 +1,1 @@
+"""Training the two SVMs of `engine.baselines.richter`."""
