@@ -7,6 +7,7 @@ from engine.case.reassembly import bring_in
 from engine.case.record import Lot
 from engine.case.recorder import Recorder
 from engine.errors import InputError
+from engine.kinds import KINDS, Kind
 from engine.model import Fragment
 from engine.model.packing import pack
 from engine.work import Progress
@@ -48,7 +49,7 @@ def merge(recorder: Recorder, a: int, b: int, progress: Progress) -> Entry:
     return _replace(recorder, [a, b], [front], [back], progress)
 
 
-def _originals(recorder: Recorder, fragments: list[int]) -> tuple[list[Fragment], str, list[Fragment]]:
+def _originals(recorder: Recorder, fragments: list[int]) -> tuple[list[Fragment], Kind, list[Fragment]]:
     """The fragments to be replaced, their kind of paper, and some others of their batch."""
     recorder.check_writable()
     record, ledger = recorder.record, recorder.ledger
@@ -57,7 +58,7 @@ def _originals(recorder: Recorder, fragments: list[int]) -> tuple[list[Fragment]
             raise InputError(f"{record.names[fragment]} was already cut again, or is named twice")
     batch = int(ledger.batch_of[fragments[0]])
     others = np.setdiff1d(ledger.members(batch), fragments)[:EXAMPLES].tolist()
-    return list(record.fragments(fragments)), record.kinds[batch], list(record.fragments(others))
+    return list(record.fragments(fragments)), KINDS[record.kinds[batch]], list(record.fragments(others))
 
 
 def _replace(

@@ -21,6 +21,7 @@ from engine.intake.recognise import kind_of_shreds
 from engine.intake.scale import Measured, whole_shrink
 from engine.intake.split import is_sheet_sized, split, unsplit
 from engine.intake.straighten import as_laid, on_end, squared
+from engine.kinds import KINDS, Kind
 from engine.model import Fragment, Source
 from engine.model.packing import pack
 
@@ -41,10 +42,10 @@ class Treatment(NamedTuple):
     """Whether to keep a finer picture too, for matching its edges."""
 
     @classmethod
-    def of(cls, kind: str, shape: Shape, lean: float, shrink: float, width: float) -> "Treatment":
+    def of(cls, kind: Kind, shape: Shape, lean: float, shrink: float, width: float) -> "Treatment":
         """`width` is that of the usual shred, in the scan's pixels."""
-        crosswise = _is_crosswise(shape, lean, width) if kind in ("strips", "staggered") else None
-        return cls(shrink, crosswise, close_up=kind == "staggered" and shrink > 1)
+        crosswise = _is_crosswise(shape, lean, width) if kind.slides and not kind.torn else None
+        return cls(shrink, crosswise, close_up=crosswise is not None and not kind.page_long and shrink > 1)
 
 
 class Plan(NamedTuple):
@@ -125,7 +126,7 @@ def _cut(source: Source, scan: Scan, plan: Plan | None) -> tuple[Cut, list[bytes
     shapes, leans = [piece.shape for piece in pieces], [piece.lean for piece in pieces]
     if plan is None:
         usual = typical(shapes)
-        kind = kind_of_shreds(shapes) if found.ground != "none" else "grid"
+        kind = KINDS[kind_of_shreds(shapes) if found.ground != "none" else "grid"]
         shrink = whole_shrink(kind, usual)
         treatments = (Treatment.of(kind, piece.shape, piece.lean, shrink, usual.width) for piece in pieces)
         plan = Plan(found.ground != "none", tuple(treatments))

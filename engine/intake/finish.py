@@ -12,6 +12,7 @@ from engine.intake.blank import NOISE_ROWS, is_blank, noise_of
 from engine.intake.even import Tones, evened, on_white
 from engine.intake.faces import NO_OTHER_FACE, pair_faces
 from engine.intake.measures import measures_of
+from engine.kinds import Kind
 from engine.model import Fragment, Pile
 from engine.model.packing import Packed, pack, unpack
 from engine.traits import traits_of
@@ -22,7 +23,7 @@ class Rough(NamedTuple):
 
     data: bytes
     batch: int
-    kind: str
+    kind: Kind
     tones: Tones | None
     """None for litter."""
     colour: bool
@@ -95,15 +96,15 @@ def _evened(rough: Rough) -> _Face:
     return _Face(in_colour(fragment, rough.colour), rough.batch, rough.tones is None)
 
 
-def marked_blank(fragments: Sequence[Fragment], kind: str) -> list[Fragment]:
+def marked_blank(fragments: Sequence[Fragment], kind: Kind) -> list[Fragment]:
     """For evened fragments of one exposure."""
     noise = noise_of((f.grey[::NOISE_ROWS], f.mask[::NOISE_ROWS]) for f in fragments)
     return [_marked(fragment, kind, noise) for fragment in fragments]
 
 
-def _marked(fragment: Fragment, kind: str, noise: float) -> Fragment:
+def _marked(fragment: Fragment, kind: Kind, noise: float) -> Fragment:
     """A torn piece is never blank: its outline can still place it."""
-    blank = kind != "torn" and is_blank(fragment.grey, fragment.mask, noise=noise)
+    blank = not kind.torn and is_blank(fragment.grey, fragment.mask, noise=noise)
     return fragment if blank == fragment.blank else replace(fragment, blank=blank)
 
 

@@ -16,6 +16,7 @@ from engine.intake.runs import in_runs
 from engine.intake.spool import Spool
 from engine.intake.spooled import File
 from engine.intake.twins import twins
+from engine.kinds import KINDS
 from engine.model import Pile
 from engine.model.packing import Packed
 from engine.text import counted
@@ -57,7 +58,7 @@ def finished(
         pieces, litter = [], pile.aside[numbers[cut]]
         for index, batch in enumerate(pile.batches[numbers[cut]]):
             data, own = spool[cut.spooled[index]], None if index in litter else tones[key_of(cut, batch)]
-            pieces.append(Rough(data, batch, pile.kinds[batch], own, colours.get(batch, True)))
+            pieces.append(Rough(data, batch, KINDS[pile.kinds[batch]], own, colours.get(batch, True)))
         return Side(pieces, cut.measured.size, cut.ground != "none")
 
     leaves, duplex = list(_leaves(files)), files[0].back is not None

@@ -13,8 +13,9 @@ from engine.intake.cutting import Cut, Plan, Treatment
 from engine.intake.held import Held
 from engine.intake.litter import litter
 from engine.intake.piece import SHEET_PIECES, Shape, typical
-from engine.intake.recognise import STRIP_ASPECT
+from engine.intake.recognise import STRIP_ASPECT, rival_kinds
 from engine.intake.scale import Measured, shrinks
+from engine.kinds import KINDS, Kind
 
 SAME_ZOOM = 0.04  # in log units: widths and lengths that grew so nearly alike show a camera that came closer
 NO_ZOOM = 0.004
@@ -55,6 +56,18 @@ def sort_pieces(cuts: Sequence[Cut], kind: str, held: Held) -> Sorted:
     return Sorted(kinds, batches, aside)
 
 
+def rivals_of(cuts: Sequence[Cut], pile: Sorted) -> tuple[str, ...]:
+    """The other kinds that a pile of one batch could well be."""
+    paper = [
+        _specimen(cut, number, shape)
+        for number, (cut, junk) in enumerate(zip(cuts, pile.aside, strict=True))
+        for index, shape in enumerate(cut.measured.shapes)
+        if index not in junk
+    ]
+    outlined, boxes = [s.shape for s in paper if not s.box], [s.box for s in paper if s.box]
+    return rival_kinds(pile.kinds[0], outlined, boxes) if len(pile.kinds) == 1 else ()
+
+
 def _specimen(cut: Cut, number: int, shape: Shape) -> Specimen:
     if len(cut.leans) >= SHEET_PIECES:
         return Specimen(shape, None, number, cut.measured.size, cut.photograph or cut.measured.dpi is None)
@@ -86,7 +99,7 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
         for index, batch in enumerate(batches):
             members.setdefault(batch, {}).setdefault(number, []).append(index)
     for batch, by_scan in members.items():
-        kind = pile.kinds[batch]
+        kind = KINDS[pile.kinds[batch]]
         scans = []
         for number, pieces in by_scan.items():
             paper = [index for index in pieces if index not in pile.aside[number]] or pieces
@@ -104,7 +117,7 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
         for (number, pieces), factor in zip(by_scan.items(), factors, strict=True):
             cut = cuts[number]
             for index in pieces:
-                if kind == "grid" and cut.ground != "none" and index not in pile.aside[number]:
+                if not kind.slides and cut.ground != "none" and index not in pile.aside[number]:
                     treatments[number][index] = Treatment(factor, box=box)
                 else:
                     shape, lean = cut.measured.shapes[index], cut.leans[index]
@@ -113,7 +126,7 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
 
 
 def _scales(
-    kind: str, scans: list[Measured], photographs: list[bool], held: tuple[Measured, float] | None
+    kind: Kind, scans: list[Measured], photographs: list[bool], held: tuple[Measured, float] | None
 ) -> tuple[list[float], Shape]:
     """How far to reduce each of a batch's scans, and its usual piece after that."""
     count = len(scans)
@@ -123,7 +136,7 @@ def _scales(
     if held:
         factors = [round(factor * held[1] / factors[-1], 6) for factor in factors]
     sheets = [number for number, scan in enumerate(scans) if len(scan.shapes) >= SHEET_PIECES]
-    if kind != "torn" and len(sheets) > 1:
+    if not kind.torn and len(sheets) > 1:
         first = count if held else max(sheets, key=lambda n: (len(scans[n].shapes), typical(scans[n].shapes)))
         for number in sheets:
             if photographs[number] or photographs[first] or scans[number].dpi is None:

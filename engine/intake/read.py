@@ -15,9 +15,10 @@ from engine.intake.files import SkipList, Skipped, find_scans, path_text
 from engine.intake.held import NOTHING_HELD, Held
 from engine.intake.names import other_faces
 from engine.intake.pile import finished, named, second_scans, without_repeats
-from engine.intake.planning import plans_for, sort_pieces
+from engine.intake.planning import plans_for, rivals_of, sort_pieces
 from engine.intake.spool import Spool
 from engine.intake.spooled import File, cut_again, cut_files
+from engine.kinds import KINDS
 from engine.model import Fragment, Pile, Source
 from engine.model.packing import OnDemand, Packed, unpack
 from engine.text import printable
@@ -49,6 +50,8 @@ class Intake:
     skipped: list[Skipped]
     notes: list[str]
     """What the operator should know about the split, a line each."""
+    rival_kinds: tuple[str, ...] = ()
+    """The other kinds that a new pile of one batch could well be, if no kind was named. Seldom any."""
 
     @cached_property
     def fragments(self) -> list[Fragment]:
@@ -115,6 +118,7 @@ def read_scans(
         aside={place: aside[index] for place, index in enumerate(order) if index in aside},
         skipped=skips.files + repeats,
         notes=[*_cautions(files), *_notes(warnings, _cuts(files), skips), *doubts],
+        rival_kinds=rivals_of(cuts, sorting) if kind == "auto" and not held.names else (),
     )
 
 
@@ -135,9 +139,10 @@ def _usable_files(
     if duplex:
         for file, other in zip(files, other_faces([file.path for file in files]), strict=True):
             file.back = files[other]
-    whole = false_backdrops(_cuts(files), held, rectangles=kind == "grid")
+    rectangles = kind in KINDS and not KINDS[kind].slides
+    whole = false_backdrops(_cuts(files), held, rectangles=rectangles)
     cut_again(files, dict.fromkeys(whole, AS_RECTANGLE), spool, progress)
-    _drop(files, missed_backdrops(_cuts(files), held, rectangles=kind == "grid"), spool, skips)
+    _drop(files, missed_backdrops(_cuts(files), held, rectangles=rectangles), spool, skips)
     if files := _readable(files, skips):
         return files
     where = printable(", ".join(map(path_text, inputs)))

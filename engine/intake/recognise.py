@@ -18,6 +18,8 @@ SAME_LENGTH = 0.1  # one page's strips differ by less, even in a photograph
 HAND_CUT_ROW = 3.2  # strip lengths that a few pages' strips span side by side; one page's shreds span 25
 SAME_SIZE = 0.04  # two cuts of one machine differ by less than this
 STUB_SHARE = 0.1  # out-of-step cuts leave a short piece at each end of most strips
+SMALL_PILE = 60  # pieces; more show their kind plainly, and would take long to solve twice
+NEARLY = 1.15  # a pile whose kind changes if its pieces are so much slimmer or squatter is unclear
 
 
 def kind_of_shreds(shapes: Sequence[Shape]) -> str:
@@ -51,6 +53,23 @@ def kind_of_rectangles(sizes: np.ndarray) -> str:
     heights = sizes[np.abs(sizes[:, 0] - width) <= 1, 1]
     stubs = np.mean(heights < (1 - 2 * SAME_SIZE) * height) if len(heights) else 0
     return "staggered" if stubs >= STUB_SHARE and height > 2 * width else "grid"
+
+
+def rival_kinds(kind: str, outlined: Sequence[Shape], boxes: Sequence[tuple[int, int]]) -> tuple[str, ...]:
+    """What else a small pile of this kind may be. `boxes` are the sizes of files that are all paper."""
+    if not 2 < len(outlined) + len(boxes) <= SMALL_PILE:
+        return ()
+    if len(boxes) > len(outlined):
+        found = [kind_of_rectangles(np.multiply(boxes, (1, by))) for by in (1 / NEARLY, NEARLY)]
+    else:
+        found = [
+            kind_of_shreds([shape._replace(length=by * shape.length) for shape in outlined])
+            for by in (1 / NEARLY, NEARLY)
+        ]
+        usual = typical(outlined)
+        if usual.length < MACHINE_ASPECT * usual.width or len(outlined) < MANY:
+            found += ["torn"] * (usual.length < STRIP_ASPECT * usual.width)  # hands may have made these
+    return tuple(other for other in dict.fromkeys(found) if other != kind)
 
 
 def _one_row(usual: Shape, count: int) -> bool:

@@ -20,6 +20,7 @@ from engine.intake.outlines import Split
 from engine.intake.piece import Piece, Shape, typical
 from engine.intake.split import split, unsplit
 from engine.intake.touching import parts_of
+from engine.kinds import Kind
 from engine.model import Fragment, Source
 
 Line = tuple[tuple[float, float], tuple[float, float]]
@@ -40,7 +41,7 @@ class _Sheet(NamedTuple):
 def split_piece(
     source: Source,
     fragment: Fragment,
-    kind: str,
+    kind: Kind,
     taken_names: Collection[str],
     line: Line | None = None,
     *,
@@ -68,7 +69,7 @@ def merge_pieces(
     source: Source,
     a: Fragment,
     b: Fragment,
-    kind: str,
+    kind: Kind,
     taken_names: Collection[str],
     *,
     like: Sequence[Fragment] = (),
@@ -87,17 +88,6 @@ def merge_pieces(
     between = cv2.compare(to_a + to_b, np.array(1.5 * gap + 4 * shrink_of(a)), cv2.CMP_LE)
     (made,) = _made([_piece(both | (between & hull), sheet)], sheet, kind, a, shrink_of(a), like)
     return replace(made, name=made_unique([f"{a.name}+{b.name}"], taken_names)[0])
-
-
-def for_batch(source: Source, fragment: Fragment, kind: str, like: Sequence[Fragment]) -> Fragment:
-    """The same piece, under its name, made as the fragments `like` were: those of its sheet, if any are."""
-    sheet = _opened(source, fragment)
-    fellows = [other for other in like if other.sha256 == fragment.sha256] or like or [fragment]
-    shrink = float(np.median([shrink_of(other) for other in fellows]))
-    (made,) = _made([_piece(_paper_of(fragment, sheet), sheet)], sheet, kind, fragment, shrink, like)
-    return replace(
-        in_colour(made, fellows[0].picture.ndim == 3), name=fragment.name, warning=fragment.warning
-    )
 
 
 def _opened(source: Source, fragment: Fragment) -> _Sheet:
@@ -163,7 +153,7 @@ def _usual(sheet: _Sheet, fragment: Fragment, like: Sequence[Fragment], shrink: 
 
 
 def _made(
-    pieces: Sequence[Piece], sheet: _Sheet, kind: str, old: Fragment, shrink: float, like: Sequence[Fragment]
+    pieces: Sequence[Piece], sheet: _Sheet, kind: Kind, old: Fragment, shrink: float, like: Sequence[Fragment]
 ) -> list[Fragment]:
     usual = _usual(sheet, old, like, shrink)
     box = round(usual.width / shrink), round(usual.length / shrink)
@@ -174,7 +164,7 @@ def _made(
     made = []
     for piece in pieces:
         treatment = Treatment.of(kind, piece.shape, piece.lean, shrink, usual.width)
-        treatment = treatment._replace(box=box if kind == "grid" else None)
+        treatment = treatment._replace(box=None if kind.slides else box)
         made.append(fragment_of(sheet.source, sheet.frame, piece, treatment, sheet.found.view))
     before = fragment_of(sheet.source, sheet.frame, _piece(_paper_of(old, sheet), sheet), Treatment(shrink))
     table = _tones(in_colour(before, old.picture.ndim == 3), old)

@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from engine.intake.piece import SHEET_PIECES, Shape, typical
+from engine.kinds import Kind
 
 # At 150 dpi, in pixels:
 PAGE_LENGTH = 1740  # A4 and US Letter, near enough
@@ -32,18 +33,18 @@ class Measured(NamedTuple):
     dpi: float | None
 
 
-def whole_shrink(kind: str, usual: Shape, area: float = math.inf) -> int:
+def whole_shrink(kind: Kind, usual: Shape, area: float = math.inf) -> int:
     """The factor for a pile of such pieces, all at one resolution, that covers `area` pixels."""
-    if kind == "strips":
+    if kind.page_long:
         factor = usual.length / PAGE_LENGTH
-    elif kind == "staggered":
+    elif kind.slides and not kind.torn:
         factor = min(usual.length / SHRED_LENGTH, usual.width / LEAST_SHRED_WIDTH)
     else:  # large pieces mean a fine scan only if together they would make more than a page
         factor = min(math.sqrt(usual.width * usual.length) / PIECE_SIDE, math.sqrt(area / PAGE_AREA))
     return max(1, math.floor(factor + 1 - ROUND_UP_FROM))
 
 
-def shrinks(kind: str, scans: Sequence[Measured]) -> list[float]:
+def shrinks(kind: Kind, scans: Sequence[Measured]) -> list[float]:
     """Source pixels per working pixel, for each scan. None is below 1."""
     batches: dict[Hashable, list[int]] = defaultdict(list)
     for index, scan in enumerate(scans):
@@ -69,16 +70,16 @@ def shrinks(kind: str, scans: Sequence[Measured]) -> list[float]:
     return result
 
 
-def _batch(kind: str, scan: Measured, index: int) -> Hashable:
+def _batch(kind: Kind, scan: Measured, index: int) -> Hashable:
     """Scans with the same key are taken to share a resolution."""
     if len(scan.shapes) >= SHEET_PIECES:
         return index
-    if kind in ("grid", "strips"):  # these pieces are all of a length
+    if kind.page_long or not kind.slides:  # these pieces are all of a length
         return scan.dpi, round(4 * math.log2(scan.shapes[0].length / PAGE_LENGTH))
     return scan.dpi, None
 
 
-def _fineness(kind: str, batch: Measured, reference: Measured) -> float:
+def _fineness(kind: Kind, batch: Measured, reference: Measured) -> float:
     """The batch's resolution over the reference's: of the likely ratios, the nearest to what is measured."""
     these, those = typical(batch.shapes), typical(reference.shapes)
     wider, longer = these.width / those.width, these.length / those.length
@@ -87,9 +88,9 @@ def _fineness(kind: str, batch: Measured, reference: Measured) -> float:
         likely.append(batch.dpi / reference.dpi)
     if len(batch.shapes) >= SHEET_PIECES:
         across, down = (a / b for a, b in zip(sorted(batch.size), sorted(reference.size), strict=True))
-        if kind == "torn" and abs(math.log(across / down)) < 0.01:  # the same scanner bed
+        if kind.torn and abs(math.log(across / down)) < 0.01:  # the same scanner bed
             likely.append(_nearest(SCANNER_RATIOS, down))
-        if kind != "torn" and abs(math.log(wider / longer)) < SAME_PROPORTIONS:
+        if not kind.torn and abs(math.log(wider / longer)) < SAME_PROPORTIONS:
             likely.append(_nearest(SCANNER_RATIOS, longer))
     return _nearest(likely, math.sqrt(wider * longer))
 

@@ -10,6 +10,7 @@ import numpy as np
 from engine.intake.litter import RECTANGLE, is_ruler
 from engine.intake.piece import Piece, Shape, typical
 from engine.intake.recognise import SAME_LENGTH, STRIP_ASPECT, kind_of_shreds
+from engine.kinds import KINDS, Kind
 
 PARTED = "touched another piece, and was parted from it"
 TANGLED = "may be several pieces that touch or overlap"
@@ -31,36 +32,37 @@ LEAST_LOBE = 0.2  # of the usual width: less beyond a waist is a spur of one pie
 def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> list[Piece]:
     """The same pieces, with each clump replaced by its parts. `paper` is the whole scan's mask."""
     shapes = [piece.shape for piece in pieces]
-    usual, kind = typical(shapes), kind_of_shreds(shapes)
+    usual, kind = typical(shapes), KINDS[kind_of_shreds(shapes)]
     width = run_width(paper)
     if width and usual.width > MOSTLY_CLUMPS * width:
         usual = Shape(width, usual.length, 1.0)
-        kind = kind_of_shreds([usual])
+        kind = KINDS[kind_of_shreds([usual])]
     upright = np.mean([abs(piece.lean) < math.pi / 4 for piece in pieces]) >= 0.5
+    chopped = kind.slides and not kind.page_long
     result = []
     for piece in pieces:
-        if kind != "torn" and _is_one_thing(piece, usual):
+        if not kind.torn and _is_one_thing(piece, usual):
             result.append(piece)
             continue
         clump = piece
-        if kind == "torn":
+        if kind.torn:
             clump = _with_gaps(piece, paper, usual)
             seeds = _torn_seeds(clump, usual)
-        elif _too_big(piece.shape, usual) or (kind == "staggered" and piece.shape.fill < 0.9 * usual.fill):
+        elif _too_big(piece.shape, usual) or (chopped and piece.shape.fill < 0.9 * usual.fill):
             clump = _with_gaps(piece, paper, usual)
             slim = piece.shape.length > 3 * piece.shape.width
             seeds = _shred_seeds(clump, usual, piece.lean if slim else _lean_near(piece.lean, upright))
         else:
             seeds = np.zeros((1, 1), np.uint8)
         for part in _grown(clump, seeds, pixels) if _several(seeds) else [piece]:
-            tangled = _is_ragged(part, usual) if kind == "torn" else _too_big(part.shape, usual)
+            tangled = _is_ragged(part, usual) if kind.torn else _too_big(part.shape, usual)
             result.append(replace(part, warning=TANGLED) if tangled else part)
     return result
 
 
-def parts_of(clump: Piece, kind: str, usual: Shape, pixels: np.ndarray) -> list[Piece]:
+def parts_of(clump: Piece, kind: Kind, usual: Shape, pixels: np.ndarray) -> list[Piece]:
     """The parts of a piece that the operator knows to be several. Just itself, if its shape shows no way."""
-    seeds = _torn_seeds(clump, clump.shape) if kind == "torn" else _shred_seeds(clump, usual, clump.lean)
+    seeds = _torn_seeds(clump, clump.shape) if kind.torn else _shred_seeds(clump, usual, clump.lean)
     if not _several(seeds):
         seeds = _either_side_of_notches(clump)
     return _grown(clump, seeds, pixels) if _several(seeds) else [clump]

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from engine.intake import read_scans
+from engine.kinds import KINDS
 from engine.simulate.pages import picture_page
 
 
@@ -34,6 +35,22 @@ def shrinks(intake):
 def test_the_kind_is_told_from_the_pieces(options, kind, shredded, truth):
     intake = read_scans([shredded(**options)])
     assert (intake.kind, len(intake.fragments)) == (kind, len(truth(shredded(**options))))
+    assert intake.rival_kinds == (("torn",) if options.get("backdrop") else ())
+
+
+def test_a_few_wide_strips_on_card_could_as_well_be_torn(shredded):
+    folder = shredded(rows=1, columns=4, backdrop="orange")
+    assert (read_scans([folder]).rival_kinds, read_scans([folder], kind="strips").rival_kinds) == (
+        ("torn",),
+        (),
+    )
+
+
+def test_a_new_kind_is_cut_as_its_geometry_says(shredded, monkeypatch):
+    monkeypatch.setitem(KINDS, "ribbons", KINDS["strips"])
+    folder = shredded(rows=1, columns=24, backdrop="orange")
+    new, known = (read_scans([folder], kind=kind) for kind in ("ribbons", "strips"))
+    assert (new.kinds, [f.data for f in new.packed]) == (["ribbons"], [f.data for f in known.packed])
 
 
 def test_strays_of_another_size_do_not_change_the_kind(page, saved):

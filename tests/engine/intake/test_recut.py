@@ -4,8 +4,10 @@ import pytest
 
 from engine.errors import InputError
 from engine.intake import read_scans
-from engine.intake.recut import for_batch, merge_pieces, split_piece
+from engine.intake.recut import merge_pieces, split_piece
+from engine.kinds import KINDS
 
+SHREDS = KINDS["staggered"]
 CARD, PAPER = (240, 190, 60), (225, 225, 225)
 
 
@@ -28,7 +30,7 @@ def sheet(saved):
 def test_a_piece_is_split_along_a_line_at_its_own_scale_and_tones(sheet):
     source, at = sheet
     clump = at(150, 900)
-    inked, bare = split_piece(source, clump, "staggered", {f"{clump.name}.1"}, ((180, 0), (180, 10)))
+    inked, bare = split_piece(source, clump, SHREDS, {f"{clump.name}.1"}, ((180, 0), (180, 10)))
     assert (inked.name, bare.name) == (f"{clump.name}.1~2", f"{clump.name}.2")
     assert (inked.size, bare.size, inked.blank, bare.blank) == ((40, 240), (18, 240), False, True)
     assert (inked.picture.ndim, len(inked.rim), inked.warning) == (clump.picture.ndim, 240, "")
@@ -38,34 +40,26 @@ def test_a_piece_is_split_along_a_line_at_its_own_scale_and_tones(sheet):
 def test_a_split_that_cannot_be_made_says_why(sheet):
     source, at = sheet
     with pytest.raises(InputError, match="does not cross"):
-        split_piece(source, at(150, 900), "staggered", (), ((400, 0), (400, 10)))
+        split_piece(source, at(150, 900), SHREDS, (), ((400, 0), (400, 10)))
     with pytest.raises(InputError, match="draw a line"):
-        split_piece(source, at(100, 100), "staggered", ())
+        split_piece(source, at(100, 100), SHREDS, ())
 
 
 def test_two_parts_are_merged_with_what_lies_between(sheet):
     source, at = sheet
     top, bottom = at(640, 800), at(640, 1000)
-    whole = merge_pieces(source, top, bottom, "staggered", ())
+    whole = merge_pieces(source, top, bottom, SHREDS, ())
     assert (whole.name, whole.size) == (f"{top.name}+{bottom.name}", (40, 240))
     assert whole.mask.mean() > 0.99
-    parts = split_piece(source, whole, "staggered", (), ((0, 800), (10, 800)))
+    parts = split_piece(source, whole, SHREDS, (), ((0, 800), (10, 800)))
     assert [part.size for part in parts] == [(40, 50), (40, 190)]
     with pytest.raises(InputError, match="too far apart"):
-        merge_pieces(source, top, at(100, 100), "staggered", ())
+        merge_pieces(source, top, at(100, 100), SHREDS, ())
 
 
 def test_torn_pieces_that_lie_along_each_other_are_parted_between_the_notches(saved):
     pixels = np.full((700, 900, 3), CARD, np.uint8)
     pixels[200:400, 100:270], pixels[270:470, 270:440] = PAPER, PAPER
     intake = read_scans([saved({"s.png": pixels})], kind="torn")
-    parts = split_piece(intake.sources[0], intake.fragments[0], "torn", ())
+    parts = split_piece(intake.sources[0], intake.fragments[0], KINDS["torn"], ())
     assert [part.mask.sum() for part in parts] == [pytest.approx(170 * 200, rel=0.03)] * 2
-
-
-def test_a_piece_moved_to_a_batch_of_shreds_is_stood_on_end(saved):
-    pixels = np.full((700, 900, 3), CARD, np.uint8)
-    cv2.fillConvexPoly(pixels, cv2.boxPoints(((400, 300), (40, 240), 50)).astype(np.int32), PAPER)
-    intake = read_scans([saved({"s.png": pixels})], kind="torn")
-    moved = for_batch(intake.sources[0], intake.fragments[0], "staggered", [])
-    assert (moved.name, moved.size) == ("s", (pytest.approx(40, abs=3), pytest.approx(240, abs=3)))
