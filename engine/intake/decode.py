@@ -1,23 +1,22 @@
 """From a file's bytes to plain 8-bit pixels, whatever the scanner wrote."""
 
-import threading
 import warnings
 from collections.abc import Container, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 
 import cv2
 import numpy as np
 import pi_heif
-import simplejpeg
 from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from engine.intake.colour import in_srgb
 from engine.intake.depth import eight_bits
+from engine.intake.jpeg import jpeg_samples
 from engine.intake.limits import MAX_PIXELS, check_fragments, check_pixels
-from engine.intake.tiff import tiff_pages
-from engine.intake.unreadable import DAMAGE, START_OF_IMAGE, Unreadable, check_jpeg, check_png
+from engine.intake.raw import RawScan, samples_of
+from engine.intake.unreadable import DAMAGE, Unreadable, check_png
 from engine.model import Source
 from engine.text import printable
 
@@ -31,22 +30,12 @@ pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=Fa
 
 FORMATS = ("BMP", "PNG", "JPEG", "WEBP", "GIF", "PPM", "JPEG2000", "DIB", "AVIF", "HEIF")
 LEAST_DPI = 100  # 1, 72 and 96 are what programs write when they do not know
-HUGE_PIXELS = 50_000_000  # decoding takes 7 bytes a pixel, so finer scans than 600 dpi take turns
-BAND_ROWS = 256
-_ONE_AT_A_TIME = threading.Lock()
 SQUARE_ENOUGH = 0.01  # resolutions across and down that differ by less are rounding
 LEAST_FAX_DPI = 97.5  # down the page, in a fax of 204 x 98
 WORKING_DPI = 150
-TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-"""By EXIF orientation. Pillow's `exif_transpose` also rewrites the EXIF, and fails if any tag is bad."""
+# By EXIF orientation: rows and columns change places, and then the picture is flipped, in OpenCV's code.
+TRANSPOSED = 5, 6, 7, 8
+FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,21 +76,18 @@ def decode(source: Source, frames: Container[int] | None = None) -> Iterator[Sca
     if not source.data:
         raise Unreadable("the file is empty")
     try:
-        for frame, image in _pages(source, frames):
-            with _ONE_AT_A_TIME if image.width * image.height > HUGE_PIXELS else nullcontext():
-                scan = _plain(frame, image, source.data)
-                if getattr(image, "n_frames", 1) == 1:
-                    image.close()
-            yield scan
+        yield from map(_plain, _pages(source, frames))
     except UnidentifiedImageError:
         raise Unreadable("not an image, or damaged at its start") from None
     except DAMAGE as error:
         raise Unreadable(f"cannot be decoded: {printable(str(error))}") from None
 
 
-def _pages(source: Source, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
+def _pages(source: Source, frames: Container[int] | None) -> Iterator[RawScan]:
     data, name = source.data, printable(source.path)
     if data.startswith(tuple(TiffImagePlugin.PREFIXES)):
+        from engine.intake.tiff import tiff_pages  # its libraries take a while to load
+
         return tiff_pages(data, name, frames)
     if is_pdf(data) or (name.lower().endswith(".pdf") and b"%PDF-" in data[:1024]):
         from engine.intake.pdf import pdf_pages  # its libraries take a while to load
@@ -110,7 +96,7 @@ def _pages(source: Source, frames: Container[int] | None) -> Iterator[tuple[int,
     return _other_pages(data, name, frames)
 
 
-def _other_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
+def _other_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[RawScan]:
     with Image.open(BytesIO(data), formats=FORMATS) as image:
         # The further pictures in a camera's JPEG are previews of the first.
         count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
@@ -121,74 +107,50 @@ def _other_pages(data: bytes, name: str, frames: Container[int] | None) -> Itera
             if frames is None or frame in frames:
                 image.seek(frame)
                 check_pixels(name, *image.size)
-                if image.format in ("JPEG", "MPO"):
-                    check_jpeg(data)
-                yield frame, _upright(image)
+                yield _raw(frame, image, data, last=frame == count - 1)
 
 
-def _upright(image: Image.Image) -> Image.Image:
-    if image.format == "PNG":
-        image.load()  # or `getexif` would, and damage to the pixels would pass for bad EXIF
-    turn = None
-    with suppress(*DAMAGE):
-        turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    if turn is None:
-        return image
-    turned = image.transpose(turn)
-    if turned.size != image.size and "dpi" in image.info:
-        turned.info["dpi"] = image.info["dpi"][::-1]
-    return turned
+def _raw(frame: int, image: Image.Image, data: bytes, *, last: bool) -> RawScan:
+    samples, mode = jpeg_samples(data, image) if image.format in ("JPEG", "MPO") else samples_of(image)
+    orientation = 1
+    with suppress(*DAMAGE):  # only now, or damage to the pixels might pass for bad EXIF
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    if last:
+        image.close()  # which frees Pillow's copy
+    across, down = map(float, image.info.get("dpi", (0, 0)))
+    return RawScan(frame, samples, mode, (across, down), orientation, image.info.get("icc_profile"))
 
 
-def _with_square_pixels(image: Image.Image) -> tuple[Image.Image, float | None]:
-    """Also the dpi. The finer axis is reduced to the coarser, unless that is too coarse to work at."""
-    across, down = (float(value) for value in image.info.get("dpi", (0, 0)))
-    coarse, fine = sorted((across, down))
-    if not LEAST_FAX_DPI <= coarse <= fine < 5 * coarse or fine < LEAST_DPI - 0.5:
-        return image, None
-    if fine / coarse < 1 + SQUARE_ENOUGH:
-        return image, round(across)
-    dpi = coarse if coarse >= WORKING_DPI - 0.5 else fine
-    size = max(1, round(image.width * dpi / across)), max(1, round(image.height * dpi / down))
-    if size[0] * size[1] > MAX_PIXELS:
-        raise ValueError(f"with square pixels it would be over the limit of {MAX_PIXELS // 10**6} megapixels")
-    if image.mode in ("1", "P"):
-        image = image.convert("L" if image.mode == "1" else "RGBA")
-    return image.resize(size, Image.Resampling.BOX), round(dpi)
-
-
-def _plain(frame: int, image: Image.Image, data: bytes) -> Scan:
-    """`data` is the file that the image is from."""
-    if image.mode.startswith(("I", "F")):
-        shallow = Image.fromarray(eight_bits(np.asarray(image)))
-        shallow.info["dpi"] = image.info.get("dpi", (0, 0))
-        image = shallow
-    image, dpi = _with_square_pixels(in_srgb(image))
-    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-    mode += "A" if image.has_transparency_data else ""
-    pixels = _as_array(image, mode, data)
+def _plain(raw: RawScan) -> Scan:
+    pixels, (across, down) = in_srgb(eight_bits(raw.samples), raw.mode, raw.profile), raw.dpi
+    if raw.orientation in TRANSPOSED:
+        pixels, across, down = cv2.transpose(pixels), down, across
+    if raw.orientation in FLIPS:
+        pixels = cv2.flip(pixels, FLIPS[raw.orientation])
+    pixels, dpi = _with_square_pixels(pixels, across, down)
     opaque = None
-    if mode.endswith("A"):
-        alpha = cv2.extractChannel(pixels, len(mode) - 1)
+    if raw.mode.endswith("A"):
+        alpha = cv2.extractChannel(pixels, len(raw.mode) - 1)
         if alpha.min() < 128:
             opaque = cv2.threshold(alpha, 127, 255, cv2.THRESH_BINARY)[1]
-        pixels = cv2.extractChannel(pixels, 0) if mode == "LA" else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-    return Scan(frame, _grey_if_colourless(pixels), opaque, dpi)
+        pixels = (
+            cv2.extractChannel(pixels, 0) if raw.mode == "LA" else cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+        )
+    return Scan(raw.frame, _grey_if_colourless(pixels), opaque, dpi)
 
 
-def _as_array(image: Image.Image, mode: str, data: bytes) -> np.ndarray:
-    """Pillow makes two passing copies of what it hands over. So a JPEG file that needs no turning or
-    converting is decoded without it, and any other huge picture goes in bands."""
-    if image.format == "JPEG" and image.mode == mode == "RGB" and data.startswith(START_OF_IMAGE):
-        with suppress(ValueError):  # Pillow knows more of the rare kinds
-            return simplejpeg.decode_jpeg(data, strict=False)
-    if image.width * image.height <= HUGE_PIXELS:
-        return np.asarray(image if image.mode == mode else image.convert(mode))
-    pixels = np.empty((image.height, image.width, len(mode)), np.uint8).squeeze()
-    for top in range(0, image.height, BAND_ROWS):
-        band = image.crop((0, top, image.width, min(top + BAND_ROWS, image.height)))
-        pixels[top : top + BAND_ROWS] = np.asarray(band.convert(mode))
-    return pixels
+def _with_square_pixels(pixels: np.ndarray, across: float, down: float) -> tuple[np.ndarray, float | None]:
+    """Also the dpi. The finer axis is reduced to the coarser, unless that is too coarse to work at."""
+    coarse, fine = sorted((across, down))
+    if not LEAST_FAX_DPI <= coarse <= fine < 5 * coarse or fine < LEAST_DPI - 0.5:
+        return pixels, None
+    if fine / coarse < 1 + SQUARE_ENOUGH:
+        return pixels, round(across)
+    dpi = coarse if coarse >= WORKING_DPI - 0.5 else fine
+    size = max(1, round(pixels.shape[1] * dpi / across)), max(1, round(pixels.shape[0] * dpi / down))
+    if size[0] * size[1] > MAX_PIXELS:
+        raise ValueError(f"with square pixels it would be over the limit of {MAX_PIXELS // 10**6} megapixels")
+    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX)), round(dpi)
 
 
 def _grey_if_colourless(pixels: np.ndarray) -> np.ndarray:

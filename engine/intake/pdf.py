@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
-from PIL import Image
 
 from engine.intake.jbig2 import places_symbols
 from engine.intake.limits import check_fragments, check_pixels
-from engine.intake.pdf_streams import checked_resolutions, jbig2_masks
+from engine.intake.pdf_streams import checked_resolutions, jbig2_streams
+from engine.intake.raw import RawScan
 from engine.intake.unreadable import Unreadable
 
 POINTS_PER_INCH = 72
@@ -51,7 +51,7 @@ class Placed(NamedTuple):
         return abs(float(np.linalg.det(self.from_unit_square)))
 
 
-def pdf_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
+def pdf_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[RawScan]:
     """Each page that holds a scan, cropped to its pictures."""
     with _opened(data) as document:
         count = len(document)
@@ -61,10 +61,10 @@ def pdf_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator
         if frames is None or frame in frames:
             # Opened afresh, so that the lock is never held while the caller works on a page.
             with _opened(data) as document:
-                image = _scan_on(document, frame, name)
-            if image:
+                scan = _scan_on(document, frame, name)
+            if scan:
                 scans += 1
-                yield frame, image
+                yield scan
     if not scans:
         raise Unreadable("no page holds a scanned picture")
 
@@ -88,7 +88,9 @@ def pdf_cautions(data: bytes) -> list[str]:
                     found.add(BY_SYMBOLS)
         if b"JBIG2Decode" in data and BY_SYMBOLS not in found:  # pdfium does not list a picture's masks
             pages = (_alone(document, frame) for frame in range(len(document)))
-            found.update(BY_SYMBOLS for page_pdf in pages if any(map(places_symbols, jbig2_masks(page_pdf))))
+            found.update(
+                BY_SYMBOLS for page_pdf in pages if any(map(places_symbols, jbig2_streams(page_pdf)))
+            )
     return sorted(found)
 
 
@@ -103,11 +105,14 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
         raise Unreadable(f"cannot be decoded: {error}") from None
 
 
-def _scan_on(document: pdfium.PdfDocument, frame: int, name: str) -> Image.Image | None:
+def _scan_on(document: pdfium.PdfDocument, frame: int, name: str) -> RawScan | None:
     page = document[frame]
     pictures = _scanned_pictures(page)
     try:
-        resolutions = checked_resolutions(_alone(document, frame), [p.picture for p in pictures], name)
+        has_text = page.get_textpage().count_chars() > 0
+        resolutions = checked_resolutions(
+            _alone(document, frame), [p.picture for p in pictures], name, has_text=has_text
+        )
     except Unreadable as error:
         raise Unreadable(f"page {frame + 1}: {error}") from None
     if not pictures:
@@ -128,9 +133,8 @@ def _scan_on(document: pdfium.PdfDocument, frame: int, name: str) -> Image.Image
         pdfium_c.FPDF_RenderPageBitmapWithMatrix(
             bitmap, page, _pdf_matrix(to_pixels).to_raw(), whole, RENDERING
         )
-        image = bitmap.to_pil().convert("RGB")
-    image.info["dpi"] = tuple(scale * POINTS_PER_INCH)
-    return image
+        across, down = (scale * POINTS_PER_INCH).tolist()
+        return RawScan(frame, bitmap.to_numpy().copy(), "RGB", (across, down))
 
 
 def _alone(document: pdfium.PdfDocument, frame: int) -> bytes:

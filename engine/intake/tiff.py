@@ -1,118 +1,123 @@
-"""The pages of a TIFF. Pillow reads up to 8 bits a sample, and OpenCV the deeper kinds that Pillow lacks."""
+"""The pages of a TIFF, read by tifffile and its codecs."""
 
+import logging
 from collections.abc import Container, Iterator
 from io import BytesIO
 
 import cv2
+import imagecodecs
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.ExifTags import Base as Tag
-from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
+from PIL import Image
+from tifffile import (
+    COMPRESSION,
+    EXTRASAMPLE,
+    OFILETYPE,
+    PHOTOMETRIC,
+    PLANARCONFIG,
+    RESUNIT,
+    TiffFile,
+    TiffPage,
+)
 
 from engine.intake.depth import eight_bits
 from engine.intake.limits import check_fragments, check_pixels
-from engine.intake.unreadable import Unreadable
+from engine.intake.raw import RawScan, samples_of
+from engine.intake.unreadable import DAMAGE, Unreadable
 
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # failures are reported here, by name
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # damage is reported here, by name
 
-NOT_A_PAGE = 0b101  # the bits of NewSubfileType that mark a reduced copy or a transparency mask
-REDUCED = 2  # the same in the older SubfileType
-WHITE_IS_ZERO, RGB = 0, 2  # values of PhotometricInterpretation
-UNITS_PER_INCH = {2: 1.0, 3: 2.54}  # by ResolutionUnit
+UNITS_PER_INCH: dict[int, float] = {RESUNIT.INCH: 1, RESUNIT.CENTIMETER: 2.54}
+MOST_CHANNELS = 6  # CMYK, and two to spare
 THUMBNAIL_SIDE = 512  # pixels, at most
 THUMBNAIL_LIKENESS = 0.9  # correlation with the reduced page
 
 
-def tiff_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[tuple[int, Image.Image]]:
-    """Each page, turned as its Orientation tag asks."""
-    directories = _directories(data, name)
-    for frame, tags in enumerate(directories):
-        if (frames is None or frame in frames) and not _is_thumbnail(data, directories, frame):
-            yield frame, _page(data, tags, frame)
+def tiff_pages(data: bytes, name: str, frames: Container[int] | None) -> Iterator[RawScan]:
+    with TiffFile(BytesIO(data), is_lsm=False, is_ndpi=False, is_scanimage=False) as file:  # no microscopes
+        pages = _pages(file, data, name)
+        for frame, page in enumerate(pages):
+            if (frames is None or frame in frames) and not _is_thumbnail(data, pages, frame):
+                per_inch, (across, down) = UNITS_PER_INCH.get(page.resolutionunit, 0), page.resolution
+                dpi, orientation = (across * per_inch, down * per_inch), page.tags.valueof("Orientation", 1)
+                yield RawScan(frame, *_samples(data, page, frame), dpi, orientation, page.iccprofile)
 
 
-def _directories(data: bytes, name: str) -> list[Directory]:
-    stream = BytesIO(data)
-    header = stream.read(16 if b"+" in data[2:4] else 8)  # BigTIFF's is longer
-    found: dict[int, Directory] = {}
-    offset = Directory(header).next
-    while offset and offset not in found:
-        tags = found[offset] = Directory(header)
-        tags.next = -1  # and so it stays if the directory is cut short
-        stream.seek(offset)
-        tags.load(stream)
-        if tags.next < 0 or not all(_size(tags)):
-            raise Unreadable(f"cut short or damaged at page {len(found)}")
-        check_fragments(name, len(found))
-        check_pixels(name, *_size(tags))
-        offset = tags.next
-    if not found:
-        raise Unreadable("holds no page")
-    return list(found.values())
+def _pages(file: TiffFile, data: bytes, name: str) -> list[TiffPage]:
+    pages: dict[int, TiffPage] = {}
+    for page in (each.aspage() for each in file.pages):
+        if page.offset in pages:  # the last page leads back to an earlier one
+            return list(pages.values())
+        pages[page.offset] = page
+        check_fragments(name, len(pages))
+        check_pixels(name, max(page.imagewidth, page.tilewidth), max(page.imagelength, page.tilelength))
+        if not page.size or page.samplesperpixel * max(page.imagedepth, page.tiledepth) > MOST_CHANNELS:
+            raise Unreadable(f"cut short or damaged at page {len(pages)}")
+    # tifffile stops quietly where the chain of pages breaks. A whole chain ends in a link of 0.
+    if not pages or not data.startswith(bytes(file.tiff.offsetsize), file.pages.next_page_offset):
+        raise Unreadable(f"cut short or damaged at page {len(pages) + 1}")
+    return list(pages.values())
 
 
-def _size(tags: Directory) -> tuple[int, int]:
-    return tags.get(Tag.ImageWidth, 0), tags.get(Tag.ImageLength, 0)
-
-
-def _marked_as_thumbnail(tags: Directory) -> bool:
-    return bool(tags.get(Tag.NewSubfileType, 0) & NOT_A_PAGE) or tags.get(Tag.SubfileType) == REDUCED
-
-
-def _is_thumbnail(data: bytes, directories: list[Directory], frame: int) -> bool:
-    """Not every writer marks its thumbnails, so a small copy of the page before or after counts too."""
-    if _marked_as_thumbnail(directories[frame]):
-        return not all(map(_marked_as_thumbnail, directories))
-    width, height = _size(directories[frame])
-    for other in (frame - 1, frame + 1):
-        if max(width, height) > THUMBNAIL_SIDE or not 0 <= other < len(directories):
-            continue
-        wide, tall = _size(directories[other])
-        if wide >= 1.5 * width and abs(tall * width - height * wide) <= max(wide, tall):
-            small, large = (_page(data, directories[index], index).convert("L") for index in (frame, other))
-            pair = (np.asarray(image.resize((16, 16), Image.Resampling.BOX)) for image in (small, large))
-            if cv2.matchTemplate(next(pair), next(pair), cv2.TM_CCOEFF_NORMED).item() > THUMBNAIL_LIKENESS:
-                return True
-    return False
-
-
-def _page(data: bytes, tags: Directory, frame: int) -> Image.Image:
-    bits = max(tags.get(Tag.BitsPerSample, (1,)))
-    in_planes = tags.get(Tag.PlanarConfiguration) == 2 and tags.get(Tag.SamplesPerPixel, 1) > 1
-    if bits > 8 and in_planes and tags.get(Tag.Compression, 1) == 1:  # both libraries would scramble it
-        raise Unreadable(f"{bits}-bit colour in separate planes is not supported; save it interleaved")
-    if bits > 8 and not in_planes and tags.get(Tag.PhotometricInterpretation, 1) <= RGB:
-        image = _deep_page(data, tags, frame)
-    else:
-        image = _shallow_page(data, frame)
-    per_inch = UNITS_PER_INCH.get(tags.get(Tag.ResolutionUnit, 2), 0)
-    dpi = [float(tags.get(tag, 0)) * per_inch for tag in (Tag.XResolution, Tag.YResolution)]
-    image.info["dpi"] = dpi[::-1] if tags.get(Tag.Orientation) in (5, 6, 7, 8) else dpi
-    return image
-
-
-def _shallow_page(data: bytes, frame: int) -> Image.Image:
+def _stored(data: bytes, page: TiffPage, frame: int) -> np.ndarray:
+    """(h, w, channels). YCbCr comes as RGB."""
+    jpeg = page.compression == COMPRESSION.JPEG
+    if jpeg or page.photometric == PHOTOMETRIC.YCBCR:  # their decoders make up what is missing
+        strips = zip(page.dataoffsets, page.databytecounts, strict=True)
+        if any(start + count > len(data) for start, count in strips):
+            raise Unreadable(f"cut short or damaged at page {frame + 1}")
     try:
-        image = Image.open(BytesIO(data), formats=["TIFF"])
-    except UnidentifiedImageError:
-        raise Unreadable("this kind of TIFF is not supported; save it as 8-bit grey or RGB") from None
-    image.seek(frame)
-    for pointer in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo, ExifTags.IFD.Interop):
-        image.getexif().pop(pointer, None)  # `load` would follow it, and fail if it leads nowhere
-    image.load()
-    return image
+        # tifffile's own loop keeps inks apart, and notices a broken JPEG. libtiff's is faster on the rest.
+        if page.photometric == PHOTOMETRIC.SEPARATED or (jpeg and page.planarconfig == PLANARCONFIG.CONTIG):
+            stored = page.asarray(maxworkers=1)
+        else:
+            stored = imagecodecs.tiff_decode(data, frame)
+    except DAMAGE:
+        raise Unreadable(f"page {frame + 1} is damaged, or its kind of TIFF is not supported") from None
+    in_planes = stored.shape[:2] != (page.imagelength, page.imagewidth)
+    return np.atleast_3d(np.moveaxis(stored, 0, -1) if in_planes else stored)
 
 
-def _deep_page(data: bytes, tags: Directory, frame: int) -> Image.Image:
-    _, pages = cv2.imdecodemulti(
-        np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED, range=(frame, frame + 1)
-    )
-    if not pages:
-        bits = max(tags[Tag.BitsPerSample])
-        raise Unreadable(f"page {frame + 1} is damaged, or its kind of {bits}-bit samples is not supported")
-    pixels = eight_bits(pages[0])
-    if tags.get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO and pages[0].dtype != np.uint8:
-        pixels = ~pixels
-    if pixels.ndim == 3:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
-    return Image.fromarray(pixels)
+def _samples(data: bytes, page: TiffPage, frame: int) -> tuple[np.ndarray, str]:
+    """uint8, and their mode."""
+    samples = _stored(data, page, frame)
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        colours = (np.transpose(page.tags["ColorMap"].value) >> 8).astype(np.uint8)
+        samples = np.dstack([colours.take(samples[..., 0], axis=0), samples[..., 1:]])
+    elif page.bitspersample < 8:
+        samples = samples.view(np.uint8) * np.uint8(255 // (2**page.bitspersample - 1))
+    samples = np.atleast_3d(eight_bits(samples))
+    spare = samples.shape[2] > 1 and page.extrasamples[:1] == (EXTRASAMPLE.UNSPECIFIED,)
+    modes = ["L", "LA", "RGB", "CMYK" if page.photometric == PHOTOMETRIC.SEPARATED else "RGBA"]
+    mode = modes[min(samples.shape[2] - spare * len(page.extrasamples), len(modes)) - 1]
+    samples = np.ascontiguousarray(samples[..., : len(mode)])
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
+        samples[..., 0] ^= 255
+    elif page.photometric == PHOTOMETRIC.CIELAB and mode == "RGB":
+        return samples_of(Image.frombytes("LAB", (page.imagewidth, page.imagelength), samples.data))
+    elif page.extrasamples[:1] == (EXTRASAMPLE.ASSOCALPHA,) and mode == "RGBA":
+        samples = cv2.cvtColor(samples, cv2.COLOR_mRGBA2RGBA)
+    return samples[..., 0] if mode == "L" else samples, mode
+
+
+def _marked_as_thumbnail(page: TiffPage) -> bool:
+    return page.is_reduced or page.is_mask or page.tags.valueof("SubfileType") == OFILETYPE.REDUCEDIMAGE
+
+
+def _is_thumbnail(data: bytes, pages: list[TiffPage], frame: int) -> bool:
+    """Not every writer marks its thumbnails, so a small copy of the page before or after counts too."""
+
+    def glimpse(index: int) -> np.ndarray:
+        small = cv2.resize(_samples(data, pages[index], index)[0], (16, 16), interpolation=cv2.INTER_AREA)
+        return np.atleast_3d(small)[..., :3].mean(2, np.float32)
+
+    if _marked_as_thumbnail(pages[frame]):
+        return not all(map(_marked_as_thumbnail, pages))
+    width, height = pages[frame].imagewidth, pages[frame].imagelength
+    for other in (frame - 1, frame + 1):
+        if max(width, height) <= THUMBNAIL_SIDE and 0 <= other < len(pages):
+            wide, tall = pages[other].imagewidth, pages[other].imagelength
+            if wide >= 1.5 * width and abs(tall * width - height * wide) <= max(wide, tall):
+                likeness = cv2.matchTemplate(glimpse(frame), glimpse(other), cv2.TM_CCOEFF_NORMED)
+                if likeness.item() > THUMBNAIL_LIKENESS:
+                    return True
+    return False

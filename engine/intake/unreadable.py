@@ -1,49 +1,24 @@
 """The error that condemns one file, and the checks for damage that decoders paper over."""
 
-import re
 import struct
 import zlib
 
-import simplejpeg
-
-DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, RuntimeError, struct.error)
+DAMAGE = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    EOFError,
+    TypeError,
+    LookupError,
+    RuntimeError,
+    ZeroDivisionError,
+    struct.error,
+)
 """What the picture libraries raise on bad data."""
-
-# libjpeg warns of these and carries on with made-up pixels. Its other warnings concern metadata or padding.
-LOST_PIXELS = ("premature end", "bad huffman", "bad arithmetic", "instead of rst")
-START_OF_IMAGE = b"\xff\xd8"
-END_OF_IMAGE = b"\xff\xd9"  # some writers leave it off, which loses nothing
-MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")  # of a segment, or the end
-START_OF_SCAN, SEQUENTIAL_FRAMES = 0xDA, (0xC0, 0xC1, 0xC9)
-WHOLE_SPECTRUM = bytes([0, 63, 0])  # what a sequential scan's header must end with
-METADATA = (*range(0xE0, 0xF0), 0xFE)
 
 
 class Unreadable(Exception):
     """The file is damaged, or is not what its name says. The message is the cause."""
-
-
-def check_jpeg(data: bytes) -> None:
-    """Raise ValueError if pixels are lost. Decoding at an eighth of the size still reads all the data."""
-    try:
-        simplejpeg.decode_jpeg(_tidied(data), "gray", min_height=1, min_width=1, strict=True)
-    except ValueError as error:
-        if any(symptom in str(error).lower() for symptom in LOST_PIXELS):
-            raise
-
-
-def _tidied(data: bytes) -> bytes:
-    """The same picture under a header that gives no warning, since libjpeg reports only its first."""
-    segments, at, sequential = [START_OF_IMAGE], len(START_OF_IMAGE), False
-    while found := MARKER.search(data, at):
-        kind, at = found[1][0], found.end() + int.from_bytes(data[found.end() : found.end() + 2])
-        segment, sequential = data[found.start() : at], sequential or kind in SEQUENTIAL_FRAMES
-        if kind == START_OF_SCAN:
-            segments += [segment[:-3] + WHOLE_SPECTRUM if sequential else segment, data[at:]]
-            return b"".join([*segments, END_OF_IMAGE])
-        if kind not in METADATA:
-            segments.append(segment)
-    return data
 
 
 def check_png(data: bytes) -> None:

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms
 
 import samples
 from engine.errors import InputError
-from engine.intake import decode, read_scans
+from engine.intake import decode, raw, read_scans
 from engine.model import Source
 
 
@@ -82,8 +82,8 @@ def test_a_scanners_pdf_of_sheets_is_split(shredded, saved):
 
 
 def test_a_huge_picture_is_copied_in_bands(tiles, saved, monkeypatch):
-    monkeypatch.setattr(decode, "HUGE_PIXELS", 100)
-    monkeypatch.setattr(decode, "BAND_ROWS", 50)
+    monkeypatch.setattr(raw, "HUGE_PIXELS", 100)
+    monkeypatch.setattr(raw, "BAND_ROWS", 50)
     assert np.array_equal(pictures(saved(tiles))["1"], tiles["1.png"])
 
 

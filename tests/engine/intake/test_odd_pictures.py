@@ -4,9 +4,11 @@ import struct
 from io import BytesIO
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
-from PIL import Image
+import tifffile
+from PIL import Image, ImageOps
 
 from engine.errors import InputError
 from engine.intake import read_scans
@@ -54,6 +56,7 @@ DEEP = {
     "8 bits in 32": (lambda g: g.astype(np.int32), {258: 32, 339: 2}),
     "float to 65535": (lambda g: g * np.float32(257), {258: 32, 339: 3}),
     "float, sharpened": (lambda g: np.where(g == 255, 1.04, g / 255).astype(np.float32), {258: 32, 339: 3}),
+    "half float": (lambda g: (g / 255).astype(np.float16), {258: 16, 339: 3}),
     "double": (lambda g: g / 255, {258: 64, 339: 3}),
     "float colour": (lambda g: np.dstack([g, g, g]) / np.float32(255), {258: 32, 262: 2, 277: 3, 339: 3}),
     "EXIF that leads nowhere": (lambda g: g, {34665: 2**31, 34853: 3, 40965: 5}),
@@ -75,9 +78,52 @@ def test_deep_colour_keeps_its_channels_apart(clean):
     assert np.array_equal(scans(data)[0].pixels, colour)
 
 
+COLOURED = {
+    "deep planes": lambda c: (np.moveaxis(c, 2, 0) * np.uint16(257), {"planarconfig": "separate"}),
+    "tiles of big-endian BigTIFF": lambda c: (c, {"tile": (64, 64), "bigtiff": True, "byteorder": ">"}),
+    "a spare channel": lambda c: (np.dstack([c, 0 * c[..., 0]]), {"extrasamples": ["unspecified"]}),
+    "inks": lambda c: (np.dstack([~c, 0 * c[..., 0]]), {"photometric": "separated"}),
+}
+
+
+@pytest.mark.parametrize("form", COLOURED)
+def test_every_layout_of_colour_gives_the_clean_pixels(form, clean):
+    samples, settings = COLOURED[form](colour := np.dstack([clean, clean // 2, ~clean]))
+    tifffile.imwrite(buffer := BytesIO(), samples, **{"photometric": "rgb"} | settings)
+    (scan,) = scans(buffer.getvalue())
+    assert np.array_equal(scan.pixels, colour) and scan.opaque is None
+
+
+def test_a_tiffs_palette_is_looked_up(clean):
+    image = Image.fromarray(np.dstack([clean, clean // 2, ~clean])).quantize(16)
+    image.save(buffer := BytesIO(), "TIFF")
+    assert np.array_equal(scans(buffer.getvalue())[0].pixels, image.convert("RGB"))
+
+
+@pytest.mark.parametrize("count", [1, 120])
+def test_a_chain_of_pages_that_leads_back_is_read_once(count, clean):
+    data = tiff(*[(clean[:4, :4].tobytes(), (4, 4), {})] * count)
+    assert len(scans(data[:-20] + struct.pack("<I", 8) + data[-16:])) == count
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("form", ["TIFF", "PNG"])
+def test_every_orientation_is_applied(form, orientation, clean):
+    (exif := Image.Exif())[0x0112] = orientation
+    shown = ImageOps.exif_transpose(Image.open(BytesIO(encoded(clean, "PNG", exif=exif))))
+    assert np.array_equal(scans(encoded(clean, form, exif=exif))[0].pixels, shown)
+
+
+def test_a_lossless_jpeg_is_read_and_checked(clean):
+    data = bytes(imagecodecs.jpeg8_encode(clean, lossless=True))
+    assert np.array_equal(scans(data)[0].pixels, clean)
+    with pytest.raises(Unreadable, match="cannot be decoded"):
+        scans(data[: len(data) // 2])
+
+
 def test_a_kind_of_tiff_that_cannot_be_read_is_named(clean, capfd):
-    with pytest.raises(Unreadable, match="16-bit samples is not supported"):
-        scans(tiff((clean.astype(np.float16).tobytes(), clean.shape, {258: 16, 339: 3})))
+    with pytest.raises(Unreadable, match="its kind of TIFF is not supported"):
+        scans(tiff((clean.tobytes(), clean.shape, {259: 12345})))
     assert capfd.readouterr().err == ""
 
 

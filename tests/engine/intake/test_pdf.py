@@ -4,8 +4,8 @@ import struct
 import zlib
 from io import BytesIO
 
+import imagecodecs
 import numpy as np
-import pypdf
 import pytest
 from PIL import Image
 
@@ -120,6 +120,7 @@ DAMAGED = {
     "flate": lambda p: [picture(p, data=zeroed(zlib.compress(p.tobytes()), 3000, 40))],
     "flate cut short": lambda p: [picture(p, data=zlib.compress(p.tobytes())[:3000])],
     "flate zeroed to its end": lambda p: [picture(p, data=zlib.compress(p.tobytes())[:3000] + bytes(10**6))],
+    "flate checksum": lambda p: [picture(p, data=zeroed(zlib.compress(p.tobytes(), 0), 3000, 40))],
     "too few rows": lambda p: [picture(p, data=zlib.compress(p[:300].tobytes()))],
     "jpeg 2000": lambda p: [picture(p, data=bytes(500), codec="JPXDecode")],
     "mask": lambda p: [picture(p, "/SMask 4 0 R"), picture(p, data=bytes(500))],
@@ -195,9 +196,19 @@ def test_symbol_coding_is_named_at_intake_and_on_the_reports_first_sheet(shared,
     assert "only one piece was found" in err and "nothing could be joined" in out
 
 
-def test_a_picture_of_more_than_pypdfs_own_limit_is_read(scan):
-    with pypdf.apply_configuration(maximum_declared_stream_length=1000):
-        assert np.array_equal(scans(pdf([picture(scan)], FULL_PAGE))[0].pixels, scan)
+CODED = {
+    "LZWDecode": imagecodecs.lzw_encode,
+    "RunLengthDecode": imagecodecs.packbits_encode,
+    "ASCIIHexDecode": lambda data: data.hex().encode(),
+}
+
+
+@pytest.mark.parametrize("codec", CODED)
+def test_the_older_filters_are_read_and_checked(codec, scan):
+    data = CODED[codec](scan.tobytes())
+    assert np.array_equal(scans(pdf([picture(scan, data=data, codec=codec)], FULL_PAGE))[0].pixels, scan)
+    with pytest.raises(Unreadable, match="its picture is damaged"):
+        scans(pdf([picture(scan, data=data[: len(data) // 2], codec=codec)], FULL_PAGE))
 
 
 @pytest.mark.parametrize("inline", [False, True])
