@@ -78,9 +78,11 @@ def _has_margin_line(grey: np.ndarray, mask: np.ndarray) -> bool:
 
 
 def legibility(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
-    """(m,): the chance that a person can judge each join by eye. A tear can be judged by its shape."""
+    """(m,): the chance that a person can judge each join by eye. A tear can be judged by its shape, and
+    a gap by the words on either side.
+    """
     ink = np.minimum(*(_ink_on_seam(traits, sizes, rows) for rows in (joins, swapped(joins))))
-    return np.where(joins["side"] == Side.TEAR, 1, 1 - (1 - BARE_SEAM) * np.exp(-ink / LEGIBLE))
+    return np.where(joins["side"] >= Side.TEAR, 1, 1 - (1 - BARE_SEAM) * np.exp(-ink / LEGIBLE))
 
 
 def _ink_on_seam(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ PLACES = {
     Side.LEFT: "left of",
     Side.ABOVE: "above",
     Side.TEAR: "against",
+    Side.GAP: "across a gap from",
 }
 
 

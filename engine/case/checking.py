@@ -17,6 +17,7 @@ from engine.case.queue import DOUBTFUL_BELOW
 from engine.case.recorder import Recorder
 from engine.model import Join, join_at
 from engine.model.join import unordered_keys
+from engine.model.tables import touching
 from engine.text import counted
 
 Drawn = Literal["accepted", "bulk", "sure", "decoy"]
@@ -130,9 +131,9 @@ def unanswered(recorder: Recorder, choices: Choices, identity: str) -> list[Samp
 
 
 def _shuffled_joins(recorder: Recorder, seed: int) -> Iterator[tuple[Join, float, list[Entry]]]:
-    """The layout's joins, on one face of two-sided paper, each with its confidence and its accepts."""
+    """The layout's contacts, on one face of two-sided paper, each with its confidence and its accepts."""
     ledger, backs = recorder.ledger, recorder.record.pile.backs
-    joins = ledger.layout.joins
+    joins = touching(ledger.layout.joins)
     a, b = joins["a"].astype(np.intp), joins["b"].astype(np.intp)
     front, back = unordered_keys(a, b), unordered_keys(backs[a], backs[b])
     # Each fragment has a lot of its own, so a pair keeps its turn when colleagues change other joins.

@@ -1,5 +1,6 @@
 """Naming joins as they lie on the upright page, finding them by name, and an edge's alternatives."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -11,19 +12,23 @@ from engine.case.queue import Question
 from engine.case.recorder import Contradiction, Recorder
 from engine.editor.edges import Edge, open_edges
 from engine.editor.gallery import Offer, best_fitting, offers
+from engine.editor.gaps import facing_side
 from engine.editor.graph import weakest_cut
 from engine.editor.moves import obstacle
 from engine.errors import InputError
 from engine.kinds import FOUR_SIDES, KINDS, Kind
-from engine.model import UNPLACED, Join, Side, join_at, join_table
+from engine.model import UNPLACED, Join, Pose, Side, join_at, join_table
 from engine.model.pose import wrap
 from engine.model.poses import between
 
 SAME_WAY_UP = np.pi / 4
+FARTHEST = 3000  # working pixels, or half a metre: the widest gap
 
 
 class Words(NamedTuple):
-    """A join as people and layout.json give it: b lies `right` of a, `below` it, or along a `tear`."""
+    """A join as people and layout.json give it: b lies `right` of a, `below` it, along a `tear`, or
+    across a `gap`.
+    """
 
     a: str
     b: str
@@ -44,13 +49,19 @@ class Choices:
         """The sides on which this fragment meets others."""
         return (Side.TEAR,) if self._kind_of(fragment).torn else FOUR_SIDES
 
+    def facing(self, join: Join) -> Side:
+        """The edge of a at which b lies, or beyond which it lies if the join is a gap."""
+        if join.side is not Side.GAP:
+            return join.side
+        return Side.TEAR if self._kind_of(join.a).torn else facing_side(join, self._pile.sizes)
+
     def upright(self, join: Join) -> tuple[Join, float]:
         """The join seen from its left or upper fragment, and that fragment's turn on the upright page."""
         anchor, turn = self._anchor(join.a, join.b)
         seen = join.seen_from(anchor)
-        if seen.side is Side.TEAR:
+        if (side := self.facing(seen)) is Side.TEAR:
             return join, turn if join.a == anchor else wrap(turn + seen.pose.turn)
-        if seen.side.turned(turn) in (Side.RIGHT, Side.BELOW):
+        if side.turned(turn) in (Side.RIGHT, Side.BELOW):
             return seen, turn
         return join.seen_from(seen.b), wrap(turn + seen.pose.turn)
 
@@ -85,7 +96,7 @@ class Choices:
 
     def alternatives(self, join: Join, count: int) -> list[Question]:
         """What could lie where b does, against a: the join itself and its rivals, best first, seen from a."""
-        rivals = (q for q in self._distinct(join.a, join.side) if self._compete(q.join, join))
+        rivals = (q for q in self._distinct(join.a, self.facing(join)) if self._compete(q.join, join))
         others = (q for q in rivals if not q.join.same_as(join, self._pile) and self.possible(q))
         return sorted([self.rate(join), *islice(others, count - 1)], key=lambda q: (-q.confidence, -q.score))
 
@@ -106,7 +117,12 @@ class Choices:
                 yield question
 
     def _compete(self, one: Join, other: Join) -> bool:
-        """Whether two joins at one fragment cannot both be true. One edge may have two neighbours."""
+        """Whether two joins at one fragment cannot both be true. One edge may have two neighbours.
+
+        What would go into a gap counts as its rival.
+        """
+        if other.side is Side.GAP:
+            other = other._replace(pose=Pose(other.pose.x / 2, other.pose.y / 2, other.pose.turn))
         if one.b == other.b or max(abs(one.pose.x - other.pose.x), abs(one.pose.y - other.pose.y)) < 1:
             return True
         relative = between(np.array([one.pose]), np.array([other.pose]))
@@ -133,12 +149,12 @@ class Choices:
         """The join that these words mean: the one made, queued or already decided, or else the likeliest."""
         first, second = self._record.index(a), self._record.index(b)
         if side.upper() not in Side.__members__:
-            raise InputError(f"{side} is not a side; use right, below or tear")
+            raise InputError(f"{side} is not a side; use right, below, tear or gap")
         where = Side[side.upper()]
         self.check_pair(first, second, where)
         if where in (Side.LEFT, Side.ABOVE):
             return self.find(b, a, where.turned(np.pi).name)
-        named = {Words(a, b, side.lower())} | ({Words(b, a, "tear")} if where is Side.TEAR else set())
+        named = {Words(a, b, side.lower())} | ({Words(b, a, side.lower())} if where >= Side.TEAR else set())
         for question in self._known(first, second, candidates=False):
             if self.words(question.join) in named and self.possible(question):
                 return question.join
@@ -146,6 +162,8 @@ class Choices:
             logged = Words(*(self._ledger.history[number].detail[key] for key in Words._fields))
             if join.b == second and named & {self.words(join), logged}:
                 return join
+        if where is Side.GAP:
+            raise InputError(f"no gap lies between {a} and {b}; the app's light table can place them so")
         ways = self.ways(first, second, where)
         ways = [way for way in ways if self.possible(way)] or ways
         return ways[best_fitting(self.work, join_table(way[:4] for way in ways)) if len(ways) > 1 else 0].join
@@ -186,6 +204,15 @@ class Choices:
         scorer, pair = self._recorder.scorer_of(join.a), self._ledger.rules.pair(join.a, join.b)
         found = scorer.contacts(np.array([join.a]), np.array([join.b]), np.array([join.pose]))[0]
         slides = self._kind_of(join.a).slides
+        if join.side is Side.GAP:
+            if math.hypot(*join.pose[:2]) > FARTHEST:
+                raise InputError(f"{pair} are too far apart to lie on one page")
+            if (
+                found["overlap"]
+                or self.work.shapes.overlap(*map(np.array, ([join.a], [join.b], [join.pose])))[0]
+            ):
+                raise InputError(f"{pair} would overlap")
+            return
         if join.side is Side.TEAR or (slides and found["length"] > 0 and found["side"] == join.side):
             return
         ways = [question.join for question in self._known(join.a, join.b)] + scorer.align(*join[:3])
@@ -200,6 +227,6 @@ class Choices:
             raise Contradiction(f"{names[a]} and {names[b]} are two faces of one piece")
         if batch_of[a] != batch_of[b]:
             raise InputError(f"{names[a]} and {names[b]} are in different batches; move one of them first")
-        if side not in self.sides_of(a):
+        if side not in (*self.sides_of(a), Side.GAP):
             allowed = "tear" if Side.TEAR in self.sides_of(a) else "right or below"
             raise InputError(f"{self._record.path}: for these pieces the side of a join is {allowed}")

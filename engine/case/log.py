@@ -42,6 +42,10 @@ WORDING = {
     "seal": "seal the facts that an earlier release left out of the chain",
     "sign": "sign the log up to entry {through}, with the key {key}",
 }
+GAP_WORDING = {
+    "accept": "place {a} and {b} by context, without contact",
+    "reject": "reject the gap between {a} and {b}",
+}
 SWITCHES = ("undo", "redo", "revert", "restore")
 """Actions that put their `target` out of force, or back in force."""
 EVENTS = ("sign-off", "read", "export", "seal", "sign")
@@ -68,7 +72,7 @@ class Entry:
     def summary(self) -> str:
         """What was done, in words. It holds users' text as they gave it."""
         reason = f" (reason: {self.detail['reason']})" if self.detail.get("reason") else ""
-        return WORDING[self.action].format_map(self.detail) + reason
+        return worded(self.action, self.detail) + reason
 
     @property
     def citation(self) -> str:
@@ -78,6 +82,11 @@ class Entry:
         """The entry as one flat JSON object."""
         fields = {name: value for name, value in vars(self).items() if name not in ("detail", "hash")}
         return fields | self.detail | {"hash": self.hash}
+
+
+def worded(action: str, detail: Detail) -> str:
+    wording = WORDING | GAP_WORDING if detail.get("side") == "gap" else WORDING
+    return wording[action].format_map(detail)
 
 
 def now() -> str:

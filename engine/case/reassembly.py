@@ -17,9 +17,10 @@ from engine.editor.change import Change, canonical, played
 from engine.editor.refill import BELIEVABLE, refill
 from engine.editor.rules import Conflict
 from engine.editor.workspace import Workspace
-from engine.model import UNPLACED, Constraints, Layout, Pile, join_at
+from engine.model import UNPLACED, Constraints, Layout, Pile, Side, join_at
 from engine.model.packing import Packed
 from engine.model.poses import between
+from engine.model.tables import touching
 from engine.parts.layouts import Laid, overlaid, side_by_side
 from engine.work import Progress, silent
 
@@ -27,10 +28,17 @@ PATCHES_AT_ONCE = 6  # new pieces, whose best places then all get a trial
 
 
 def _holding(constraints: Constraints, layout: Layout, held: np.ndarray) -> Constraints:
-    """The constraints, with these of the layout's joins accepted just as they lie."""
-    held = held.copy()
+    """The constraints, with these of the layout's joins accepted just as they lie.
+
+    Solvers are told of contacts only. The decisions about gaps are enforced when their layout is adopted.
+    """
+    held = touching(held)
     held["pose"] = between(layout.poses[held["a"]], layout.poses[held["b"]])
-    return replace(constraints, accepted=tuple(join_at(held, row) for row in range(len(held))))
+    return replace(
+        constraints,
+        accepted=tuple(join_at(held, row) for row in range(len(held))),
+        rejected=tuple(join for join in constraints.rejected if join.side is not Side.GAP),
+    )
 
 
 def reassemble(recorder: Recorder, progress: Progress) -> Entry:
@@ -111,7 +119,7 @@ def bring_in(
         rehearsed = _rehearsed(ahead, laid, patches, progress)
 
     def fit(work: Workspace) -> None:
-        """Every join that is on a page stays, but for those of the fragments that are replaced."""
+        """Every contact that is on a page stays, but for those of the fragments that are replaced."""
         moves.set_aside(work, list(replaces))
         _adopt(grown, work, laid)
         _fill_holes(work, carry_over(work, *rehearsed).tolist() if rehearsed else patches)
@@ -145,7 +153,8 @@ def _rehearsed(
 def _adopt(recorder: Recorder, work: Workspace, laid: list[Laid]) -> None:
     old = played(work.start, [work.change()])
     layout = grown_from(old, overlaid(old, laid), old.pages == UNPLACED, BELIEVABLE)
-    recorder.adopt(work, layout, old.joins)
+    held = (old.joins["side"] != Side.GAP) | (work.rules.acceptances(old.joins) > 0)
+    recorder.adopt(work, layout, old.joins[held])
 
 
 def _fill_holes(work: Workspace, patches: list[int], progress: Progress = silent) -> None:

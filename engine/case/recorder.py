@@ -149,7 +149,7 @@ class Recorder:
         """Contradicting oneself is a slip, and is only refused. Contradicting a colleague is evidence."""
         if refused.entry is None or refused.entry.operator == self.operator:
             raise refused
-        return detail | {"target": refused.entry.number, "wanted": log.WORDING[action].format_map(detail)}
+        return detail | {"target": refused.entry.number, "wanted": log.worded(action, detail)}
 
     def switch(self, action: str, number: int | None = None, reason: str = "") -> Entry:
         """Undo, redo or revert: put a decision out of force, or back in force."""

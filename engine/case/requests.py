@@ -83,7 +83,7 @@ class Requests:
         return Request("split", self._about_join(join) | {"joins": write_joins([join], self._record)})
 
     def border(self, fragment: int, edge: Side) -> Request:
-        if edge is Side.TEAR:
+        if edge >= Side.TEAR:
             raise InputError("a border is at the right, below, at the left or above")
         self._load_scorer(fragment)
         bearing = wrap(edge * math.pi / 2 - self._layout.pose(fragment).turn)

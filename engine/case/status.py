@@ -9,7 +9,8 @@ from engine.case.ledger import Ledger
 from engine.case.log import Entry
 from engine.case.queue import Queue
 from engine.case.record import Record
-from engine.model import UNPLACED
+from engine.model import UNPLACED, Side
+from engine.model.tables import open_gaps
 
 
 class Status(NamedTuple):
@@ -31,6 +32,10 @@ class Status(NamedTuple):
     """False joins made plus true joins missed."""
     disputes: int
     log_entries: int
+    gaps: int
+    """Places where the engine has left room for paper that is probably lost. `joins` does not count them."""
+    by_context: int
+    """Gaps that an operator made or accepted."""
 
 
 def open_disputes(ledger: Ledger) -> list[Entry]:
@@ -50,6 +55,7 @@ def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
     loose = layout.pages == UNPLACED
     lost = loose & ~rules.pile.blank
     lost[list(rules.aside)] = False
+    contacts, gaps, accepted = layout.joins["side"] != Side.GAP, open_gaps(layout.joins), queue.accepted > 0
     return Status(
         fragments=len(loose),
         pages=layout.page_count,
@@ -57,14 +63,16 @@ def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
         unplaced=int(lost.sum()),
         blank=int(rules.pile.blank.sum()),
         aside=len(rules.aside),
-        joins=len(layout.joins),
-        accepted=int(np.count_nonzero(queue.accepted)),
+        joins=int(np.count_nonzero(contacts)),
+        accepted=int(np.count_nonzero(accepted & contacts)),
         rejected=len(ledger.history.standing("reject")),
         questions=len(queue),
         doubtful=queue.doubtful,
         expected_errors=expected_errors,
         disputes=len(open_disputes(ledger)),
         log_entries=len(ledger.history.entries),
+        gaps=int(np.count_nonzero(gaps & ~accepted)),
+        by_context=int(np.count_nonzero(gaps & accepted)),
     )
 
 

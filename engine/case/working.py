@@ -11,9 +11,9 @@ from engine.case.ledger import Ledger
 from engine.case.record import Record
 from engine.case.store import StorageError, Store
 from engine.kinds import solver_for
-from engine.model import Evidence, Pile, Settings, join_table
+from engine.model import Evidence, Pile, Settings, Side, join_table
 from engine.model.packing import Packed
-from engine.model.tables import stacked
+from engine.model.tables import stacked, touching
 from engine.parts.division import Division, Part
 from engine.parts.part import NO_ANSWERS, Answers, unpack_evidence
 from engine.parts.workshop import Workshop, version_of
@@ -163,7 +163,7 @@ class WorkingData:
         accepted = [join for each in latest for join in each.accepted][-LESSONS:]
         rejected = [join for each in latest for join in each.rejected][-LESSONS:]
         self._answers = Answers(
-            *(join_table((join, 0, 1, 1) for join in own) for own in (accepted, rejected))
+            *(touching(join_table((join, 0, 1, 1) for join in own)) for own in (accepted, rejected))
         )
 
     def gains(self, joins: np.ndarray) -> np.ndarray:
@@ -171,7 +171,7 @@ class WorkingData:
         gains, batch_of = np.zeros(len(joins)), self._ledger.batch_of
         for number in np.unique(batch_of[stacked(*self._answers)["a"]]).tolist():
             if solver_for(self._record.settings.for_kind(self._record.kinds[number])).LEARNS:
-                own = batch_of[joins["a"]] == number
+                own = (batch_of[joins["a"]] == number) & (joins["side"] != Side.GAP)
                 gains[own] = self.batch(number).gains(joins[own])
         return gains
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from engine.editor.change import canonical, played
+from engine.editor.gaps import drop_filled
 from engine.editor.moves import lift_forbidden
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
@@ -45,6 +46,7 @@ def adopt(work: Workspace, layout: Layout, held: np.ndarray, turned: Collection[
     work.unjoin(work.joins.at(list(work.rules.aside)))
     work.tidy(np.unique(work.pages).tolist())
     lift_forbidden(work, [*work.rules.rejected, *work.rules.borders])
+    drop_filled(work, everyone)
     made = work.joins.at(everyone)
     work.links.remove(layout.links[np.isin(keys_of(layout.links), keys_of(made))])
     work.lifted[:] = work.opened[:] = False

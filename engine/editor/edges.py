@@ -9,7 +9,7 @@ from engine.editor.trials import held_by_others
 from engine.editor.workspace import Workspace
 from engine.model import Join, Pose, Side
 from engine.model.poses import between
-from engine.model.tables import stacked
+from engine.model.tables import stacked, touching
 from engine.traits import BARE_SEAM, LEGIBLE, STRETCHES
 
 SHORTEST = 0.75  # of a piece's width: a shorter gap along an edge takes no piece of its own
@@ -60,7 +60,7 @@ def _open_cuts(
     work: Workspace, members: np.ndarray, sides: Sequence[Side], edge_ink: np.ndarray
 ) -> list[Edge]:
     """Their promise is so far the chance that a person can judge a seam there."""
-    sizes, rows = work.shapes.pile.sizes, work.joins.seen_from(members)
+    sizes, rows = work.shapes.pile.sizes, touching(work.joins.seen_from(members))
     middles, axis = (np.arange(STRETCHES) + 0.5) / STRETCHES - 0.5, 1 - rows["side"] % 2
     apart = sizes[rows["a"], axis, None] * middles - rows["pose"][np.arange(len(rows)), axis, None]
     is_open = np.zeros((len(members), 4, STRETCHES + 2), bool)
@@ -86,7 +86,7 @@ def _open_tears(work: Workspace, members: np.ndarray) -> list[Edge]:
     """A straight stretch is probably the page's border, so it has little promise."""
     import shapely
 
-    shapes, rows, edges = work.shapes, work.joins.seen_from(members), []
+    shapes, rows, edges = work.shapes, touching(work.joins.seen_from(members)), []
     neighbours = shapes.outlines(rows["b"], between(work.poses[rows["a"]], work.poses[rows["b"]]))
     neighbours = shapely.buffer(neighbours, 0.05 * shapes.widths[rows["a"]], quad_segs=1)
     for fragment, outline in zip(members.tolist(), shapes.outlines(members), strict=True):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.editor.gaps import island
 from engine.editor.moves import obstacle
 from engine.editor.shapes import GAP
 from engine.editor.trials import compete, cost_of_taking, meetings, shares, tried
@@ -59,9 +60,10 @@ def offers(
     alone = ~made & np.array([len(moving) < len(work.cluster(moving[0])) for moving in movers])
     scores = fit - alone * _cost_of_lifting(work, b)
 
-    rows = np.flatnonzero(alone & ~work.together(a, b))
+    near_side = island(work, fragment)
+    rows = np.flatnonzero(alone & ~np.isin(b, near_side))
     if len(rows := rows[np.argsort(-fit[rows], kind="stable")[: max(WHOLE_CLUSTERS, count)]]):
-        clusters = [work.cluster(other) for other in b[rows].tolist()]
+        clusters = [_coming_with(work, fragment, other) for other in b[rows].tolist()]
         for row, cluster, score, lifted in zip(
             rows, clusters, *_weighed(work, proposals[rows], clusters), strict=True
         ):
@@ -86,6 +88,11 @@ def offers(
                 bool(alone[row]),
                 bool(made[row]),
             )
+
+
+def _coming_with(work: Workspace, fragment: int, other: int) -> np.ndarray:
+    """The other's cluster; or if it lies across a gap from the fragment, all on that side."""
+    return island(work, other) if work.together(fragment, other) else work.cluster(other)
 
 
 def best_fitting(work: Workspace, ways: np.ndarray) -> int:

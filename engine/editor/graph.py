@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from engine.editor.workspace import Workspace
-from engine.model import Join
+from engine.model import Join, Side
 from engine.model.join import SUREST
+from engine.model.tables import touching
 
 PER_NAT = 100  # the flow algorithm needs whole numbers
 UNBREAKABLE = 10**7
@@ -40,12 +41,14 @@ def weakest_cut(work: Workspace, a: int, b: int) -> np.ndarray | None:
 
 def spread_confidence(work: Workspace, join: Join, confidence: float) -> None:
     """A page is rigid, so a join is as sure as any chain of joins between its pieces that runs through
-    this.
+    this. A gap's pose is too rough to vouch for any contact.
     """
     from scipy.sparse.csgraph import dijkstra
 
+    if join.side is Side.GAP:
+        return
     members = work.cluster(join.a)
-    rows = work.joins.at(members)
+    rows = touching(work.joins.at(members))
     sureness = np.where(work.rules.acceptances(rows), 1, rows["confidence"].astype(float))
     graph = _graph(members, rows, 1e-9 - np.log(np.maximum(sureness, 1e-9)))
     ends = np.searchsorted(members, join[:2])

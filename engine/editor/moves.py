@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.editor.gaps import close_up, drop_filled, island
 from engine.editor.graph import spread_confidence, weakest_cut
 from engine.editor.rules import Conflict
 from engine.editor.trials import compete, meetings, tried
@@ -24,7 +25,8 @@ def obstacle(work: Workspace, join: Join) -> Conflict | None:
     if len(staying) == len(moving) == 1 and work.backs[join.a] != join.b:
         return None
     if join.b in staying:
-        if work.made(join) or _lies_so(work, join):
+        sides = [join.side, *(other.side for other, _ in rules.accepted[join.a] if other.b == join.b)]
+        if work.made(join) or (Side.GAP not in sides and _lies_so(work, join)):
             return None
         return Conflict(f"{rules.pair(join.a, join.b)} are held in other places", rules.holder(join))
     for fragment in moving[np.isin(work.backs[moving], staying)].tolist():
@@ -114,8 +116,11 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
     if not own.any():
         raise Conflict(f"{work.rules.pair(join.a, join.b)} would not touch")
     contacts["confidence"][own] = confidence
+    near_side = island(work, join.a)
     work.attach(join, movers, contacts)
+    close_up(work, join, near_side, contacts)
     work.tidy()
+    drop_filled(work, work.cluster(join.a))
 
 
 def _shed_doubtful(work: Workspace, join: Join, staying: np.ndarray, moving: np.ndarray) -> bool:
@@ -181,7 +186,7 @@ def lift_forbidden(work: Workspace, fragments: list[int]) -> None:
 def reject(work: Workspace, join: Join) -> None:
     """The rules already forbid the join. Its edges count as opened, so that their next candidates come up."""
     lift_forbidden(work, [join.a])
-    if join.b in work.rules.group(join.a) and _lies_so(work, join):
+    if join.side is not Side.GAP and join.b in work.rules.group(join.a) and _lies_so(work, join):
         split(work, join)
     links = work.links.at([join.a])
     work.links.remove(work.both_faces(links[work.rules.forbidden(links)]))
@@ -241,7 +246,7 @@ def _check_still_touching(work: Workspace, rows: np.ndarray) -> None:
     """An accepted join is compared with the pose that was accepted, so small nudges cannot add up."""
     for join in (join_at(rows, row) for row in range(len(rows))):
         for accepted, number in work.rules.accepted.get(join.a, ()):
-            if accepted.b == join.b:
+            if accepted.b == join.b and join.side is not Side.GAP:
                 a, b, poses = np.full(2, join.a), np.full(2, join.b), np.array([accepted.pose, join.pose])
                 then, now = work.shapes.contacts(a, b, poses, torn=join.side is Side.TEAR)["length"]
                 if now < KEPT_CONTACT * then or not work.shapes.agree(a[:1], b[:1], poses[:1], poses[1:])[0]:

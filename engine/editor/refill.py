@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.editor.gaps import drop_filled
 from engine.editor.graph import spread_confidence
 from engine.editor.trials import compete, cost_of_taking, held_by_others, meetings, shares, tried
 from engine.editor.workspace import Workspace
@@ -118,6 +119,7 @@ def _make_surest(work: Workspace, weighed: np.ndarray) -> bool:
         whole = (contacts["b"] == join.b) & ((contacts["a"] == join.a) | (len(movers) == 1))
         contacts["confidence"][whole], contacts["stake"] = confidence, len(contacts)
         work.attach(join, movers, contacts)
+        drop_filled(work, work.cluster(join.a))
         spread_confidence(work, join, confidence)
         faces = np.r_[movers, work.backs[movers], join.a, work.backs[join.a]]
         touched[faces[faces >= 0]] = True

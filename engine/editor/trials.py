@@ -8,7 +8,7 @@ import numpy as np
 from engine.editor.workspace import Workspace
 from engine.model import JOINS, UNPLACED
 from engine.model.poses import between, compose
-from engine.model.tables import matches, stacked, swapped
+from engine.model.tables import matches, stacked, swapped, touching
 
 SUREST_GUESS = 0.98  # the editor sees only the neighbourhood, so what it joins stays worth a question
 RIVAL = 0.3  # of their summed sizes: two neighbours of one piece whose centres are closer want one place
@@ -67,12 +67,19 @@ def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.nda
     rows = np.zeros(len(found), JOINS)
     rows["a"], rows["b"], rows["pose"] = clear.staying, clear.moving, clear.poses
     rows["side"] = np.where(proposed, proposals["side"][clear.trial], found["side"])
-    rows["score"], rows["stake"] = found["log_odds"], 1
-    rows["confidence"] = np.minimum(np.exp(-np.logaddexp(0, -found["log_odds"] - scorer.prior)), SUREST_GUESS)
-    touching, clash = (found["length"] > 0) | proposed, found["overlap"] & ~proposed
+    rows = rated(rows, found["log_odds"], scorer.prior)
+    closed, clash = (found["length"] > 0) | proposed, found["overlap"] & ~proposed
     in_the_way = Meetings(*map(np.concatenate, zip(met.where(overlap), clear.where(clash), strict=True)))
     evidence = np.bincount(clear.trial, np.where(clash, 0, found["log_odds"]), len(proposals))
-    return Trials(scorer.prior + evidence, in_the_way, rows[touching], clear.trial[touching])
+    return Trials(scorer.prior + evidence, in_the_way, rows[closed], clear.trial[closed])
+
+
+def rated(contacts: np.ndarray, log_odds: np.ndarray, prior: float) -> np.ndarray:
+    """The `JOINS`, each with the confidence that its own evidence gives it."""
+    contacts = contacts.copy()
+    contacts["score"], contacts["stake"] = log_odds, 1
+    contacts["confidence"] = np.minimum(np.exp(-np.logaddexp(0, -log_odds - prior)), SUREST_GUESS)
+    return contacts
 
 
 def compete(
@@ -89,7 +96,7 @@ def compete(
 def held_by_others(work: Workspace, proposals: np.ndarray) -> np.ndarray:
     """(2, k): the confidence of the join that now holds each proposal's edge of a, and of b; -1 if open."""
     ends = stacked(proposals, swapped(proposals))
-    made = work.joins.seen_from(ends["a"])
+    made = touching(work.joins.seen_from(ends["a"]))
     made = made[np.argsort(made["a"], kind="stable")]
     sureness = np.where(work.rules.acceptances(made), 1, made["confidence"])
     i, j = matches(ends["a"], made["a"])

@@ -8,7 +8,7 @@ import numpy as np
 from engine.editor.change import Change, State, differing
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
-from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose
+from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side, join_at
 from engine.model.poses import between, compose, mirrored
 from engine.model.tables import (
     NO_JOINS,
@@ -146,6 +146,8 @@ class Workspace:
         """Whether this join is on the page."""
         rows = self.joins.seen_from([join.a])
         rows = rows[rows["b"] == join.b]
+        if Side.GAP in (join.side, *rows["side"].tolist()):
+            return bool(len(rows)) and join_at(rows, 0).same_as(join, self.shapes.pile)
         a, b, pose = rows["a"], rows["b"], np.array([join.pose])
         lying = between(self.poses[a], self.poses[b])
         return bool(

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from engine.evaluate.truth import MISSING, TEAR_TURN, Pair, Truth
 from engine.model import UNPLACED, Layout, Side
 from engine.model.pose import wrap
+from engine.model.tables import touching
 
 Neighbours = tuple[int, int, str]
 
@@ -16,7 +17,7 @@ def measure(layout: Layout, truth: Truth) -> dict[str, float]:
     made = {pair for pair in upright_joins(layout) - truth.corners if truth.known.issuperset(pair[:2])}
     true = {(pair.a, pair.b, pair.side) for pair in truth.pairs}
     results = [(pair, _holds(pair, layout, made, truth)) for pair in truth.pairs]
-    linked = set(map(frozenset, layout.joins[["a", "b"]].tolist()))
+    linked = set(map(frozenset, touching(layout.joins)[["a", "b"]].tolist()))
     pages = [set(layout.pages[list(document)].tolist()) - {UNPLACED} for document in truth.documents]
     measures = {
         "found": round(len(truth.known) / truth.pieces, 4),
@@ -46,7 +47,7 @@ def upright_joins(layout: Layout) -> set[Neighbours]:
         side = Side(own_side).turned(layout.poses[a, 2])
         if side in (Side.RIGHT, Side.BELOW):
             joins.add((a, b, side.name.lower()))
-        elif side is not Side.TEAR:
+        elif side < Side.TEAR:
             joins.add((b, a, side.turned(math.pi).name.lower()))
     return joins
 

@@ -44,7 +44,9 @@ class Oracle:
         return np.where(votes < 0, math.pi, 0.0)
 
     def is_true(self, join: Join) -> bool | None:
-        """None where the truth is silent, as it is about blank pieces and those that barely touch."""
+        """None where the truth is silent, as it is about gaps, blank pieces and those that barely touch."""
+        if join.side is Side.GAP:
+            return None
         if self._truth.corners & {(join.a, join.b, "right"), (join.b, join.a, "right")}:
             return None
         if not self._truth.known.issuperset(join[:2]):

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.assembly.free import motions
 from engine.assembly.free.graphs import spanning_forest
-from engine.model import Evidence, Layout, Pose
+from engine.model import Evidence, Layout, Pose, Side
 from engine.model.tables import keys_of
 from engine.torn.evidence import TornEvidence
 from engine.torn.outlines import Outlines
@@ -66,7 +66,7 @@ def rank_case(evidence: Evidence, layout: Layout, places: Mapping[int, tuple[int
     return rank(
         TornEvidence.unpacked(evidence).outlines,
         from_table(evidence.candidates),
-        from_table(layout.joins),
+        from_table(layout.joins[layout.joins["side"] != Side.GAP]),
         truth,
     )
 

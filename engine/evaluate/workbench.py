@@ -13,6 +13,7 @@ from engine.evaluate.operator import upside_down
 from engine.evaluate.oracle import Oracle
 from engine.evaluate.truth import MISSING, Pair, Truth
 from engine.model import Side
+from engine.model.tables import touching
 
 PATIENCE = 48  # offers that the operator looks through before trying another place
 
@@ -29,7 +30,7 @@ def finish_with_gallery(case: Case, truth: Truth, *, limit: int) -> Finish:
     """For cut paper, on a copy of the case. The operator always works outward from the larger cluster."""
     with rehearsal(case, "simulated operator") as copy:
         oracle = Oracle(copy, truth)
-        joined = {frozenset(pair) for pair in copy.layout.joins[["a", "b"]].tolist()}
+        joined = {frozenset(pair) for pair in touching(copy.layout.joins)[["a", "b"]].tolist()}
         missed = [pair for pair in _missed(copy, truth) if frozenset(pair[:2]) not in joined]
         ranks = [found[0] if (found := _look(copy, oracle, pair)) else None for pair in missed]
         passed: set[tuple[int, int]] = set()

@@ -52,6 +52,10 @@ def _lists(snapshot: Snapshot) -> dict[str, Iterator[dict[str, Any]]]:
         | ({"review": seam.review} if seam.accepted else {})
         for seam in snapshot.seams
     )
+    gaps = (
+        {"a": gap.a, "b": gap.b, "page": gap.page, "confidence": gap.confidence, "status": gap.status}
+        for gap in snapshot.gaps
+    )
     numbers = {page: number for number, page in snapshot.pages.items()}
     documents = (
         {"name": each.name, "pages": [numbers[page] for page in each.pages], "tags": list(each.tags)}
@@ -59,7 +63,7 @@ def _lists(snapshot: Snapshot) -> dict[str, Iterator[dict[str, Any]]]:
         for each in snapshot.documents
     )
     fragments = (_fragment_entry(snapshot, index) for index in snapshot.shown)
-    return {"fragments": fragments, "joins": joins, "documents": documents}
+    return {"fragments": fragments, "joins": joins, "gaps": gaps, "documents": documents}
 
 
 def write_joins(path: Path, snapshot: Snapshot) -> None:

@@ -10,22 +10,22 @@ from PIL import Image
 from engine.compose import Canvas
 from engine.compose.patches import lightness
 from engine.export.drawing import Colour, draw_label, draw_outline, label_place
-from engine.export.gaps import Gap, Gaps
+from engine.export.holes import Hole, Holes
 from engine.export.seams import Seam
 from engine.model import Pile
 
 EDGE: Colour = (30, 100, 220)
 EXAMINED: Colour = (0, 140, 60)
 DOUBTFUL: Colour = (220, 30, 30)
-GAP_COLOURS: dict[Gap, Colour] = {
-    Gap.SEAM: (190, 210, 240),
-    Gap.MISSING: (240, 160, 150),
-    Gap.BLANK: (250, 240, 175),
-    Gap.OUTSIDE: (205, 215, 225),
+HOLE_COLOURS: dict[Hole, Colour] = {
+    Hole.SEAM: (190, 210, 240),
+    Hole.MISSING: (240, 160, 150),
+    Hole.BLANK: (250, 240, 175),
+    Hole.OUTSIDE: (205, 215, 225),
 }
 MARK_RADIUS = 7  # pixels
 GREYS = 8  # enough to read by; with the marks' colours they fit a palette of 16, and so a small file
-PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *GAP_COLOURS.values()]
+PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *HOLE_COLOURS.values()]
 PALETTE += [EDGE, EXAMINED, DOUBTFUL]
 
 
@@ -38,7 +38,7 @@ class Marked(NamedTuple):
     """In the colours of `PALETTE`."""
 
 
-def marked(canvas: Canvas, gaps: Gaps, names: Sequence[str], pile: Pile, seams: Sequence[Seam]) -> Marked:
+def marked(canvas: Canvas, holes: Holes, names: Sequence[str], pile: Pile, seams: Sequence[Seam]) -> Marked:
     frame = canvas.frame
     shrink = max(1.0, float(frame.zoom.min()))
     size = np.maximum(1, np.rint(np.divide(frame.size, shrink))).astype(int).tolist()
@@ -46,7 +46,7 @@ def marked(canvas: Canvas, gaps: Gaps, names: Sequence[str], pile: Pile, seams: 
     covered, grey = cv2.resize(canvas.covered, size, interpolation=cv2.INTER_NEAREST), lightness(small)
     white = max(128, np.quantile(grey[covered > 0][::7], 0.75)) if covered.any() else 255
     steps = np.minimum(cv2.convertScaleAbs(grey, alpha=(GREYS - 1) / white), GREYS - 1)
-    named = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + gaps.at(size)), axis=0)
+    named = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + holes.at(size)), axis=0)
     in_colour = cv2.copyTo(small if small.ndim == 3 else cv2.merge([small] * 3), covered, named.copy())
     outlines = {index: frame.outline(index, pile) / shrink for index in frame.poses}
     for outline in outlines.values():

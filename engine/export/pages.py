@@ -13,7 +13,7 @@ from engine.case import Case, Transcript
 from engine.compose import Canvas, Frame, Gathered, gathered
 from engine.compose.size import Resolution, resolution_of
 from engine.export.drawing import with_scale_bar
-from engine.export.gaps import Gap, gaps_of, painted
+from engine.export.holes import Hole, holes_of, painted
 from engine.export.marks import marked
 from engine.export.seams import Seam
 from engine.export.snapshot import Snapshot
@@ -130,9 +130,9 @@ def write_pages(
 
     def write(page: tuple[int, Gathered]) -> ExportedPage:
         number, canvas = page[0], Canvas(*page[1])
-        resolution, gaps = resolution_of(canvas), gaps_of(canvas, case.pile, blank_area)
-        picture = Image.fromarray(painted(canvas, gaps))
-        in_colour, named = marked(canvas, gaps, case.names, case.pile, seams[number])
+        resolution, holes = resolution_of(canvas), holes_of(canvas, case.pile, blank_area)
+        picture = Image.fromarray(painted(canvas, holes))
+        in_colour, named = marked(canvas, holes, case.names, case.pile, seams[number])
         for_pdf = folder / f"page-{number:03}.png"
         picture.save(for_pdf, dpi=(resolution.dpi,) * 2, compress_level=PNG_EFFORT)
         if for_pdf.stat().st_size > LOSSLESS_BYTES:
@@ -155,8 +155,8 @@ def write_pages(
             canvas.frame,
             resolution,
             seams[number],
-            gaps.share(Gap.MISSING),
-            gaps.share(Gap.BLANK),
+            holes.share(Hole.MISSING),
+            holes.share(Hole.BLANK),
             canvas.from_working_pictures,
             for_pdf,
             folder,

@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.export.seams import Seam, seams_of
 from engine.model import UNPLACED, Fragment, Layout
 from engine.model.packing import OnDemand
+from engine.model.tables import open_gaps, touching
 from engine.reading import proposed_documents
 from engine.reading.stored import poses_of
 from engine.text import counted
@@ -34,6 +35,8 @@ class Snapshot:
     extract: bool
     """Whether pages were chosen. Nothing is then shown or said of the other paper."""
     seams: list[Seam]
+    gaps: list[Seam]
+    """Those that are still open. They are not among the `seams`."""
     log: list[Entry]
     in_force: frozenset[int]
     disputes: list[Entry]
@@ -80,6 +83,7 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         _ = case.scans, case.record.skipped, case.record.made, case.record.identity, case.record.intake_notes
         shown = np.isin(layout.pages, chosen if extract else [UNPLACED, *chosen])
         shown[list(case.retired)] = False
+        joins = layout.joins[np.isin(layout.pages[layout.joins["a"]], chosen)]
         snapshot = Snapshot(
             layout=layout,
             fragments=OnDemand(case.fragment, len(layout.pages)),
@@ -93,7 +97,8 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             numbers=np.array([*case.page_numbers, 0])[layout.pages],
             documents=documents,
             extract=extract,
-            seams=seams_of(case, layout.joins[np.isin(layout.pages[layout.joins["a"]], chosen)]),
+            seams=seams_of(case, touching(joins)),
+            gaps=seams_of(case, joins[open_gaps(joins)]),
             log=log,
             in_force=frozenset(entry.number for entry in log if case.in_force(entry)),
             disputes=case.disputes,

@@ -14,21 +14,24 @@ SAME_CUT_SLIDE = 0.25  # of the shorter edge: less is the same join misaligned, 
 SAME_CUT_WIDTHS = 0.75  # nor more than this of a shred's width, or a line of text would meet the next
 SAME_TEAR_SLIDE = 0.12  # of the smaller piece's size
 SAME_TEAR_TURN = math.radians(10)
+SAME_GAP_SLIDE = 12  # working pixels: half a line of print
 SUREST = 0.9999  # only a person makes a join certain
 
 
 class Side(IntEnum):
-    """An edge of a cut fragment, in quarter turns clockwise from its right; or a tear."""
+    """An edge of a cut fragment, in quarter turns clockwise from its right; or a tear; or a gap."""
 
     RIGHT = 0
     BELOW = 1
     LEFT = 2
     ABOVE = 3
     TEAR = 4
+    GAP = 5
+    """The two pieces lie on one page at that pose without touching. Paper is probably lost between them."""
 
     def turned(self, turn: float) -> "Side":
         """Where this edge faces once its fragment is turned."""
-        return self if self is Side.TEAR else Side((self + round(turn / (math.pi / 2))) % 4)
+        return self if self >= Side.TEAR else Side((self + round(turn / (math.pi / 2))) % 4)
 
 
 class Join(NamedTuple):
@@ -57,7 +60,7 @@ class Join(NamedTuple):
     @property
     def bearing(self) -> float:
         """The direction of b from a, in radians in a's frame."""
-        return math.atan2(self.pose.y, self.pose.x) if self.side is Side.TEAR else self.side * math.pi / 2
+        return math.atan2(self.pose.y, self.pose.x) if self.side >= Side.TEAR else self.side * math.pi / 2
 
     def same_as(self, other: "Join", pile: Pile) -> bool:
         """Whether an answer about one is an answer about the other."""
@@ -68,6 +71,8 @@ class Join(NamedTuple):
         twist = abs(wrap(this.pose.turn - that.pose.turn))
         slide = this.pose.x - that.pose.x, this.pose.y - that.pose.y
         sizes = pile.sizes[[self.a, self.b]]
+        if Side.GAP in (this.side, that.side):
+            return this.side == that.side and twist < SAME_TEAR_TURN and math.hypot(*slide) < SAME_GAP_SLIDE
         if Side.TEAR in (this.side, that.side):
             return twist < SAME_TEAR_TURN and math.hypot(*slide) < SAME_TEAR_SLIDE * sizes.mean(1).min()
         if this.side != that.side or twist > math.pi / 4:

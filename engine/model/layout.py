@@ -18,7 +18,7 @@ class Layout:
     poses: np.ndarray
     """(n, 3): each fragment's `Pose` on its upright page. The page's origin is anywhere."""
     joins: np.ndarray
-    """`JOINS`: every pair that touches on a page, once."""
+    """`JOINS`: every pair that touches on a page, once; and the gaps that hold a page together."""
     links: np.ndarray
     """`JOINS`: joins that were not made but may be true, and so are worth asking about."""
 

@@ -32,7 +32,7 @@ def swapped(table: np.ndarray, which: np.ndarray | bool = True) -> np.ndarray:
     if not which.any():
         return result
     quarters = np.rint(2 - table["pose"][:, 2] / (np.pi / 2)).astype(int)
-    sides = np.where(table["side"] == Side.TEAR, Side.TEAR, (table["side"] + quarters) % 4)
+    sides = np.where(table["side"] >= Side.TEAR, table["side"], (table["side"] + quarters) % 4)
     result["a"][which], result["b"][which] = table["b"][which], table["a"][which]
     result["side"][which], result["pose"][which] = sides[which], inverse(table["pose"][which])
     return result
@@ -46,8 +46,30 @@ def on_the_back(table: np.ndarray, backs: np.ndarray) -> np.ndarray:
         backs[result["b"]],
         mirrored(result["pose"]),
     )
-    result["side"] = np.array([Side.LEFT, Side.BELOW, Side.RIGHT, Side.ABOVE, Side.TEAR])[result["side"]]
+    result["side"][np.isin(result["side"], (Side.LEFT, Side.RIGHT))] ^= Side.LEFT.value
     return result
+
+
+def touching(table: np.ndarray) -> np.ndarray:
+    """The rows that are contacts, and not gaps."""
+    return table.take(np.flatnonzero(table["side"] != Side.GAP))
+
+
+def islands_of(fragments: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """A label for each of the sorted `fragments`, shared by those that the contacts among them connect."""
+    rows = touching(table)
+    return clusters_of(len(fragments), *(np.searchsorted(fragments, rows[end]) for end in "ab"))
+
+
+def open_gaps(table: np.ndarray) -> np.ndarray:
+    """bool, (m,): the gaps among some whole pages' joins, less those that contacts have since bridged."""
+    flags = table["side"] == Side.GAP
+    if flags.any():
+        fragments = np.union1d(table["a"], table["b"])
+        labels = islands_of(fragments, table)
+        a, b = (labels[np.searchsorted(fragments, table[end][flags])] for end in "ab")
+        flags[flags] = a != b
+    return flags
 
 
 def clusters_of(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -53,7 +53,7 @@ def side_by_side(layouts: Sequence[Layout]) -> Layout:
 
 def open_sides(pile: Pile, joins: np.ndarray) -> np.ndarray:
     """bool, (n, 4): the sides that these joins leave room on."""
-    joins = joins[joins["side"] != Side.TEAR]
+    joins = joins[joins["side"] < Side.TEAR]
     joins = stacked(joins, swapped(joins))
     along, rows = 1 - joins["side"] % 2, np.arange(len(joins))
     own, other = (pile.sizes[joins[end], along] / 2 for end in "ab")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.model import Constraints, Layout, join_table
-from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked
+from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked, touching
 from engine.parts.division import Division, Part
 from engine.parts.grouping import bridged, grouped, members_of
 from engine.parts.layouts import open_sides, overlaid, unplaced
@@ -63,7 +63,7 @@ def solve(
     layout = overlaid(nothing, workshop.assembled(parts, constraints, members))
 
     # Clusters show their style far better than single pieces do, and few edges are left to compete.
-    made = sketches.inward(layout.joins)
+    made = sketches.inward(touching(layout.joins))
     firm = stacked(accepted, made[made["confidence"] >= FIRM])
     again = sketches.shortlist(sketches.open_sides(firm), everyone)
     sketches = sketches.taught(firm)
@@ -88,7 +88,7 @@ def extend(workshop: Workshop, members: np.ndarray, layout: Layout, earlier: Div
     division = _sketched(workshop, members, earlier)
     sketches = Sketches.of(workshop, division)
     new = ~np.isin(members, earlier.members) if earlier else np.ones(len(members), bool)
-    made = sketches.inward(layout.joins)
+    made = sketches.inward(touching(layout.joins))
     listed = sketches.shortlist(sketches.open_sides(made), new)
     if new.mean() > MOSTLY_OLD:
         sketches = sketches.taught(stacked(made, listed))

@@ -27,4 +27,4 @@ Scheduler = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
-Sides = Literal["right", "below", "left", "above", "tear"]
+Sides = Literal["right", "below", "left", "above", "tear", "gap"]

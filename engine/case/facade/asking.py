@@ -88,6 +88,11 @@ class Advice(Part):
         with self._now() as view:
             return view.choices.sides_of(fragment)
 
+    def facing(self, join: Join) -> Side:
+        """The edge of a at which b lies, or beyond which it lies if the join is a gap."""
+        with self._now() as view:
+            return view.choices.facing(join)
+
     def upright(self, join: Join) -> tuple[Join, float]:
         """The join seen from its left or upper fragment, and that fragment's turn on the upright page."""
         with self._now() as view:

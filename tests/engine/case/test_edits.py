@@ -146,4 +146,4 @@ def test_details_and_a_place_to_return_to(case, colleague):
     case.undo()
     assert case.details["exhibit"] == "7"
     case.desk.remember({"screen": "page"})
-    assert (case.desk.recall(), colleague.recall()) == ({"screen": "page"}, {})
+    assert (case.desk.recall(), colleague.desk.recall()) == ({"screen": "page"}, {})

@@ -11,7 +11,7 @@ from PIL import Image
 from engine.compose import Canvas, frame, gathered, patches
 from engine.compose.canvas import HOLE
 from engine.export import export_case, layout_document, marks, pages
-from engine.export.gaps import GREYS, Gap
+from engine.export.holes import GREYS, Hole
 from engine.intake.decode import Scan, Unreadable
 from engine.model import Pose
 from engine.simulate.wear import worn
@@ -148,10 +148,10 @@ def test_missing_paper_is_told_from_blank_paper_and_from_the_outside(laid_out, t
     result = exported(case, tmp_path / "out")
     copy = np.asarray(Image.open(tmp_path / "out/marked-001.png").convert("RGB"))
     to_page = np.array(layout_document(case)["fragments"][0]["matrix"])
-    spots = {Gap.MISSING: to_page @ (180, 255, 1), Gap.BLANK: to_page @ (540, 255, 1), Gap.OUTSIDE: (3, 3)}
+    spots = {Hole.MISSING: to_page @ (180, 255, 1), Hole.BLANK: to_page @ (540, 255, 1), Hole.OUTSIDE: (3, 3)}
     for gap, (x, y) in spots.items():
         assert result[int(y), int(x)] == GREYS[gap]
-        assert tuple(copy[int(y), int(x)]) == marks.GAP_COLOURS[gap]
+        assert tuple(copy[int(y), int(x)]) == marks.HOLE_COLOURS[gap]
 
 
 @pytest.mark.parametrize("now", ["other pixels", "refused"])

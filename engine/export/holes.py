@@ -21,30 +21,30 @@ SPECK = 4  # cells of ink along a hole's rim that may be only dirt
 BLANK_SLACK = 1.3  # holes are a little larger than the pieces that would fill them
 
 
-class Gap(IntEnum):
+class Hole(IntEnum):
     SEAM = 0
     MISSING = 1
     BLANK = 2
     OUTSIDE = 3
 
 
-GREYS = {Gap.SEAM: HOLE, Gap.MISSING: HOLE, Gap.BLANK: 228, Gap.OUTSIDE: 255}
+GREYS = {Hole.SEAM: HOLE, Hole.MISSING: HOLE, Hole.BLANK: 228, Hole.OUTSIDE: 255}
 """In the page files. A seam's grey also runs round the paper, and so shows where the outside starts."""
 
 
-class Gaps(NamedTuple):
+class Holes(NamedTuple):
     cells: np.ndarray
-    """uint8: a coarse map of `Gap`, which means nothing where there is paper."""
+    """uint8: a coarse map of `Hole`, which means nothing where there is paper."""
 
     def at(self, size: tuple[int, int]) -> np.ndarray:
         return cv2.resize(self.cells, size, interpolation=cv2.INTER_NEAREST_EXACT)
 
-    def share(self, gap: Gap) -> float:
+    def share(self, hole: Hole) -> float:
         """Of the page's area."""
-        return float((self.cells == gap).sum() / max(1, (self.cells != Gap.OUTSIDE).sum()))
+        return float((self.cells == hole).sum() / max(1, (self.cells != Hole.OUTSIDE).sum()))
 
 
-def gaps_of(canvas: Canvas, pile: Pile, loose_blank_area: float) -> Gaps:
+def holes_of(canvas: Canvas, pile: Pile, loose_blank_area: float) -> Holes:
     """The page is the tightest rectangle round its paper.
 
     A hole in it may be blank paper where no ink runs into it, and only as far as the case has blank pieces
@@ -53,9 +53,9 @@ def gaps_of(canvas: Canvas, pile: Pile, loose_blank_area: float) -> Gaps:
     frame = canvas.frame
     size = np.maximum(1, np.rint(frame.extent / STEP)).astype(int).tolist()
     paper = cv2.resize(canvas.covered, size, interpolation=cv2.INTER_AREA) > 0
-    cells = np.full(paper.shape, Gap.OUTSIDE, np.uint8)
+    cells = np.full(paper.shape, Hole.OUTSIDE, np.uint8)
     if not paper.any():
-        return Gaps(cells)
+        return Holes(cells)
     page = np.zeros_like(cells)
     corners = cv2.boxPoints(cv2.minAreaRect(cv2.findNonZero(paper.view(np.uint8))))
     cv2.fillConvexPoly(page, np.rint(corners).astype(np.int32), 1)
@@ -65,11 +65,11 @@ def gaps_of(canvas: Canvas, pile: Pile, loose_blank_area: float) -> Gaps:
     thin = _box(np.maximum(min(THINNEST_HOLE * piece.min(), WIDEST_SEAM), RAGGED_END * piece))
     holes = cv2.morphologyEx(page & ~paper, cv2.MORPH_OPEN, thin, borderValue=0) > 0
     closed = page & (cv2.morphologyEx(paper.view(np.uint8), cv2.MORPH_CLOSE, thin) > 0)
-    cells[cv2.dilate((closed | paper | holes).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0] = Gap.SEAM
-    cells[holes] = Gap.MISSING
+    cells[cv2.dilate((closed | paper | holes).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0] = Hole.SEAM
+    cells[holes] = Hole.MISSING
     if loose_blank_area and holes.any():
-        cells[_maybe_blank(canvas, paper, holes, piece, loose_blank_area)] = Gap.BLANK
-    return Gaps(cells)
+        cells[_maybe_blank(canvas, paper, holes, piece, loose_blank_area)] = Hole.BLANK
+    return Holes(cells)
 
 
 def _maybe_blank(
@@ -92,11 +92,11 @@ def _box(size: np.ndarray) -> np.ndarray:
     return np.ones((size[::-1] / STEP).astype(int) | 1, np.uint8)
 
 
-def painted(canvas: Canvas, gaps: Gaps) -> np.ndarray:
-    """The page's pixels, with each kind of gap in its grey."""
+def painted(canvas: Canvas, holes: Holes) -> np.ndarray:
+    """The page's pixels, with each kind of hole in its grey."""
     greys = np.zeros(256, np.uint8)
     greys[list(GREYS)] = list(GREYS.values())
-    ground = cv2.LUT(gaps.at(canvas.frame.size), greys)
+    ground = cv2.LUT(holes.at(canvas.frame.size), greys)
     if canvas.pixels.ndim == 3:
         ground = cv2.cvtColor(ground, cv2.COLOR_GRAY2RGB)
     return cv2.copyTo(canvas.pixels, canvas.covered, ground)
