@@ -207,10 +207,7 @@ class Choices:
         if join.side is Side.GAP:
             if math.hypot(*join.pose[:2]) > FARTHEST:
                 raise InputError(f"{pair} are too far apart to lie on one page")
-            if (
-                found["overlap"]
-                or self.work.shapes.overlap(*map(np.array, ([join.a], [join.b], [join.pose])))[0]
-            ):
+            if self.work.shapes.overlap(np.array([join.a]), np.array([join.b]), np.array([join.pose]))[0]:
                 raise InputError(f"{pair} would overlap")
             return
         if join.side is Side.TEAR or (slides and found["length"] > 0 and found["side"] == join.side):

@@ -55,7 +55,8 @@ def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
     loose = layout.pages == UNPLACED
     lost = loose & ~rules.pile.blank
     lost[list(rules.aside)] = False
-    contacts, gaps, accepted = layout.joins["side"] != Side.GAP, open_gaps(layout.joins), queue.accepted > 0
+    contacts, accepted = layout.joins["side"] != Side.GAP, queue.accepted > 0
+    gaps = open_gaps(layout.joins, accepted)
     return Status(
         fragments=len(loose),
         pages=layout.page_count,

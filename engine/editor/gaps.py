@@ -6,7 +6,7 @@ from engine.editor.trials import rated
 from engine.editor.workspace import Workspace
 from engine.model import Join, Pose, Side, join_at
 from engine.model.poses import between, compose, inverse, mirrored
-from engine.model.tables import islands_of, open_gaps, touching
+from engine.model.tables import islands_of, open_gaps, stacked
 
 
 def facing_side(join: Join, sizes: np.ndarray) -> Side:
@@ -28,51 +28,50 @@ def drop_filled(work: Workspace, fragments: np.ndarray) -> None:
     One that an operator accepted stays, since it must hold again if those contacts are undone.
     """
     rows = work.joins.at(fragments)
-    filled = rows[(rows["side"] == Side.GAP) & ~open_gaps(rows)]
-    work.joins.remove(work.both_faces(filled[work.rules.acceptances(filled) == 0]))
+    accepted = work.accepted(rows)
+    filled = (rows["side"] == Side.GAP) & ~open_gaps(rows, accepted)
+    work.joins.remove(work.both_faces(rows[filled & ~accepted]))
 
 
-def close_up(work: Workspace, join: Join, before: np.ndarray, contacts: np.ndarray) -> None:
-    """After b has come into a gap: shift the far side to where it fits b best, since its pose was a guess.
+def close_up(work: Workspace, near_side: np.ndarray, contacts: np.ndarray) -> None:
+    """After pieces have come into a gap: shift its far side to fit them, since that side's pose was a guess.
 
-    `before` is a's island as it was, and `contacts` are the joins that b's move has just made.
+    `near_side` is the island that they were joined to, and `contacts` are the joins that they have just made.
     """
-    beyond = contacts[~np.isin(contacts["a"], before) & (contacts["side"] != Side.GAP)]
+    beyond = contacts[~np.isin(contacts["a"], near_side)]
     if not len(beyond):
         return
     met = join_at(beyond, int(beyond["score"].argmax())).swapped()
-    ways = [way for way in work.scorer_of(met.a).align(*met[:3]) if way.same_as(met, work.shapes.pile)]
     work.joins.remove(work.both_faces(beyond))
     far = island(work, met.b)
-    if ways and join.a not in far:
-        shift = compose(np.array(work.pose(met.a) @ ways[0].pose), inverse(work.poses[met.b]))
-        beyond = _shifted(work, far, shift, beyond)
+    if len(gaps := work.joins_across(far)):
+        ways = [way for way in work.scorer_of(met.a).align(*met[:3]) if way.same_as(met, work.shapes.pile)]
+        if ways and met.a not in far:
+            shift = compose(np.array(work.pose(met.a) @ ways[0].pose), inverse(work.poses[met.b]))
+            beyond = _shifted(work, far, shift, gaps, beyond)
     work.joins.put(work.both_faces(beyond))
 
 
-def _shifted(work: Workspace, far: np.ndarray, shift: np.ndarray, contacts: np.ndarray) -> np.ndarray:
-    """Move `far` if the decisions and its neighbours allow, and give its `contacts` as they then lie."""
-    members, poses, gaps = work.cluster(far[0]), work.poses.copy(), work.joins_across(far)
+def _shifted(
+    work: Workspace, far: np.ndarray, shift: np.ndarray, gaps: np.ndarray, contacts: np.ndarray
+) -> np.ndarray:
+    """Move `far` if the decisions and its neighbours allow, and give the `contacts` as they then lie."""
+    members, poses, rows = work.cluster(far[0]), work.poses.copy(), stacked(gaps, contacts)
     poses[far] = compose(shift, poses[far])
-    rows = np.concatenate([gaps, contacts])
     rows["pose"] = between(poses[rows["a"]], poses[rows["b"]])
     accepted = (join for fragment in far.tolist() for join, _ in work.rules.accepted.get(fragment, ()))
-    held = all(
-        join.same_as(join._replace(pose=Pose(*between(poses[join.a], poses[join.b]))), work.shapes.pile)
-        for join in accepted
-    )
+    lying = ((join, Pose(*between(poses[join.a], poses[join.b]))) for join in accepted)
     if (
-        not held
+        not all(join.same_as(join._replace(pose=pose), work.shapes.pile) for join, pose in lying)
         or work.rules.forbidden(rows).any()
         or len(work.shapes.overlaps_among(members, poses[members]))
     ):
         return contacts
-    backs = work.backs[far][work.backs[far] >= 0]
-    if len(backs):
-        front = far[work.backs[far] >= 0]
-        work.poses[backs] = compose(work.poses[backs], mirrored(between(work.poses[front], poses[front])))
+    fronts = far[work.backs[far] >= 0]
+    backs = work.backs[fronts]
+    work.poses[backs] = compose(work.poses[backs], mirrored(between(work.poses[fronts], poses[fronts])))
     work.poses[far] = poses[far]
     work.joins.put(work.both_faces(rows[: len(gaps)]))
-    moved = touching(rows)
-    found = work.scorer_of(int(far[0])).contacts(moved["a"], moved["b"], moved["pose"].astype(float))
-    return rated(moved, found["log_odds"], work.scorer_of(int(far[0])).prior)
+    moved, scorer = rows[len(gaps) :], work.scorer_of(int(far[0]))
+    found = scorer.contacts(moved["a"], moved["b"], moved["pose"].astype(float))
+    return rated(moved, found["log_odds"], scorer.prior)

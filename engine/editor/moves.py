@@ -9,7 +9,7 @@ from engine.editor.trials import compete, meetings, tried
 from engine.editor.workspace import Workspace
 from engine.model import UNPLACED, Border, Join, Pose, Side, join_at, join_table
 from engine.model.poses import between, compose, mirrored
-from engine.model.tables import clusters_of, keys_of
+from engine.model.tables import clusters_of, keys_of, stacked
 
 TOLERABLE_LOSS = 1.5  # errors that lifting pieces may be expected to add, before another way is looked for
 DOUBTFUL_CUT = 0.02  # the chance that all the joins across a cut are false, from which it is in doubt
@@ -60,9 +60,10 @@ def accept(work: Workspace, join: Join, confidence: float, *, alone: bool = Fals
     """A join on the page moves nothing. For a new one, the smaller cluster comes over, or else b `alone`."""
     if conflict := obstacle(work, join):
         raise conflict
+    work.accepting = work.both_faces(join_table([(join, 0.0, confidence, 1.0)]))
     if not work.made(join):
         if join.b in work.rules.group(join.a):
-            work.joins.put(work.both_faces(join_table([(join, 0.0, confidence, 1.0)])))
+            work.joins.put(work.accepting)
         else:
             _bring_together(work, _freed(work, join, alone=alone), confidence)
     spread_confidence(work, join, 1.0)
@@ -112,13 +113,16 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
         if not len(forbidden):
             break
         _clear(work, join, forbidden["a"], forbidden["b"], work.rules.forbidding(join_at(forbidden, 0)))
+    if join.side is Side.GAP:
+        contacts = stacked(contacts[keys_of(contacts) != keys_of(proposal)], proposal)
     own = keys_of(contacts) == keys_of(proposal)
     if not own.any():
         raise Conflict(f"{work.rules.pair(join.a, join.b)} would not touch")
     contacts["confidence"][own] = confidence
     near_side = island(work, join.a)
     work.attach(join, movers, contacts)
-    close_up(work, join, near_side, contacts)
+    if join.side is not Side.GAP:
+        close_up(work, near_side, contacts)
     work.tidy()
     drop_filled(work, work.cluster(join.a))
 

@@ -116,6 +116,8 @@ class Workspace:
         """The fragments that this edit has taken off their page."""
         self.opened = np.zeros(len(self.pages), bool)
         """Those that have lost a neighbour."""
+        self.accepting = NO_JOINS
+        """What this edit accepts, which the rules do not have yet."""
         self._next_page = next_page
         self._untidy: set[int] = set()
 
@@ -141,6 +143,10 @@ class Workspace:
         """The joins between these fragments and the rest."""
         rows = self.joins.at(fragments)
         return rows[np.isin(rows["a"], fragments) != np.isin(rows["b"], fragments)]
+
+    def accepted(self, rows: np.ndarray) -> np.ndarray:
+        """bool, (m,): which of these joins a decision holds, this edit's included."""
+        return (self.rules.acceptances(rows) > 0) | np.isin(keys_of(rows), keys_of(self.accepting))
 
     def made(self, join: Join) -> bool:
         """Whether this join is on the page."""

@@ -61,12 +61,15 @@ def islands_of(fragments: np.ndarray, table: np.ndarray) -> np.ndarray:
     return clusters_of(len(fragments), *(np.searchsorted(fragments, rows[end]) for end in "ab"))
 
 
-def open_gaps(table: np.ndarray) -> np.ndarray:
-    """bool, (m,): the gaps among some whole pages' joins, less those that contacts have since bridged."""
+def open_gaps(table: np.ndarray, accepted: np.ndarray) -> np.ndarray:
+    """bool, (m,): the gaps among some whole pages' joins, less those that contacts have since bridged.
+
+    A contact counts if it is `accepted` (bool, (m,)), or likelier than not.
+    """
     flags = table["side"] == Side.GAP
     if flags.any():
         fragments = np.union1d(table["a"], table["b"])
-        labels = islands_of(fragments, table)
+        labels = islands_of(fragments, table[accepted | (table["confidence"] > 0.5)])
         a, b = (labels[np.searchsorted(fragments, table[end][flags])] for end in "ab")
         flags[flags] = a != b
     return flags

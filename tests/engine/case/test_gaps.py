@@ -21,11 +21,8 @@ def gapped(pile, tmp_path):
     """A page of strips with one left out, as a solver would leave it. Also its neighbours, and that strip."""
     with Case.open(pile("strips") / "solved.case", read_only=True) as solved:
         layout, fragments = solved.layout, list(solved.fragments())
-        evidence, settings, sources = (
-            solved.recorder.working.evidence,
-            solved.settings,
-            solved.record.sources(),
-        )
+        evidence, settings = solved.recorder.working.evidence, solved.settings
+        sources = solved.record.sources()
         order = np.argsort(layout.poses[:, 0])
         left, lost, right = order[4:7].tolist()
         pages, poses = layout.pages.copy(), layout.poses.copy()
