@@ -1,5 +1,6 @@
 """Text for people: users' own made safe to show, and figures put into words."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -67,3 +68,9 @@ def set_aside_by(operators: Iterable[str]) -> str:
     return ", ".join(f"{n:,} by {who or 'the program'}" for who, n in counts).replace(
         " by", " set aside by", 1
     )
+
+
+def percent(confidence: float, *, under: str = "under ", over: str = "over ") -> str:
+    """Never 100% or 0%, and never rounded up."""
+    whole = math.floor(100 * confidence + 1e-4)
+    return f"{under}1%" if whole < 1 else f"{over}99%" if confidence > 0.99 + 1e-6 else f"{whole}%"

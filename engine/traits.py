@@ -1,6 +1,6 @@
 """What a person sees in a fragment at a glance. The queue and the gallery's filters go by these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -81,8 +81,20 @@ def legibility(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.n
     """(m,): the chance that a person can judge each join by eye. A tear can be judged by its shape, and
     a gap by the words on either side.
     """
+    written = BARE_SEAM + (1 - BARE_SEAM) * crossed_by_ink(traits, sizes, joins)
+    return np.where(joins["side"] >= Side.TEAR, 1, written)
+
+
+def crossed_by_ink(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
+    """(m,): the chance that writing crosses each seam. For a tear or a gap it goes by the whole pieces."""
     ink = np.minimum(*(_ink_on_seam(traits, sizes, rows) for rows in (joins, swapped(joins))))
-    return np.where(joins["side"] >= Side.TEAR, 1, 1 - (1 - BARE_SEAM) * np.exp(-ink / LEGIBLE))
+    roughly = np.minimum(*(written_edges(traits[joins[end]], list(Side)[:4]) for end in "ab"))
+    return np.where(joins["side"] >= Side.TEAR, roughly, -np.expm1(-ink / LEGIBLE))
+
+
+def written_edges(traits: np.ndarray, sides: Sequence[Side]) -> np.ndarray:
+    """(n,): the share of these edges of each piece that writing runs off."""
+    return -np.expm1(-traits["edge_ink"][:, list(sides)].sum(2, dtype=float) / LEGIBLE).mean(1)
 
 
 def _ink_on_seam(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:

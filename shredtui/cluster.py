@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.case import DOUBTFUL_BELOW, Edge, Question
 from engine.model import UNPLACED, Side
+from engine.model.tables import open_gaps
 from engine.text import counted
 from shredtui.preview.camera import Camera
 from shredtui.preview.scene import Placed
@@ -20,6 +21,7 @@ WRITING_SAMPLE = 8  # fragments, from across the page, whose writing sets its re
 MOST_MARKED = 7  # doubtful seams; more would bury the page
 WORTH_A_MARK = 0.05  # the chance of being false
 TORN_STRETCH = 70  # pixels of a torn edge, either side of a point, that are taken as one place
+FACING_A_GAP = 0.5  # the cosine between an edge's normal and the way across the gap
 FACING_AN_END = 0.6  # the upright part of a normal; a shred's pointed end slopes at about 45 degrees
 
 
@@ -62,15 +64,34 @@ class Cluster:
 
     @cached_property
     def joins(self) -> np.ndarray:
-        return self.layout.joins[self.layout.pages[self.layout.joins["a"]] == self.page]
+        """With the gaps that are still open."""
+        joins = self.layout.joins[self.layout.pages[self.layout.joins["a"]] == self.page]
+        still_open = open_gaps(joins, self._workspace.case.audit.accepted_rows(joins))
+        return joins[(joins["side"] != Side.GAP) | still_open]
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        return list(np.flatnonzero(self.joins["side"] == Side.GAP).tolist())
+
+    def gap_at(self, edge: OpenEdge) -> int | None:
+        """The row of the gap that lies beyond this edge, if one does."""
+        for row in self.gaps:
+            join = self.question(row).join
+            if edge.fragment in join[:2]:
+                seam = self._workspace.shapes.seam(join.seen_from(edge.fragment))
+                outwards = edge.stretch.normals[edge.stretch.nearest(edge.point)]
+                if outwards @ seam.normals.mean(0) > FACING_A_GAP:
+                    return row
+        return None
 
     def standing(self) -> tuple[np.ndarray, np.ndarray]:
-        """The accepted rows, and the doubtful ones in the order in which they deserve a look."""
+        """The accepted contacts, and the doubtful rows in the order in which they deserve a look."""
         joins, blank = self.joins, self._pile.blank
         accepted = self._workspace.case.audit.accepted_rows(joins)
         inked = ~blank[joins["a"]] & ~blank[joins["b"]]
         doubtful = np.flatnonzero(~accepted & inked & (joins["confidence"] < DOUBTFUL_BELOW))
         worth = (1 - joins["confidence"][doubtful]) * joins["stake"][doubtful].clip(1)
+        accepted &= joins["side"] != Side.GAP
         return np.flatnonzero(accepted), doubtful[np.argsort(-worth, kind="stable")]
 
     def worth_marking(self, doubtful: np.ndarray) -> np.ndarray:
@@ -110,7 +131,8 @@ class Cluster:
         fragment = self.fragment_at(point)
         outline = self._workspace.shapes.outline(fragment)
         nearest = outline.nearest(self.local(fragment, point))
-        rows = np.flatnonzero((self.joins["a"] == fragment) | (self.joins["b"] == fragment)).tolist()
+        own = (self.joins["a"] == fragment) | (self.joins["b"] == fragment)
+        rows = np.flatnonzero(own & (self.joins["side"] != Side.GAP)).tolist()
         if rows and not self._open_points(fragment)[nearest]:
             return int(min(rows, key=lambda row: self.seam(row).distance(point)))
         return self.edge_at(fragment, outline.points[nearest])

@@ -222,7 +222,10 @@ GALLERY = _screen(
 )
 SLIDE = _screen(
     [
-        *_arrows("nudge", "Slide by one dot", "slide"),
+        *_arrows("move", "Slide by a dot, or a shred or line", "slide"),
+        command("enter,a", "drop", "Drop it here", brief="drop", shown="Enter"),
+        command("f", "snapping", "Fine steps, or shreds and lines", brief="steps"),
+        command("w", "other_side", "Over to the page's other side", brief="other side"),
         *_back_and_forth("snap", "Next good offset", "snap"),
         command("tab", "next_way", "Next likeliest way", shown="Tab"),
         *_screenfuls("leap", "Slide a long way"),
@@ -230,7 +233,6 @@ SLIDE = _screen(
         command("o", "other_face", "Its other face, if two-sided"),
         command("right_parenthesis", "turn(1)", "Turn a degree either way", shown="( )"),
         command("left_parenthesis", "turn(-1)"),
-        command("enter,a", "drop", "Drop it here", brief="drop", shown="Enter"),
         BACK,
     ],
     elsewhere=False,
@@ -252,7 +254,7 @@ COMPARE = _screen(
         command("tab", "switch", "The other side", brief="other side", shown="Tab"),
         *_back_and_forth("leaf", "Another cluster", "cluster"),
         READ,
-        command("enter", "join", "Bring the two cursors together", brief="join", shown="Enter"),
+        command("enter", "join", "Lay the right one beside the left", brief="lay", shown="Enter"),
         BACK,
         UNDO,
     ]

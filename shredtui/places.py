@@ -51,6 +51,8 @@ class Slide:
     side: Side
     point: Point
     start: Join | None = None
+    snapping: bool = False
+    """Whether the arrows move it by whole shreds and lines."""
 
 
 @dataclass(frozen=True)

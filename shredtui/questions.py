@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.case import Case, Question
+from engine.case import Case, Exchange, Question
 from engine.model import Join
 
 LOOK_AHEAD = 4  # questions listed beyond the cursor, at least; each costs a check against the decisions
@@ -15,9 +15,13 @@ class Rivals:
     asked: Join
     candidates: list[Question]
     selected: int = 0
+    exchange: Exchange | None = None
+    """If two pages could exchange parts here, the candidates are the two readings."""
 
     @classmethod
     def on(cls, join: Join, case: Case) -> "Rivals":
+        if exchange := case.exchange(join):
+            return cls(exchange.made, list(map(case.advice.rate, exchange[:2])), 0, exchange)
         candidates = case.alternatives(join)
         return cls(join, candidates, next(n for n, q in enumerate(candidates) if q.join == join))
 
@@ -32,6 +36,7 @@ class Rivals:
     def rerate(self, case: Case) -> None:
         """Take the latest layout's confidences, keeping the order and the poses on show."""
         self.candidates = [case.advice.rate(candidate.join) for candidate in self.candidates]
+        self.exchange = self.exchange and case.exchange(self.exchange.other)
 
     def without_choice(self) -> "Rivals | None":
         """What is left once the choice is rejected, with the next candidate promoted to its place."""

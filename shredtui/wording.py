@@ -6,6 +6,7 @@ from engine.case import Case, Document, Entry, Status
 from engine.case.log import EVENTS
 from engine.model import UNPLACED, Join, Side
 from engine.text import counted, set_aside_by
+from engine.text import percent as in_full
 from shredtui.names import ShortNames
 
 ENOUGH = 0.5  # expected errors below which the reconstruction is more likely than not to have none
@@ -24,17 +25,21 @@ PLACES = {
 
 
 def percent(confidence: float) -> str:
-    """Never 100% or 0%: the engine's figure is a guess, however good."""
-    rounded = round(100 * confidence)
-    return ">99%" if rounded > 99 else "<1%" if rounded < 1 else f"{rounded}%"
+    """The report's figure, in fewer letters."""
+    return in_full(confidence, under="<", over=">")
 
 
 def errors_left(status: Status) -> str:
+    """Those in writing come first, since the rest change no word."""
     if not status.joins:
         return "nothing is joined"
-    errors = status.expected_errors
-    figure = "under 0.1" if errors < 0.1 else f"about {errors:.1f}" if errors < 10 else f"about {errors:,.0f}"
-    return f"{figure} errors left"
+    if status.expected_errors < 0.1:
+        return "under 0.1 errors left"
+    return f"errors: {_figure(status.writing_errors)} in writing, {_figure(status.expected_errors)} in all"
+
+
+def _figure(errors: float) -> str:
+    return f"~{errors:.1f}" if errors < 10 else f"~{errors:,.0f}"
 
 
 def errors_in(expected: float) -> str:
@@ -49,7 +54,8 @@ def advice(status: Status, *, brief: bool) -> str:
     if not status.joins:
         return "Nothing could be joined: see on the sheets (S) whether each piece was found."
     if status.expected_errors >= ENOUGH:
-        return ""
+        bare = status.writing_errors < ENOUGH and not brief
+        return "Probably no wrong joins in the writing: the doubts left are on bare paper." if bare else ""
     if brief:
         return "Probably no wrong joins."
     loose = f" see {status.unplaced} unplaced (l)," if status.unplaced else ""
@@ -57,6 +63,8 @@ def advice(status: Status, *, brief: bool) -> str:
 
 
 def verdict(answer: Entry) -> str:
+    if answer.action == "accept" and answer.detail["side"] == "gap":
+        return f"placed by {answer.operator}"
     return f"{'rejected' if answer.action == 'reject' else 'accepted'} by {answer.operator}"
 
 

@@ -21,7 +21,9 @@ from engine.case.status import Status
 from engine.case.store import Outdated, StorageError
 from engine.case.verify import Verdict, verify
 from engine.editor.edges import Edge
+from engine.editor.exchanges import Exchange
 from engine.editor.gallery import Offer
+from engine.editor.laying import Laying
 
 __all__ = [
     "DETAILS",
@@ -33,7 +35,9 @@ __all__ = [
     "Document",
     "Edge",
     "Entry",
+    "Exchange",
     "Filter",
+    "Laying",
     "Offer",
     "Omission",
     "Outdated",

@@ -10,7 +10,9 @@ import numpy as np
 from engine.case.filters import Filter
 from engine.case.queue import Question
 from engine.case.recorder import Contradiction, Recorder
+from engine.editor.chances import WORTH_ASKING, chances
 from engine.editor.edges import Edge, open_edges
+from engine.editor.exchanges import Exchange, exchange_at
 from engine.editor.gallery import Offer, best_fitting, offers
 from engine.editor.gaps import facing_side
 from engine.editor.graph import weakest_cut
@@ -77,11 +79,22 @@ class Choices:
         )
 
     def rate(self, join: Join) -> Question:
-        """The join with the engine's opinion of it. One that it never proposed has confidence 0."""
+        """The join with its probability."""
+        return self._rated([self._look_up(join)])[0]
+
+    def _look_up(self, join: Join) -> Question:
         for question in self._known(join.a, join.b):
             if question.join.same_as(join, self._pile):
                 return question._replace(join=join)
         return Question(join, 0.0, 0.0, 1.0, made=False)
+
+    def _rated(self, questions: list[Question]) -> list[Question]:
+        """A stored candidate's figure is of the pair alone, so it gives way to the join's probability."""
+        found = chances(self.work, join_table(question[:4] for question in questions)).tolist()
+        return [q if q.made else q._replace(confidence=p) for q, p in zip(questions, found, strict=True)]
+
+    def exchange(self, join: Join) -> Exchange | None:
+        return exchange_at(self.work, join)
 
     def _known(
         self, a: int, b: int | None = None, side: Side | None = None, *, candidates: bool = True
@@ -98,12 +111,12 @@ class Choices:
         """What could lie where b does, against a: the join itself and its rivals, best first, seen from a."""
         rivals = (q for q in self._distinct(join.a, self.facing(join)) if self._compete(q.join, join))
         others = (q for q in rivals if not q.join.same_as(join, self._pile) and self.possible(q))
-        return sorted([self.rate(join), *islice(others, count - 1)], key=lambda q: (-q.confidence, -q.score))
+        return _best_first(self._rated([self._look_up(join), *islice(others, count - 1)]))
 
     def candidates(self, fragment: int, side: Side | None, count: int) -> list[Question]:
         """The best joins for one side (own frame) of a fragment, or for any, that decisions still allow."""
         found = islice(filter(self.possible, self._distinct(fragment, side)), count)
-        return sorted(found, key=lambda q: (-q.confidence, -q.score))
+        return _best_first(self._rated(list(found)))
 
     def possible(self, question: Question) -> bool:
         return question.made or obstacle(self.work, question.join) is None
@@ -136,14 +149,14 @@ class Choices:
         found: list[Question] = []
         proposed = [q for q in self._known(anchor, a + b - anchor) if q.join.side == edge]
         aligned = self._recorder.scorer_of(a).align(anchor, a + b - anchor, edge)
-        for question in (*proposed, *map(self.rate, aligned)):
+        for question in (*proposed, *map(self._look_up, aligned)):
             if not any(question.join.same_as(other.join, self._pile) for other in found):
                 found.append(question._replace(join=question.join.seen_from(a)))
         layout = self._layout
         if side is not Side.TEAR and layout.pages[a] == layout.pages[b] != UNPLACED:
             twist = layout.pose(b).turn - layout.pose(a).turn
             found.sort(key=lambda q: abs(wrap(q.join.pose.turn - twist)) > SAME_WAY_UP)
-        return found
+        return self._rated(found)
 
     def find(self, a: str, b: str, side: str) -> Join:
         """The join that these words mean: the one made, queued or already decided, or else the likeliest."""
@@ -179,7 +192,7 @@ class Choices:
         traits, batch_of = self._recorder.working.traits, self._ledger.batch_of
         allowed = only.allows(fragment, traits, self._pile.blank, batch_of, self._kind_of(fragment))
         point = None if near is None else np.array(near, float)
-        return list(islice(offers(self.work, fragment, side, point, allowed, count), count))
+        return offers(self.work, fragment, side, point, allowed, count)
 
     def open_edges(self, fragment: int) -> list[Edge]:
         sides = self._kind_of(fragment).sides
@@ -227,3 +240,8 @@ class Choices:
         if side not in (*self.sides_of(a), Side.GAP):
             allowed = "tear" if Side.TEAR in self.sides_of(a) else "right or below"
             raise InputError(f"{self._record.path}: for these pieces the side of a join is {allowed}")
+
+
+def _best_first(questions: list[Question]) -> list[Question]:
+    """Chances that are too small to ask about are too rough to rank by."""
+    return sorted(questions, key=lambda q: (-max(q.confidence, WORTH_ASKING), -q.score))

@@ -12,6 +12,7 @@ from engine.model.tables import clusters_of, stacked
 
 DOUBTFUL_BELOW = 0.99  # joins at least this sure are calibrated to be false once in a hundred at most
 SECOND_ASKING = 0.2  # confidence that another alignment needs, once the pair was rejected on that side
+TEXT_WEIGHT = 3.0  # joins that making sentences run on along one more piece is worth
 FIRST_LOOK = 128  # questions ranked in full at first; the head of the queue is nearly always among them
 
 Measure = Callable[[np.ndarray], np.ndarray]
@@ -40,6 +41,7 @@ class Queue:
     def __init__(self, layout: Layout, rules: Rules) -> None:
         pile, self.accepted = rules.pile, rules.acceptances(layout.joins)
         """For each of the layout's joins, the decision that accepted it, or 0."""
+        self._pages, self._inked = layout.pages, ~pile.blank
         held = layout.joins.take(np.flatnonzero(self.accepted))
         groups = clusters_of(len(pile), held["a"], held["b"])
         links = layout.links
@@ -60,7 +62,7 @@ class Queue:
         return len(self.table)
 
     def questions(self, legibility: Measure, learned: Measure) -> Iterator[Question]:
-        """By the chance of an error, times the joins at stake, times the chance that a person can tell.
+        """By the chance of an error, times what is at stake, times the chance that a person can tell.
 
         The chances are first moved by the log odds that the scorer has `learned` since they were worked out.
         """
@@ -69,7 +71,7 @@ class Queue:
             np.where(self.made[open_rows], -1, 1) * learned(self.table.take(open_rows)).clip(-20, 20)
         )
         errors[open_rows] *= odds / (1 + errors[open_rows] * (odds - 1))
-        at_most = errors * self.table["stake"].clip(1)
+        at_most = errors * (self.table["stake"].clip(1) + self._text_at_stake())
         count, given = FIRST_LOOK, 0
         while given < len(self):
             # No row outside the chosen can gain more than `bound`, however legible it is.
@@ -82,6 +84,13 @@ class Queue:
             for row in ranked[given:].tolist():
                 yield Question.at(self.table, row, made=bool(self.made[row]))
             count, given = 8 * count, len(ranked)
+
+    def _text_at_stake(self) -> np.ndarray:
+        """A link between two clusters lets lines run on along the smaller one's side, counted in pieces."""
+        pages = self._pages
+        written = np.append(np.bincount(pages + 1, self._inked)[1:], 1)
+        a, b = pages[self.table["a"]], pages[self.table["b"]]
+        return np.where(a == b, 0, TEXT_WEIGHT * (np.sqrt(np.minimum(written[a], written[b]).clip(1)) - 1))
 
     @property
     def doubtful(self) -> int:

@@ -14,6 +14,7 @@ from engine.editor import moves
 from engine.editor.adoption import grown_from
 from engine.editor.carrying import carry_over
 from engine.editor.change import Change, canonical, played
+from engine.editor.comparison import better_of
 from engine.editor.refill import BELIEVABLE, refill
 from engine.editor.rules import Conflict
 from engine.editor.workspace import Workspace
@@ -58,7 +59,9 @@ def reassemble(recorder: Recorder, progress: Progress) -> Entry:
         solved.append(solver.solve(workshop, members[number], constraints, shelf.division()))
 
     def edit(work: Workspace) -> None:
-        recorder.adopt(work, side_by_side([each.layout for each in solved]))
+        trial = recorder.workspace()
+        recorder.adopt(trial, side_by_side([each.layout for each in solved]))
+        recorder.adopt(work, better_of(work, played(trial.start, [trial.change()])))
         for shelf, each in zip(shelves, solved, strict=True):
             shelf.settle(each.division)
         recorder.working.forget()

@@ -10,8 +10,9 @@ import numpy as np
 
 from engine.case.ledger import Ledger
 from engine.case.queue import Queue
-from engine.kinds import KINDS, Kind
+from engine.kinds import FOUR_SIDES, KINDS, Kind
 from engine.model import UNPLACED, Layout, Pile
+from engine.traits import crossed_by_ink, written_edges
 
 PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
 PAGE_WIDTH = 0.75  # of its height, which is the length of a strip
@@ -24,28 +25,38 @@ POOR = 0.25  # errors for each join that the pages should have, from which a res
 @dataclass(frozen=True)
 class Remaining:
     total: float
+    in_writing: float
+    """The part of them that is at seams which ink crosses."""
     by_page: np.ndarray
     """(pages,): the part of them that concerns each page."""
+    in_writing_by_page: np.ndarray
     poor: bool
 
 
-def remaining(ledger: Ledger, queue: Queue, kinds: list[str]) -> Remaining:
+def remaining(ledger: Ledger, queue: Queue, kinds: list[str], traits: np.ndarray) -> Remaining:
     layout, pile = ledger.layout, ledger.rules.pile
     inked = ~pile.blank
     inked[list(ledger.rules.aside)] = False
     done = np.isin(ledger.stored.pages, ledger.done_pages)
     owners, faces = queue.table["a"], 1 + (pile.backs >= 0)
-    errors = np.bincount(owners[queue.made], queue.errors[queue.made], len(pile)) * faces
-    named = np.bincount(owners[~queue.made], queue.errors[~queue.made], len(pile)) * faces
+    # Each has a row for all the errors, and one for those in writing.
+    each = queue.errors * [np.ones(len(queue)), crossed_by_ink(traits, pile.sizes, queue.table)]
+    errors, named = (
+        np.array([np.bincount(owners[rows], own[rows], len(pile)) for own in each]) * faces
+        for rows in (queue.made, ~queue.made)
+    )
     wanted = 0.0
     for batch, kind in enumerate(KINDS[name] for name in kinds):
         own = ledger.batch_of == batch
         if len(members := np.flatnonzero(own & inked)):
             lacking = _lacking(layout, pile, own, members, kind) * ~done
-            errors = errors + max(named * own, lacking, key=np.sum)
+            written = written_edges(traits, FOUR_SIDES if kind.torn else kind.sides)
+            unnamed = np.array([lacking, lacking * written])
+            errors = errors + (unnamed if lacking.sum() > named[0] @ own else named * own)
             wanted += len(members) * kind.neighbours / 2
-    by_page = np.bincount(layout.pages + 1, errors, layout.page_count + 1)[1:]
-    return Remaining(float(errors.sum()), by_page, bool(errors.sum() > POOR * wanted))
+    total, in_writing = errors.sum(1).tolist()
+    by_page = [np.bincount(layout.pages + 1, own, layout.page_count + 1)[1:] for own in errors]
+    return Remaining(total, in_writing, by_page[0], by_page[1], total > POOR * wanted)
 
 
 def _lacking(layout: Layout, pile: Pile, batch: np.ndarray, members: np.ndarray, kind: Kind) -> np.ndarray:

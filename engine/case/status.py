@@ -9,6 +9,7 @@ from engine.case.ledger import Ledger
 from engine.case.log import Entry
 from engine.case.queue import Queue
 from engine.case.record import Record
+from engine.case.remaining import Remaining
 from engine.model import UNPLACED, Side
 from engine.model.tables import open_gaps
 
@@ -32,6 +33,8 @@ class Status(NamedTuple):
     """False joins made plus true joins missed."""
     disputes: int
     log_entries: int
+    writing_errors: float
+    """Those of the `expected_errors` that are at seams which ink crosses."""
     gaps: int
     """Places where the engine has left room for paper that is probably lost. `joins` does not count them."""
     by_context: int
@@ -50,7 +53,7 @@ def open_disputes(ledger: Ledger) -> list[Entry]:
     ]
 
 
-def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
+def status_of(ledger: Ledger, queue: Queue, remaining: Remaining) -> Status:
     layout, rules = ledger.layout, ledger.rules
     loose = layout.pages == UNPLACED
     lost = loose & ~rules.pile.blank
@@ -69,7 +72,8 @@ def status_of(ledger: Ledger, queue: Queue, expected_errors: float) -> Status:
         rejected=len(ledger.history.standing("reject")),
         questions=len(queue),
         doubtful=queue.doubtful,
-        expected_errors=expected_errors,
+        expected_errors=remaining.total,
+        writing_errors=remaining.in_writing,
         disputes=len(open_disputes(ledger)),
         log_entries=len(ledger.history.entries),
         gaps=int(np.count_nonzero(gaps & ~accepted)),

@@ -14,7 +14,9 @@ from engine.case.queue import Question, Queue
 from engine.case.recorder import Recorder
 from engine.case.remaining import Remaining, remaining
 from engine.case.status import Status, set_aside, status_of
+from engine.editor.exchanges import FIRM, PLAUSIBLE
 from engine.model import Constraints
+from engine.model.join import unordered_keys
 from engine.traits import legibility
 
 
@@ -35,11 +37,11 @@ class View:
 
     @cached_property
     def remaining(self) -> Remaining:
-        return remaining(self._ledger, self.queue, self._recorder.record.kinds)
+        return remaining(self._ledger, self.queue, self._recorder.record.kinds, self._recorder.working.traits)
 
     @cached_property
     def status(self) -> Status:
-        return status_of(self._ledger, self.queue, self.remaining.total)
+        return status_of(self._ledger, self.queue, self.remaining)
 
     @cached_property
     def aside(self) -> dict[int, str]:
@@ -74,13 +76,21 @@ class View:
         return casework.documents(self._ledger)
 
     def questions(self) -> Iterator[Question]:
-        """The queue, less what decisions rule out and what colleagues are looking at."""
-        recorder = self._recorder
+        """The queue, less what decisions rule out and what colleagues are looking at.
+
+        Of all the seams of an exchange, only the first is asked about.
+        """
+        recorder, passed = self._recorder, set[int]()
         traits, sizes = recorder.working.traits, recorder.record.pile.sizes
         for question in self.queue.questions(
             lambda joins: legibility(traits, sizes, joins), recorder.working.gains
         ):
-            if not recorder.claims.holder(*question.join[:2]) and self.choices.possible(question):
+            a, b = question.join[:2]
+            if int(unordered_keys(np.array(a), np.array(b))) in passed:
+                continue
+            if PLAUSIBLE <= question.confidence < FIRM and (exchange := self.choices.exchange(question.join)):
+                passed |= exchange.pairs
+            if not recorder.claims.holder(a, b) and self.choices.possible(question):
                 yield question
 
     def provenance(self, joins: np.ndarray) -> list[Entry | None]:

@@ -16,7 +16,7 @@ def carry_over(work: Workspace, earlier: Layout, change: Change) -> np.ndarray:
     count, joins = len(work.pages), change.after.joins
     # Pieces stand or fall together if they share a page, at any of the three times, or a sheet of paper.
     fronts, pairs = np.flatnonzero(work.backs >= 0), [(joins["a"], joins["b"])]
-    pairs += [(fronts, work.backs[fronts]), _page_mates(earlier.pages), _page_mates(work.pages)]
+    pairs += [(fronts, work.backs[fronts]), page_mates(earlier.pages), page_mates(work.pages)]
     groups = clusters_of(count, *map(np.concatenate, zip(*pairs, strict=True)))
     different = (work.pages != earlier.pages) | (work.poses != earlier.poses).any(1)
     different[joins["a"][work.rules.forbidden(joins)]] = True
@@ -35,7 +35,7 @@ def carry_over(work: Workspace, earlier: Layout, change: Change) -> np.ndarray:
     return change.fragments[~moving]
 
 
-def _page_mates(pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def page_mates(pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each placed fragment, and the first on its page."""
     placed = np.flatnonzero(pages != UNPLACED)
     _, first, page = np.unique(pages[placed], return_index=True, return_inverse=True)

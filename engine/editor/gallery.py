@@ -1,14 +1,15 @@
 """What could go in one place: pieces and whole clusters, ranked against all the neighbours of that place."""
 
-from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.editor.chances import chances, listed_chances
 from engine.editor.gaps import island
 from engine.editor.moves import obstacle
 from engine.editor.shapes import GAP
-from engine.editor.trials import compete, cost_of_taking, meetings, shares, tried
+from engine.editor.trials import compete, cost_of_lifting, shares, weighed
 from engine.editor.workspace import Workspace
 from engine.model import Join, Side, join_at
 from engine.model.poses import between, compose
@@ -19,8 +20,6 @@ SHALLOWEST = 64  # partners that the scorer is asked for; asking for more is a s
 PER_OFFER = 2  # partners for each offer wanted, since the neighbours rule many out
 FROM_NEIGHBOURS = 48  # placements that the candidates of the other pieces round the place suggest
 WHOLE_CLUSTERS = 16  # of the best pieces that lie on other pages, how many are tried with their page
-IMPOSSIBLE = 1000.0  # nats against lifting the fragment whose edge it is, or what is accepted to it
-MOST_TO_LIFT = 4.0  # nats that a piece's place can count; the operator looks here because something is wrong
 
 
 class Offer(NamedTuple):
@@ -29,6 +28,7 @@ class Offer(NamedTuple):
     join: Join
     """Seen from the fragment whose edge it is."""
     confidence: float
+    """The join's probability, as everywhere. The order of offers goes by their fit as well."""
     score: float
     """Log odds: every contact that it closes, less the cost of what it disturbs."""
     members: np.ndarray
@@ -44,29 +44,29 @@ class Offer(NamedTuple):
 
 def offers(
     work: Workspace, fragment: int, side: Side, near: np.ndarray | None, allowed: np.ndarray, count: int
-) -> Iterator[Offer]:
+) -> list[Offer]:
     """Best first. `near` is a point on the edge, in the fragment's frame; `allowed` (bool, (n,))
     filters b.
     """
     proposals = _proposals(work, fragment, side, near, allowed, count)
     if not len(proposals):
-        return
+        return []
     a, b = proposals["a"], proposals["b"]
     made = work.together(a, b) & work.shapes.agree(
         a, b, between(work.poses[a], work.poses[b]), proposals["pose"]
     )
     movers = [work.rules.group(other) for other in b.tolist()]
-    fit, lifts = _weighed(work, proposals, movers)
+    trials, lifts = weighed(work, proposals, movers)
+    fit = trials.log_odds
     alone = ~made & np.array([len(moving) < len(work.cluster(moving[0])) for moving in movers])
-    scores = fit - alone * _cost_of_lifting(work, b)
+    scores = fit - alone * cost_of_lifting(work, b)
 
     near_side = island(work, fragment)
     rows = np.flatnonzero(alone & ~np.isin(b, near_side))
     if len(rows := rows[np.argsort(-fit[rows], kind="stable")[: max(WHOLE_CLUSTERS, count)]]):
         clusters = [_coming_with(work, fragment, other) for other in b[rows].tolist()]
-        for row, cluster, score, lifted in zip(
-            rows, clusters, *_weighed(work, proposals[rows], clusters), strict=True
-        ):
+        trials, in_the_way = weighed(work, proposals[rows], clusters)
+        for row, cluster, score, lifted in zip(rows, clusters, trials.log_odds, in_the_way, strict=True):
             if score >= scores[row]:
                 movers[row], scores[row], lifts[row], alone[row] = cluster, score, lifted, False
 
@@ -74,20 +74,23 @@ def offers(
     rivals = (b[:, None] == b) | (
         compete(work, proposals, proposals, (i, j)).reshape(len(a), -1) if near is None else True
     )
-    confidences = shares(scores, rivals)
-    for row in np.lexsort((-scores, -confidences)).tolist():
-        join = join_at(proposals, row)
-        if made[row] or not obstacle(work, join):
-            placed = movers[row], work.brought(join, movers[row])
-            yield Offer(
-                join,
-                float(confidences[row]),
-                float(scores[row]),
-                *placed,
-                int(lifts[row]),
-                bool(alone[row]),
-                bool(made[row]),
-            )
+    merits = np.fmax(shares(scores, rivals), listed_chances(work, proposals))
+    ranked = np.lexsort((-scores, -merits)).tolist()
+    possible = (row for row in ranked if made[row] or not obstacle(work, join_at(proposals, row)))
+    best = list(islice(possible, count))
+    return [
+        Offer(
+            join := join_at(proposals, row),
+            confidence,
+            float(scores[row]),
+            movers[row],
+            work.brought(join, movers[row]),
+            int(lifts[row]),
+            bool(alone[row]),
+            bool(made[row]),
+        )
+        for row, confidence in zip(best, chances(work, proposals[best]).tolist(), strict=True)
+    ]
 
 
 def _coming_with(work: Workspace, fragment: int, other: int) -> np.ndarray:
@@ -99,7 +102,7 @@ def best_fitting(work: Workspace, ways: np.ndarray) -> int:
     """Of some ways (`JOINS`) to join one pair, the row that suits the neighbours of both pieces best."""
     a, b = int(ways["a"][0]), int(ways["b"][0])
     moving = np.array([b]) if work.together(a, b) else work.cluster(b)
-    return int(_weighed(work, ways, [moving] * len(ways))[0].argmax())
+    return int(weighed(work, ways, [moving] * len(ways))[0].log_odds.argmax())
 
 
 def _proposals(
@@ -167,23 +170,3 @@ def _from_neighbours(work: Workspace, fragment: int, side: Side, around: Surroun
     found = work.scorer_of(fragment).contacts(rows["a"], rows["b"], rows["pose"].astype(float))
     rows["side"] = found["side"]
     return rows[(found["length"] > 0) & ~found["overlap"]]
-
-
-def _weighed(
-    work: Workspace, proposals: np.ndarray, movers: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each placement's log odds, less the cost of the pieces in its way; and how many those are."""
-    met = meetings(work, proposals, movers)
-    trials = tried(work, proposals, met, work.shapes.surely_overlap(*met[1:]))
-    trial, lifted = np.unique(np.c_[trials.in_the_way.trial, trials.in_the_way.staying], axis=0).T
-    fixed = np.isin(lifted, work.rules.group(int(proposals["a"][0])))
-    costs = np.bincount(trial, np.where(fixed, IMPOSSIBLE, _cost_of_lifting(work, lifted)), len(proposals))
-    return trials.log_odds - costs, np.bincount(trial, minlength=len(proposals))
-
-
-def _cost_of_lifting(work: Workspace, fragments: np.ndarray) -> np.ndarray:
-    """The log odds that each piece is rightly placed, going by its strongest join."""
-    rows, strongest = work.joins.at(fragments), np.zeros(len(work.pages))
-    for end in "ab":
-        np.maximum.at(strongest, rows[end], rows["confidence"])
-    return np.minimum(cost_of_taking(strongest[fragments]), MOST_TO_LIFT)

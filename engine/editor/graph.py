@@ -10,7 +10,7 @@ import numpy as np
 from engine.editor.workspace import Workspace
 from engine.model import Join, Side
 from engine.model.join import SUREST
-from engine.model.tables import touching
+from engine.model.tables import NO_JOINS, touching
 
 PER_NAT = 100  # the flow algorithm needs whole numbers
 UNBREAKABLE = 10**7
@@ -39,14 +39,14 @@ def weakest_cut(work: Workspace, a: int, b: int) -> np.ndarray | None:
     return members[np.sort(min(sides, key=len))]
 
 
-def spread_confidence(work: Workspace, join: Join, confidence: float) -> None:
+def spread_confidence(work: Workspace, join: Join, confidence: float) -> np.ndarray:
     """A page is rigid, so a join is as sure as any chain of joins between its pieces that runs through
-    this. A gap's pose is too rough to vouch for any contact.
+    this. A gap's pose is too rough to vouch for any contact. Returns the joins that it has raised.
     """
     from scipy.sparse.csgraph import dijkstra
 
     if join.side is Side.GAP:
-        return
+        return NO_JOINS
     members = work.cluster(join.a)
     rows = touching(work.joins.at(members))
     sureness = np.where(work.rules.acceptances(rows), 1, rows["confidence"].astype(float))
@@ -60,6 +60,7 @@ def spread_confidence(work: Workspace, join: Join, confidence: float) -> None:
     if raised.any():
         rows["confidence"], rows["stake"] = chained, 1
         work.joins.put(work.both_faces(rows[raised]))
+    return rows[raised]
 
 
 def _graph(members: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> Any:

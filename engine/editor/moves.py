@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from engine.editor.chances import crowd_out, lower
+from engine.editor.exchanges import Exchange, exchange_by
 from engine.editor.gaps import close_up, drop_filled, island
 from engine.editor.graph import spread_confidence, weakest_cut
 from engine.editor.rules import Conflict
-from engine.editor.trials import compete, meetings, tried
+from engine.editor.trials import SUREST_GUESS, meetings, tried
 from engine.editor.workspace import Workspace
 from engine.model import UNPLACED, Border, Join, Pose, Side, join_at, join_table
 from engine.model.poses import between, compose, mirrored
@@ -64,14 +66,29 @@ def accept(work: Workspace, join: Join, confidence: float, *, alone: bool = Fals
     if not work.made(join):
         if join.b in work.rules.group(join.a):
             work.joins.put(work.accepting)
+        elif (exchange := exchange_by(work, join)) and (not alone or len(exchange.coming) == 1):
+            _exchange(work, exchange, confidence)
         else:
             _bring_together(work, _freed(work, join, alone=alone), confidence)
-    spread_confidence(work, join, 1.0)
-    for end in (join, join.swapped()):
-        links = work.links.seen_from([end.a])
-        rows = np.arange(len(links))
-        rivals = compete(work, join_table([(end, 0.0, 0.0, 0.0)]), links, (0 * rows, rows))
-        work.links.remove(work.both_faces(links[rivals | (links["b"] == end.b)]))
+    raised = spread_confidence(work, join, 1.0)
+    links = work.links.seen_from([join.a])
+    work.links.remove(work.both_faces(links[links["b"] == join.b]))
+    crowd_out(work, np.unique(np.r_[join.a, join.b, raised["a"], raised["b"]]))
+
+
+def _exchange(work: Workspace, exchange: Exchange, confidence: float) -> None:
+    """The two parts change pages. The second seam is as likely as it was, given that the first is true."""
+    for part in exchange.leaving, exchange.coming:
+        rest = np.setdiff1d(work.cluster(part[0]), part)
+        work.detach(min(part, rest, key=len), lifted=False)
+    work.tidy()
+    work.links.remove(work.both_faces(exchange.links))
+    _bring_together(work, _freed(work, exchange.other, alone=False), confidence)
+    counter = join_at(exchange.counter, 0)
+    given = min(float(exchange.counter["confidence"][0] / exchange.links["confidence"].max()), SUREST_GUESS)
+    if not work.together(counter.a, counter.b) and not obstacle(work, counter):
+        _bring_together(work, _freed(work, counter, alone=False), given)
+        spread_confidence(work, counter, given)
 
 
 def confirm(work: Workspace, joins: list[Join]) -> None:
@@ -189,6 +206,8 @@ def lift_forbidden(work: Workspace, fragments: list[int]) -> None:
 
 def reject(work: Workspace, join: Join) -> None:
     """The rules already forbid the join. Its edges count as opened, so that their next candidates come up."""
+    if exchange := exchange_by(work, join):
+        lower(work, exchange.links, np.zeros(len(exchange.links)))
     lift_forbidden(work, [join.a])
     if join.side is not Side.GAP and join.b in work.rules.group(join.a) and _lies_so(work, join):
         split(work, join)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.editor.chances import LONG_SHOT, WORTH_ASKING, ceilings
 from engine.editor.gaps import drop_filled
 from engine.editor.graph import spread_confidence
 from engine.editor.trials import compete, cost_of_taking, held_by_others, meetings, shares, tried
@@ -11,8 +12,6 @@ from engine.model.poses import compose, inverse
 from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked, swapped
 
 BELIEVABLE = 0.9  # the confidence from which a join is made unasked; a gap misleads less than a wrong piece
-FAVOURITE = 0.5  # and if it rests on one contact, the confidence that this needs against the whole pile
-WORTH_ASKING = 0.01
 ROUNDS = 6  # each may close a hole, and so give its neighbours more to go by
 TRIALS = 16  # placements weighed in a round
 QUESTIONS = 64  # candidates rated for the queue, which the trials may not have reached
@@ -31,8 +30,7 @@ def _refill_batch(work: Workspace, batch: int, barred: np.ndarray) -> None:
         held = held_by_others(work, candidates)
         proposals, movers = _placements(work, candidates[(held < 0).all(0)])
         weighed, possible = _weighed(work, proposals, movers, barred)
-        borne_out = (weighed["stake"] > 1) | (proposals["confidence"] >= FAVOURITE)
-        if not _make_surest(work, weighed[possible & borne_out]):
+        if not _make_surest(work, weighed[possible]):
             break
     else:
         return
@@ -97,7 +95,10 @@ def _weighed(
     claims[trials.closed_by, edge] = True
     rivals = (moving[:, None] == moving) | (claims @ claims.T)
     weighed = proposals.copy()
-    weighed["confidence"] = shares(np.where(possible, trials.log_odds, -np.inf), rivals)
+    weighed["confidence"] = np.minimum(
+        shares(np.where(possible, trials.log_odds, -np.inf), rivals),
+        ceilings(work, closed, trials.closed_by, len(proposals)),
+    )
     weighed["stake"] = np.bincount(trials.closed_by, minlength=len(proposals))
     return weighed, possible
 
@@ -117,7 +118,8 @@ def _make_surest(work: Workspace, weighed: np.ndarray) -> bool:
         if not len(contacts) or work.rules.forbidden(contacts).any():
             continue
         whole = (contacts["b"] == join.b) & ((contacts["a"] == join.a) | (len(movers) == 1))
-        contacts["confidence"][whole], contacts["stake"] = confidence, len(contacts)
+        contacts["confidence"] = np.where(whole, confidence, np.minimum(contacts["confidence"], confidence))
+        contacts["stake"] = len(contacts)
         work.attach(join, movers, contacts)
         drop_filled(work, work.cluster(join.a))
         spread_confidence(work, join, confidence)
@@ -138,5 +140,7 @@ def _rated(work: Workspace, candidates: np.ndarray, held: np.ndarray) -> np.ndar
         rivals = np.zeros((len(rows), len(rows)), bool)
         rivals[i, j] = compete(work, rows, rows, (i, j))
         free = np.exp(-cost_of_taking(held[1, chosen]))
-        rows["confidence"], rows["stake"] = free * shares(scorer.prior + evidence, rivals), 1
+        most = np.maximum(rows["confidence"], LONG_SHOT)
+        believed = np.minimum(shares(scorer.prior + evidence, rivals), most)
+        rows["confidence"], rows["stake"] = free * believed, 1
     return rows

@@ -12,6 +12,8 @@ from engine.model.tables import matches, stacked, swapped, touching
 
 SUREST_GUESS = 0.98  # the editor sees only the neighbourhood, so what it joins stays worth a question
 RIVAL = 0.3  # of their summed sizes: two neighbours of one piece whose centres are closer want one place
+IMPOSSIBLE = 1000.0  # nats against lifting the fragment whose edge it is, or what is accepted to it
+MOST_TO_LIFT = 4.0  # nats that a piece's place can count; the operator looks here because something is wrong
 
 
 class Meetings(NamedTuple):
@@ -93,16 +95,20 @@ def compete(
     return (apart < 2 * RIVAL * (boxes[0][i] + boxes[1][j])).all(1)
 
 
-def held_by_others(work: Workspace, proposals: np.ndarray) -> np.ndarray:
-    """(2, k): the confidence of the join that now holds each proposal's edge of a, and of b; -1 if open."""
-    ends = stacked(proposals, swapped(proposals))
+def rivals_on_the_page(work: Workspace, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The contacts at the a of each of these `JOINS`, and the rows (i, j) of the two that want one place."""
     made = touching(work.joins.seen_from(ends["a"]))
     made = made[np.argsort(made["a"], kind="stable")]
-    sureness = np.where(work.rules.acceptances(made), 1, made["confidence"])
     i, j = matches(ends["a"], made["a"])
     rival = compete(work, ends, made, (i, j))
-    held = np.full(len(ends), -1.0)
-    np.maximum.at(held, i[rival], sureness[j[rival]])
+    return made, i[rival], j[rival]
+
+
+def held_by_others(work: Workspace, proposals: np.ndarray) -> np.ndarray:
+    """(2, k): the confidence of the join that now holds each proposal's edge of a, and of b; -1 if open."""
+    made, i, j = rivals_on_the_page(work, stacked(proposals, swapped(proposals)))
+    held = np.full(2 * len(proposals), -1.0)
+    np.maximum.at(held, i, np.where(work.accepted(made), 1, made["confidence"])[j])
     return held.reshape(2, -1)
 
 
@@ -115,3 +121,23 @@ def shares(log_odds: np.ndarray, rivals: np.ndarray) -> np.ndarray:
     """The chance of each option, beside its `rivals` (bool, square, true on the diagonal) and none at all."""
     odds = np.exp(np.clip(log_odds, -60, 600))
     return np.minimum(odds / (1 + rivals @ odds), SUREST_GUESS)
+
+
+def weighed(work: Workspace, proposals: np.ndarray, movers: list[np.ndarray]) -> tuple[Trials, np.ndarray]:
+    """The trials, with their log odds less the cost of the pieces in their way; and how many those are."""
+    met = meetings(work, proposals, movers)
+    trials = tried(work, proposals, met, work.shapes.surely_overlap(*met[1:]))
+    trial, lifted = np.unique(np.c_[trials.in_the_way.trial, trials.in_the_way.staying], axis=0).T
+    costs = cost_of_lifting(work, lifted)
+    for host in np.unique(proposals["a"][trial]).tolist():
+        costs[(proposals["a"][trial] == host) & np.isin(lifted, work.rules.group(host))] = IMPOSSIBLE
+    log_odds = trials.log_odds - np.bincount(trial, costs, len(proposals))
+    return trials._replace(log_odds=log_odds), np.bincount(trial, minlength=len(proposals))
+
+
+def cost_of_lifting(work: Workspace, fragments: np.ndarray) -> np.ndarray:
+    """The log odds that each piece is rightly placed, going by its strongest join."""
+    rows, strongest = work.joins.at(fragments), np.zeros(len(work.pages))
+    for end in "ab":
+        np.maximum.at(strongest, rows[end], rows["confidence"])
+    return np.minimum(cost_of_taking(strongest[fragments]), MOST_TO_LIFT)

@@ -129,6 +129,10 @@ class Workspace:
         page = self.pages[fragment]
         return np.array([fragment]) if page == UNPLACED else np.flatnonzero(self.pages == page)
 
+    def cluster_sizes(self, fragments: np.ndarray) -> np.ndarray:
+        distinct, which = np.unique(fragments, return_inverse=True)
+        return np.array([len(self.cluster(fragment)) for fragment in distinct.tolist()], int)[which]
+
     def together(self, a: np.ndarray | int, b: np.ndarray | int) -> np.ndarray:
         return (self.pages[a] == self.pages[b]) & (self.pages[a] != UNPLACED)
 

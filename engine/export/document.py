@@ -99,7 +99,7 @@ def _fragment_entry(snapshot: Snapshot, index: int) -> dict[str, Any]:
         matrix = snapshot.frames[page].from_source(fragment, snapshot.layout.pose(index))
         matrix[:, 2] = matrix[:, 2].round(3)  # poses are no finer
         entry |= {"page": page, "matrix": _numbers(matrix[:2], 6)}
-    return entry
+    return entry | ({"uncertain": True} if index in snapshot.uncertain else {})
 
 
 def _numbers(table: np.ndarray, decimals: int) -> list[list[float]]:

@@ -21,7 +21,7 @@ from engine.intake.files import KEPT, MANIFEST, UNFINISHED, path_text
 from engine.text import counted, printable
 
 MANIFEST_LINE = re.compile(r"([0-9a-f]{64})  ([\w-]+\.[a-z]+)")
-PAGE_FILE = re.compile(r"(page|marked|transcript)-\d+\.[a-z]+")
+PAGE_FILE = re.compile(r"(page|plain|marked|transcript)-\d+\.[a-z]+")
 REPORT = "report.html"
 REPORT_HEAD = 4096  # bytes, within which it names its case
 HIDDEN_SCRATCH = ".export-" + "[a-z0-9_]" * 8  # in which release 0.2 put an export together

@@ -9,9 +9,10 @@ from PIL import Image
 
 from engine.compose import Canvas
 from engine.compose.patches import lightness
-from engine.export.drawing import Colour, draw_label, draw_outline, label_place
+from engine.export.drawing import Colour, Place, draw_label, draw_outline, label_place
 from engine.export.holes import Hole, Holes
 from engine.export.seams import Seam
+from engine.export.uncertain import TINT, tinted
 from engine.model import Pile
 
 EDGE: Colour = (30, 100, 220)
@@ -23,10 +24,11 @@ HOLE_COLOURS: dict[Hole, Colour] = {
     Hole.BLANK: (250, 240, 175),
     Hole.OUTSIDE: (205, 215, 225),
 }
+GAP_LABEL = 130  # pixels that the words in a gap take up
 MARK_RADIUS = 7  # pixels
 GREYS = 8  # enough to read by; with the marks' colours they fit a palette of 16, and so a small file
 PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *HOLE_COLOURS.values()]
-PALETTE += [EDGE, EXAMINED, DOUBTFUL]
+PALETTE += [EDGE, EXAMINED, DOUBTFUL, TINT]
 
 
 class Marked(NamedTuple):
@@ -38,7 +40,15 @@ class Marked(NamedTuple):
     """In the colours of `PALETTE`."""
 
 
-def marked(canvas: Canvas, holes: Holes, names: Sequence[str], pile: Pile, seams: Sequence[Seam]) -> Marked:
+def marked(
+    canvas: Canvas,
+    holes: Holes,
+    names: Sequence[str],
+    pile: Pile,
+    seams: Sequence[Seam],
+    uncertain: np.ndarray | None,
+) -> Marked:
+    """The `seams` include the page's gaps. `uncertain` is the area that may belong to another page."""
     frame = canvas.frame
     shrink = max(1.0, float(frame.zoom.min()))
     size = np.maximum(1, np.rint(np.divide(frame.size, shrink))).astype(int).tolist()
@@ -48,6 +58,10 @@ def marked(canvas: Canvas, holes: Holes, names: Sequence[str], pile: Pile, seams
     steps = np.minimum(cv2.convertScaleAbs(grey, alpha=(GREYS - 1) / white), GREYS - 1)
     named = np.array(PALETTE, np.uint8).take(np.where(covered, steps, GREYS + holes.at(size)), axis=0)
     in_colour = cv2.copyTo(small if small.ndim == 3 else cv2.merge([small] * 3), covered, named.copy())
+    in_colour = tinted(in_colour, uncertain)
+    if uncertain is not None:
+        bare = steps >= GREYS - 2
+        named[bare & (cv2.resize(uncertain, size, interpolation=cv2.INTER_NEAREST) > 0)] = TINT
     outlines = {index: frame.outline(index, pile) / shrink for index in frame.poses}
     for outline in outlines.values():
         draw_outline(in_colour, outline, EDGE)
@@ -55,7 +69,11 @@ def marked(canvas: Canvas, holes: Holes, names: Sequence[str], pile: Pile, seams
     for index, outline in outlines.items():
         draw_label(named, names[index], label_place(outline, near_top=True), EDGE)
     for seam in seams:
-        if seam.accepted or seam.doubtful or seam.disputed:
+        if seam.side == "gap":
+            said = "placed by context" if seam.accepted else "paper missing?"
+            for picture in in_colour, named:
+                draw_label(picture, said, _between(*(outlines[end] for end in seam.ends)), DOUBTFUL)
+        elif seam.accepted or seam.doubtful or seam.disputed:
             at = _middle_of_seam(*(outlines[end] for end in seam.ends))
             _mark(in_colour, at, seam)
             _mark(named, at, seam)
@@ -67,6 +85,15 @@ def _mark(page: np.ndarray, at: tuple[int, int], seam: Seam) -> None:
         cv2.drawMarker(page, at, DOUBTFUL, cv2.MARKER_TILTED_CROSS, 2 * MARK_RADIUS, 3)
     if seam.accepted:
         cv2.circle(page, at, MARK_RADIUS - 1, EXAMINED, cv2.FILLED if seam.review == "examined" else 2)
+
+
+def _between(first: np.ndarray, second: np.ndarray) -> Place:
+    """The space between the boxes of two outlines."""
+    ends = np.array([np.maximum(first.min(0), second.min(0)), np.minimum(first.max(0), second.max(0))])
+    width, height = np.ptp(ends, axis=0).tolist()
+    if ends[0, 0] - ends[1, 0] > ends[0, 1] - ends[1, 1]:
+        return Place(ends.mean(0), width, max(height, GAP_LABEL))
+    return Place(ends.mean(0), max(width, GAP_LABEL), height)
 
 
 def _in_palette(page: np.ndarray) -> Image.Image:

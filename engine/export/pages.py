@@ -17,8 +17,10 @@ from engine.export.holes import Hole, holes_of, painted
 from engine.export.marks import marked
 from engine.export.seams import Seam
 from engine.export.snapshot import Snapshot
+from engine.export.uncertain import CLOSING, OPENING, area_of, bracketed, tinted
 from engine.model import UNPLACED
 from engine.reading import Word, as_lines, language_name, page_languages, page_words
+from engine.reading.words import BREAK
 from engine.text import printable, readable
 from engine.work import LastReport, Progress
 from engine.workers.pool import in_order, threads
@@ -30,6 +32,8 @@ TEXT_HEADING = (
     "[Machine-read text of reconstructed page {}, read as {}."
     " It may be wrong or incomplete: check the picture.]"
 )
+BREAK_KEY = f"[{BREAK} stands where paper is missing: letters or whole words may be lost there.]"
+UNCERTAIN_KEY = f"[Text between {OPENING} and {CLOSING} is on paper that may belong to another page.]"
 PALE_DPI, PALE_INK = 100, 0.4  # enough to know a piece by, and to leave its number clear
 
 
@@ -49,6 +53,9 @@ class ExportedPage:
     frame: Frame
     resolution: Resolution
     seams: list[Seam]
+    gaps: list[Seam]
+    uncertain: int
+    """How many of its pieces may belong to another page."""
     missing: float
     maybe_blank: float
     """Shares of the page's area."""
@@ -73,6 +80,16 @@ class ExportedPage:
         return _waiting(self.folder, self.number, "pale.jpg")
 
     @property
+    def cautions(self) -> list[str]:
+        """What a reader of the bare picture must be told."""
+        by_context = sum(bool(gap.accepted) for gap in self.gaps)
+        return [
+            *["amber paper may belong to another page"] * bool(self.uncertain),
+            *["paper is probably missing at the grey gap"] * (by_context < len(self.gaps)),
+            *["parts were placed by context, across a gap"] * bool(by_context),
+        ]
+
+    @property
     def title(self) -> str:
         return f"Page {self.number}: {self.name}" if self.name else f"Page {self.number}"
 
@@ -92,12 +109,11 @@ def write_texts(case: Case, snapshot: Snapshot, folder: Path) -> dict[int, str |
     for number, page in snapshot.pages.items():
         if language := languages[page]:
             words = page_words(case, page)
-            lines = [
-                TEXT_HEADING.format(number, language_name(language)),
-                "",
-                *map(readable, as_lines(words)),
-                "",
-            ]
+            marked_words = bracketed(words, snapshot.uncertain)
+            heading = [TEXT_HEADING.format(number, language_name(language))]
+            heading += [BREAK_KEY] * any(word.text == BREAK for word in words)
+            heading += [UNCERTAIN_KEY] * (marked_words != words)
+            lines = [*heading, "", *map(readable, as_lines(marked_words)), ""]
             (folder / f"page-{number:03}.txt").write_bytes("\n".join(lines).encode())
             _waiting(folder, number, "json").write_text(json.dumps(words), encoding="utf-8")
         if transcripts := snapshot.transcripts[number]:
@@ -120,9 +136,11 @@ def _transcript(number: int, transcript: Transcript) -> str:
 def write_pages(
     case: Case, snapshot: Snapshot, languages: dict[int, str | None], folder: Path, progress: Progress
 ) -> list[ExportedPage]:
-    seams = defaultdict(list)
+    seams, gaps = defaultdict(list), defaultdict(list)
     for seam in snapshot.seams:
         seams[seam.page].append(seam)
+    for gap in snapshot.gaps:
+        gaps[gap.page].append(gap)
     documents = {page: document.title for document in snapshot.documents for page in document.pages}
     loose_blank = case.pile.blank & (snapshot.layout.pages == UNPLACED)
     loose_blank[[*snapshot.aside, *case.retired]] = False
@@ -130,11 +148,16 @@ def write_pages(
 
     def write(page: tuple[int, Gathered]) -> ExportedPage:
         number, canvas = page[0], Canvas(*page[1])
-        resolution, holes = resolution_of(canvas), holes_of(canvas, case.pile, blank_area)
-        picture = Image.fromarray(painted(canvas, holes))
-        in_colour, named = marked(canvas, holes, case.names, case.pile, seams[number])
+        resolution, uncertain = resolution_of(canvas), area_of(canvas, snapshot.uncertain)
+        holes = holes_of(canvas, case.pile, 0 if gaps[number] else blank_area)
+        plain, dpi = painted(canvas, holes), (resolution.dpi,) * 2
+        picture = Image.fromarray(tinted(plain, uncertain))
+        if uncertain is not None:
+            Image.fromarray(plain).save(folder / f"plain-{number:03}.png", dpi=dpi, compress_level=PNG_EFFORT)
+        drawn = seams[number] + gaps[number]
+        in_colour, named = marked(canvas, holes, case.names, case.pile, drawn, uncertain)
         for_pdf = folder / f"page-{number:03}.png"
-        picture.save(for_pdf, dpi=(resolution.dpi,) * 2, compress_level=PNG_EFFORT)
+        picture.save(for_pdf, dpi=dpi, compress_level=PNG_EFFORT)
         if for_pdf.stat().st_size > LOSSLESS_BYTES:
             for_pdf = _waiting(folder, number, "jpg")
             picture.save(for_pdf, quality=JPEG_QUALITY, optimize=True)
@@ -155,6 +178,8 @@ def write_pages(
             canvas.frame,
             resolution,
             seams[number],
+            gaps[number],
+            len(snapshot.uncertain.intersection(canvas.fragments)),
             holes.share(Hole.MISSING),
             holes.share(Hole.BLANK),
             canvas.from_working_pictures,

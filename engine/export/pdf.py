@@ -84,6 +84,12 @@ def _write_page(pdf: Canvas, page: ExportedPage, imprint: Imprint) -> None:
         start_sheet(pdf, page, page.for_pdf, f"Page {page.number} (reconstructed)", imprint),
         page.frame,
     )
+    if page.cautions:
+        room = max(frame.size[0] * points, NARROWEST) - MARGIN
+        said = "; ".join(page.cautions).capitalize()
+        size = min(CAPTION_SIZE - 1, room / PRINT_FONT.stringWidth(said, 1))
+        pdf.setFont(PRINT_FONT.fontName, size)
+        pdf.drawRightString(room + MARGIN / 2, 0.1 * MARGIN, said)
     top = frame.size[1] * points + MARGIN
     for word in unbroken(page.words):
         (left, upper), (right, lower) = ((at - frame.corner) * frame.zoom * points for at in word.corners)

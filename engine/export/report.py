@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -22,11 +22,12 @@ from engine.export.pages import ExportedPage, jpeg
 from engine.export.review import check_of, disagreements
 from engine.export.seams import Seam
 from engine.export.snapshot import Snapshot
+from engine.export.uncertain import HELD_FROM
 from engine.intake.decode import cautions
 from engine.intake.files import MAY_BE_EVIDENCE
 from engine.model import Fragment
 from engine.reading.tesseract import language_name
-from engine.text import counted, listed_pages, printable
+from engine.text import counted, listed_pages, percent, printable
 from engine.version import VERSION
 
 MOST_PICTURED = 400  # unplaced pieces, the largest first; the contact sheets show every piece
@@ -71,12 +72,6 @@ def exhibit_of(case: Case) -> str:
     return ", ".join(f"{label} {number}" for label, number in numbers if number) or case.path.name
 
 
-def percent(confidence: float) -> str:
-    """Never 100% or 0%, and never rounded up."""
-    whole = math.floor(100 * confidence + 1e-6)
-    return "under 1%" if whole < 1 else "over 99%" if confidence > 0.99 else f"{whole}%"
-
-
 def rate(sample: checking.Tally) -> str:
     """The share that is false, with its interval, whose ends are rounded outwards."""
     low, high = sample.interval
@@ -112,6 +107,8 @@ def write_report(
     covered = max((signature.through for signature in signatures), default=0)
     unsigned = [entry for entry in snapshot.log[covered:] if entry.action != "sign"]
     unplaced = _unplaced(case, snapshot)
+    kinds = sorted({case.record.kinds[batch] for batch in case.batch_of[snapshot.shown].tolist()})
+    rates = json.loads(files("engine.export").joinpath("error_rates.json").read_bytes())
     text = (
         _templates()
         .get_template("report.html")
@@ -128,7 +125,7 @@ def write_report(
             intake_notes=[] if extract else case.record.intake_notes,
             cautions=_cautions(case, scans),
             custody={n: own for n, own in case.custody.items() if n in {scan.batch for scan in scans}},
-            kinds=sorted({case.record.kinds[batch] for batch in case.batch_of[snapshot.shown].tolist()}),
+            kinds=kinds,
             pieces=_counted(snapshot, unplaced),
             unplaced=unplaced,
             warned=warned,
@@ -140,13 +137,17 @@ def write_report(
             marks=marks,
             # How sure that is
             seams=seams,
+            gaps=snapshot.gaps,
+            held_from=HELD_FROM,
+            writing_errors=snapshot.writing_errors,
             doubtful=doubtful[:MOST_LISTED],
             doubtful_below=DOUBTFUL_BELOW,
             in_bulk=in_bulk,
             expected_errors=snapshot.expected_errors,
             open_questions=snapshot.status.doubtful,
             poor=snapshot.poor,
-            rates=json.loads(files("engine.export").joinpath("error_rates.json").read_bytes()),
+            rates=rates,
+            unlike_the_tests=_is_harder(snapshot, [row for row in rates["rows"] if row["kind"] in kinds]),
             # Who vouches for it
             reviewers=sorted({seam.accepted.operator for seam in seams if seam.accepted}),
             seconders=sorted({entry.operator for seam in seams for entry in seam.seconded}),
@@ -163,6 +164,12 @@ def write_report(
     )
     with path.open("w", encoding="utf-8", newline="") as file:
         file.writelines(text)
+
+
+def _is_harder(snapshot: Snapshot, measured: list[dict[str, Any]]) -> bool:
+    """Whether the case expects many more errors than those measured rates would give it."""
+    worst = max(((row["missed"][0] + row["false"][0]) / row["false"][1] for row in measured), default=0)
+    return bool(snapshot.expected_errors > 2 * worst * len(snapshot.seams) + 3)
 
 
 @cache

@@ -9,9 +9,10 @@ from engine.case import Case, Document, Entry, Status, Transcript
 from engine.compose import Frame, frame_of
 from engine.errors import InputError
 from engine.export.seams import Seam, seams_of
-from engine.model import UNPLACED, Fragment, Layout
+from engine.export.uncertain import uncertain_pieces
+from engine.model import UNPLACED, Fragment, Layout, Side
 from engine.model.packing import OnDemand
-from engine.model.tables import open_gaps, touching
+from engine.model.tables import open_gaps
 from engine.reading import proposed_documents
 from engine.reading.stored import poses_of
 from engine.text import counted
@@ -37,6 +38,8 @@ class Snapshot:
     seams: list[Seam]
     gaps: list[Seam]
     """Those that are still open. They are not among the `seams`."""
+    uncertain: frozenset[int]
+    """The pieces that may belong to another page."""
     log: list[Entry]
     in_force: frozenset[int]
     disputes: list[Entry]
@@ -44,6 +47,7 @@ class Snapshot:
     status: Status
     expected_errors: float
     """On the pages of an extract, or else in the whole case."""
+    writing_errors: float
     poor: bool
     shown: list[int]
     """The fragments that the export tells of, by name: not those cut again, nor those outside an extract."""
@@ -84,6 +88,8 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         shown = np.isin(layout.pages, chosen if extract else [UNPLACED, *chosen])
         shown[list(case.retired)] = False
         joins = layout.joins[np.isin(layout.pages[layout.joins["a"]], chosen)]
+        is_gap, is_open = joins["side"] == Side.GAP, open_gaps(joins, case.audit.accepted_rows(joins))
+        seams, gaps, bridged = (seams_of(case, joins[rows]) for rows in (~is_gap, is_open, is_gap & ~is_open))
         snapshot = Snapshot(
             layout=layout,
             fragments=OnDemand(case.fragment, len(layout.pages)),
@@ -97,8 +103,9 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             numbers=np.array([*case.page_numbers, 0])[layout.pages],
             documents=documents,
             extract=extract,
-            seams=seams_of(case, touching(joins)),
-            gaps=seams_of(case, joins[open_gaps(joins, case.audit.accepted_rows(joins))]),
+            seams=seams,
+            gaps=gaps,
+            uncertain=uncertain_pieces(layout, case.pile, seams + gaps + bridged),
             log=log,
             in_force=frozenset(entry.number for entry in log if case.in_force(entry)),
             disputes=case.disputes,
@@ -107,6 +114,9 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             expected_errors=float(case.remaining.by_page[chosen].sum())
             if extract
             else status.expected_errors,
+            writing_errors=float(case.remaining.in_writing_by_page[chosen].sum())
+            if extract
+            else status.writing_errors,
             poor=case.remaining.poor,
             shown=sorted(np.flatnonzero(shown).tolist(), key=case.names.__getitem__),
         )

@@ -13,7 +13,7 @@ from engine.model import UNPLACED
 from engine.reading.exact import exact_matches
 from engine.reading.matching import TWO_ERRORS_FROM, errors_forgiven, matches, may_match, tokens_of
 from engine.reading.stored import StoredWords
-from engine.reading.words import Box, Word, box_round, followed, joined, spellings
+from engine.reading.words import BREAK, Box, Word, box_round, followed, joined, spellings
 
 LONGEST_QUERY = 200
 
@@ -106,7 +106,7 @@ def _matched_words(paragraph: list[Word], query: Query) -> list[tuple[int, Seque
     ]
     best, taken = {}, set[int]()
     for wrong, run, words in sorted(runs, key=lambda run: run[0]):
-        if taken.isdisjoint(run):
+        if taken.isdisjoint(run) and all(words[at].text != BREAK for at in run):
             taken.update(run)
             lines = {paragraph[at].line for at in run}
             line = (

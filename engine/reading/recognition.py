@@ -7,6 +7,7 @@ import numpy as np
 from engine.case import Case
 from engine.compose import Canvas, Gathered, frame_of, gathered
 from engine.model import Layout
+from engine.reading.breaks import with_breaks
 from engine.reading.choosing import best_language
 from engine.reading.passes import read_twice
 from engine.reading.picture import legible
@@ -41,7 +42,8 @@ def words_on(canvas: Canvas, languages: Sequence[str], *, mend: bool = True) -> 
     grey, to_canvas = legible(canvas, upright=len(canvas.frame.poses) > 1, mend=mend)
     language = best_language(grey, languages)
     placed = (_placed(word, to_canvas, canvas) for word in read_twice(grey, language))
-    return language, [word for word in placed if word.fragments]
+    words = [word for word in placed if word.fragments]
+    return language, with_breaks(words, canvas) if len(canvas.fragments) > 1 else words
 
 
 def _placed(word: Recognised, to_canvas: np.ndarray, canvas: Canvas) -> Word:

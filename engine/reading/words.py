@@ -14,6 +14,7 @@ Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in the layout's coordinates."""
 
 RUNNING_ON = re.compile(f"[{UNSPACED}\u3001-\u303f\uff01-\uff60]")  # with their full-width punctuation
+BREAK = "[gap]"  # stands as a word wherever a line crosses missing paper
 STILL_TOGETHER = 2.0  # working pixels by which a word's pieces may have moved apart
 
 

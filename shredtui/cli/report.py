@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from engine.case import Case
+from engine.case import Case, Status
 from engine.errors import InputError
 from engine.text import chance, counted, set_aside_by
 from shredtui import longwork
@@ -22,12 +22,20 @@ def check_folder(out: Path) -> None:
         raise InputError(f"{out}: not a folder that can be written to")
 
 
+def gaps_in(status: Status) -> list[str]:
+    return [
+        *[f"paper is probably missing at {counted(status.gaps, 'gap')}"] * bool(status.gaps),
+        *[f"{counted(status.by_context, 'part')} placed by context"] * bool(status.by_context),
+    ]
+
+
 def summary(case: Case) -> str:
     now = case.status()
     fragments, pages = counted(now.fragments, "fragment"), counted(now.pages, "page")
     batches = case.batches
     kinds = case.settings.kind if len(batches) == 1 else ", ".join(f"{b.size:,} {b.kind}" for b in batches)
-    outlook = f"about {now.expected_errors:,.1f} errors remain" if now.joins else "nothing could be joined"
+    errors = f"about {now.writing_errors:,.1f} errors remain in writing, {now.expected_errors:,.1f} in all"
+    outlook = "; ".join([errors if now.joins else "nothing could be joined", *gaps_in(now)])
     loose = f"{now.unplaced:,} unplaced, {now.blank:,} blank"
     loose += f", {set_aside_by(case.aside.values())}" * bool(case.aside)
     return f"{case.path}: {fragments} ({kinds}) on {pages}, {loose}; {outlook}"
@@ -60,6 +68,7 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
         facts = vars(opened.settings) | {"scans": len(opened.scans), "skipped": len(opened.record.skipped)}
         facts |= now._asdict() | {
             "expected_errors": round(now.expected_errors, 2),
+            "writing_errors": round(now.writing_errors, 2),
             "identity": opened.record.identity,
         }
         if json:
@@ -76,7 +85,7 @@ def status(case: options.CaseFile, json: options.Json = False) -> None:
             result(f"{name.replace('_', ' '):16}{value}")
         for number, batch in enumerate(opened.batches, 1):
             result(f"{f'batch {number}':16}{counted(batch.size, 'fragment')}, {batch.kind}")
-        for notice in (*opened.notices, *advice(opened), *map(str, work)):
+        for notice in (*opened.notices, *gaps_in(now), *advice(opened), *map(str, work)):
             result(notice)
         for entry in opened.disputes:
             result(f"{entry.operator}: {entry.summary}")

@@ -21,6 +21,7 @@ class Badge(NamedTuple):
 
 DOUBTFUL = Badge("?", BLACK, YELLOW)
 ACCEPTED = Badge("=", BLACK, GREEN)
+GAP = Badge("~", WHITE, RED)
 CURSOR = Badge("+", WHITE, MAGENTA)
 LIFTED = Badge("x", WHITE, RED)
 CORNER = Badge("#", BLACK, CYAN)

@@ -12,6 +12,7 @@ INK_DEPTHS = np.array([1.5, 3, 5, 8, 14, 22])  # where ink is sampled; crowded n
 MOSTLY = 0.7  # of a seam's length; no line of print is so solid
 STRIDE = 0.7  # of the view's length, so that a line cut by its edge is whole in the next
 WORTH_A_LOOK = 0.2  # of the inkiest stretch's ink
+GAP_STRIDE = 4  # points of an outline, for each that is tried across a gap
 HEADING_SPAN = 3  # points either side over which an outline's direction is taken, to smooth out fibres
 
 
@@ -73,11 +74,28 @@ def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
     touching = np.flatnonzero(facing(outline, other, pose))
     if not len(touching):
         touching = np.array([outline.nearest(np.array(pose[:2]))])
+    return _in_order(outline, touching)
+
+
+def _in_order(outline: Seam, touching: np.ndarray) -> Seam:
     gaps = np.diff(touching, prepend=touching[-1] - len(outline.points))
     in_order = np.roll(touching, -gaps.argmax())
     if len(in_order) > 4 * HEADING_SPAN:
         in_order = in_order[HEADING_SPAN:-HEADING_SPAN]  # the ends curl round the corners
     return outline.part(in_order)
+
+
+def across_gap(outline: Seam, other: np.ndarray) -> tuple[Seam, float]:
+    """The part of a's outline that looks across a gap at the points of b's, and the gap's width."""
+    ours, theirs = outline.points[::GAP_STRIDE], other[::GAP_STRIDE]
+    offsets = theirs - ours[:, None]
+    distances = np.linalg.norm(offsets, axis=2)
+    nearest, width = distances.argmin(1), float(distances.min())
+    towards = offsets[np.arange(len(ours)), nearest] / np.maximum(distances.min(1), 1e-6)[:, None]
+    looking = (outline.normals[::GAP_STRIDE] * towards).sum(1) > np.cos(np.pi / 4)
+    looking &= distances.min(1) < width + REACHES[-1]
+    looking[distances.min(1).argmin()] = True
+    return _in_order(outline, np.flatnonzero(looking.repeat(GAP_STRIDE)[: len(outline.points)])), width
 
 
 def ink_along(seam: Seam, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarray:

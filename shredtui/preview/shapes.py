@@ -4,10 +4,19 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from engine.model import Join, Pile
+from engine.model import Join, Pile, Side
 from shredtui.preview.pictures import Pictures
 from shredtui.preview.scene import Placed
-from shredtui.preview.seam import Seam, facing, find_seam, ink_along, inkiest, trace_outline
+from shredtui.preview.seam import (
+    Seam,
+    across_gap,
+    facing,
+    find_seam,
+    ink_along,
+    ink_inside,
+    inkiest,
+    trace_outline,
+)
 from shredtui.preview.writing import Writing, reading_scale
 
 KEPT = 2048  # those of a few pages
@@ -27,10 +36,19 @@ class Shapes:
         self.reading_scale = lru_cache(KEPT)(self._reading_scale)
 
     def _seam(self, join: Join) -> Seam:
+        """That of a gap runs down its middle."""
+        if join.side is Side.GAP:
+            edge, width = self._across_gap(join)
+            return Seam(edge.points + edge.normals.mean(0) * width / 2, edge.normals)
         return find_seam(self.outline(join.a), self._pictures.fragment(join.b), join.pose)
+
+    def _across_gap(self, join: Join) -> tuple[Seam, float]:
+        return across_gap(self.outline(join.a), join.pose.apply(self.outline(join.b).points))
 
     def _ink(self, join: Join) -> np.ndarray:
         """The ink at each point of the seam."""
+        if join.side is Side.GAP:
+            return ink_inside(self._across_gap(join)[0], self._pictures.ink(join.a))
         return ink_along(self.seam(join), self._pictures.ink(join.a), self._pictures.ink(join.b), join.pose)
 
     def _reading_scale(self, *fragments: int) -> float:

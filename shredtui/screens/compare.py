@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from engine.model import Join, Pose
+from engine.model import Join, Pose, Side
 from shredtui import keymap
+from shredtui.cluster import OpenEdge
 from shredtui.places import Compare, Slide
 from shredtui.screens.base import CaseScreen
 from shredtui.views.page import PageView
@@ -43,7 +44,7 @@ class CompareScreen(CaseScreen, inherit_bindings=False):
             view.catch_up()
 
     def show(self) -> None:
-        self.head("Put each cursor on an edge, and Enter brings the two together.")
+        self.head("Enter lays the right one beside the left. Cursors on open edges will meet.")
 
     def panels(self, width: int, height: int) -> Panels:
         """Both have the scale of the active one, or of the larger while they are shown whole."""
@@ -69,20 +70,34 @@ class CompareScreen(CaseScreen, inherit_bindings=False):
         self.view.toggle_reading()
 
     def action_join(self) -> None:
-        """The right-hand cluster is picked up, and laid so that the two points meet face to face."""
+        """The right-hand cluster is picked up, and laid on the light table.
+
+        Two cursors on open edges meet face to face. Otherwise it goes to the right, with the cursors level.
+        """
         (a, side, point), (b, other_side, other_point) = (view.edge_at_cursor for view in self._views)
-        if self.workspace.is_torn(a):
+        meeting = all(isinstance(view.target, OpenEdge) for view in self._views)
+        if meeting and self.workspace.is_torn(a):
             outlines = (
                 (self.workspace.shapes.outline(a), point),
                 (self.workspace.shapes.outline(b), other_point),
             )
             (x, y), (other_x, other_y) = (line.normals[line.nearest(np.array(p))] for line, p in outlines)
             turn = math.atan2(y, x) - math.atan2(other_y, other_x) + math.pi
-        elif (side - other_side) % 2:
-            self.workspace.warn("An end cannot meet a side. Put both cursors on sides, or both on ends.")
-            return
-        else:
+            pose = Pose(*point) @ Pose(turn=turn) @ Pose(*other_point).inverse()
+        elif meeting and (side - other_side) % 2 == 0:
             turn = (side - other_side) * math.pi / 2 + math.pi
-        pose = Pose(*point) @ Pose(turn=turn) @ Pose(*other_point).inverse()
+            pose = Pose(*point) @ Pose(turn=turn) @ Pose(*other_point).inverse()
+        else:
+            pose, side = self._laid_over(a, b), Side.GAP
         self.workspace.held = Held(b, alone=False)
-        self.open(Slide(a, side, point, Join(a, b, side, pose)), instead=True)
+        snapping = not (meeting and self.workspace.is_torn(a))
+        self.open(Slide(*self._views[0].edge_at_cursor, Join(a, b, side, pose), snapping), instead=True)
+
+    def _laid_over(self, a: int, b: int) -> Pose:
+        """Of b from a, with both clusters as they are shown, and the cursors on top of each other."""
+        left, right = self._views
+        shift = Pose(*(left.cursor - right.cursor))
+        pose = left.cluster.placed.pose(a).inverse() @ shift @ right.cluster.placed.pose(b)
+        if self.workspace.is_torn(a):
+            return pose
+        return pose._replace(turn=math.pi * round(pose.turn / math.pi))  # shreds lie parallel

@@ -7,13 +7,14 @@ import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from engine.case import Entry
-from engine.model import Join
+from engine.case import Entry, Exchange, Status
+from engine.model import Join, Side
 from shredtui import keymap
 from shredtui.places import Candidates, Gallery, Place, point_of
 from shredtui.questions import Rivals
 from shredtui.screens.base import CaseScreen
 from shredtui.views.pair import PairView
+from shredtui.views.readings import ReadingsView
 from shredtui.views.view import shares
 from shredtui.widgets.picture import Panels
 from shredtui.widgets.rows import Row, Rows
@@ -23,6 +24,7 @@ from shredtui.workspace import Workspace
 SIDE_BY_SIDE = 3  # rivals; a fourth would leave each too narrow for a word
 ROOM_FOR_RIVALS = 88, 28  # columns and rows of the picture, on a terminal of 120x32
 RIVALS_SHARE = 0.38  # of its height
+TWO_READINGS = "The seams cannot tell. > shows where the pages differ; pick 1 or 2, then a."
 
 
 class JoinScreen(CaseScreen, inherit_bindings=False):
@@ -33,6 +35,7 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         super().__init__(workspace)
         self.rivals: Rivals | None = None
         self.pair = PairView(workspace)
+        self._shown: tuple[Exchange, ReadingsView] | None = None
         self._candidates = Rows(id="candidates")
 
     def lists(self) -> ComposeResult:
@@ -56,8 +59,12 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         )
 
     @property
-    def view(self) -> PairView:
-        return self.pair
+    def view(self) -> PairView | ReadingsView:
+        if not (exchange := self.rivals and self.rivals.exchange):
+            return self.pair
+        if not self._shown or self._shown[0].pairs != exchange.pairs or self._shown[0][:2] != exchange[:2]:
+            self._shown = exchange, ReadingsView(self.workspace, exchange)
+        return self._shown[1]
 
     @property
     def subject(self) -> object:
@@ -78,9 +85,20 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         title = "Candidates", "score chance" if self._wide else "chance"
         count, selected = (len(rivals.candidates), rivals.selected) if rivals else (0, 0)
         self._candidates.show(title, count, self._candidate, selected)
-        if rivals:
-            join = rivals.choice.join
+        self.set_class(bool(rivals and rivals.exchange), "readings")
+        if not rivals:
+            return
+        join = rivals.choice.join
+        if rivals.exchange:
+            pages = " and ".join(self.workspace.words.whereabouts(f) for f in rivals.exchange.other[:2])
+            self.head(f"{pages.capitalize()} could exchange parts. Which reading is right?")
+        elif join.side is Side.GAP:
+            self.head(f"Is paper missing between {name(join.a)} and {name(join.b)}?", rivals.choice)
+        else:
             self.head(f"Does {name(join.b)} go {self.pair.place_of(join)} {name(join.a)}?", rivals.choice)
+
+    def advice(self, status: Status) -> str:
+        return TWO_READINGS if self.rivals and self.rivals.exchange else super().advice(status)
 
     @property
     def _wide(self) -> bool:
@@ -88,6 +106,9 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
 
     def panels(self, width: int, height: int) -> Panels:
         rivals = self.rivals
+        if rivals and isinstance(view := self.view, ReadingsView):
+            chances = [percent(reading.confidence) for reading in rivals.candidates]
+            return view.panels(width, height, chances, rivals.selected)
         if (
             not rivals
             or width < ROOM_FOR_RIVALS[0]
@@ -133,7 +154,7 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
             self.workspace.say("Only one face of this paper was scanned.")
 
     def action_slide(self, direction: int) -> None:
-        self.pair.slide(direction)
+        self.view.slide(direction)
 
     def action_turn_picture(self, degrees: float) -> None:
         self.pair.turn += math.radians(degrees)
@@ -142,7 +163,7 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         if join := self.join_in_view:
             seam = self.workspace.shapes.seam(join)
             point = seam.middle if self.pair.focus is None else seam.points[seam.nearest(self.pair.focus)]
-            self.open(Gallery(join.a, join.side, point_of(point)))
+            self.open(Gallery(join.a, self.case.advice.facing(join), point_of(point)))
 
     def action_accept(self) -> None:
         if self.rivals:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from engine.case import DOUBTFUL_BELOW, Question
-from engine.model import UNPLACED, Join
+from engine.model import UNPLACED, Join, Side
 from engine.text import counted
 from shredtui import keymap
 from shredtui.cluster import OpenEdge
@@ -41,8 +41,10 @@ class PageScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def _question(self) -> Question | None:
-        target = self._view.target
-        return None if isinstance(target, OpenEdge) else self._view.cluster.question(target)
+        """The seam at the cursor, or the gap."""
+        target, cluster = self._view.target, self._view.cluster
+        row = cluster.gap_at(target) if isinstance(target, OpenEdge) else target
+        return None if row is None else cluster.question(row)
 
     @property
     def join_in_view(self) -> Join | None:
@@ -69,6 +71,9 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         view, name = self._view, self.workspace.words.name
         if view.corner is not None:
             self.head("Move to the opposite corner. Enter locks the region; Esc cancels.")
+        elif (join := self.join_in_view) and join.side is Side.GAP:
+            said = "Placed by context:" if self.case.audit.answer(join) else "Paper is probably missing:"
+            self.head(f"{said} {name(join.a)} ~ {name(join.b)}", self._question)
         elif isinstance(edge := view.target, OpenEdge):
             side = edge.side.turned(view.cluster.placed.pose(edge.fragment).turn)
             does = "tries what you hold" if self.workspace.held else "shows pieces for it"
@@ -97,11 +102,12 @@ class PageScreen(CaseScreen, inherit_bindings=False):
 
     def action_next_doubt(self) -> None:
         view = self._view
-        rows, here = view.cluster.standing()[1].tolist(), view.target
+        rows, target = view.cluster.standing()[1].tolist(), view.target
+        here = view.cluster.gap_at(target) if isinstance(target, OpenEdge) else target
         if not rows:
             self.workspace.say("No seam on this page is doubtful.")
             return
-        row = rows[(rows.index(here) + 1) % len(rows) if isinstance(here, int) and here in rows else 0]
+        row = rows[(rows.index(here) + 1) % len(rows) if here in rows else 0]
         join = view.cluster.question(row).join
         view.point_at(view.cluster.placed.pose(join.a).apply(self.workspace.shapes.landmark(join.a, join)))
 
@@ -121,7 +127,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         view = self._view
         if view.corner is not None:
             self._lock_region()
-        elif (join := self.join_in_view) and not self.workspace.held:
+        elif (join := self.join_in_view) and join.side is not Side.GAP and not self.workspace.held:
             seam = self.workspace.shapes.seam(join)
             spot = seam.points[seam.nearest(view.cluster.local(join.a, view.cursor))]
             self.open(Candidates(join, None if view.shows_everything else point_of(spot)))

@@ -79,6 +79,9 @@ class EdgeView(View):
     def shift(self, by: np.ndarray) -> None:
         self._focus = self.pose(self.edge.fragment).inverse().apply(self.camera().centre + by)
 
+    def look_at(self, point: np.ndarray) -> None:
+        self.shift(point - self.camera().centre)
+
     def slide(self, direction: int) -> None:
         """Move down or right along the edge, or back."""
         along = np.array([0, 1] if self.stretch.upright else [1, 0])
@@ -93,12 +96,16 @@ class EdgeView(View):
         captions: list[Caption],
         *,
         selected: bool = False,
+        follow: bool = True,
     ) -> Panel:
-        """The cluster, with what a join `brought` in place of the `lifts` pieces that are most in its way."""
+        """The cluster, with what a join `brought` in place of the `lifts` pieces that are most in its way.
+
+        To `follow` is to move the picture to a seam that is out of view.
+        """
         camera = self.camera()._replace(size=inside(*size))
         seam = self.workspace.shapes.seam(join).moved(self.pose(join.a)) if join else self.stretch
         point = self.pose(self.edge.fragment).apply(self.edge.point)
-        if seam.distance(point) > IN_VIEW * self._length_in_view:
+        if follow and seam.distance(point) > IN_VIEW * self._length_in_view:
             camera = camera._replace(centre=camera.centre + seam.middle - point)
         staying, pile = self.placed.without(brought.fragments), self.workspace.case.pile
         if lifts:

@@ -6,7 +6,7 @@ from engine.model import UNPLACED, Side
 from shredtui.cluster import Cluster, OpenEdge
 from shredtui.places import Page, Point, point_of
 from shredtui.preview.camera import Camera
-from shredtui.preview.marks import ACCEPTED, CORNER, CURSOR, DOUBTFUL, Badge
+from shredtui.preview.marks import ACCEPTED, CORNER, CURSOR, DOUBTFUL, GAP, Badge
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import Placed, Scene
 from shredtui.preview.seam import Seam
@@ -121,6 +121,10 @@ class PageView(CursorView):
             badges += [(ACCEPTED, cluster.seam(row).points) for row in accepted_in_view]
         worst = f"worst {len(marked)} of " if 0 < len(marked) < len(doubtful) else ""
         legend = f"? {worst}{len(doubtful)} doubtful  = {len(accepted)} accepted"
+        badges += [(GAP, cluster.seam(row).points) for row in cluster.gaps]
+        by_context = int(self.workspace.case.audit.accepted_rows(cluster.joins[cluster.gaps]).sum())
+        legend += f"  ~ {len(cluster.gaps) - by_context} missing paper" * (by_context < len(cluster.gaps))
+        legend += f"  ~ {by_context} by context" * bool(by_context)
         return Scene(cluster.placed), [seam], badges, legend
 
     def _selecting(self, camera: Camera) -> tuple[Scene, list[Seam], list[tuple[Badge, np.ndarray]], str]:

@@ -14,7 +14,9 @@ from engine.case.queue import Question
 from engine.case.requests import Requests
 from engine.case.store import StorageError
 from engine.editor.edges import Edge
+from engine.editor.exchanges import Exchange
 from engine.editor.gallery import Offer
+from engine.editor.laying import Laying, laid
 from engine.editor.rules import Conflict
 from engine.model import Join, Side
 from engine.work import repeatable
@@ -66,6 +68,14 @@ class Asking(Part):
         with self._now() as view, repeatable():  # its products are small, and threads would only slow them
             return view.choices.gallery(fragment, side, count, only or Filter(), near)
 
+    def exchange(self, join: Join) -> Exchange | None:
+        """If the join is a seam at which two pages could exchange parts, the two readings.
+
+        Accepting `made` keeps the pages as they are, and accepting `other` makes the exchange.
+        """
+        with self._now() as view:
+            return view.choices.exchange(join)
+
     def open_edges(self, fragment: int) -> list[Edge]:
         """Those of the fragment's cluster, most promising first."""
         with self._now() as view:
@@ -99,7 +109,7 @@ class Advice(Part):
             return view.choices.upright(join)
 
     def rate(self, join: Join) -> Question:
-        """The join with the engine's opinion of it. One that it never proposed has confidence 0."""
+        """The join with its probability."""
         with self._now() as view:
             return view.choices.rate(join)
 
@@ -107,6 +117,11 @@ class Advice(Part):
         """The best joins for one side (own frame) of a fragment, or for any, that decisions still allow."""
         with self._now() as view:
             return view.choices.candidates(fragment, side, count)
+
+    def laid(self, at: Join, centre: np.ndarray, reach: np.ndarray, *, alone: bool) -> Laying:
+        """See `engine.editor.laying.laid`."""
+        with self._now() as view:
+            return laid(view.choices.work, at, centre, reach, alone=alone)
 
     def parted_by(self, join: Join) -> np.ndarray:
         """The fragments that `split` would take off; none if it would be refused."""

@@ -126,7 +126,10 @@ class Deciding(Asking):
         return recutting.merge(self.recorder, a, b, progress)
 
     def reassemble(self, progress: Progress = silent, *, scheduler: str | None = None) -> Entry:
-        """Solve again all that is not accepted, locked or on a page that is done. It can be undone."""
+        """Solve again all that is not accepted, locked or on a page that is done. It can be undone.
+
+        Pages stay as they are wherever the new ones do not score better.
+        """
         with on_scheduler(scheduler):
             return reassembly.reassemble(self.recorder, progress)
 

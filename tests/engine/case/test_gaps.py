@@ -7,10 +7,14 @@ import pytest
 
 import engine
 from engine.case import Case, Contradiction
+from engine.compose import Canvas, frame_of, gathered
 from engine.export import layout_document
 from engine.model import JOINS, UNPLACED, Join, Pose, Side, join_at
 from engine.model.tables import stacked
-from tests.handmade import write_case
+from engine.reading import Word, as_lines
+from engine.reading.breaks import with_breaks
+from engine.reading.stored import poses_of
+from tests.handmade import rewritten
 from tests.laws import check_rules, same
 
 MISJUDGED = Pose(2, 5)  # a gap's pose is only a guess
@@ -20,9 +24,7 @@ MISJUDGED = Pose(2, 5)  # a gap's pose is only a guess
 def gapped(pile, tmp_path):
     """A page of strips with one left out, as a solver would leave it. Also its neighbours, and that strip."""
     with Case.open(pile("strips") / "solved.case", read_only=True) as solved:
-        layout, fragments = solved.layout, list(solved.fragments())
-        evidence, settings = solved.recorder.working.evidence, solved.settings
-        sources = solved.record.sources()
+        layout = solved.layout
         order = np.argsort(layout.poses[:, 0])
         left, lost, right = order[4:7].tolist()
         pages, poses = layout.pages.copy(), layout.poses.copy()
@@ -32,9 +34,7 @@ def gapped(pile, tmp_path):
         gap = np.array([(left, right, Side.GAP, pose, 0, 0.7, 1)], JOINS)
         joins = stacked(layout.joins[(layout.joins["a"] != lost) & (layout.joins["b"] != lost)], gap)
         left_out = replace(layout, pages=pages, poses=poses, joins=joins)
-        path = write_case(
-            tmp_path / "gap.case", fragments, evidence, settings, layout=left_out, sources=list(sources)
-        )
+        path = rewritten(solved, tmp_path / "gap.case", left_out)
     with Case.open(path, operator="first") as case:
         yield case, join_at(gap, 0), lost, layout
 
@@ -110,3 +110,26 @@ def test_a_piece_can_be_placed_by_context_on_any_paper(fresh_case, kind):
         assert case.status().by_context == 1 + (kind == "duplex")
         case.undo()
         assert same(case.layout, before)
+
+
+def test_the_report_and_status_say_that_paper_is_missing_or_who_placed_it(gapped, run, tmp_path):
+    case, gap, _, _ = gapped
+    for said in "paper is probably missing", "placed by context":
+        engine.export_case(case, tmp_path / "out", read=False)
+        assert said in (tmp_path / "out" / "report.html").read_text().lower()
+        assert said in run("status", case.path)[1]
+        case.accept(gap)
+
+
+def test_text_does_not_run_on_across_a_gap(gapped):
+    case, gap, lost, whole = gapped
+    frame = frame_of(poses_of(case.layout, case.layout.members(0)), case.pile, case.fragment)
+    canvas = Canvas(*next(gathered(case, [frame])))
+    (x, y, _), width = whole.poses[lost], case.pile.sizes[lost, 0]
+
+    def read(*words):
+        line = [Word(w, 1, 0, 0, (x + a * width, y, x + b * width, y + 9), gap[:2]) for w, a, b in words]
+        return as_lines(with_breaks(line, canvas))
+
+    assert read(("pay", -3, -2), ("98", -1.5, -0.6), ("50", 0.7, 1.5)) == ["pay 98 [gap] 50"]
+    assert read(("9850", -1.5, 1.5), ("now", 2, 3)) == ["98 [gap] 50 now"]

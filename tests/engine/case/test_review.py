@@ -52,7 +52,7 @@ def test_a_rejection_promotes_the_next_candidate_and_an_accepted_piece_leaves_ot
     assert best.join.b == at[1][2]
     assert case.alternatives(best.join)[:2] == [best, second]
     case.reject(best.join)
-    assert case.advice.candidates(at[1][1], Side.RIGHT)[0] == second
+    assert case.advice.candidates(at[1][1], Side.RIGHT)[0].join == second.join
     case.accept(second.join)
     offered = [q.join for fragment in range(24) for q in case.advice.candidates(fragment, Side.RIGHT)]
     assert [join.a for join in offered if join.b == second.join.b] == [at[1][1]]

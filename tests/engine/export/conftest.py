@@ -42,7 +42,7 @@ def laid_out(tmp_path):
                 len(places) < 3 or (max(across, down) < 1.3 and min(across, down) < 0.1)
             ):
                 side = Side.BELOW if down > across else Side.RIGHT if pose.x > 0 else Side.LEFT
-                rows.append((Join(index[a], index[b], side, pose), 0.0, 0.75, 1.0))
+                rows.append((Join(index[a], index[b], side, pose), 0.0, 0.96, 1.0))
         joins = join_table(rows)
         path = write_case(
             folder.with_suffix(".case"),

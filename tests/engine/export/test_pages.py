@@ -54,7 +54,7 @@ def test_layout_json_has_the_agreed_form(grid_case):
     assert json.dumps([entry["id"], entry["outline"], entry["page"], entry["matrix"]]) == (
         '["2-2", [[0, 0], [72, 0], [72, 170], [0, 170]], 1, [[1, 0, 144], [0, 1, 340]]]'
     )
-    first = {"a": "0-0", "b": "0-1", "side": "right", "confidence": 0.75, "status": "proposed"}
+    first = {"a": "0-0", "b": "0-1", "side": "right", "confidence": 0.96, "status": "proposed"}
     assert document["joins"][0] == first
 
 

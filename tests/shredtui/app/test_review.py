@@ -72,7 +72,7 @@ async def test_rejecting_promotes_the_next_candidate_and_logs_the_confidence_sho
         await operator.press("a")
         assert operator.log == ["reject 02 09 right", "accept 02 03 right"]
         first, second = (entry.confidence for entry in operator.case.log)
-        assert first == pytest.approx(0.45) and f"{second:.0%} likely" in shown
+        assert first == pytest.approx(0.45) and f"{int(100 * second)}% likely" in shown
 
 
 async def test_a_candidate_is_previewed_in_place_and_can_be_accepted(sitting, lay):
