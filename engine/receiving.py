@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from engine.intake.measures import measures_of
 from engine.intake.runs import in_runs
 from engine.model import Settings
 from engine.model.packing import OnDemand, Packed, unpack
+from engine.trying import best_explained
 from engine.work import Progress, in_tasks
 
 MEASURES_NAME = "measures/1/{lot}"  # raise the 1 when their meaning changes
@@ -42,14 +44,11 @@ def read_into(
     draft: Draft, paths: list[Path], settings: Settings, skip_unreadable: bool, progress: Progress
 ) -> None:
     with closing(Spool(draft.case)) as spool:
-        intake = read_scans(
-            paths,
-            kind=settings.kind,
-            duplex=settings.duplex,
-            skip_unreadable=skip_unreadable,
-            spool=spool,
-            progress=progress,
+        read = partial(
+            read_scans, paths, duplex=settings.duplex, skip_unreadable=skip_unreadable, progress=progress
         )
+        intake = read(kind=settings.kind, spool=spool)
+        intake = best_explained(intake, lambda kind: read(kind=kind), settings, progress)
         draft.put_intake(
             replace(settings, kind=intake.kind),
             intake.sources,

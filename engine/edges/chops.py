@@ -53,3 +53,7 @@ class Chopper(NamedTuple):
         )
         pointed = (TAILS + 1) / 2 * (as_notch - as_point) * ~self.flat(ends)
         return pointed[..., 0] - pointed[..., 1]
+
+
+NO_CHOPPER = Chopper(bulge=0.0, spread=1.0, roughness=0.0)
+"""For strips, whose ends show nothing."""

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.edges.chops import Chopper, shape_of_end
-from engine.edges.code import CODE_UNIT
-from engine.edges.surface import surface_of, zoom_for
+from engine.edges.chops import NO_CHOPPER, Chopper, shape_of_end
+from engine.edges.code import CODE_UNIT, REVERSED
+from engine.edges.surface import surface_of, zoom_for_shreds, zoom_for_strips
 from engine.edges.unroll import FEATURES, Edge, edge_of
 from engine.edges.way_up import quarter_turn_evidence
 from engine.model import Fragment, Side
@@ -25,6 +25,7 @@ SAMPLE = 200  # shreds, from which the machine's points and notches are learned
 PER_TASK = 48  # shreds
 AT_ONCE = 8  # edges, whose units then stay in the processor's cache
 PATCHES_READ = 4  # of each shred, for its way up: with one, a page of handwriting can be a toss-up
+ROWS_TO_A_PATCH = 150  # a strip gets more
 SIDES = Side.RIGHT, Side.BELOW, Side.LEFT, Side.ABOVE
 
 
@@ -46,6 +47,8 @@ class Shreds:
     """(n, 2): of those ends."""
     flat: np.ndarray
     """bool, (n, 2): whether those ends are borders of the page."""
+    bare: np.ndarray
+    """bool, (n, 4): whether each side has next to no ink near it, as a page's border has."""
     as_fed: np.ndarray
     """(n,): the log odds that the picture has the shred's point at its foot."""
     tones: np.ndarray
@@ -68,51 +71,70 @@ class Shreds:
 
 class _Task(NamedTuple):
     fragments: Sequence[Fragment]
-    zoom: int
-    chopper: Chopper
+    zoom: float
+    chopper: Chopper | None
+    """Strips have none."""
 
 
-def encode(fragments: Sequence[Fragment], progress: Progress) -> Shreds:
+def encode(fragments: Sequence[Fragment], sides: Sequence[Side], progress: Progress) -> Shreds:
+    """Only those `sides` are encoded against which a neighbour can lie."""
     sample = [fragments[n] for n in range(0, len(fragments), -(-len(fragments) // SAMPLE))]
-    zoom = zoom_for(sample)
-    surfaces = (surface_of(fragment, zoom) for fragment in sample)
-    ends = [[shape_of_end(edge_of(surface, side).rim) for side in SIDES[1::2]] for surface in surfaces]
-    chopper, starts = Chopper.fitted(np.array(ends)), range(0, len(fragments), PER_TASK)
+    chopped = Side.BELOW in sides
+    zoom = zoom_for_shreds(sample) if chopped else zoom_for_strips(sample)
+    chopper = _chopper_of(sample, zoom) if chopped else None
+    starts = range(0, len(fragments), PER_TASK)
     tasks = (_Task(fragments[start : start + PER_TASK], zoom, chopper) for start in starts)
     parts = [part.arrays() for part in in_tasks(_encoded, tasks, len(starts), "Encoding edges", progress)]
     whole = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
     return Shreds(**whole | {"step": whole["step"][:1]})
 
 
+def _chopper_of(sample: list[Fragment], zoom: float) -> Chopper:
+    surfaces = (surface_of(fragment, zoom) for fragment in sample)
+    ends = [[shape_of_end(edge_of(surface, side).rim) for side in SIDES[1::2]] for surface in surfaces]
+    return Chopper.fitted(np.array(ends))
+
+
 def _encoded(task: _Task) -> Shreds:
     count, edges = len(task.fragments), dict[int, Edge]()
+    chopper, sides = (task.chopper, SIDES) if task.chopper else (NO_CHOPPER, SIDES[:1])
     origins, reaches, ends = np.zeros((count, 8)), np.zeros((count, 4)), np.zeros((count, 2, 2))
     middles, widths, tones = np.zeros((count, 2)), np.zeros((count, 2)), np.zeros((count, 3))
+    bare = np.zeros((count, 4), bool)
     for n, fragment in enumerate(task.fragments):
         surface = surface_of(fragment, task.zoom)
         (height, width), own = surface.cover.shape, [edge_of(surface, side) for side in SIDES]
         reaches[n] = [edge.rim.mean() for edge in own]
+        bare[n] = [edge.bare for edge in own]
         ends[n] = [shape_of_end(edge.rim) for edge in own[1::2]]
         widths[n] = [len(edge.rim) for edge in own[1::2]]
         middles[n] = [edge.start + (len(edge.rim) - width) / 2 for edge in own[1::2]]
         tones[n] = _tones(surface.ink[::2, ::2][surface.cover[::2, ::2] > 0.9])
-        as_fed = task.chopper.as_fed(ends[n])
+        as_fed = chopper.as_fed(ends[n])
         for turned in np.flatnonzero([as_fed > -EITHER_WAY, as_fed < EITHER_WAY]).tolist():
-            for side in SIDES:
+            for side in sides:
                 edge = own[(side + 2) % 4].turned(width if side % 2 else height) if turned else own[side]
                 edges[8 * n + 4 * turned + side] = edge
                 origins[n, 4 * turned + side] = -len(edge.rim) / 2 if side % 2 else edge.start - height / 2
-    codes, lengths = _codes_of(list(edges.values())), np.zeros(8 * count, np.int32)
-    lengths[list(edges)] = [len(each) for each in codes]
+    network = "encoder" if task.chopper else "strips"
+    codes = dict(zip(edges, _codes_of(list(edges.values()), network), strict=True))
+    for right in () if task.chopper else edges:
+        # A strip's left side is the right side of the strip upside down, read from its other end.
+        left = (right ^ 4) + Side.LEFT
+        codes[left] = codes[right][::-1] * REVERSED
+        origins.flat[left] = -origins.flat[right] - 2 * len(codes[right])
+    lengths = np.zeros(8 * count, np.int32)
+    lengths[list(codes)] = [len(each) for each in codes.values()]
     return Shreds(
-        np.concatenate(codes),
+        np.concatenate([codes[edge] for edge in sorted(codes)]),
         lengths.reshape(-1, 8),
         origins=_in_steps(origins),
         reaches=_in_steps(reaches),
         middles=_in_steps(middles),
         widths=_in_steps(widths),
-        flat=task.chopper.flat(ends),
-        as_fed=task.chopper.as_fed(ends).astype(np.float32),
+        flat=chopper.flat(ends),
+        bare=bare,
+        as_fed=chopper.as_fed(ends).astype(np.float32),
         tones=tones.astype(np.float32),
         upright=np.array([_upright(fragment) for fragment in task.fragments], np.float32),
         lines=np.concatenate([255 - fragment.grey.mean(1) for fragment in task.fragments]).astype(np.uint8),
@@ -124,7 +146,7 @@ def _in_steps(pixels: np.ndarray) -> np.ndarray:
     return (pixels / 2).astype(np.float32)
 
 
-def _codes_of(edges: list[Edge]) -> list[np.ndarray]:
+def _codes_of(edges: list[Edge], network: str) -> list[np.ndarray]:
     """Edges of about one length go through the network together."""
     order, codes = (
         np.argsort([len(edge.rim) for edge in edges], kind="stable").tolist(),
@@ -135,7 +157,7 @@ def _codes_of(edges: list[Edge]) -> list[np.ndarray]:
         features = np.zeros((len(chosen), -(-len(edges[chosen[-1]].rim) // 4) * 4, FEATURES), np.float32)
         for row, n in enumerate(chosen):
             features[row, : len(edges[n].rim)] = edges[n].features
-        rounded = np.rint(run("encoder", features) / CODE_UNIT).clip(-127, 127).astype(np.int8)
+        rounded = np.rint(run(network, features) / CODE_UNIT).clip(-127, 127).astype(np.int8)
         codes |= {n: rounded[row, : (len(edges[n].rim) + 1) // 2] for row, n in enumerate(chosen)}
     return [codes[n] for n in range(len(edges))]
 
@@ -150,4 +172,5 @@ def _tones(ink: np.ndarray) -> tuple[float, float, float]:
 
 
 def _upright(fragment: Fragment) -> np.ndarray:
-    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=PATCHES_READ)
+    patches = max(PATCHES_READ, fragment.size[1] // ROWS_TO_A_PATCH)
+    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=patches)

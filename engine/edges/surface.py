@@ -1,16 +1,18 @@
-"""A fragment as the encoder sees it: at about 300 dpi, from the scan's own pixels where it has them."""
+"""A fragment as the encoder sees it: a shred at about 300 dpi, and a strip at about 150."""
 
 import cv2
 import numpy as np
 
 from engine.edges.unroll import Surface
+from engine.edges.way_up import stroke_width
 from engine.model import Fragment
 
 WHITE = 252  # the tone that intake evens paper to
 FINE_WIDTH = 36  # working pixels: shreds so wide that have no close-up were scanned finely enough as they are
+WIDEST, BROADEST_STROKE = 100, 10  # pixels that the encoder knows; strips that are broader in both are shrunk
 
 
-def zoom_for(sample: list[Fragment]) -> int:
+def zoom_for_shreds(sample: list[Fragment]) -> float:
     """How many pixels of a surface there are to a working pixel, for a batch like this."""
     if any(fragment.close_up.size for fragment in sample):
         return 2
@@ -18,9 +20,18 @@ def zoom_for(sample: list[Fragment]) -> int:
     return 1 if width >= FINE_WIDTH and length > 8 * FINE_WIDTH else 2
 
 
-def surface_of(fragment: Fragment, zoom: int) -> Surface:
+def zoom_for_strips(sample: list[Fragment]) -> float:
+    """They are read as they are, unless scissors and a camera have made them broad."""
+    width = np.median([fragment.size[0] for fragment in sample])
+    if width <= WIDEST:
+        return 1
+    stroke = np.median([stroke_width(fragment.grey) for fragment in sample])
+    return float(np.clip(BROADEST_STROKE / stroke, WIDEST / width, 1))
+
+
+def surface_of(fragment: Fragment, zoom: float) -> Surface:
     width, height = fragment.size
-    size, evened = (zoom * width, zoom * height), fragment.grey
+    size, evened = (round(zoom * width), round(zoom * height)), fragment.grey
     grey: np.ndarray
     cover: np.ndarray
     if zoom == 2 and fragment.close_up.size:
@@ -32,8 +43,9 @@ def surface_of(fragment: Fragment, zoom: int) -> Surface:
     else:
         paper = fragment.mask.astype(np.float32)
         carried = cv2.blur(evened * paper, (3, 3)) / (cv2.blur(paper, (3, 3)) + 1e-3)
-        grey = cv2.resize(np.where(fragment.mask, evened, carried), size, interpolation=cv2.INTER_CUBIC)
-        cover = cv2.resize(_cover_of(fragment), size)
+        smooth, plain = (cv2.INTER_CUBIC, cv2.INTER_LINEAR) if zoom > 1 else (cv2.INTER_AREA, cv2.INTER_AREA)
+        grey = cv2.resize(np.where(fragment.mask, evened, carried), size, interpolation=smooth)
+        cover = cv2.resize(_cover_of(fragment), size, interpolation=plain)
     bend = fragment.bend if len(fragment.bend) else np.zeros(height, np.float32)
     return Surface(1 - grey / WHITE, cover, zoom * cv2.resize(bend[None], (size[1], 1))[0])
 

@@ -18,6 +18,8 @@ RIM_SMOOTHING = 1.5  # pixels; the band follows the rim, but not its pixel steps
 WIGGLE_SCALES = 1.5, 4.0, 12.0, 40.0  # pixels; what is longer may be a bend in the paper
 NO_PAPER = -0.5  # in the band, where bare paper is 0 and black is 1
 STRAYING = 0.2  # of the width: where a side has turned in by more than this, the end has begun
+NEAR_THE_RIM = slice(OUTSIDE + 3, 15)  # columns of the band, less those that the blade may have dirtied
+INKED, BARE = 0.35, 0.02  # an edge is bare if a lesser share of its rows has ink so dark there
 
 BAND = len(COLUMN_WIDTHS)
 SLOPE, PRESENT, IS_END, FACES_BACK = range(BAND + len(WIGGLE_SCALES), BAND + len(WIGGLE_SCALES) + 4)
@@ -45,6 +47,10 @@ class Edge(NamedTuple):
     """The surface's row at which a side begins, or its column at which an end does."""
     rim: np.ndarray
     """(rows,): how far out the paper reaches from the surface's middle."""
+
+    @property
+    def bare(self) -> bool:
+        return bool(np.mean(self.features[:, NEAR_THE_RIM].max(1) > INKED) < BARE)
 
     def turned(self, rows: int) -> "Edge":
         """The same edge once its surface, which has so many `rows` along it, is upside down."""

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.assembly.columns.merges import Assembly
-from engine.matching.places import Places, any_stagger, likely_staggers, places_beside
+from engine.matching.places import WINDOW, Places, any_stagger, likely_staggers, places_beside
 from engine.matching.score import Scorer, as_encoded
 from engine.matching.search import Search
 from engine.matching.views import Views
@@ -31,7 +31,10 @@ class Candidates:
     def explore(self, assembly: Assembly, scorer: Scorer, progress: Progress) -> np.ndarray:
         """Search beside a few shreds without trusting the machine's staggers, and return what was found."""
         room = assembly.open_slots & self.views.inked.repeat(6)
-        able = np.flatnonzero(room.reshape(-1, 6)[:, :4].any(1))
+        # Strips start level at the top of their page, unless an end is torn off.
+        pieces = self.views.pieces
+        unusual = pieces.chopped | (np.abs(np.diff(pieces.spans)[:, 0] - pieces.length) > WINDOW)
+        able = np.flatnonzero(room.reshape(-1, 6)[:, :4].any(1) & unusual)
         count = int(np.clip(len(able) / 10, *EXPLORERS))
         asking = np.isin(np.arange(len(self.views.inked)), self._rng.permutation(able)[:count])
         staggers = any_stagger(scorer.machine, self.views)

@@ -28,7 +28,7 @@ def lessons_from(
 ) -> Course:
     """The `true` seams stand as encoded. Too few of them teach nothing."""
     true, alike = (_on_both_faces(views, seams, end) for seams in (true, _look_alikes(views, clusters, rng)))
-    sample = true[rng.permutation(len(true))[: MOST * (len(true) >= FEWEST)]]
+    sample = true[rng.permutation(len(true))[: MOST // views.sections * (len(true) >= FEWEST)]]
     alike = alike[rng.permutation(len(alike))[: STRANGERS * len(sample)]]
     return Course(*(_lessons(views, sample, false, rng) for false in (_exchanged(views, sample, rng), alike)))
 
@@ -69,7 +69,7 @@ def _look_alikes(views: Views, clusters: Clusters, rng: np.random.Generator) -> 
 
 
 def _lessons(views: Views, true: np.ndarray, false: np.ndarray, rng: np.random.Generator) -> Lessons:
-    log_odds, _, features = read(views, joined(true, false))
+    log_odds, _, _, features = read(views, joined(true, false))
     is_true = np.arange(len(log_odds)) < len(true)
     share = np.where(is_true, 1, np.exp(log_odds.clip(max=0) / 2).clip(THINNEST))
     kept = (rng.random(len(share)) < share) & features.any(1) & (len(false) > 0)

@@ -17,6 +17,7 @@ STAGGER_BLUR = 1.5  # steps
 TAILS = 3  # degrees of freedom of the t distributions of an end's gap and width
 IRREGULAR = 0.3, 0.5  # shares of all staggers that are likely: from a machine in step, to a free one
 SIDE_LOSS = 0.65  # of the paper that is lost between two ends
+LOST = 0.03  # of the strips, until the pile shows better
 PRESENT = 3.0  # the log odds that a shred's neighbour is in the pile at all
 END_FIT = 2.5  # nats for an end that meets the next just where and as wide as it should
 BORDER = 4.0  # nats against paper beyond an end that looks like the page's border
@@ -28,11 +29,18 @@ class Machine(NamedTuple):
     """(length,): the chance of each stagger, or how far the next column's chops lie below this one's."""
     ends: np.ndarray
     """The usual gap between two ends; its spread; and the spread of the difference in their widths."""
+    lost: np.ndarray
+    """The log odds that a strip's neighbour is lost. A lost shred just leaves a hole, and needs none."""
 
     @classmethod
     def unknown(cls, views: Views) -> "Machine":
         count = max(round(views.pieces.length), 1)
-        return cls(np.full(count, 1 / count), np.array([2.0, 3.5, 2.0]))
+        if views.pieces.chopped:
+            return cls(np.full(count, 1 / count), np.array([2.0, 3.5, 2.0]), np.array(-np.inf))
+        # Strips all start at the top of their page.
+        level = np.exp(-((np.minimum(np.arange(count), count - np.arange(count)) / SLACK) ** 2) / 2)
+        staggers = (1 - STRAY) * level / level.sum() + STRAY / count
+        return cls(staggers, np.array([0.0, 1.0, 1.0]), np.log(LOST))
 
     @property
     def breadth(self) -> float:
@@ -83,7 +91,12 @@ class Machine(NamedTuple):
             ends = np.array(
                 [usual, 1.3 * np.median(np.abs(gap - usual)) + 0.5, 1.3 * np.abs(wider).mean() + 0.2]
             )
-        return Machine(counts / counts.sum(), ends)
+        return Machine(counts / counts.sum(), ends, self.lost)
+
+    def with_losses(self, lost: np.ndarray, weights: np.ndarray) -> "Machine":
+        """Fitted to seams, each with the chances that paper is `lost` there, and that it is true."""
+        share = (lost @ weights + LOST * UNSURE) / (weights.sum() + UNSURE)
+        return self._replace(lost=np.log(share)) if np.isfinite(self.lost) else self
 
     def _stagger(self, views: Views, seams: np.ndarray) -> np.ndarray:
         lower = seams["drop"] + views.chops[seams["b"]] - views.chops[seams["a"]]

@@ -12,9 +12,10 @@ from engine.assembly.columns.clusters import Clusters
 from engine.edges.shreds import EITHER_WAY
 from engine.matching.machine import STRAY, Machine
 from engine.matching.views import Views
-from engine.model.seams import down_sign, joined, seams_of, seen, slots_of
+from engine.model.seams import down_sign, joined, seams_of, seen
 
 WINDOW = 10  # steps: the stretch of heights that one place stands for
+TORN_OFF = 0.1  # of a strip: the most by which its top may lie below its neighbour's
 LEAST_SHARED = 0.15  # of the usual length: a shorter seam says too little to search by
 
 
@@ -52,7 +53,8 @@ def likely_staggers(machine: Machine, views: Views) -> np.ndarray:
 
 def any_stagger(machine: Machine, views: Views) -> np.ndarray:
     pitch = machine.pitch(views)
-    return np.linspace(0, pitch, int(pitch / WINDOW) + 1, endpoint=False)
+    staggers = np.linspace(0, pitch, int(pitch / WINDOW) + 1, endpoint=False)
+    return staggers[views.pieces.chopped | (np.minimum(staggers, pitch - staggers) < TORN_OFF * pitch)]
 
 
 def places_beside(
@@ -75,7 +77,7 @@ def places_beside(
         clusters.as_fed[clusters.labels[own >> 2]] * down_sign(own ^ clusters.ways[own >> 2]) > -EITHER_WAY
     ]
     apart = length / 2 + machine.ends[0]
-    upper, lower = own[~views.flat[0, own]], own[~views.flat[1, own]]
+    upper, lower = (own[~flat[own] & views.pieces.chopped] for flat in views.flat)
     sides, offsets = own.repeat(2 * len(staggers)), np.tile(np.r_[staggers, staggers - pitch], len(own))
     level = views.chops[sides] + length / 2
     anchors = joined(
@@ -84,7 +86,9 @@ def places_beside(
         seams_of(sides, np.array(ghost), False, level + offsets),
         seams_of(np.full(len(sides), ghost), sides, False, offsets - level),
     )
-    return _free(views, clusters, anchors[np.r_[room, [True] * 6][slots_of(anchors)].all(0)], once)
+    return _free(
+        views, clusters, anchors[np.r_[room, [True] * 6][views.pieces.slots_of(anchors)].all(0)], once
+    )
 
 
 def _free(views: Views, clusters: Clusters, anchors: np.ndarray, once: bool) -> Places:

@@ -10,7 +10,7 @@ from engine.model import JOINS, Side
 from engine.model.poses import wrapped
 from engine.model.seams import TURNED, down_sign, seams_of
 
-KERF = 1.0  # steps of paper that are missing between two sides, in a join's pose; pages use `Machine.kerf`
+KERF = 1.0  # steps of paper that are missing between two shreds, in a join's pose; pages use `Machine.kerf`
 SQUARE_ON = 0.15  # radians within which two shreds lie along each other
 SIDE_PLAY = 0.4  # of the narrower shred's width: the gap or overlap at which sides still touch
 
@@ -27,7 +27,7 @@ class Facing(NamedTuple):
     overlap: np.ndarray
 
 
-def across(views: Views, seams: np.ndarray, kerf: float = KERF) -> np.ndarray:
+def across(views: Views, seams: np.ndarray, kerf: float) -> np.ndarray:
     """Steps by which the centre of each b lies right of its a's."""
     a, b, middles = seams["a"], seams["b"], views.middles
     beside = views.reaches(a, Side.RIGHT) + views.reaches(b, Side.LEFT) + kerf
@@ -41,7 +41,11 @@ def joins_of(views: Views, seams: np.ndarray) -> np.ndarray:
     table["side"] = seams["end"] + 2 * (a & TURNED)
     scale = down_sign(a) * views.shreds.step
     table["pose"] = np.column_stack(
-        [scale * across(views, seams), scale * seams["drop"], np.pi * ((a ^ b) & TURNED)]
+        [
+            scale * across(views, seams, KERF * views.pieces.chopped),
+            scale * seams["drop"],
+            np.pi * ((a ^ b) & TURNED),
+        ]
     )
     table["score"], table["stake"] = seams["score"], 1
     return table

@@ -5,7 +5,6 @@ from numba import njit
 
 from engine.edges.code import CODE, LAYOUT
 
-REACH = 4  # steps each way that two edges may slide to fit
 PRODUCT, FIRST, SECOND, FIRST_SQUARED, SECOND_SQUARED = range(5)
 
 
@@ -14,24 +13,25 @@ def slid_products(codes: np.ndarray, spans: np.ndarray, slid: np.ndarray, sums: 
     """For pairs of edges, where step t of the first faces step t - lag of the second.
 
     `codes` is flat. A row of `spans` holds the first step and the length of each edge, and the lag.
-    `slid` (pairs, 2, slides) gets their products of layout and of detail, at each lag within `REACH`.
+    `slid` (pairs, 2, slides) gets their products of layout and of detail, at the lags round that one.
     `sums` (pairs, 5, CODE) gets, at the best of those, the sums along the seam that `PRODUCT` and its
     fellows name.
     """
     is_layout = np.zeros(CODE * (1 + spans[:, 1].max()), np.int8)
     for n in range(len(is_layout)):
         is_layout[n] = -(n % CODE < LAYOUT)
+    reach = slid.shape[2] // 2
     own = np.zeros((5, CODE), np.float32)
     for pair in range(len(spans)):
         best, most = 0, np.int32(-(1 << 30))
-        for turn in range(2 * REACH + 2):
-            slide = turn if turn <= 2 * REACH else best
-            lag = spans[pair, 4] + slide - REACH
+        for turn in range(2 * reach + 2):
+            slide = turn if turn <= 2 * reach else best
+            lag = spans[pair, 4] + slide - reach
             low = max(lag, 0)
             steps = max(min(spans[pair, 1], spans[pair, 3] + lag) - low, 0)
             first = codes[CODE * (spans[pair, 0] + low) :][: CODE * steps]
             second = codes[CODE * (spans[pair, 2] + low - lag) :][: CODE * steps]
-            if turn <= 2 * REACH:
+            if turn <= 2 * reach:
                 total, layout = np.int32(0), np.int32(0)
                 for n in range(CODE * steps):
                     total = np.int32(total + np.int32(first[n]) * np.int32(second[n]))

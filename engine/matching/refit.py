@@ -10,7 +10,7 @@ from engine.assembly.columns.merges import Assembly
 from engine.matching.lessons import STRANGERS, lessons_from, taught
 from engine.matching.machine import Machine
 from engine.matching.score import Scorer, as_encoded, read, untaught
-from engine.model.seams import joined, seen, slots_of
+from engine.model.seams import joined, seen
 from engine.nets.elm import Lessons
 
 GUESSES = 8  # rounds of expectation and maximisation for the stagger
@@ -24,7 +24,7 @@ def first_guess(scorer: Scorer, candidates: np.ndarray) -> Machine:
     """From sides that were searched for at every stagger. Each slot's candidates share one vote."""
     views, machine, candidates = scorer.views, scorer.machine, candidates[~candidates["end"]]
     seams = seen(candidates, as_encoded(views, candidates))
-    evidence, slots = seams["score"] - machine.log_odds(views, seams), slots_of(candidates)[0]
+    evidence, slots = seams["score"] - machine.log_odds(views, seams), views.pieces.slots_of(candidates)[0]
     for _ in range(GUESSES):
         odds = np.exp(
             (evidence + machine.log_odds(views, seams) + machine.prior(len(views.pieces))).clip(max=60)
@@ -43,9 +43,10 @@ def refitted(scorer: Scorer, assembly: Assembly, seed: int) -> Scorer:
     machine = scorer.machine
     if (log_odds > 0).sum() >= FEWEST_SEAMS:
         machine = machine.refitted(views, lying, expit(log_odds))
+        machine = machine.with_losses(scorer.lost_between(lying), expit(log_odds))
     vouched, rng = lying[log_odds - assembly.held["score"] > VOUCHED], np.random.default_rng(seed)
     lessons = [lessons_from(views, vouched, assembly.clusters, end, rng) for end in (False, True)]
-    return Scorer(views, machine, taught(untaught(), *lessons))
+    return Scorer(views, machine, taught(untaught(views), *lessons))
 
 
 def after_decisions(scorer: Scorer, seams: np.ndarray, accepted: np.ndarray) -> Scorer:
@@ -53,7 +54,7 @@ def after_decisions(scorer: Scorer, seams: np.ndarray, accepted: np.ndarray) -> 
     seams, elms = seen(seams, as_encoded(scorer.views, seams)), []
     for end, elm in enumerate(scorer.elms[:2]):
         own = seams["end"] == end
-        log_odds, _, features = read(scorer.views, seams[own])
+        log_odds, _, _, features = read(scorer.views, seams[own])
         weights = DECISION_WEIGHT * np.any(features, axis=1)
         elms.append(elm.taught(Lessons(features, log_odds - np.log(STRANGERS), accepted[own], weights)))
     return replace(scorer, elms=scorer.elms._replace(sides=elms[0], ends=elms[1]), _known={})

@@ -15,7 +15,7 @@ from engine.matching.places import WINDOW, Places
 from engine.matching.products import add_to_cells
 from engine.matching.views import Views
 from engine.model import Side
-from engine.model.seams import NO_SEAMS, joined, slots_of
+from engine.model.seams import NO_SEAMS, joined
 from engine.work import Progress, in_tasks, silent
 
 CELL = 2  # steps that are pooled into one
@@ -40,12 +40,15 @@ class Search:
     def __init__(self, views: Views) -> None:
         self.views, self._members = views, np.flatnonzero(views.encoded)
         width = float(np.median(views.widths[:, self._members]))
-        self._cells = int((views.pieces.length + 2 * MARGIN) / CELL), int(1.3 * width / CELL) + 2
+        self._cells = (
+            int((views.pieces.length + 2 * MARGIN) / CELL),
+            (int(1.3 * width / CELL) + 2) * views.pieces.chopped,
+        )
         sample = self._members[:: -(-len(self._members) // SAMPLE)]
         weights = np.diag(np.where(np.arange(CODE) < LAYOUT, LAYOUT_WEIGHT**0.5, 1)).astype(np.float32)
         self._bases = [weights] * 4
         spread = [self._of_pool(sample, side).reshape(-1, CODE) for side in range(4)]
-        for side in Side.RIGHT, Side.BELOW:
+        for side in (Side.RIGHT, Side.BELOW)[: 1 + views.pieces.chopped]:
             these, those = _bases(spread[side], spread[side + 2])
             self._bases[side], self._bases[side + 2] = weights @ these, weights @ those
         runs = np.array_split(self._members, -(-len(self._members) // PER_TASK))
@@ -59,13 +62,13 @@ class Search:
         Their scores are rough, and count all the place's contacts.
         """
         ghost, anchors = len(self.views), places.anchors
-        slots = slots_of(anchors).max(0, initial=0) % 6
+        slots = self.views.pieces.slots_of(anchors).max(0, initial=0) % 6
         plans = []
         for slot in np.unique(slots).tolist():
             sample = anchors[slots == slot][:1].repeat(len(self._members))
             end = "b" if sample["b"][0] == ghost else "a"
             sample[end] = self._members
-            pool = np.flatnonzero(room[slots_of(sample)["ab".index(end)]])
+            pool = np.flatnonzero(room[self.views.pieces.slots_of(sample)["ab".index(end)]])
             rows = np.flatnonzero(slots == slot)
             if len(pool):
                 rows = rows[np.lexsort((anchors["drop"][rows], np.bincount(places.place)[rows].clip(0, 3)))]
@@ -131,7 +134,7 @@ class Search:
         pooled = np.zeros((count, cells + 2 * spare, CODE), np.float32)
         add_to_cells(shreds.codes, spans, offsets, 1 / CELL, pooled)
         reduced = pooled.reshape(-1, CODE) @ (self._bases[side] * np.float32(CODE_UNIT / CELL**0.5))
-        return reduced.reshape(count, pooled.shape[1], -1)
+        return reduced.reshape(*pooled.shape[:2], reduced.shape[1])
 
 
 def _bases(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,6 +10,9 @@ from engine.model import Pile, Side
 from engine.model.seams import FLIPPED, TURNED
 
 WHOLE = 0.08  # of the usual length: a shred so near it was chopped at both ends
+SECTIONS = 4  # of a strip: each is short enough hardly to stretch
+WIDEST_PAGE = 0.78  # of its strips' length: A4 and letter paper, fed in upright
+FEWEST_STRIPS = 12  # that a machine makes of a page; fewer were cut by hand, from paper of any shape
 READING = 0.5  # of the evidence for the writing's way up, whose patches err together
 SUREST_WAY = 9.0  # log odds; a torn end can look like a point
 
@@ -40,7 +43,15 @@ class Views:
         as_fed = shreds.as_fed[self.fragments].reshape(-1, 4).mean(1).clip(-SUREST_WAY, SUREST_WAY)
         # The two faces of a page need not be printed the same way up.
         upright = (shreds.upright[fronts, 0] - shreds.upright[fronts, 2]) * READING * (not self.two_sided)
-        self.pieces = Pieces(spans.astype(float), as_fed.astype(float), upright.astype(float), length)
+        chopped = bool(shreds.lengths[:, Side.BELOW :: 2].any())
+        self.exact = not chopped and not np.ptp(spans, axis=0).any()
+        """Whether these are strips that a program cut, which lie exactly level."""
+        self.sections = 1 if chopped else SECTIONS
+        """How many stretches of a seam are judged separately, each at a slide of its own."""
+        self.width = float(np.median(shreds.reaches[:, Side.LEFT] + shreds.reaches[:, Side.RIGHT]))
+        to_a_page = np.inf if chopped else max(WIDEST_PAGE * length / self.width, FEWEST_STRIPS)
+        spans, as_fed, upright = (each.astype(float) for each in (spans, as_fed, upright))
+        self.pieces = Pieces(spans, as_fed, upright, length, chopped, to_a_page)
         self.tops, self.bottoms = self.pieces.spans_of(np.arange(len(faces)))
 
     def __len__(self) -> int:
@@ -52,6 +63,9 @@ class Views:
 
     def reaches(self, views: np.ndarray, side: int) -> np.ndarray:
         return self.shreds.reaches[self.fragments[views], (side + 2 * self.turned[views]) % 4]
+
+    def bare(self, views: np.ndarray, side: int) -> np.ndarray:
+        return self.shreds.bare[self.fragments[views], (side + 2 * self.turned[views]) % 4]
 
     def at_ends(self, values: np.ndarray) -> np.ndarray:
         """(2, 4 n): for the lower end of each view and for the upper one, from `values` (fragments, 2)."""

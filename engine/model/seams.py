@@ -48,19 +48,6 @@ def seen(seams: np.ndarray, ways: np.ndarray | int) -> np.ndarray:
     return result
 
 
-def slots_of(seams: np.ndarray) -> np.ndarray:
-    """(2, k): the room that each seam takes on its two pieces, numbered 6 * piece + slot.
-
-    A piece has a slot at each end, and two on each side: for a neighbour higher than itself, and a lower one.
-    """
-    slots = []
-    for views, facing in (seams["a"], 1), (seams["b"], -1):
-        down = down_sign(views) * facing
-        on_side = 2 * (across_sign(views) * facing < 0) + (down * seams["drop"] > 0)
-        slots.append(6 * (views >> 2) + np.where(seams["end"], 4 + (down < 0), on_side))
-    return np.array(slots)
-
-
 def joined(*tables: np.ndarray) -> np.ndarray:
     """The tables end to end. NumPy copies plain bytes many times faster than it copies fields."""
     raw = np.dtype((np.void, SEAMS.itemsize))

@@ -2,19 +2,12 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
 
 import numpy as np
 
 
-class Priors(NamedTuple):
-    elms: np.ndarray
-    """(4, units): the output weights that each of `engine.matching.score.Elms` starts from."""
-    confidence: np.ndarray
-    """The weights of `engine.pipeline.confidence.Grounds`."""
-
-
 @cache
-def priors() -> Priors:
-    with files("engine.nets").joinpath("priors.npz").open("rb") as file:
-        return Priors(**np.load(file))
+def priors() -> np.ndarray:
+    """(4, units): the output weights that each of `engine.matching.score.Elms` starts from."""
+    with files("engine.nets").joinpath("priors.npy").open("rb") as file:
+        return np.load(file)

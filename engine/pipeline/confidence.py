@@ -1,44 +1,46 @@
-"""The chance that a seam is true: one logistic model, for joins and for links alike."""
-
-from typing import NamedTuple
+"""The grounds on which the one model of confidence rates the loop's seams (see `engine.nets.confidence`)."""
 
 import numpy as np
-from scipy.special import expit
 
 from engine.assembly.columns.cuts import weakest_cuts
-from engine.assembly.columns.merges import LARGE_CLUSTERS, Assembly, Contest, evidence_of
+from engine.assembly.columns.merges import Assembly, Contest
 from engine.matching.score import Scorer
-from engine.model.join import SUREST
-from engine.nets.priors import priors
+from engine.model.seams import joined
+from engine.nets.confidence import Grounds
 
 
-class Grounds(NamedTuple):
-    """For each of some seams. A seam stands or falls with a *cut*: its weakest, or the move that makes it."""
-
-    evidence: np.ndarray
-    """Of the cut."""
-    contacts: np.ndarray
-    seams: np.ndarray
-
-    def features(self, scorer: Scorer) -> np.ndarray:
-        """Large sums count for ever less, since the errors of a cut's seams are not independent."""
-        seams, blank = self.seams, scorer.views.blank
-        odds, mean = self.evidence + scorer.prior(len(scorer.views.pieces)), self.evidence / self.contacts
-        sums = np.arcsinh(np.array([odds, 2 * mean, seams["score"] - seams["shared"]]) / 4)
-        sorts = blank[seams["a"]] | blank[seams["b"]], seams["end"], np.ones(len(seams))
-        return np.column_stack([*sums, np.log(self.contacts), *sorts])
-
-    def chances(self, scorer: Scorer) -> np.ndarray:
-        return np.minimum(expit(self.features(scorer) @ priors().confidence), SUREST)
+def grounds_of_joins(assembly: Assembly, leads: np.ndarray, scorer: Scorer) -> Grounds:
+    """`leads` are those of the seams alone. A seam is as firm as the cut through it that leads least."""
+    (evidence, contacts), leading = weakest_cuts(assembly), joined(assembly.held)
+    leading["score"], leading["shared"] = leads, 0
+    lead = weakest_cuts(assembly._replace(held=leading)).evidence
+    return _grounds(assembly, assembly.held, evidence, lead, contacts, scorer)
 
 
-def grounds_of_joins(assembly: Assembly) -> Grounds:
-    return Grounds(*weakest_cuts(assembly), assembly.held)
+def grounds_of_moves(assembly: Assembly, possible: Contest, scorer: Scorer) -> Grounds:
+    """For the seams that the moves would make. The contest has weighed their rivals already."""
+    evidence, contacts = possible.evidence[possible.move], np.bincount(possible.move)[possible.move]
+    return _grounds(assembly, possible.seams, evidence, evidence, contacts, scorer)
 
 
-def grounds_of_moves(assembly: Assembly, possible: Contest) -> Grounds:
-    """For the seams that the moves would make."""
-    seams, move = possible.seams, possible.move
-    evidence = evidence_of(seams, move, len(possible.log_odds))
-    evidence -= LARGE_CLUSTERS * np.log(assembly.clusters.sizes[possible.moves.guest])
-    return Grounds(evidence[move], np.bincount(move)[move], seams)
+def chances_of(grounds: Grounds, scorer: Scorer) -> np.ndarray:
+    return grounds.chances("shreds" if scorer.views.pieces.chopped else "strips")
+
+
+def _grounds(
+    assembly: Assembly,
+    seams: np.ndarray,
+    evidence: np.ndarray,
+    lead: np.ndarray,
+    contacts: np.ndarray,
+    scorer: Scorer,
+) -> Grounds:
+    views, held = scorer.views, assembly.held
+    usual = float(np.median(held["score"] - held["shared"])) if len(held) else 0.0
+    particular: tuple[np.ndarray, ...] = (seams["end"],)
+    if not views.pieces.chopped:  # whether it is a gap, and the doubt about that
+        lost = scorer.lost_between(seams)
+        particular = lost > 0.5, 4 * np.minimum(lost, 1 - lost)
+    blank = views.blank[seams["a"]] | views.blank[seams["b"]]
+    own, prior = seams["score"] - seams["shared"], scorer.prior(len(views.pieces))
+    return Grounds(evidence, prior, lead, contacts, own, blank, usual, particular)

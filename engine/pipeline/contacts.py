@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.assembly.columns.clusters import Clusters
 from engine.errors import InputError
+from engine.kinds import FOUR_SIDES, LONG_SIDES
 from engine.matching.places import WINDOW, any_stagger, places_beside
 from engine.matching.poses import KERF, facing, joins_of
 from engine.matching.refit import after_decisions
@@ -49,7 +50,7 @@ class Contacts:
         seams, views = seams[found["length"] > 0], self._views
         # The caller adds the two faces of a piece together, and here each is judged by both.
         faces = 1 + (views.exists[seams["a"] ^ FLIPPED] & views.exists[seams["b"] ^ FLIPPED])
-        found["log_odds"][found["length"] > 0] = self._scorer.judged(seams)["score"] / faces
+        found["log_odds"][found["length"] > 0] = self._scorer.as_neighbours(seams)["score"] / faces
         return found
 
     def partners(
@@ -71,7 +72,7 @@ class Contacts:
             wanted &= np.abs(apart) < (views.pieces.length + WINDOW) / 2
         each = max(PER_PLACE, 2 * count // max(int(wanted.sum()), 1))
         rough = self._search.best_for(places.where(wanted), room, each)
-        seams = scorer.judged(rough)
+        seams = scorer.as_neighbours(rough)
         usual = scorer.machine.log_odds(views, seen(seams, as_encoded(views, seams)))
         seams = seams[np.argsort(-np.maximum(seams["score"], rough["score"] + usual), kind="stable")]
         table = joins_of(views, seams)
@@ -80,9 +81,10 @@ class Contacts:
         )
 
     def align(self, a: int, b: int, side: Side) -> list[Join]:
-        if side is Side.TEAR:
-            raise InputError("fragments of this case (staggered) join only left, right, above or below")
         views, ways = self._views, []
+        if side not in (FOUR_SIDES if views.pieces.chopped else LONG_SIDES):
+            ends = ", or end to end" * views.pieces.chopped
+            raise InputError(f"these pieces join only side by side{ends}")
         own = views.of_fragment[a] ^ (side >= Side.LEFT)
         for other in views.of_fragment[b], views.of_fragment[b] ^ TURNED:
             below = views.bottoms[own] - views.tops[other]
@@ -90,7 +92,7 @@ class Contacts:
             drops = np.arange(views.tops[own] - views.bottoms[other] + least, below - least, SLIDE_STEP)
             drops = np.array([below + self._scorer.machine.ends[0]]) if side % 2 else np.append(drops, 0)
             ways.append(seams_of(np.full(len(drops), own), np.array(other), side % 2 == 1, drops))
-        seams = self._scorer.judged(joined(*ways))
+        seams = self._scorer.as_neighbours(joined(*ways))
         seams["score"] -= (
             2 * np.abs(views.pieces.as_fed[[own >> 2, other >> 2]]).min() * _at_odds(seams, views)
         )
@@ -105,8 +107,7 @@ class Contacts:
             (around.poses / [*views.shreds.step.repeat(2), 1]).T,
             views.of_fragment[around.fragments],
         )
-        width = np.median(views.reaches(shown, Side.LEFT) + views.reaches(shown, Side.RIGHT)) + KERF
-        columns, own = np.rint(x / max(width, 1)).astype(int), around.fragments == fragment
+        columns, own = np.rint(x / (views.width + KERF)).astype(int), around.fragments == fragment
         outwards = 1 if side < Side.LEFT else -1
         in_the_way = (columns == 0) & (outwards * y > 0) if side % 2 else columns == outwards
         kept = own | ~in_the_way & (np.abs(np.sin(turn)) < 0.5)

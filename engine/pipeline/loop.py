@@ -58,10 +58,11 @@ class _Rounds:
 
 
 def begun(views: Views, seed: int, progress: Progress) -> Progression:
-    scorer = Scorer(views, Machine.unknown(views), untaught())
+    scorer = Scorer(views, Machine.unknown(views), untaught(views))
     assembly, candidates = Assembly.of(Clusters.loose(views.pieces), scorer), Candidates(views, seed)
     explored = candidates.explore(assembly, scorer, progress)
-    return Progression(assembly, Scorer(views, first_guess(scorer, explored), scorer.elms), candidates)
+    machine = first_guess(scorer, explored) if views.pieces.chopped else scorer.machine
+    return Progression(assembly, Scorer(views, machine, scorer.elms), candidates)
 
 
 def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress) -> Progression:
@@ -74,7 +75,7 @@ def advanced(start: Progression, rulings: Rulings, seed: int, progress: Progress
     rounds = _Rounds(progress)
     state = _spell(start._replace(assembly=imposed), FIRST, rulings, seed, rounds)
     inked, gain = start.scorer.views.inked, np.inf
-    for done in range(1, MOST_TRIES + 1):
+    for done in range(1, 1 + MOST_TRIES * start.scorer.views.pieces.chopped):  # strips close no loops
         in_scraps = state.assembly.open_slots.reshape(-1, 6)[inked].mean() > IN_SCRAPS
         cheap = done * len(inked) <= CHEAP and (in_scraps or done == 1)
         if not (cheap or (in_scraps and gain > WORTH_ANOTHER * len(inked))):

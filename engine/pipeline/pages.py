@@ -7,7 +7,7 @@ from engine.assembly.columns.relax import balanced
 from engine.edges.skew import CLEAR_LINES, skew_of_bands
 from engine.matching.poses import across
 from engine.matching.views import Views
-from engine.model import UNPLACED, Side
+from engine.model import UNPLACED
 from engine.model.poses import compose
 from engine.model.seams import FLIPPED, TURNED, across_sign
 from engine.model.tables import by_label, clusters_of
@@ -20,17 +20,20 @@ AS_SCANNED = 0.1  # the vote of each shred for lying as it was scanned, which de
 SIDEWAYS, SIDEWAYS_EACH = 10.0, 0.4
 LIKE_THE_PILE = 8.0  # the most that a small cluster borrows from how the whole pile was fed
 LEVELLED_FROM = 12  # shreds: fewer do not show which way their lines run
+LEAST_LEAN = np.radians(0.25)  # a smaller one is left, since turning a page resamples its pixels
 STEEPEST = np.radians(6)  # by which a page can go askew into a shredder's slot
 
 
-def poses_of(views: Views, assembly: Assembly, kerf: float) -> np.ndarray:
-    """(fragments, 3): each in the frame of its cluster, or of that cluster's back. Sides lie `kerf` apart."""
+def poses_of(views: Views, assembly: Assembly, kerf: float, lost: np.ndarray) -> np.ndarray:
+    """(fragments, 3): each in the frame of its cluster, or of that cluster's back.
+
+    Sides lie `kerf` apart, and the width of a piece more at the seams where one is `lost`.
+    """
     clusters, held = assembly
-    a, b, gaps = held["a"] >> 2, held["b"] >> 2, across(views, held, kerf)
+    a, b, gaps = held["a"] >> 2, held["b"] >> 2, across(views, held, kerf) + views.width * lost
     weights = held["score"].clip(0.5, 10) / 10
     y = balanced(clusters.y, a, b, held["drop"], weights * np.where(held["end"], 0.3, 1), SETTLING)
-    width = np.median(views.reaches(clusters.views, Side.LEFT) + views.reaches(clusters.views, Side.RIGHT))
-    x = balanced(clusters.columns * (width + kerf), a, b, gaps, weights, SETTLING)
+    x = balanced(clusters.columns * (views.width + kerf), a, b, gaps, weights, SETTLING)
     for _ in range(2):
         x = balanced(x, a, b, gaps, weights / (1 + ((x[b] - x[a] - gaps) / MISFIT) ** 2), SETTLING)
     poses = np.zeros((len(views.pile), 3))
@@ -84,4 +87,4 @@ def _lean(lines: list[np.ndarray], poses: np.ndarray) -> float:
         ink[row, : len(own)] = own[::-1] if np.cos(turn) < 0 else own
     tops = poses[:, 1] - [len(own) / 2 for own in lines]
     skew = skew_of_bands(ink, np.column_stack([poses[:, 0], tops]), reach=STEEPEST)
-    return skew.angle if skew.clarity >= CLEAR_LINES else 0.0
+    return skew.angle if skew.clarity >= CLEAR_LINES and abs(skew.angle) >= LEAST_LEAN else 0.0

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.edges.shreds import encode
 from engine.errors import InputError
+from engine.kinds import KINDS
 from engine.matching.views import Views
 from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.pipeline.contacts import Contacts
@@ -15,7 +16,7 @@ from engine.pipeline.stored import evidence_of, progression_of, scorer_of
 from engine.pipeline.verdict import layout_of
 from engine.work import Progress, repeatable
 
-WORKING_VERSION = 10
+WORKING_VERSION = 11
 SHARES_OUT = LEARNS = True
 DIVIDER = None
 
@@ -29,7 +30,7 @@ def propose(
 ) -> Evidence:
     if pile.blank.all():
         raise InputError("every fragment is blank, so there is nothing to match: scan the printed side")
-    views = Views(encode(fragments, progress), pile)
+    views = Views(encode(fragments, KINDS[settings.kind].sides, progress), pile)
     rulings = Rulings(views, Constraints(), np.arange(len(pile)))
     return evidence_of(advanced(begun(views, settings.seed, progress), rulings, settings.seed, progress))
 

@@ -5,14 +5,17 @@ from scipy.special import expit
 
 from engine.assembly.columns.merges import Assembly, contest
 from engine.matching.poses import joins_of
+from engine.matching.score import Scorer
 from engine.matching.views import Views
-from engine.model import Layout
+from engine.model import Layout, Side
 from engine.model.join import SUREST
-from engine.model.seams import FLIPPED, joined, seen, slots_of
+from engine.model.seams import FLIPPED, joined, seen
 from engine.model.tables import keys_of, once_per_pair, stacked
-from engine.pipeline.confidence import grounds_of_joins, grounds_of_moves
+from engine.nets.confidence import Grounds
+from engine.pipeline.confidence import chances_of, grounds_of_joins, grounds_of_moves
 from engine.pipeline.loop import Progression
 from engine.pipeline.pages import pages_of, poses_of, stood_up
+from engine.pipeline.rivals import rivals_of
 from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 
 # Paper stays on its page if its odds are the square root of the pile's size over this many shreds. The more
@@ -26,51 +29,72 @@ PER_SLOT = 4  # candidates that are kept for the editor
 
 
 def layout_of(state: Progression, rulings: Rulings) -> Layout:
-    views, judge = state.scorer.views, Ruled(state.scorer, rulings)
-    assembly, chances, stakes = _believed(Assembly.of(state.assembly.clusters, judge), judge)
-    joins = _on_both_faces(views, assembly.held, chances, stakes)
-    pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly, state.scorer.machine.kerf)
+    scorer, views, judge = state.scorer, state.scorer.views, Ruled(state.scorer, rulings)
+    whole = Assembly.of(state.assembly.clusters, judge)
+    rivals = rivals_of(whole, state.candidates.seams, judge)
+    grounds, certain = grounds_of_joins(whole, rivals.leads, scorer), whole.held["score"] >= CERTAIN
+    chances = np.where(certain, SUREST, chances_of(grounds, scorer))
+    assembly, left = _believed(whole, grounds, scorer)
+    lost = (scorer.lost_between(assembly.held) > 0.5) & ~certain[left]
+    joins = _on_both_faces(views, assembly.held, chances[left], grounds.contacts[left], lost)
+    pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly, scorer.machine.kerf, lost)
 
-    # Each move is asked about by its best seam. It can be no likelier than its rivals allow.
-    possible = contest(assembly, state.candidates.seams, judge)
-    grounds = grounds_of_moves(assembly, possible)
-    chances = np.minimum(grounds.chances(judge.scorer), expit(possible.log_odds)[possible.move])
-    order = np.argsort(-possible.seams["score"], kind="stable")
-    asked = order[np.unique(possible.move[order], return_index=True)[1]]
-    asked = asked[chances[asked] >= WORTH_ASKING]
-    links = _on_both_faces(views, possible.seams[asked], chances[asked], grounds.contacts[asked])
+    # A rival is as likely as the seam that it would replace is unlikely, unless that fits far better.
+    doubts = np.minimum(1 - chances, expit(-rivals.leads))[rivals.against] * left[rivals.against]
+    exchanges = _links(scorer, rivals.seams, doubts, grounds.contacts[rivals.against])
+    links = stacked(_moves_left(assembly, state.candidates.seams, judge), exchanges)
     links = once_per_pair(links[~np.isin(keys_of(links), keys_of(joins))])
     links = links[np.argsort(-links["confidence"], kind="stable")]
     return Layout(pages, stood_up(views, pages, poses), joins, links)
 
 
-def _believed(whole: Assembly, judge: Ruled) -> tuple[Assembly, np.ndarray, np.ndarray]:
-    """The assembly, parted wherever it is too unlikely; and the chances and stakes of the seams left."""
-    grounds, held = grounds_of_joins(whole), whole.held
-    certain, count = held["score"] >= CERTAIN, len(whole.clusters.labels)
-    chances = np.where(certain, SUREST, grounds.chances(judge.scorer))
+def _moves_left(assembly: Assembly, candidates: np.ndarray, judge: Ruled) -> np.ndarray:
+    """`JOINS`: each move is asked about by its best seam. It can be no likelier than its rivals allow."""
+    possible = contest(assembly, candidates, judge)
+    grounds = grounds_of_moves(assembly, possible, judge.scorer)
+    chances = np.minimum(chances_of(grounds, judge.scorer), expit(possible.log_odds)[possible.move])
+    order = np.argsort(-possible.seams["score"], kind="stable")
+    asked = order[np.unique(possible.move[order], return_index=True)[1]]
+    return _links(judge.scorer, possible.seams[asked], chances[asked], grounds.contacts[asked])
+
+
+def _links(scorer: Scorer, seams: np.ndarray, chances: np.ndarray, stakes: np.ndarray) -> np.ndarray:
+    """`JOINS`: those that are worth asking about, as pieces that touch."""
+    chances = chances * (1 - scorer.lost_between(seams))
+    asked = chances >= WORTH_ASKING
+    return _on_both_faces(scorer.views, seams[asked], chances[asked], stakes[asked])
+
+
+def _believed(whole: Assembly, grounds: Grounds, scorer: Scorer) -> tuple[Assembly, np.ndarray]:
+    """The assembly, parted wherever it is too unlikely; and which of its seams are left.
+
+    A seam stays if only a look-alike casts doubt on it. The page then reads, and the doubt is shown.
+    """
+    held, count = whole.held, len(whole.clusters.labels)
+    certain = held["score"] >= CERTAIN
+    chances = chances_of(grounds._replace(lead=np.maximum(grounds.lead, grounds.evidence)), scorer)
     needed = min(max(count / EVEN_ODDS, 1) ** 0.5, MOST_NEEDED)
-    needed = np.maximum(needed, (count - ONE_PAGE) / DANGLING / grounds.contacts**3)
-    kept = held[(chances >= needed / (1 + needed)) | certain]
+    dangling = (count - ONE_PAGE) / DANGLING / grounds.contacts**3 * scorer.views.pieces.chopped
+    kept = held[(chances >= 1 - 1 / (1 + np.maximum(needed, dangling))) | certain]
     labels = whole.clusters.held_by(kept).labels
     # Blank scraps are not pages, unless the operator made them.
-    wanted = np.r_[labels[judge.scorer.views.inked], labels[held["a"][certain] >> 2]]
+    wanted = np.r_[labels[scorer.views.inked], labels[held["a"][certain] >> 2]]
     clusters = whole.clusters.held_by(kept[np.isin(labels[kept["a"] >> 2], wanted)])
     left = clusters.labels[held["a"] >> 2] == clusters.labels[held["b"] >> 2]
-    return Assembly(clusters, held[left]), chances[left], grounds.contacts[left]
+    return Assembly(clusters, held[left]), left
 
 
 def shortlist(state: Progression) -> np.ndarray:
     """`JOINS`: the best few candidates for each slot, with their chances as lone pairs."""
     scorer, assembly = state.scorer, state.assembly
-    seams = scorer.judged(joined(assembly.held, state.candidates.seams))
+    seams = scorer.as_neighbours(joined(assembly.held, state.candidates.seams))
     pairs = keys_of(seams) * 2 + seams["end"]
     seams = seams[
         np.sort(np.unique(pairs * 64 + np.abs(seams["drop"]).astype(int) // 8, return_index=True)[1])
     ]
     seams = seams[np.argsort(-seams["score"], kind="stable")]
     slots, odds = (
-        slots_of(seams),
+        scorer.views.pieces.slots_of(seams),
         np.exp((seams["score"] + scorer.prior(len(scorer.views.pieces))).clip(max=60)),
     )
     chances = odds / (1 + np.bincount(slots.ravel(), np.tile(odds, 2))[slots].max(0, initial=0))
@@ -81,10 +105,15 @@ def shortlist(state: Progression) -> np.ndarray:
     return _on_both_faces(scorer.views, seams[kept], np.minimum(chances[kept], SUREST), np.ones(kept.sum()))
 
 
-def _on_both_faces(views: Views, seams: np.ndarray, chances: np.ndarray, stakes: np.ndarray) -> np.ndarray:
+def _on_both_faces(
+    views: Views, seams: np.ndarray, chances: np.ndarray, stakes: np.ndarray, lost: np.ndarray | bool = False
+) -> np.ndarray:
+    """`JOINS`, with a gap of one piece's width at the seams where a piece is `lost`."""
     tables = []
     for face in seams, seen(seams, FLIPPED):
         table = joins_of(views, face)
         table["confidence"], table["stake"] = chances, stakes
+        table["pose"][:, 0] += np.sign(table["pose"][:, 0]) * views.width * views.shreds.step * lost
+        table["side"] = np.where(lost, Side.GAP, table["side"])
         tables.append(table[views.exists[face["a"]] & views.exists[face["b"]]])
     return stacked(*tables)

@@ -55,7 +55,7 @@ def shred_pictures(pages: Sequence[np.ndarray], out: Path, options: Shredding, s
         elif options.crosscut:
             crosscut(heap, pages[first : first + sides], options, rng)
         else:
-            _cut(heap, pages[first : first + sides], options, rng)
+            cut_into(heap, pages[first : first + sides], options, rng)
     kept = max(1, round(len(heap.pieces) * (1 - options.missing)))
     heap.pieces = [heap.pieces[index] for index in rng.permutation(len(heap.pieces))[:kept]]
     if options.noise:
@@ -79,7 +79,7 @@ def _counts(page: np.ndarray, options: Shredding) -> tuple[int, int]:
     return math.ceil(height / options.crosscut[1]), math.ceil(width / options.crosscut[0])
 
 
-def _cut(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.random.Generator) -> None:
+def cut_into(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.random.Generator) -> None:
     height, width = sides[0].shape[:2]
     front = boxes(width, height, options)
     turned = options.turn & (rng.random(len(front)) < 0.5)

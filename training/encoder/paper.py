@@ -33,9 +33,9 @@ class _Face(Typeface):
         return _verbatim()[start : start + count]
 
 
-def written_square(rng: np.random.Generator, scale: float) -> np.ndarray:
+def written_square(rng: np.random.Generator, scale: float, sort: str | None = None) -> np.ndarray:
     """float32, (SIDE, SIDE): ink from 0 to 1, at `scale` times 300 dpi, as it went into the shredder."""
-    sort = str(rng.choice(list(SORTS), p=list(SORTS.values())))
+    sort = sort or str(rng.choice(list(SORTS), p=list(SORTS.values())))
     if sort == "picture":
         ink = 255 - cv2.resize(picture_page(rng, size=(SIDE // 2, SIDE // 2)), (SIDE, SIDE))
     elif sort == "pen":

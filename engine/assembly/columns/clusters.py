@@ -13,6 +13,9 @@ from engine.model.tables import clusters_of
 
 END_PLAY = 0.06  # of the usual length: the gap or overlap at which two ends still touch
 CORNER = 0.04  # of the usual length: sides that share less only meet at a corner
+LARGE_CLUSTERS = 1.0  # nats against a merge, for each factor of e in its guest's size: pages have borders
+TOO_LARGE = 60.0  # and for each factor of e by which it would outgrow a page
+FED_SIDEWAYS = 12.0  # at most, since a page may have gone in sideways
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,10 @@ class Pieces:
     """(n,): the log odds that its writing is upright."""
     length: float
     """Of the usual piece."""
+    chopped: bool = True
+    """Whether they meet end to end. If not, each runs the length of its page."""
+    to_a_page: float = np.inf
+    """How many make a page, if that is known."""
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -35,6 +42,24 @@ class Pieces:
         """(2, k): the y of the top and the bottom of these views."""
         pieces, turned = views >> 2, views & TURNED
         return np.array([self.spans[pieces, turned], self.spans[pieces, 1 - turned]]) * down_sign(views)
+
+    @property
+    def slots(self) -> np.ndarray:
+        """bool, (6,): those that a piece has (see `slots_of`)."""
+        return np.array([True, self.chopped] * 2 + [self.chopped] * 2)
+
+    def slots_of(self, seams: np.ndarray) -> np.ndarray:
+        """(2, k): the room that each seam takes on its two pieces, numbered 6 * piece + slot.
+
+        A shred has a slot at each end, and two on each side: for a neighbour higher than itself, and a lower
+        one. A strip has only the first on each side.
+        """
+        slots = []
+        for views, facing in (seams["a"], 1), (seams["b"], -1):
+            down = down_sign(views) * facing
+            on_side = 2 * (across_sign(views) * facing < 0) + (down * seams["drop"] > 0) * self.chopped
+            slots.append(6 * (views >> 2) + np.where(seams["end"], 4 + (down < 0), on_side))
+        return np.array(slots)
 
 
 class Moves(NamedTuple):
@@ -111,6 +136,12 @@ class Clusters:
         keys = GROUP * self.labels + self.columns
         order = np.argsort(keys, kind="stable")
         return keys[order], np.r_[0, np.cumsum(self.sizes)], self.views[order], self.heights[order]
+
+    def against_merging(self, guests: np.ndarray, hosts: np.ndarray) -> np.ndarray:
+        """Nats against merging clusters of these sizes. The pile's own may show that its pages are larger."""
+        page = np.maximum(hosts, max(self.pieces.to_a_page, np.median(self.sizes[self.labels])))
+        outgrown = np.log(((guests + hosts) / page).clip(1))
+        return LARGE_CLUSTERS * np.log(guests) + np.minimum(TOO_LARGE * outgrown, FED_SIDEWAYS)
 
     def moves_for(self, seams: np.ndarray) -> Moves:
         """The move that makes each seam. The smaller cluster is the guest."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.assembly.columns.merges import LARGE_CLUSTERS, Assembly, Judge, evidence_of
+from engine.assembly.columns.merges import Assembly, Judge, evidence_of
 from engine.model.seams import joined
 from engine.model.tables import clusters_of
 
@@ -24,6 +24,8 @@ def weakest_cuts(assembly: Assembly) -> Cuts:
     Groups are built up afresh from the pieces, each with the neighbour that it is most firmly joined to.
     """
     clusters, held = assembly
+    if not clusters.pieces.chopped:
+        return _cuts_of_chains(assembly)
     count, scores = len(clusters.labels), held["score"].astype(float)
     groups, rows = np.arange(count), np.arange(len(held))
     evidence, contacts = np.full(len(held), np.inf), np.ones(len(held))
@@ -36,13 +38,23 @@ def weakest_cuts(assembly: Assembly) -> Cuts:
             np.bincount(ends, None, count),
         )
         for end in a, b:
-            smaller = np.minimum(sizes[end], whole[held["a"][rows] >> 2] - sizes[end])
-            cut = around[end] - LARGE_CLUSTERS * np.log(smaller)
+            parts = np.sort([sizes[end], whole[held["a"][rows] >> 2] - sizes[end]], axis=0)
+            cut = around[end] - clusters.against_merging(*parts)
             weaker = cut < evidence[rows]
             evidence[rows[weaker]], contacts[rows[weaker]] = cut[weaker], broken[end[weaker]]
         groups = clusters_of(count, *_firmest_pairs(a, b, scores[rows], count))[groups]
         rows = rows[groups[held["a"][rows] >> 2] != groups[held["b"][rows] >> 2]]
     return Cuts(evidence, contacts)
+
+
+def _cuts_of_chains(assembly: Assembly) -> Cuts:
+    """Strips close no loops, so each contact is a cut by itself."""
+    clusters, held = assembly
+    firsts, a = np.full(len(clusters.labels), np.iinfo(int).max), held["a"] >> 2
+    np.minimum.at(firsts, clusters.labels, clusters.columns)
+    left = clusters.columns[a] - firsts[clusters.labels[a]] + 1
+    parts = np.sort([left, clusters.sizes[clusters.labels[a]] - left], axis=0).clip(1)
+    return Cuts(held["score"] - clusters.against_merging(*parts), np.ones(len(held)))
 
 
 def torn(assembly: Assembly, judge: Judge, least: float) -> Assembly:

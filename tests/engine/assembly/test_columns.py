@@ -9,7 +9,7 @@ from engine.assembly.columns.blockers import unblocked
 from engine.assembly.columns.clusters import Clusters, Pieces
 from engine.assembly.columns.cuts import torn, weakest_cuts
 from engine.assembly.columns.merges import Assembly, contest, evidence_of, grown
-from engine.model.seams import FLIPPED, TURNED, joined, seams_of, seen, slots_of
+from engine.model.seams import FLIPPED, TURNED, joined, seams_of, seen
 
 COLUMNS, ROWS, LENGTH, PRIOR = 6, 3, 100, -6.0
 COUNT = COLUMNS * ROWS + 1  # the last piece is from another page
@@ -53,7 +53,7 @@ def assembled(judge, candidates):
 @pytest.mark.parametrize("way", [TURNED, FLIPPED, TURNED | FLIPPED])
 def test_a_seam_takes_the_same_slots_however_its_paper_lies(way):
     seams = PAGE.contacts()
-    assert np.array_equal(np.sort(slots_of(seen(seams, way)), 0), np.sort(slots_of(seams), 0))
+    assert np.array_equal(np.sort(PIECES.slots_of(seen(seams, way)), 0), np.sort(PIECES.slots_of(seams), 0))
     assert key(seen(seen(seams, way), way)) == key(seams)
 
 
