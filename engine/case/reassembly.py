@@ -18,7 +18,7 @@ from engine.editor.comparison import better_of
 from engine.editor.refill import BELIEVABLE, refill
 from engine.editor.rules import Conflict
 from engine.editor.workspace import Workspace
-from engine.model import UNPLACED, Constraints, Layout, Pile, Side, join_at
+from engine.model import UNPLACED, Constraints, Join, Layout, Pile, Side, join_at
 from engine.model.packing import Packed
 from engine.model.poses import between
 from engine.model.tables import touching
@@ -33,13 +33,14 @@ def _holding(constraints: Constraints, layout: Layout, held: np.ndarray) -> Cons
 
     Solvers are told of contacts only. The decisions about gaps are enforced when their layout is adopted.
     """
-    held = touching(held)
-    held["pose"] = between(layout.poses[held["a"]], layout.poses[held["b"]])
-    return replace(
-        constraints,
-        accepted=tuple(join_at(held, row) for row in range(len(held))),
-        rejected=tuple(join for join in constraints.rejected if join.side is not Side.GAP),
-    )
+    rejected = tuple(join for join in constraints.rejected if join.side is not Side.GAP)
+    return replace(constraints, accepted=_as_they_lie(layout, held), rejected=rejected)
+
+
+def _as_they_lie(layout: Layout, joins: np.ndarray) -> tuple[Join, ...]:
+    joins = touching(joins)
+    joins["pose"] = between(layout.poses[joins["a"]], layout.poses[joins["b"]])
+    return tuple(join_at(joins, row) for row in range(len(joins)))
 
 
 def reassemble(recorder: Recorder, progress: Progress) -> Entry:
@@ -51,6 +52,7 @@ def reassemble(recorder: Recorder, progress: Progress) -> Entry:
     with recorder.store.lock:
         recorder.refresh()
         constraints = _holding(ledger.rules.combined(), ledger.stored, recorder.held_joins())
+        constraints = replace(constraints, standing=_as_they_lie(ledger.stored, ledger.stored.joins))
         members = [ledger.members(number) for number in range(len(record.kinds))]
     shelves, solved = [], []
     for number, kind in enumerate(record.kinds):

@@ -25,6 +25,7 @@ SAMPLE = 200  # shreds, from which the machine's points and notches are learned
 PER_TASK = 48  # shreds
 AT_ONCE = 8  # edges, whose units then stay in the processor's cache
 PATCHES_READ = 4  # of each shred, for its way up: with one, a page of handwriting can be a toss-up
+LEGIBLE = 18  # pixels: a narrower piece shows only parts of letters, which hardly tell their way up
 ROWS_TO_A_PATCH = 150  # a strip gets more
 SIDES = Side.RIGHT, Side.BELOW, Side.LEFT, Side.ABOVE
 
@@ -172,5 +173,8 @@ def _tones(ink: np.ndarray) -> tuple[float, float, float]:
 
 
 def _upright(fragment: Fragment) -> np.ndarray:
-    patches = max(PATCHES_READ, fragment.size[1] // ROWS_TO_A_PATCH)
-    return np.zeros(4) if fragment.blank else quarter_turn_evidence(fragment.grey, patches=patches)
+    if fragment.blank:
+        return np.zeros(4)
+    width, length = fragment.size
+    evidence = quarter_turn_evidence(fragment.grey, patches=max(PATCHES_READ, length // ROWS_TO_A_PATCH))
+    return evidence * min(width / LEGIBLE, 1) ** 3

@@ -22,9 +22,10 @@ T_AREA = 2.72  # under the curve of those slides, which is a t distribution with
 END_IN_STEP = 2.0  # nats of an end's fit that any shred has, once its sides are in step with the machine
 DAMAGED = 3.0  # nats against a seam, beyond which more count for less: a true edge may be folded or torn
 DAMAGED_SLOPE = 0.3
-SAME_LINES = 0.7  # of the layout's products along a strip, which any strip of its page would earn too
+DAMAGED_STRIP = 2.0, 0.2  # the same two for strips: a long edge is seldom whole
+SAME_LINES = 0.4  # of the layout's products along a strip, which any strip of its page would earn too
 BARE_LAYOUT = 1.0  # nats of them in a section, which bare paper earns from any page
-AT_MARGINS = 5.0  # nats: the most that the same lines count for between two bare edges
+AT_MARGINS = 4.0  # nats: the most that the same lines count for between two bare edges
 OTHER_FACE = 0.8  # of each face's log odds on two-sided paper, since both faces have the same outline
 OVERLAPPING = -60.0
 PER_TILE = 20_000  # sections
@@ -90,19 +91,21 @@ def read(views: Views, seams: np.ndarray) -> Reading:
     # Edges that match as well at any slide, such as two straight margins, are alike but show no join.
     anyhow = (sums[:, FIRST, LAYOUT:] * sums[:, SECOND, LAYOUT:]).sum(1) * unit / steps.clip(1)
     log_odds -= anyhow.clip(0)
-    same_page = np.zeros(len(a), np.float32)
-    if not views.pieces.chopped:
+    if views.pieces.chopped:
+        log_odds, same_page = _forgiving(log_odds), np.zeros(len(a), np.float32)
+    else:
         say = log_odds.clip(0.01)
         log_odds, layout, anyhow, steps, sums, slide, say = (
             each.reshape(len(a), sections, *each.shape[1:]).sum(1)
             for each in (log_odds, layout, anyhow, steps, sums, say * slide, say)
         )
+        own = _forgiving(log_odds - SAME_LINES * layout, *DAMAGED_STRIP)
         same_page = SAME_LINES * (layout - BARE_LAYOUT * sections)
         # A page's left and right margins have the same lines too, and are no neighbours.
-        excess = (same_page - AT_MARGINS).clip(0) * (views.bare(a, Side.RIGHT) & views.bare(b, Side.LEFT))
-        log_odds, same_page = log_odds - excess, same_page - excess
+        at_margins = views.bare(a, Side.RIGHT) & views.bare(b, Side.LEFT)
+        same_page = np.where(at_margins, same_page.clip(max=AT_MARGINS), same_page)
         sums, anyhow, layout, slide = sums / sections, anyhow / sections, layout / sections, slide / say
-    log_odds = _forgiving(log_odds - same_page) + same_page
+        log_odds = own + same_page
 
     tones = shreds.tones[views.fragments[a]], shreds.tones[views.fragments[b]]
     paper, ink, _ = np.abs(tones[0] - tones[1]).T
@@ -169,9 +172,9 @@ def _t_density(steps: np.ndarray, sigma: float) -> np.ndarray:
     return (1 + (steps / sigma) ** 2 / 3) ** -2 / (T_AREA * sigma)
 
 
-def _forgiving(log_odds: np.ndarray) -> np.ndarray:
-    """The same, but that evidence against a seam counts for less beyond `DAMAGED`."""
-    return log_odds + (1 - DAMAGED_SLOPE) * np.logaddexp(0, -log_odds - DAMAGED)
+def _forgiving(log_odds: np.ndarray, damaged: float = DAMAGED, slope: float = DAMAGED_SLOPE) -> np.ndarray:
+    """The same, but that evidence against a seam counts for less beyond so many nats."""
+    return log_odds + (1 - slope) * np.logaddexp(0, -log_odds - damaged)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ from engine.model import Pile, Side
 from engine.model.seams import FLIPPED, TURNED
 
 WHOLE = 0.08  # of the usual length: a shred so near it was chopped at both ends
-SECTIONS = 4  # of a strip: each is short enough hardly to stretch
+SECTION = 104  # steps of a strip: the length over which the encoder learned its odds
+FEWEST_SECTIONS = 3
 WIDEST_PAGE = 0.78  # of its strips' length: A4 and letter paper, fed in upright
 FEWEST_STRIPS = 12  # that a machine makes of a page; fewer were cut by hand, from paper of any shape
 READING = 0.5  # of the evidence for the writing's way up, whose patches err together
@@ -46,7 +47,7 @@ class Views:
         chopped = bool(shreds.lengths[:, Side.BELOW :: 2].any())
         self.exact = not chopped and not np.ptp(spans, axis=0).any()
         """Whether these are strips that a program cut, which lie exactly level."""
-        self.sections = 1 if chopped else SECTIONS
+        self.sections = 1 if chopped else max(round(length / SECTION), FEWEST_SECTIONS)
         """How many stretches of a seam are judged separately, each at a slide of its own."""
         self.width = float(np.median(shreds.reaches[:, Side.LEFT] + shreds.reaches[:, Side.RIGHT]))
         to_a_page = np.inf if chopped else max(WIDEST_PAGE * length / self.width, FEWEST_STRIPS)

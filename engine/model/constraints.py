@@ -33,6 +33,8 @@ class Constraints:
     rejected: tuple[Join, ...] = ()
     borders: tuple[Border, ...] = ()
     aside: frozenset[int] = frozenset()
+    standing: tuple[Join, ...] = ()
+    """The joins that the pages have now. They bind nobody, but a solver may start from them."""
 
     def forbids(self, join: Join, pile: Pile) -> bool:
         """Whether a layout may not hold this join."""

@@ -68,6 +68,7 @@ def inward(constraints: Constraints, members: np.ndarray) -> Constraints:
         inside(constraints.rejected),
         tuple(b._replace(fragment=local[b.fragment]) for b in constraints.borders if b.fragment in local),
         frozenset(local[fragment] for fragment in constraints.aside if fragment in local),
+        inside(constraints.standing),
     )
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -87,6 +87,8 @@ class Workshop:
         wanted, plans = np.zeros(len(self.pile), bool), {}
         wanted[members] = True
         layouts = []
+        if self.solver.DIVIDER:  # a part starts afresh, and so one that no decision touched is on the shelf
+            constraints = replace(constraints, standing=())
         for part in parts:
             own, chosen = inward(constraints, part.members), np.flatnonzero(wanted[part.members])
             layouts.append(self._named("layout", part.members, part.key, own, chosen.tolist()))

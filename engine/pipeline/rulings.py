@@ -7,7 +7,7 @@ from engine.assembly.columns.merges import SAME_PLACE, Assembly, grown
 from engine.matching.poses import facing, joins_of
 from engine.matching.score import Scorer
 from engine.matching.views import Views
-from engine.model import Constraints, join_at, join_table
+from engine.model import Constraints, Join, join_at, join_table
 from engine.model.join import unordered_keys
 from engine.model.seams import FLIPPED, joined, seen
 from engine.model.tables import clusters_of
@@ -22,10 +22,10 @@ class Rulings:
         wanted = np.isin(np.arange(len(views.pile)), np.setdiff1d(members, list(constraints.aside)))
         self.absent = np.any((~wanted[views.fragments] & views.exists).reshape(-1, 4), axis=1)
         """bool, for each piece."""
-        table = join_table((join, 0, 1, 1) for join in constraints.accepted)
-        seams, _, length, _ = facing(views, table["a"], table["b"], table["pose"])
-        seams["score"] = CERTAIN
-        self.accepted = seams[(length > 0) & ~self.absent[seams["a"] >> 2] & ~self.absent[seams["b"] >> 2]]
+        self._standing, self.accepted = (
+            self._seams_of(constraints.standing),
+            self._seams_of(constraints.accepted),
+        )
         """`SEAMS`. A join by hand that is not square on cannot be one; the editor holds it all the same."""
         self._accepted = np.sort(_keys(self.accepted))
         pairs = (
@@ -33,6 +33,11 @@ class Rulings:
         )
         self._rejected = unordered_keys(*pairs.T)
         self._bordered = views.of_fragment[[border.fragment for border in constraints.borders]] >> 2
+
+    def _seams_of(self, joins: tuple[Join, ...]) -> np.ndarray:
+        table = join_table((join, 0, 1, 1) for join in joins)
+        seams, _, length, _ = facing(self._views, table["a"], table["b"], table["pose"])
+        return seams[(length > 0) & ~self.absent[seams["a"] >> 2] & ~self.absent[seams["b"] >> 2]]
 
     def __bool__(self) -> bool:
         return bool(len(self.accepted) or len(self._rejected) or len(self._bordered) or self.absent.any())
@@ -52,7 +57,13 @@ class Rulings:
         return forbidden
 
     def imposed(self, clusters: Clusters, judge: "Ruled") -> Assembly:
-        """The clusters with every accepted seam made. Groups that lie otherwise are made anew."""
+        """The clusters with every accepted seam made. Groups that lie otherwise are made anew.
+
+        Where the case has pages already, they take the place of these clusters.
+        """
+        if len(self._standing):
+            loose = Assembly.of(Clusters.loose(clusters.pieces), judge)
+            clusters = grown(loose, self._standing, judge, -np.inf).clusters
         count, (a, b) = len(clusters.labels), (self.accepted[end] >> 2 for end in "ab")
         moves = clusters.moves_for(self.accepted)
         made = (moves.host == moves.guest) & (moves.way == 0) & (moves.columns == 0)

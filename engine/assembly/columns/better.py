@@ -25,7 +25,8 @@ def better_of(old: Assembly, new: Assembly, judge: Judge, prior: float) -> tuple
 def _worth(assembly: Assembly, prior: float) -> np.ndarray:
     """(n,): each piece's share of the log likelihood. Every cluster saves the `prior` of a move."""
     clusters, held = assembly
-    own = np.bincount(held["a"] >> 2, held["score"] - REPEATED * held["shared"], len(clusters.labels))
+    repeated = REPEATED * held["shared"] * clusters.pieces.chopped  # a seam of strips is a cut by itself
+    own = np.bincount(held["a"] >> 2, held["score"] - repeated, len(clusters.labels))
     ways_up = np.logaddexp(clusters.as_fed / 2, -clusters.as_fed / 2)
     ways_up += np.logaddexp(clusters.upright / 2, -clusters.upright / 2) - np.log(2)
     return own + (ways_up - prior) * (clusters.sizes > 0)

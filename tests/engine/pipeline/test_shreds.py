@@ -155,14 +155,15 @@ def test_a_digital_stagger_is_solved(solve, page):
     assert measure(solved.layout, solved.truth)["inked"] >= 0.95
 
 
-def test_the_published_method_refuses_shreds(pointed):
-    with pytest.raises(engine.InputError, match="not staggered shreds"):
-        solver.propose(pointed.fragments, pointed.pile, replace(pointed.settings, method="paper"), silent)
+def test_the_published_method_refuses_shreds(pointed, tmp_path):
+    with pytest.raises(engine.InputError, match="not staggered pieces"):
+        engine.solve(pointed.folder / "input", tmp_path / "case", method="paper")
 
 
 @pytest.mark.parametrize(("count", "shape"), [(1, (60, 20)), (5, (1, 1)), (2, (40, 3)), (3, (2, 50))])
 @pytest.mark.parametrize("masked", [False, True])
-def test_a_tiny_pile_is_solved_or_refused_in_words(tmp_path, count, shape, masked):
+@pytest.mark.parametrize("kind", ["staggered", "strips"])
+def test_a_tiny_pile_is_solved_or_refused_in_words(tmp_path, count, shape, masked, kind):
     rng = np.random.default_rng(0)
     for number in range(count):
         pixels = rng.integers(0, 200, shape, np.uint8)
@@ -170,7 +171,7 @@ def test_a_tiny_pile_is_solved_or_refused_in_words(tmp_path, count, shape, maske
             pixels = np.pad(np.dstack([pixels, np.full(shape, 255, np.uint8)]), ((2, 2), (2, 2), (0, 0)))
         Image.fromarray(pixels).save(tmp_path / f"{number}.png")
     try:
-        with engine.solve(tmp_path, tmp_path / "case", kind="staggered") as case:
+        with engine.solve(tmp_path, tmp_path / "case", kind=kind) as case:
             assert len(case.layout.pages) == count
             assert np.isfinite(case.layout.poses).all()
             assert np.isfinite(case.layout.joins["confidence"]).all()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from engine.model import Border, Constraints, Fragment, Pile, Settings, Side, join_at
+from engine.model import Border, Constraints, Fragment, Join, Pile, Pose, Settings, Side, join_at
 from engine.pipeline.solver import assemble, propose
 from engine.simulate.pages import text_page
 from engine.simulate.wear import blade_path
@@ -177,3 +177,13 @@ def test_strips_that_a_program_cut_lie_on_whole_pixels():
     ]
     layout = solver(strips)()
     assert layout.poses - layout.poses[0] == pytest.approx(np.outer(range(10), [48, 0, 0]), abs=0.01)
+
+
+def test_reassembly_starts_from_the_pages_as_they_are():
+    """Of two copies, either arrangement is as good, so whichever the pages have is kept."""
+    solve = solver(2 * strips_of(text(), range(40, 441, 100)))
+    pose = Pose(100, 0)
+    for pages in [[0, 1, 2, 3], [4, 5, 6, 7]], [[0, 5, 2, 7], [4, 1, 6, 3]]:
+        standing = tuple(Join(a, b, Side.RIGHT, pose) for page in pages for a, b in pairwise(page))
+        made = solve(accepted=standing[:1], standing=standing).joins[["a", "b"]].tolist()
+        assert {frozenset(join[:2]) for join in standing} <= set(map(frozenset, made))
