@@ -11,11 +11,11 @@ from engine.errors import InputError
 from engine.kinds import KINDS
 from engine.model import CONTACTS, Evidence, Join, Pile, Pose, Settings, Side, join_at
 from engine.model.solver import Surroundings
-from engine.model.tables import NO_JOINS, matches, stacked
+from engine.model.tables import NO_JOINS, stacked
 from engine.parts.division import Division, Part
 from engine.parts.part import NO_ANSWERS, UNSCORED, Candidates, ScoredPart, is_scored
 
-PARTS_KEPT = 6  # in memory: those of the page in hand, and of a few that it is compared with
+PARTS_KEPT = 12  # in memory: those of the page in hand, and of the next few questions
 
 
 class OutlineScorer:
@@ -57,10 +57,11 @@ class ScoredBatch:
         """What the parts' scorers should have learned from."""
         self._loaded = lru_cache(PARTS_KEPT)(self._load)
         self._outlines = OutlineScorer(whole, torn=KINDS[settings.kind].torn)
-        listed = np.concatenate([np.zeros(0, int), *(part.members for part in division.parts)])
-        numbers = np.repeat(np.arange(len(division.parts)), [len(part.members) for part in division.parts])
-        order = np.argsort(listed, kind="stable")
-        self._listed, self._numbers = listed[order], numbers[order]
+        counts = np.bincount(np.concatenate([np.zeros(0, int), *(part.members for part in division.parts)]))
+        self._numbers = np.full((len(whole), counts.max(initial=1)), -1, np.int32)
+        """For each fragment, the parts that hold it, and then -1."""
+        for number, part in enumerate(division.parts):
+            self._numbers[part.members, (self._numbers[part.members] >= 0).sum(1)] = number
 
     def _load(self, number: int) -> ScoredPart | None:
         part = self.division.parts[number]
@@ -78,20 +79,16 @@ class ScoredBatch:
 
     def shared_parts(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """(k,): the latest part that holds both of each pair, or -1."""
-        count = len(self.division.parts)
-        (row, own), (other_row, other) = (matches(np.asarray(end, int), self._listed) for end in (a, b))
-        both = np.isin(row * count + self._numbers[own], other_row * count + self._numbers[other])
-        shared = np.full(len(a), -1)
-        np.maximum.at(shared, row[both], self._numbers[own[both]])
-        return shared
+        own, other = self._numbers[a][:, :, None], self._numbers[b][:, None]
+        return np.where(own == other, own, -1).max((1, 2))
 
     def _parts_of(self, fragments: np.ndarray) -> list[tuple[int, ScoredPart]]:
-        numbers = np.unique(self._numbers[matches(np.asarray(fragments, int), self._listed)[1]]).tolist()
+        numbers = sorted(set(self._numbers[fragments].ravel().tolist()) - {-1})
         return [(number, part) for number in numbers if (part := self._part(number))]
 
     def _judged_by(self, number: int, joins: np.ndarray) -> np.ndarray:
         """Less the joins that a later part has judged."""
-        if len(self.division.parts) == 1 and number == 0:
+        if not len(joins) or (len(self.division.parts) == 1 and number == 0):
             return joins
         return joins[self.shared_parts(joins["a"], joins["b"]) == number]
 
@@ -114,6 +111,12 @@ class ScoredBatch:
         _ = self.prior, self._across, import_module("scipy.sparse.csgraph"), import_module("shapely")
         if self.division.parts and (part := self._part(0)):
             _ = part.candidates, part.partners(int(part.members[0]), Side.RIGHT, 1, None)
+
+    def load(self, fragments: np.ndarray) -> None:
+        """Do now what the first question about these would wait for."""
+        for _, part in self._parts_of(fragments):
+            own = part.candidates.table[:1]
+            part.contacts(own["a"], own["b"], own["pose"].astype(float))
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         found = (self._judged_by(n, part.candidates.at(fragments)) for n, part in self._parts_of(fragments))

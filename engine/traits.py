@@ -1,6 +1,6 @@
 """What a person sees in a fragment at a glance. The queue and the gallery's filters go by these."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -77,31 +77,38 @@ def _has_margin_line(grey: np.ndarray, mask: np.ndarray) -> bool:
     return bool(cv2.reduce(line, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).max() > MARGIN_LINE * len(mask))
 
 
-def legibility(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
-    """(m,): the chance that a person can judge each join by eye. A tear can be judged by its shape, and
-    a gap by the words on either side.
-    """
-    written = BARE_SEAM + (1 - BARE_SEAM) * crossed_by_ink(traits, sizes, joins)
-    return np.where(joins["side"] >= Side.TEAR, 1, written)
+class SeamInk:
+    """How much writing meets at the seams of `JOINS` tables."""
 
+    def __init__(self, traits: np.ndarray, sizes: np.ndarray) -> None:
+        self._sizes, edge_ink = sizes, traits["edge_ink"]
+        self._before = np.zeros((*edge_ink.shape[:2], STRETCHES + 1), np.uint16)
+        edge_ink.cumsum(2, out=self._before[..., 1:])
+        edges = -np.expm1(-self._before[..., -1].astype(np.float32) / LEGIBLE)
+        self.written = (edges * sizes[:, [1, 0, 1, 0]]).sum(1) / (2 * sizes.sum(1))
+        """(n,): the share of each piece's outline that writing runs off."""
 
-def crossed_by_ink(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
-    """(m,): the chance that writing crosses each seam. For a tear or a gap it goes by the whole pieces."""
-    ink = np.minimum(*(_ink_on_seam(traits, sizes, rows) for rows in (joins, swapped(joins))))
-    roughly = np.minimum(*(written_edges(traits[joins[end]], list(Side)[:4]) for end in "ab"))
-    return np.where(joins["side"] >= Side.TEAR, roughly, -np.expm1(-ink / LEGIBLE))
+    def legibility(self, joins: np.ndarray) -> np.ndarray:
+        """(m,): the chance that a person can judge each join by eye. A tear can be judged by its shape, and
+        a gap by the words on either side.
+        """
+        return np.where(joins["side"] >= Side.TEAR, 1, BARE_SEAM + (1 - BARE_SEAM) * self.crossed(joins))
 
+    def crossed(self, joins: np.ndarray) -> np.ndarray:
+        """(m,): the chance that writing crosses each seam."""
+        ink = np.minimum(self._along(joins), self._along(swapped(joins)))
+        return np.where(joins["side"] >= Side.TEAR, self.roughly(joins), -np.expm1(-ink / LEGIBLE))
 
-def written_edges(traits: np.ndarray, sides: Sequence[Side]) -> np.ndarray:
-    """(n,): the share of these edges of each piece that writing runs off."""
-    return -np.expm1(-traits["edge_ink"][:, list(sides)].sum(2, dtype=float) / LEGIBLE).mean(1)
+    def roughly(self, joins: np.ndarray) -> np.ndarray:
+        """The same, going by the whole pieces."""
+        return np.minimum(self.written.take(joins["a"]), self.written.take(joins["b"]))
 
-
-def _ink_on_seam(traits: np.ndarray, sizes: np.ndarray, joins: np.ndarray) -> np.ndarray:
-    """Along the stretch of a's edge that b lies against."""
-    a, side = joins["a"], joins["side"] % 4
-    axis = 1 - side % 2
-    along = sizes[a, axis, None] * ((np.arange(STRETCHES) + 0.5) / STRETCHES - 0.5)
-    centres = joins["pose"][np.arange(len(a)), axis]
-    shared = np.abs(along - centres[:, None]) < sizes[joins["b"], axis, None] / 2
-    return (traits["edge_ink"][a, side] * shared).sum(1, dtype=float)
+    def _along(self, joins: np.ndarray) -> np.ndarray:
+        """The inked pixels on the stretch of a's edge that b lies against."""
+        a, side = joins["a"].astype(np.intp), joins["side"] % 4
+        axis = 1 - side % 2
+        centres = np.where(axis, joins["pose"][:, 1], joins["pose"][:, 0])
+        reach = self._sizes[joins["b"], axis] / 2
+        ends = np.array([centres - reach, centres + reach]) / self._sizes[a, axis]
+        first, last = self._before[a, side, np.rint((ends + 0.5).clip(0, 1) * STRETCHES).astype(np.intp)]
+        return (last - first).astype(float)

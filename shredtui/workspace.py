@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from rich.style import Style
 
-from engine.case import Case
+from engine.case import Case, Status
 from engine.model import Layout, Side
 from shredtui.background import Background
 from shredtui.longwork import Work
@@ -17,6 +17,8 @@ from shredtui.terminal.capabilities import Terminal
 from shredtui.terminal.guard import StaleKeyGuard
 from shredtui.widgets.lines import PLAIN, WARNING
 from shredtui.wording import Words
+
+LARGE = 5000  # pieces, from which the top line follows a moment after the picture
 
 
 class Held(NamedTuple):
@@ -77,8 +79,19 @@ class Workspace:
         """The pairs whose questions the operator has passed over."""
         self.drafts: dict[str, Draft] = {}
         """Transcripts that are being typed, by their pages' numbers. They outlast a dropped line."""
+        self._status: Status | None = None
         self.held: Held | None = None
         self.lesson: Lesson | None = None
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.case.names) > LARGE
+
+    def status(self, *, at_once: bool = False) -> Status:
+        """Counting a large case takes a while, so `at_once` it is as it was last counted."""
+        if self._status is None or not (at_once and self.is_large):
+            self._status = self.case.status()
+        return self._status
 
     def say(self, text: str, style: Style = PLAIN) -> None:
         self.message = text, style

@@ -43,7 +43,6 @@ class Choices:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._record, self._ledger = recorder, recorder.record, recorder.ledger
         self._pile, self._layout = recorder.record.pile, recorder.ledger.layout
-        self._page_sizes = np.append(np.bincount(self._layout.pages + 1)[1:], 0)
         self.work = recorder.workspace()
         """For looking things up; it is never edited."""
 
@@ -69,7 +68,7 @@ class Choices:
 
     def _anchor(self, a: int, b: int) -> tuple[int, float]:
         """Of two fragments, the one on the larger page says which way is up. Also its turn."""
-        anchor = max(sorted((a, b)), key=lambda fragment: self._page_sizes[self._layout.pages[fragment]])
+        anchor = max(sorted((a, b)), key=lambda fragment: len(self.work.cluster(fragment)))
         return anchor, self._layout.pose(anchor).turn
 
     def words(self, join: Join) -> Words:

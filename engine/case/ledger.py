@@ -14,7 +14,7 @@ from engine.case.history import History
 from engine.case.log import SWITCHES, Entry, change_of, entries_after
 from engine.case.record import Record
 from engine.case.store import Damaged
-from engine.editor.change import Change, canonical, played
+from engine.editor.change import Change, Tables, canonical, played, played_with
 from engine.editor.rules import Rules
 from engine.model import UNPLACED, Constraints, Layout, join_at
 
@@ -41,6 +41,7 @@ class Ledger:
         self.rules = Rules(record.pile, record.names)
         self.stored = self._first
         """The layout, with pages by their lasting ids."""
+        self.tables = Tables.of(self.stored)
         self.layout, self.page_ids = numbered(self.stored)
         """The same with pages numbered from 0, and the id of each."""
         self.next_page = int(self.stored.pages.max()) + 1
@@ -76,7 +77,7 @@ class Ledger:
 
     def _apply(self, changes: list[Change]) -> None:
         if changes:
-            self.stored = played(self.stored, changes)
+            self.stored, self.tables = played_with(self.stored, self.tables, changes)
             self.layout, self.page_ids = numbered(self.stored)
             self.next_page = max(self.next_page, *(int(c.after.pages.max(initial=0)) + 1 for c in changes))
         for change in changes:
@@ -165,4 +166,4 @@ def numbered(stored: Layout) -> tuple[Layout, list[int]]:
     ids = np.flatnonzero(np.bincount(stored.pages + 1)[1:])
     numbers = np.full(stored.pages.max() + 2, UNPLACED, np.int32)
     numbers[ids] = np.arange(len(ids))
-    return replace(stored, pages=numbers[stored.pages]), ids.tolist()
+    return replace(stored, pages=numbers.take(stored.pages)), ids.tolist()

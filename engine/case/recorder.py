@@ -69,8 +69,9 @@ class Recorder:
 
     def workspace(self) -> Workspace:
         ledger = self.ledger
+        layout, rules, batch_of = ledger.stored, ledger.rules, ledger.batch_of
         return Workspace(
-            ledger.stored, self.shapes, ledger.rules, self.scorer_of, ledger.next_page, ledger.batch_of
+            layout, self.shapes, rules, self.scorer_of, ledger.next_page, batch_of, ledger.tables
         )
 
     def check_writable(self, progress: Progress = silent) -> None:

@@ -9,16 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.case.ledger import Ledger
-from engine.case.queue import Queue
-from engine.kinds import FOUR_SIDES, KINDS, Kind
+from engine.case.queue import Open
+from engine.kinds import KINDS, Kind
 from engine.model import UNPLACED, Layout, Pile
-from engine.traits import crossed_by_ink, written_edges
+from engine.traits import SeamInk
 
 PAGE_AREA = 2_500_000  # working pixels: A4 at a little over 150 dpi
 PAGE_WIDTH = 0.75  # of its height, which is the length of a strip
 TORN_FILL = 0.6  # of its picture, which a torn piece covers
 LIKE_THE_LARGEST = 0.7  # of the largest cluster's area, from which another may be a whole page as well
 INNER_EDGES = 0.6  # the share of a scrap's open edges that do not face the page's margin
+WORTH_A_LOOK = 0.03  # the chance of an error from which its own seam is looked at for ink
 POOR = 0.25  # errors for each join that the pages should have, from which a result is poor
 
 
@@ -33,14 +34,17 @@ class Remaining:
     poor: bool
 
 
-def remaining(ledger: Ledger, queue: Queue, kinds: list[str], traits: np.ndarray) -> Remaining:
+def remaining(ledger: Ledger, queue: Open, kinds: list[str], ink: SeamInk) -> Remaining:
     layout, pile = ledger.layout, ledger.rules.pile
     inked = ~pile.blank
     inked[list(ledger.rules.aside)] = False
     done = np.isin(ledger.stored.pages, ledger.done_pages)
-    owners, faces = queue.table["a"], 1 + (pile.backs >= 0)
-    # Each has a row for all the errors, and one for those in writing.
-    each = queue.errors * [np.ones(len(queue)), crossed_by_ink(traits, pile.sizes, queue.table)]
+    owners, faces = queue.table["a"].astype(np.intp), 1 + (pile.backs >= 0)
+    # Likely joins are many and count for little, so their whole pieces say whether they are in writing.
+    written, doubtful = ink.written, np.flatnonzero(queue.errors > WORTH_A_LOOK)
+    crossed = ink.roughly(queue.table).astype(float)
+    crossed[doubtful] = ink.crossed(queue.table.take(doubtful))
+    each = queue.errors, queue.errors * crossed  # from here on: all the errors, and those in writing
     errors, named = (
         np.array([np.bincount(owners[rows], own[rows], len(pile)) for own in each]) * faces
         for rows in (queue.made, ~queue.made)
@@ -50,7 +54,6 @@ def remaining(ledger: Ledger, queue: Queue, kinds: list[str], traits: np.ndarray
         own = ledger.batch_of == batch
         if len(members := np.flatnonzero(own & inked)):
             lacking = _lacking(layout, pile, own, members, kind) * ~done
-            written = written_edges(traits, FOUR_SIDES if kind.torn else kind.sides)
             unnamed = np.array([lacking, lacking * written])
             errors = errors + (unnamed if lacking.sum() > named[0] @ own else named * own)
             wanted += len(members) * kind.neighbours / 2

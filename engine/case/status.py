@@ -7,7 +7,7 @@ import numpy as np
 from engine.case.decisions import faces_of
 from engine.case.ledger import Ledger
 from engine.case.log import Entry
-from engine.case.queue import Queue
+from engine.case.queue import Open
 from engine.case.record import Record
 from engine.case.remaining import Remaining
 from engine.model import UNPLACED, Side
@@ -53,12 +53,14 @@ def open_disputes(ledger: Ledger) -> list[Entry]:
     ]
 
 
-def status_of(ledger: Ledger, queue: Queue, remaining: Remaining) -> Status:
+def status_of(ledger: Ledger, queue: Open, held: np.ndarray, remaining: Remaining) -> Status:
+    """`held` has the rows of the accepted joins."""
     layout, rules = ledger.layout, ledger.rules
     loose = layout.pages == UNPLACED
     lost = loose & ~rules.pile.blank
     lost[list(rules.aside)] = False
-    contacts, accepted = layout.joins["side"] != Side.GAP, queue.accepted > 0
+    contacts, accepted = layout.joins["side"] != Side.GAP, np.zeros(len(layout.joins), bool)
+    accepted[held] = True
     gaps = open_gaps(layout.joins, accepted)
     return Status(
         fragments=len(loose),
@@ -70,8 +72,8 @@ def status_of(ledger: Ledger, queue: Queue, remaining: Remaining) -> Status:
         joins=int(np.count_nonzero(contacts)),
         accepted=int(np.count_nonzero(accepted & contacts)),
         rejected=len(ledger.history.standing("reject")),
-        questions=len(queue),
-        doubtful=queue.doubtful,
+        questions=len(queue.table),
+        doubtful=len(queue.doubtful),
         expected_errors=remaining.total,
         writing_errors=remaining.in_writing,
         disputes=len(open_disputes(ledger)),

@@ -4,6 +4,7 @@ next log entry.
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -14,10 +15,9 @@ from engine.case.queue import Question, Queue
 from engine.case.recorder import Recorder
 from engine.case.remaining import Remaining, remaining
 from engine.case.status import Status, set_aside, status_of
-from engine.editor.exchanges import FIRM, PLAUSIBLE
+from engine.editor.exchanges import FIRM, PLAUSIBLE, exchanging
 from engine.model import Constraints
 from engine.model.join import unordered_keys
-from engine.traits import legibility
 
 
 class View:
@@ -26,22 +26,32 @@ class View:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder, self._ledger = recorder, recorder.ledger
         self.entries = len(self._ledger.history.entries)
+        self._ranked: list[Question] = []
+        self._ranking = self._rank()
 
     @cached_property
     def choices(self) -> Choices:
         return Choices(self._recorder)
 
     @cached_property
+    def accepted(self) -> np.ndarray:
+        """The rows of the layout's joins that a decision holds."""
+        ledger = self._ledger
+        rows = ledger.tables.joins.at(np.array(list(ledger.rules.accepted), int))
+        return rows[ledger.rules.acceptances(ledger.layout.joins.take(rows)) > 0]
+
+    @cached_property
     def queue(self) -> Queue:
-        return Queue(self._ledger.layout, self._ledger.rules)
+        return Queue(self._ledger.layout, self._ledger.rules, self.accepted)
 
     @cached_property
     def remaining(self) -> Remaining:
-        return remaining(self._ledger, self.queue, self._recorder.record.kinds, self._recorder.working.traits)
+        kinds, ink = self._recorder.record.kinds, self._recorder.working.seam_ink
+        return remaining(self._ledger, self.queue.all, kinds, ink)
 
     @cached_property
     def status(self) -> Status:
-        return status_of(self._ledger, self.queue, self.remaining)
+        return status_of(self._ledger, self.queue.all, self.accepted, self.remaining)
 
     @cached_property
     def aside(self) -> dict[int, str]:
@@ -76,21 +86,31 @@ class View:
         return casework.documents(self._ledger)
 
     def questions(self) -> Iterator[Question]:
-        """The queue, less what decisions rule out and what colleagues are looking at.
+        """The queue, less what colleagues are looking at."""
+        for place in count():
+            if place == len(self._ranked):
+                try:
+                    self._ranked.append(next(self._ranking))
+                except StopIteration:
+                    return
+                except BaseException:  # a generator that has raised is spent, and would seem to be empty
+                    self._ranked, self._ranking = [], self._rank()
+                    raise
+            if not self._recorder.claims.holder(*self._ranked[place].join[:2]):
+                yield self._ranked[place]
 
-        Of all the seams of an exchange, only the first is asked about.
-        """
+    def _rank(self) -> Iterator[Question]:
+        """Less what decisions rule out. Of all the seams of an exchange, only the first is asked about."""
         recorder, passed = self._recorder, set[int]()
-        traits, sizes = recorder.working.traits, recorder.record.pile.sizes
-        for question in self.queue.questions(
-            lambda joins: legibility(traits, sizes, joins), recorder.working.gains
-        ):
-            a, b = question.join[:2]
-            if int(unordered_keys(np.array(a), np.array(b))) in passed:
+        suspects = exchanging(self._ledger.layout)
+        for question in self.queue.questions(recorder.working.seam_ink.legibility, recorder.working.gains):
+            join = question.join
+            if int(unordered_keys(np.array(join.a), np.array(join.b))) in passed:
                 continue
-            if PLAUSIBLE <= question.confidence < FIRM and (exchange := self.choices.exchange(question.join)):
+            suspect = suspects[self._ledger.layout.pages[join.a]] and PLAUSIBLE <= question.confidence < FIRM
+            if suspect and (exchange := self.choices.exchange(join)):
                 passed |= exchange.pairs
-            if not recorder.claims.holder(a, b) and self.choices.possible(question):
+            if self.choices.possible(question):
                 yield question
 
     def provenance(self, joins: np.ndarray) -> list[Entry | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from engine.model.tables import stacked, touching
 from engine.parts.division import Division, Part
 from engine.parts.part import NO_ANSWERS, Answers, unpack_evidence
 from engine.parts.workshop import Workshop, version_of
-from engine.traits import TRAITS, traits_of
+from engine.traits import TRAITS, SeamInk, traits_of
 from engine.work import Progress, silent
 
 LESSONS = 300  # decisions that the scorers learn from at once; `reassemble` learns from them all
@@ -181,6 +182,10 @@ class WorkingData:
         if self._traits is None:
             self._traits = np.concatenate([self._traits_of(lot) for lot in range(len(self._record.lots))])
         return self._traits
+
+    @cached_property
+    def seam_ink(self) -> SeamInk:
+        return SeamInk(self.traits, self._record.pile.sizes)
 
     def _traits_of(self, lot: int) -> np.ndarray:
         if _has(self._store, name := TRAITS_NAME.format(lot=lot)):

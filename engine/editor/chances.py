@@ -67,14 +67,14 @@ def ceilings(work: Workspace, contacts: np.ndarray, closed_by: np.ndarray, count
 
 
 def _estimated(work: Workspace, joins: np.ndarray) -> np.ndarray:
-    """The piece from the smaller cluster is tried with it and alone, at its candidate's pose."""
-    a, b = (work.cluster_sizes(joins[end]) for end in "ab")
-    joins = swapped(joins, (a < b) | ((a == b) & (joins["a"] > joins["b"])))
+    """The piece from the smaller cluster is tried alone and with those round it, at its candidate's pose."""
+    own, other = (work.cluster_sizes(joins[end]) for end in "ab")
+    joins = swapped(joins, (own < other) | ((own == other) & (joins["a"] > joins["b"])))
     candidates = work.candidates_at(np.unique(joins["a"]))
     i, j = same_joins(work, joins, candidates)
     joins["pose"][i[::-1]] = candidates["pose"][j[::-1]]
-    whole = np.flatnonzero(~work.together(joins["a"], joins["b"]) & (np.minimum(a, b) > 1))
-    movers = [*joins["b"][:, None].astype(int), *map(work.cluster, joins["b"][whole].tolist())]
+    whole = np.flatnonzero(~work.together(joins["a"], joins["b"]) & (np.minimum(own, other) > 1))
+    movers = [*joins["b"][:, None].astype(int), *(work.around(b)[0] for b in joins["b"][whole].tolist())]
     rows = np.r_[np.arange(len(joins)), whole]
     trials = weighed(work, joins[rows], movers)[0]
     log_odds, closed = trials.log_odds, trials.contacts

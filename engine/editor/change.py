@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.editor.index import Indexed
 from engine.model import JOINS, UNPLACED, Layout
-from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked
+from engine.model.tables import once_per_pair
 
 
 class State(NamedTuple):
@@ -81,29 +82,30 @@ def differing(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     return these[np.array([row not in known for row in np.ascontiguousarray(these).view(raw).tolist()], bool)]
 
 
+class Tables(NamedTuple):
+    """A canonical layout's joins and links."""
+
+    joins: Indexed
+    links: Indexed
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Tables":
+        return cls(Indexed(layout.joins), Indexed(layout.links))
+
+
 def played(layout: Layout, changes: Sequence[Change]) -> Layout:
     """A canonical layout after these changes. A long log costs one pass over the tables."""
+    return played_with(layout, Tables.of(layout), changes)[0]
+
+
+def played_with(layout: Layout, tables: Tables, changes: Sequence[Change]) -> tuple[Layout, Tables]:
+    """The same, keeping the layout's `tables` up to date."""
     if not changes:
-        return layout
+        return layout, tables
     pages, poses = layout.pages.copy(), layout.poses.copy()
     for change in changes:
         pages[change.fragments], poses[change.fragments] = change.after.pages, change.after.poses
     states = [state for change in changes for state in (change.before, change.after)]
-    joins = _patched(layout.joins, [state.joins for state in states])
-    return Layout(pages, poses, joins, _patched(layout.links, [state.links for state in states]))
-
-
-def _patched(table: np.ndarray, steps: list[np.ndarray]) -> np.ndarray:
-    """`steps` are rows to remove and rows to add, in turn. The last word on each pair stands."""
-    rows = stacked(NO_JOINS, *steps)[::-1]
-    if not len(rows):
-        return table
-    adding = np.repeat(np.arange(len(steps)) % 2 == 1, [len(step) for step in steps])[::-1]
-    touched, last = np.unique(keys_of(rows), return_index=True)
-    keys = keys_of(table)
-    at = np.searchsorted(keys, touched)
-    kept = np.ones(len(table), bool)
-    kept[at[np.append(keys, -1)[at] == touched]] = False
-    order = np.insert(np.arange(len(table)), at[adding[last]], len(table) + np.arange(adding[last].sum()))
-    order = order[np.insert(kept, at[adding[last]], True)]
-    return stacked(table, rows[last[adding[last]]]).take(order)
+    joins = tables.joins.patched([state.joins for state in states])
+    links = tables.links.patched([state.links for state in states])
+    return Layout(pages, poses, joins.rows, links.rows), Tables(joins, links)

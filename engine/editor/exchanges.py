@@ -7,7 +7,8 @@ import numpy as np
 from engine.editor.graph import weakest_cut
 from engine.editor.trials import compete, rivals_on_the_page
 from engine.editor.workspace import Workspace
-from engine.model import UNPLACED, Join, Side, join_at, join_table
+from engine.model import UNPLACED, Join, Layout, Side, join_at, join_table
+from engine.model.join import unordered_keys
 from engine.model.tables import keys_of, stacked, swapped, touching
 
 PLAUSIBLE = 0.05  # the chance from which a second reading is worth showing
@@ -28,6 +29,16 @@ class Exchange(NamedTuple):
     """`JOINS`: all the links that the exchange would make."""
     pairs: frozenset[int]
     """The keys of those links, and of the joins that it would break."""
+
+
+def exchanging(layout: Layout) -> np.ndarray:
+    """bool, for each page and last for no page: whether it has two plausible links with one other page."""
+    links = layout.links.take(np.flatnonzero(layout.links["confidence"] >= PLAUSIBLE))
+    a, b = (layout.pages.take(links[end]) for end in "ab")
+    pairs, counts = np.unique(unordered_keys(a, b)[(a != b) & (np.minimum(a, b) >= 0)], return_counts=True)
+    flags = np.zeros(layout.page_count + 1, bool)
+    flags[np.concatenate(np.divmod(pairs[counts > 1], 1 << 32))] = True
+    return flags
 
 
 def exchange_at(work: Workspace, join: Join) -> Exchange | None:

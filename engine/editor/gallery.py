@@ -120,7 +120,7 @@ def _proposals(
             rows = rows[_reaches(work, rows, side, near)]
         return rows[~work.rules.forbidden(rows)]
 
-    around = _surroundings(work, fragment, near)
+    around = Surroundings(*work.around(fragment), near)
     while True:
         partners = scorer.partners(fragment, side, depth, around)
         own = suitable(partners)
@@ -145,13 +145,6 @@ def _reaches(work: Workspace, rows: np.ndarray, side: Side, near: np.ndarray) ->
 
     outlines = work.shapes.outlines(rows["b"], rows["pose"].astype(float))
     return shapely.dwithin(outlines, shapely.Point(near), GAP * work.shapes.widths[rows["a"]])
-
-
-def _surroundings(work: Workspace, fragment: int, near: np.ndarray | None) -> Surroundings:
-    others = work.cluster(fragment)
-    poses = between(work.poses[fragment], work.poses[others])
-    close = (np.abs(poses[:, :2]) < 2.5 * work.shapes.pile.sizes[fragment]).all(1)
-    return Surroundings(others[close], poses[close], near)
 
 
 def _from_neighbours(work: Workspace, fragment: int, side: Side, around: Surroundings) -> np.ndarray:

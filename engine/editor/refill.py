@@ -51,22 +51,26 @@ def _candidates(work: Workspace, fragments: np.ndarray) -> np.ndarray:
 
 def _placements(work: Workspace, rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
     """The likeliest distinct ways to move a loose cluster: joins whose b moves, and b's cluster."""
-    sizes = np.append(np.bincount(work.pages + 1)[1:], 1)
-    settled = np.append(np.bincount(work.pages + 1, ~work.lifted)[1:] > 0, False)
-    weight = np.where(settled, np.inf, sizes)
     rows = rows[~work.together(rows["a"], rows["b"])]
+    # A page with a piece that was not lifted stays where it is. Of two others, the smaller moves.
+    weight = np.full(work.pages.max() + 2, np.inf)
+    for page, lifted in zip(*np.unique(work.pages[work.lifted], return_counts=True), strict=True):
+        if lifted == np.count_nonzero(work.pages == page):
+            weight[page] = lifted
+    weight[UNPLACED] = 1
     rows = swapped(rows, weight[work.pages[rows["a"]]] < weight[work.pages[rows["b"]]])
     backs = work.backs[rows["b"]]
     own_back = (backs >= 0) & (work.together(rows["a"], backs) | (rows["a"] == backs))
-    rows = rows[~settled[work.pages[rows["b"]]] & ~own_back]
-    clusters = np.where(work.pages == UNPLACED, -2 - np.arange(len(work.pages)), work.pages)
+    rows = rows[np.isfinite(weight[work.pages[rows["b"]]]) & ~own_back]
+    ends = np.array([rows["a"], rows["b"]])
+    hosts, guests = np.where(work.pages[ends] == UNPLACED, -2 - ends, work.pages[ends])
     motions = compose(compose(work.poses[rows["a"]], rows["pose"]), inverse(work.poses[rows["b"]]))
     chosen: list[int] = []
     left = np.ones(len(rows), bool)
     while left.any() and len(chosen) < TRIALS:
         chosen.append(row := int(left.argmax()))
         a, b = rows["a"][[row]], rows["b"][[row]]
-        alike = (clusters[rows["a"]] == clusters[a]) & (clusters[rows["b"]] == clusters[b])
+        alike = (hosts == hosts[row]) & (guests == guests[row])
         landing = compose(motions[alike], work.poses[b])
         alike[alike] = work.shapes.agree(a, b, landing, compose(motions[[row]], work.poses[b]))
         left &= ~alike

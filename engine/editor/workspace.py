@@ -5,7 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.editor.change import Change, State, differing
+from engine.editor.change import Change, State, Tables, differing
+from engine.editor.index import Indexed
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
 from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side, join_at
@@ -20,6 +21,8 @@ from engine.model.tables import (
     stacked,
     swapped,
 )
+
+AROUND = 2.5  # times a piece's size: as far as the neighbours of its neighbours
 
 Fragments = np.ndarray | list[int]
 
@@ -36,11 +39,9 @@ class Rows:
     pages.
     """
 
-    def __init__(self, stored: np.ndarray, count: int) -> None:
-        self._stored, self._count = stored, count
-        self._a, self._b = stored["a"].astype(np.intp), stored["b"].astype(np.intp)
-        self._copied = np.zeros(len(stored), bool)
-        self._reached = np.zeros(count, bool)
+    def __init__(self, stored: Indexed, count: int) -> None:
+        self._index, self._stored, self._count = stored, stored.rows, count
+        self._copied = np.zeros(len(stored.rows), bool)
         self._rows = NO_JOINS
 
     def _marks(self, fragments: Fragments) -> np.ndarray:
@@ -49,9 +50,8 @@ class Rows:
         return marked
 
     def _stored_at(self, marked: np.ndarray) -> np.ndarray:
-        if self._reached[marked].all():
-            return np.zeros(0, int)
-        return np.flatnonzero((marked[self._a] | marked[self._b]) & ~self._copied)
+        rows = self._index.at(np.flatnonzero(marked))
+        return rows[~self._copied[rows]]
 
     def at(self, fragments: Fragments) -> np.ndarray:
         """The rows with an end at one of these fragments."""
@@ -70,9 +70,8 @@ class Rows:
         """Remove whatever row each of these pairs has."""
         if not len(rows):
             return
-        marked = self._marks(rows["a"])
-        fresh = self._stored_at(marked)
-        self._copied[fresh], self._reached[marked] = True, True
+        fresh = self._stored_at(self._marks(rows["a"]))
+        self._copied[fresh] = True
         own = stacked(self._rows, self._stored.take(fresh))
         self._rows = own[~np.isin(keys_of(own), keys_of(rows))]
 
@@ -91,7 +90,7 @@ class Rows:
 
     def difference(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are gone, and those that are new."""
-        old, new = self._stored[self._copied], once_per_pair(self._rows)
+        old, new = self._stored.take(np.flatnonzero(self._copied)), once_per_pair(self._rows)
         return differing(old, new), differing(new, old)
 
 
@@ -106,11 +105,15 @@ class Workspace:
         scorer_of: Callable[[int], Scorer],
         next_page: int,
         batch_of: np.ndarray,
+        tables: Tables | None = None,
     ) -> None:
-        """`layout` is canonical. `next_page` is an id that no page has ever had."""
+        """`layout` is canonical. `next_page` is an id that no page has ever had.
+
+        Giving its `tables` saves indexing them again.
+        """
         self.start, self.shapes, self.rules, self.scorer_of = layout, shapes, rules, scorer_of
         self.pages, self.poses = layout.pages.copy(), layout.poses.copy()
-        self.joins, self.links = Rows(layout.joins, len(self.pages)), Rows(layout.links, len(self.pages))
+        self.joins, self.links = (Rows(table, len(self.pages)) for table in tables or Tables.of(layout))
         self.backs, self.batch_of = shapes.pile.backs, batch_of
         self.lifted = np.zeros(len(self.pages), bool)
         """The fragments that this edit has taken off their page."""
@@ -119,6 +122,7 @@ class Workspace:
         self.accepting = NO_JOINS
         """What this edit accepts, which the rules do not have yet."""
         self._next_page = next_page
+        self._candidates: dict[bytes, np.ndarray] = {}
         self._untidy: set[int] = set()
 
     def pose(self, fragment: int) -> Pose:
@@ -129,6 +133,13 @@ class Workspace:
         page = self.pages[fragment]
         return np.array([fragment]) if page == UNPLACED else np.flatnonzero(self.pages == page)
 
+    def around(self, fragment: int) -> tuple[np.ndarray, np.ndarray]:
+        """The fragment and those near it on its page, with their poses in its frame."""
+        others = self.cluster(fragment)
+        poses = between(self.poses[fragment], self.poses[others])
+        close = (np.abs(poses[:, :2]) < AROUND * self.shapes.pile.sizes[fragment]).all(1)
+        return others[close], poses[close]
+
     def cluster_sizes(self, fragments: np.ndarray) -> np.ndarray:
         distinct, which = np.unique(fragments, return_inverse=True)
         return np.array([len(self.cluster(fragment)) for fragment in distinct.tolist()], int)[which]
@@ -138,6 +149,11 @@ class Workspace:
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         """`JOINS` seen from these fragments, less those with a piece that has left their batch."""
+        if (key := fragments.astype(int).tobytes()) not in self._candidates:
+            self._candidates[key] = self._look_up(fragments)
+        return stacked(self._candidates[key])
+
+    def _look_up(self, fragments: np.ndarray) -> np.ndarray:
         batches = self.batch_of[fragments]
         own = (fragments[batches == batch] for batch in np.unique(batches))
         rows = stacked(NO_JOINS, *(self.scorer_of(int(some[0])).candidates_at(some) for some in own))

@@ -27,14 +27,15 @@ def once_per_pair(table: np.ndarray) -> np.ndarray:
 
 def swapped(table: np.ndarray, which: np.ndarray | bool = True) -> np.ndarray:
     """The table with these rows seen from b, as `Join.swapped` gives them."""
-    result = table.copy()
+    result = stacked(table)
     which = np.broadcast_to(which, len(table))
     if not which.any():
         return result
     quarters = np.rint(2 - table["pose"][:, 2] / (np.pi / 2)).astype(int)
     sides = np.where(table["side"] >= Side.TEAR, table["side"], (table["side"] + quarters) % 4)
-    result["a"][which], result["b"][which] = table["b"][which], table["a"][which]
-    result["side"][which], result["pose"][which] = sides[which], inverse(table["pose"][which])
+    for field, values in ("a", table["b"]), ("b", table["a"]), ("side", sides):
+        np.copyto(result[field], values, "unsafe", which)
+    np.copyto(result["pose"], inverse(table["pose"]), where=which[:, None])
     return result
 
 

@@ -1,6 +1,7 @@
 """The frame that every screen of an open case has: its bars, and the commands that it shares."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any, ClassVar, TypeVar
 
@@ -8,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
+from textual.timer import Timer
 
 from engine.case import Entry, Outdated, Question, Status
 from engine.model import Join
@@ -31,6 +33,8 @@ from shredtui.widgets.picture import Panels, Picture
 from shredtui.widgets.status import StatusLine
 from shredtui.workspace import Workspace
 
+PAINTED_WITHIN = 0.03  # seconds
+
 Answer = TypeVar("Answer")
 
 
@@ -52,6 +56,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
         self._steps = Bar()
         self._caught_up_with: object = None
+        self._idling: Timer | None = None
         self.leaving = False
 
     # What each screen says for itself.
@@ -98,6 +103,9 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         """What the operator might do next, or should know."""
         return self.workspace.words.remarks(self.fragments_in_view)
 
+    def idle(self) -> None:
+        """Use the time while the operator looks at a large case."""
+
     def decided(self) -> None:
         """React to a decision that may have settled what is in view."""
 
@@ -143,7 +151,22 @@ class CaseScreen(Screen[None], inherit_bindings=False):
             return
         self.show()
         self.picture.redraw()
-        status = self.case.status()
+        self._tell(self.workspace.status(at_once=True))
+        if not self.picture.covered and self.workspace.guard.showing(subject := self.subject):
+            self.call_after_refresh(self.app.post_message, Painted(subject))
+        if self.workspace.is_large:
+            if self._idling:
+                self._idling.stop()
+            self._idling = self.set_timer(PAINTED_WITHIN, self._idle)
+
+    def _idle(self) -> None:
+        """What is too slow, on a large case, to come between a key and its picture."""
+        with suppress(Outdated):  # the next key or poll finds that out
+            if self.is_active and not self.leaving:
+                self._tell(self.workspace.status())
+                self.idle()
+
+    def _tell(self, status: Status) -> None:
         self._status.show(status)
         if lesson := self.workspace.lesson:
             self._steps.show(line(f" {lesson.steps(self.case.layout)}", style=GOOD), line())
@@ -151,8 +174,6 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         if style is not WARNING and (advice := self.advice(status)):
             text, style = f"{text.rstrip('.')}. {advice}" if text else advice, GOOD
         self._message.show(text, style)
-        if not self.picture.covered and self.workspace.guard.showing(subject := self.subject):
-            self.call_after_refresh(self.app.post_message, Painted(subject))
 
     def head(self, text: str, question: Question | None = None, *, aside: str = "") -> None:
         """The heading, with how the join that it names stands."""

@@ -68,14 +68,24 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
 
     def show(self) -> None:
         super().show()
-        queue, count = self.queue, self.case.status().questions
-        self._listed.show(("Queue", f"{count:,} open"), len(queue.questions), self._question, queue.cursor)
+        self._list()
         if self.has_class("finished") == bool(self.rivals):
             self.toggle_class("finished")
         if not self.rivals:
             self._next_steps.show(NEXT_STEPS)
             but = " but those that colleagues have open" if self.case.desk.colleagues else ""
             self.head(f"No questions are left{but}.")
+
+    def _list(self) -> None:
+        queue, count = self.queue, self.workspace.status(at_once=True).questions
+        self._listed.show(("Queue", f"{count:,} open"), len(queue.questions), self._question, queue.cursor)
+
+    def idle(self) -> None:
+        """The next question is the one below, or after an answer, the first of the others."""
+        self._list()
+        listed, cursor = self.queue.questions, self.queue.cursor
+        coming = *listed[: min(cursor, 1)], *listed[cursor + 1 : cursor + 3]
+        self.case.desk.look_ahead(question.join for question in coming)
 
     def advice(self, status: Status) -> str:
         lapsed = "This question matters less now; Space moves on." if self.queue.lapsed else ""

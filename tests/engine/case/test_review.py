@@ -8,7 +8,7 @@ import pytest
 from engine.case import Case
 from engine.errors import InputError
 from engine.model import Side, join_table
-from engine.traits import legibility, traits_of
+from engine.traits import SeamInk, traits_of
 
 
 def test_the_queue_is_ordered_by_what_a_person_can_gain(fresh_case, monkeypatch):
@@ -17,10 +17,10 @@ def test_the_queue_is_ordered_by_what_a_person_can_gain(fresh_case, monkeypatch)
         questions = case.questions()
         table = join_table(question[:4] for question in questions)
         errors = np.array([1 - q.confidence if q.made else q.confidence for q in questions])
-        gains = (
-            errors * table["stake"].clip(1) * legibility(traits_of(case.fragments()), case.pile.sizes, table)
-        )
-        assert (np.diff(gains) <= 1e-6).all()
+        ink = SeamInk(traits_of(case.fragments()), case.pile.sizes)
+        gains = errors * table["stake"].clip(1) * ink.legibility(table)
+        within = case.layout.pages[table["a"]] == case.layout.pages[table["b"]]
+        assert within.sum() > 20 and (np.diff(gains[within]) <= 1e-6).all()
         assert len({question.join for question in questions}) == case.status().questions
 
 
