@@ -12,7 +12,9 @@ SCRIPTS = (
     "cluster",
     "cut",
     "cut_paper",
+    "strips",
     "crosscut",
+    "confidence",
     "review",
 )  # `scale` must solve in order to time it, so it goes first
 

@@ -17,7 +17,6 @@ from benchmarks.pseudo_terminal import SHREDTUI
 from benchmarks.stages import seconds_by_stage
 from benchmarks.stopwatch import cost_of
 from benchmarks.tables import heading, row
-from engine.evaluate import read_truth
 from engine.simulate import Shredding
 from engine.simulate.pages import text_page
 from engine.simulate.pages.varied import varied_page
@@ -127,27 +126,6 @@ def simulated(bench: Bench) -> None:
         row(name, *(float(summary(column)) for column in columns for summary in (np.mean, min)))
 
 
-def confidence(bench: Bench) -> None:
-    """How often joins of each confidence are false, between shreds whose truth is known."""
-    chances, truths = [], []
-    for folder in find("crosscut/*"):
-        trial = given(f"crosscut/{folder.name}")
-        with bench.open(trial) as case:
-            truth = read_truth(trial.truths, case)
-            true = {frozenset(pair[:2]) for pair in truth.pairs}
-            corners = {frozenset(pair[:2]) for pair in truth.corners}
-            for a, b, chance in case.layout.joins[["a", "b", "confidence"]].tolist():
-                if {a, b} <= truth.known and frozenset((a, b)) not in corners:
-                    chances.append(chance)
-                    truths.append(frozenset((a, b)) in true)
-    bands = np.digitize(chances, [0.9, 0.99])
-    heading("Confidence", "Joins", "False", "Expected false")
-    for band, name in enumerate(("under 0.9", "0.9 to 0.99", "0.99 or more")):
-        chosen = bands == band
-        false, expected = np.sum(~np.array(truths)[chosen]), np.sum(1 - np.array(chances)[chosen])
-        row(name, chosen.sum(), false, f"{expected:.1f}")
-
-
 def stages(bench: Bench) -> None:
     """Where the time goes, as multiples of the floor."""
     trials = [report(bench.folder, *recipe) for recipe in (PAGES["English"][0], TWELVE)]
@@ -184,7 +162,7 @@ if __name__ == "__main__":
     run(
         "crosscut",
         __doc__,
-        [pages, bags, words, real, shredded_for_real, simulated, confidence, stages],
+        [pages, bags, words, real, shredded_for_real, simulated, stages],
         prints=2,
         documents=50,
     )

@@ -1,5 +1,8 @@
 """The piles of cut paper that are measured. Each is named, so that it is made and solved only once."""
 
+import hashlib
+import json
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -85,3 +88,21 @@ def bag_of_strips(home: Path, strips: int) -> Trial:
     """Simulated office pages in chewed and bent strips: as many pages as make so many strips."""
     pages = max(1, round(strips / WORN_STRIPS.columns))
     return shredded(home, f"a4-{pages}", lambda: [mixed_page(n, size=A4) for n in range(pages)], WORN_STRIPS)
+
+
+def thinned(home: Path, whole: Trial, lost: int, seed: int = 0) -> Trial:
+    """An outside case of one piece to a file, less so many of its inked pieces."""
+    (source,), folder = whole.folders, home / f"{whole.name},lost={lost},seed={seed}"
+    if not folder.exists():
+        truth = json.loads((source / "truth.json").read_bytes())
+        inked = sorted(name for name, piece in truth["pieces"].items() if not piece.get("blank"))
+        gone = set(np.random.default_rng(seed).choice(inked, lost, replace=False).tolist())
+        hashes = {truth["pieces"].pop(name)["sha256"] for name in gone}
+        truth["pairs"] = [pair for pair in truth["pairs"] if gone.isdisjoint((pair["a"], pair["b"]))]
+        truth["corners"] = [pair for pair in truth.get("corners", ()) if gone.isdisjoint(pair)]
+        (folder / "input").mkdir(parents=True)
+        for path in (source / "input").iterdir():
+            if hashlib.sha256(path.read_bytes()).hexdigest() not in hashes:
+                shutil.copy(path, folder / "input")
+        (folder / "truth.json").write_text(json.dumps(truth), encoding="utf-8")
+    return Trial(folder.name, [folder])

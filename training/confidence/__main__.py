@@ -31,8 +31,9 @@ def fitted(features: np.ndarray, true: np.ndarray) -> np.ndarray:
         chances = chances_of(features, weights).clip(1e-9, 1 - 1e-9)
         return -np.log(np.where(true, chances, 1 - chances)).sum() + RIDGE * ((weights - start) ** 2).sum()
 
-    # More lead must never make a join less likely, and with none it is a toss-up at best.
-    bounds = [(0, None), (0, None), (None, 0), *[(None, None)] * (len(start) - RIVALRY)]
+    # More lead or evidence must never make a join less likely, and with no lead it is a toss-up at best.
+    rising, free = (0, None), (None, None)
+    bounds = [rising, rising, (None, 0), *[rising] * 3, *[free] * (len(start) - RIVALRY - 3)]
     return minimize(loss, start, method="L-BFGS-B", bounds=bounds).x
 
 

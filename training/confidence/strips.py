@@ -12,7 +12,7 @@ from engine.simulate.wear import noisy
 from training.confidence.cut import Known
 from training.confidence.pages import any_pages
 
-PILES = 100
+PILES = 64
 LOSSES = 0, 0.04, 0.08, 0.15, 0.4  # each pile is solved with each of these shares lost
 
 
