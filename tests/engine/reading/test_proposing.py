@@ -2,29 +2,34 @@
 
 import json
 import random
+import re
 
 import pytest
 
 import engine
 from engine.reading import Word
 from engine.reading.cues import cues_of
-from engine.reading.proposing import grouped
+from engine.reading.ordering import grouped
 from engine.reading.stored import keep, poses_of
 from tests.reports import Report
 
 
-def typed(topic, head="", foot="", *, first="The", last="end.", pitch=25, width=12, piece=0):
-    """A page of made-up words, which pages of one `topic` share."""
+def typed(
+    topic, head="", foot="", *, first="The", last="end.", pitch=25, width=12, piece=0, letters="abcdefghij"
+):
+    """A page of made-up words, which pages of one `topic` share. What follows a tab is set flush right."""
     rng = random.Random(topic)
-    terms = ["".join(rng.choices("abcdefghij", k=5)) for _ in range(40)]
+    terms = ["".join(rng.choices(letters, k=5)) for _ in range(40)]
     rng.seed(f"{head}{foot}{first}{last}")
     lines = {row: rng.choices(terms, k=width) for row in range(3, 13)}
     lines[3][0], lines[12][-1] = first, last
-    return [
-        Word(text, 0.9, 0, row, (60 * n, pitch * row, 60 * n + 10 * len(text), pitch * row + 15), (piece,))
-        for row, line in ({0: head.split()} | lines | {16: foot.split()}).items()
-        for n, text in enumerate(line)
-    ]
+    words = []
+    for row, line in ({0: head} | {row: " ".join(line) for row, line in lines.items()} | {16: foot}).items():
+        left, _, right = line.partition("\t")
+        for found in re.finditer(r"\S+", left + right.rjust(6 * width - 1 - len(left))):
+            box = 10 * found.start(), pitch * row, 10 * found.end(), pitch * row + 15
+            words.append(Word(found[0], 0.9, 0, row, box, (piece,)))
+    return words
 
 
 def proposed(pages):
@@ -36,10 +41,11 @@ def proposed(pages):
 @pytest.mark.parametrize(
     ("head", "foot", "number"),
     [
-        ("Chapter 4: Terms 12", "", 12),
-        ("12 CHAPTER 4. TERMS", "", 12),
+        ("Chapter 4: Terms\t12", "", 12),
+        ("12\tCHAPTER 4. TERMS", "", 12),
         ("3 Terms", "- 7 -", 7),
         ("", "Page 3 of 7", 3),
+        ("2 Parties", "Harbour lease, page 5", 5),
         ("Guide 8 / 57", "", 8),
         ("Accounts for 2019", "", None),
     ],
@@ -56,6 +62,40 @@ def test_documents_in_one_type_with_the_same_numbers_are_told_apart():
 
 def test_a_page_whose_number_is_lost_fills_the_gap():
     assert proposed([typed(0, f"Harbour lease {number}") for number in (8, 9, "", 11)]) == [[0, 1, 2, 3]]
+
+
+@pytest.mark.parametrize("read", [(83, 34, 85, 36), (33, 34, 35, 6), ("", 34, "", 36, 37)])
+def test_misread_numbers_are_outvoted(read):
+    pages = [
+        typed(0, "Harbour lease", f"\t{number}", first=f"2.{n + 1} Terms") for n, number in enumerate(read)
+    ]
+    assert proposed(pages) == [list(range(len(read)))]
+
+
+def test_a_stranger_with_the_next_number_is_left_out():
+    pages = [typed("lease", f"Harbour lease\t{number}") for number in (4, 5, 6)]
+    assert proposed([*pages, typed("will", foot="\t7", width=10)]) == [[0, 1, 2]]
+
+
+def test_excerpts_that_lie_far_apart_are_two_documents_and_a_lost_page_parts_none():
+    pages = [typed(0, f"Harbour lease\t{number}") for number in (4, 5, 7, 8, 61, 62, 63)]
+    assert proposed(pages) == [[0, 1, 2, 3], [4, 5, 6]]
+
+
+def test_numbered_letters_on_one_letterhead_stay_apart():
+    pages = [typed(topic, "Harbour Holdings", f"Page {number}") for topic in "abc" for number in (1, 2)]
+    assert proposed(pages) == [[0, 1], [2, 3], [4, 5]]
+
+
+def test_front_matter_comes_first():
+    pages = [typed(0, f"Harbour lease\t{number}") for number in ("ii", "iii", 1, 2)]
+    assert proposed(pages) == [[0, 1, 2, 3]]
+
+
+def test_writing_without_spaces_is_grouped_too():
+    han = [chr(0x4E00 + n) for n in range(500)]
+    pages = [typed(topic, foot=str(number), letters=han) for topic in "ab" for number in (4, 5)]
+    assert proposed(pages) == [[0, 1], [2, 3]]
 
 
 def test_sentences_that_run_on_order_pages_without_numbers():
