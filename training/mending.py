@@ -3,7 +3,6 @@
 Each example is a patch of print with one simulated seam through it, and the same patch whole.
 """
 
-import argparse
 from pathlib import Path
 
 import cv2
@@ -13,7 +12,7 @@ from torch import nn
 
 from engine.reading import mending
 from training.office import any_face, block
-from training.shipping import NETS, export
+from training.shipping import export, options_for
 
 PATCH = 48  # pixels at `mending.DPI`
 DRAWN = 72  # the same at 300 dpi, at which seams are simulated; all lengths below are at that resolution
@@ -136,10 +135,4 @@ def train(out: Path, *, blocks: int, steps: int, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m training.mending", description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--blocks", type=int, default=1500)
-    parser.add_argument("--steps", type=int, default=16_000)
-    parser.add_argument("--out", type=Path, default=NETS / "mending.onnx")
-    options = parser.parse_args()
-    train(options.out, blocks=options.blocks, steps=options.steps, seed=options.seed)
+    train(**options_for("mending", __doc__, blocks=1500, steps=16_000))

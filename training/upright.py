@@ -1,6 +1,5 @@
 """Fit the network that reads which way up writing is: `python -m training.upright`."""
 
-import argparse
 from pathlib import Path
 
 import cv2
@@ -10,7 +9,7 @@ from torch import nn
 
 from engine.edges.way_up import PATCH, inked_patches, network_input
 from training.office import any_face, block, scanned
-from training.shipping import NETS, export
+from training.shipping import export, options_for
 
 CHANNELS = 1, 16, 32, 64, 96
 KERNELS = 4, 3, 3, 3
@@ -83,10 +82,4 @@ def train(out: Path, *, blocks: int, steps: int, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m training.upright", description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--blocks", type=int, default=4000)
-    parser.add_argument("--steps", type=int, default=12000)
-    parser.add_argument("--out", type=Path, default=NETS / "upright.onnx")
-    options = parser.parse_args()
-    train(options.out, blocks=options.blocks, steps=options.steps, seed=options.seed)
+    train(**options_for("upright", __doc__, blocks=4000, steps=12_000))

@@ -35,7 +35,7 @@ OVERLAID = "text or shapes lie over its scan, as a stamp does; they are left out
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across documents
 
 
-class Placed(NamedTuple):
+class PlacedPicture(NamedTuple):
     """A picture on a page. The matrices are (3, 3), and lead to the page as shown, in points with y down."""
 
     picture: pdfium.PdfImage
@@ -145,7 +145,7 @@ def _alone(document: pdfium.PdfDocument, frame: int) -> bytes:
     return stream.getvalue()
 
 
-def _scanned_pictures(page: pdfium.PdfPage) -> list[Placed]:
+def _scanned_pictures(page: pdfium.PdfPage) -> list[PlacedPicture]:
     """The page's pictures, or none if it is typeset."""
     containers = {0: _as_shown(page)}
     pictures, typeset = [], False
@@ -154,7 +154,7 @@ def _scanned_pictures(page: pdfium.PdfPage) -> list[Placed]:
         if item.type == pdfium_c.FPDF_PAGEOBJ_FORM:
             containers[item.level + 1] = outer @ _array(item.get_matrix())
         elif item.type == pdfium_c.FPDF_PAGEOBJ_IMAGE:
-            pictures.append(Placed(item, outer, outer @ _array(item.get_matrix())))
+            pictures.append(PlacedPicture(item, outer, outer @ _array(item.get_matrix())))
         typeset |= _is_visible_text(item)
     if typeset and sum(placed.area for placed in pictures) < LOGO_SHARE * np.prod(page.get_size()):
         return []
@@ -188,7 +188,7 @@ def _as_shown(page: pdfium.PdfPage) -> np.ndarray:
     return np.array([*rows[page.get_rotation()], [0, 0, 1]], float)
 
 
-def _finest_scale(pictures: list[Placed], resolutions: list[tuple[int, int]]) -> np.ndarray:
+def _finest_scale(pictures: list[PlacedPicture], resolutions: list[tuple[int, int]]) -> np.ndarray:
     """Pixels to a point, across and down, of the layer with the most pixels."""
     placed, size = max(zip(pictures, resolutions, strict=True), key=lambda pair: pair[1][0] * pair[1][1])
     axes = placed.from_unit_square[:2, :2]
@@ -196,7 +196,7 @@ def _finest_scale(pictures: list[Placed], resolutions: list[tuple[int, int]]) ->
     return scale if abs(axes[0, 0]) >= abs(axes[1, 0]) else scale[::-1]
 
 
-def _align(placed: Placed, to_pixels: np.ndarray) -> None:
+def _align(placed: PlacedPicture, to_pixels: np.ndarray) -> None:
     """Move an upright picture's edges to just inside the nearest pixel boundaries, in memory."""
     matrix = to_pixels @ placed.from_unit_square
     corners = (matrix @ UNIT_SQUARE)[:2]

@@ -30,15 +30,15 @@ def grouped(pages: Sequence[Cues]) -> list[list[int]]:
     """Each document of two pages or more, in reading order."""
     if len(pages) < 2:
         return []
-    judge = Judge(pages)
+    odds = RunOdds(pages)
     run_of: list[Run] = [(page,) for page in range(len(pages))]
-    likely = judge.likely_pairs()
+    likely = odds.likely_pairs()
     for missing in GAP_COSTS:
-        total = partial(judge.total, missing=missing)
+        total = partial(odds.total, missing=missing)
         neighbours = [pair for run in dict.fromkeys(run_of) for pair in pairwise(_held(run))]
         for a, b in dict.fromkeys(likely + neighbours):
             one, other = run_of[a], run_of[b]
-            if judge.hopeless(one, other, a, b):
+            if odds.hopeless(one, other, a, b):
                 continue
             best = max(_moves(one, other, a, b), key=total)
             if total(best) > total({one, other}) + 1e-6:
@@ -48,7 +48,7 @@ def grouped(pages: Sequence[Cues]) -> list[list[int]]:
     return [_held(run) for run in dict.fromkeys(run_of) if len(run) > 1]
 
 
-class Judge:
+class RunOdds:
     """The log odds that some pages are a document, in that order, and not strangers."""
 
     def __init__(self, pages: Sequence[Cues]) -> None:

@@ -40,7 +40,7 @@ def arrangement_of(poses: Mapping[int, Pose]) -> str:
     return hashlib.sha256(repr((READING_VERSION, members, steps.astype(int).tolist())).encode()).hexdigest()
 
 
-class Reading:
+class StoredReading:
     """It is decoded only as far as it is used, since a search looks at every one."""
 
     def __init__(self, data: bytes) -> None:
@@ -108,11 +108,13 @@ class StoredWords:
                 return None
             return (db.execute("SELECT language FROM readings ORDER BY id DESC").fetchone() or [None])[0]
 
-    def reading(self, arrangement: str) -> Reading:
+    def reading(self, arrangement: str) -> StoredReading:
         _, kept = self._latest[arrangement]
-        return Reading(kept if isinstance(kept, bytes) else self._case.record.blobs.read_by_hash(WORDS, kept))
+        return StoredReading(
+            kept if isinstance(kept, bytes) else self._case.record.blobs.read_by_hash(WORDS, kept)
+        )
 
-    def current(self) -> Iterator[Reading]:
+    def current(self) -> Iterator[StoredReading]:
         """The readings of the pages as they are; then the newest of those that cover other fragments."""
         if not self._latest:
             return
@@ -127,7 +129,7 @@ class StoredWords:
 
 def keep(case: Case, language: str, read: Sequence[tuple[Mapping[int, Pose], Sequence[Word]]]) -> None:
     """Log the words of some arrangements as one entry. A read-only case keeps them in memory."""
-    packed = {arrangement_of(poses): Reading.packed(poses, words) for poses, words in read}
+    packed = {arrangement_of(poses): StoredReading.packed(poses, words) for poses, words in read}
     if case.read_only:
         _UNWRITTEN.setdefault(case, []).extend((key, language, data) for key, data in packed.items())
     elif packed:

@@ -1,6 +1,5 @@
 import struct
 import zlib
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +10,11 @@ import samples
 from engine.errors import InputError
 from engine.intake import decode, raw, read_scans
 from engine.model import Source
+from tests.pictures import encoded
 
 
 def pictures(folder, **options):
     return {f.name: f.picture for f in read_scans([folder], **options).fragments}
-
-
-def encoded(image, form, **settings):
-    buffer = BytesIO()
-    image.save(buffer, form, **settings)
-    return buffer.getvalue()
 
 
 def turned_by_exif(orientation):

@@ -12,22 +12,13 @@ from PIL import Image, ImageOps
 
 from engine.errors import InputError
 from engine.intake import read_scans
-from engine.intake.decode import Unreadable, decode
-from engine.model import Source
+from engine.intake.decode import Unreadable
+from tests.pictures import encoded, scans
 
 
 @pytest.fixture(scope="module")
 def clean(page):
     return page[200:540, 100:280].copy()
-
-
-def scans(data):
-    return list(decode(Source("scan", "", data)))
-
-
-def encoded(pixels, form, **settings):
-    Image.fromarray(pixels).save(buffer := BytesIO(), form, **settings)
-    return buffer.getvalue()
 
 
 def tiff(*pages, order="<"):
@@ -96,8 +87,7 @@ def test_every_layout_of_colour_gives_the_clean_pixels(form, clean):
 
 def test_a_tiffs_palette_is_looked_up(clean):
     image = Image.fromarray(np.dstack([clean, clean // 2, ~clean])).quantize(16)
-    image.save(buffer := BytesIO(), "TIFF")
-    assert np.array_equal(scans(buffer.getvalue())[0].pixels, image.convert("RGB"))
+    assert np.array_equal(scans(encoded(image, "TIFF"))[0].pixels, image.convert("RGB"))
 
 
 @pytest.mark.parametrize("count", [1, 120])

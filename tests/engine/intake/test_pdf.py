@@ -2,17 +2,16 @@
 
 import struct
 import zlib
-from io import BytesIO
 
 import imagecodecs
 import numpy as np
 import pytest
-from PIL import Image
 
 from engine.errors import InputError
 from engine.intake import read_scans
-from engine.intake.decode import Unreadable, cautions, decode
+from engine.intake.decode import Unreadable, cautions
 from engine.model import Source
+from tests.pictures import encoded, scans
 from tests.reports import Report
 
 # The objects given to `pdf` are numbered from 3, and drawn as /A, /B and /C.
@@ -45,10 +44,6 @@ def pdf(objects, *drawings, size=(96, 144), entries=""):
     bodies[1] = f"<</Type/Pages/Count {len(drawings)}/Kids[{kids}]>>".encode()
     numbered = (b"%d 0 obj\n%s\nendobj\n" % item for item in enumerate(bodies, 1))
     return b"%PDF-1.4\n" + b"".join(numbered) + b"trailer<</Root 1 0 R>>\n%%EOF"
-
-
-def scans(data):
-    return list(decode(Source("scan.pdf", "", data)))
 
 
 @pytest.fixture(scope="module")
@@ -106,8 +101,7 @@ def test_a_layered_scan_is_read_at_its_finest_layer(mask, scan):
 
 
 def jpeg(pixels):
-    Image.fromarray(pixels).save(buffer := BytesIO(), "JPEG")
-    return buffer.getvalue()
+    return encoded(pixels, "JPEG")
 
 
 def zeroed(data, start, count):
@@ -157,8 +151,7 @@ def test_flate_without_its_checksum_is_sound(scan):
 
 
 def test_a_fax_page_is_read(scan):
-    Image.fromarray(scan > 127).save(buffer := BytesIO(), "PDF", resolution=300)
-    assert np.array_equal(scans(buffer.getvalue())[0].pixels, (scan > 127) * 255)
+    assert np.array_equal(scans(encoded(scan > 127, "PDF", resolution=300))[0].pixels, (scan > 127) * 255)
 
 
 def test_a_stamp_is_left_off_the_scan_and_mentioned(scan, tmp_path):

@@ -38,20 +38,19 @@ def proposed(pages):
     return sorted([order[n] for n in group] for group in grouped([cues_of(pages[n]) for n in order]))
 
 
-@pytest.mark.parametrize(
-    ("head", "foot", "number"),
-    [
-        ("Chapter 4: Terms\t12", "", 12),
-        ("12\tCHAPTER 4. TERMS", "", 12),
-        ("3 Terms", "- 7 -", 7),
-        ("", "Page 3 of 7", 3),
-        ("2 Parties", "Harbour lease, page 5", 5),
-        ("Guide 8 / 57", "", 8),
-        ("Accounts for 2019", "", None),
-    ],
-)
-def test_the_printed_number_is_found(head, foot, number):
-    assert cues_of(typed(0, head, foot)).number == number
+NUMBERED = {  # by head and foot
+    ("Chapter 4: Terms\t12", ""): 12,
+    ("12\tCHAPTER 4. TERMS", ""): 12,
+    ("3 Terms", "- 7 -"): 7,
+    ("", "Page 3 of 7"): 3,
+    ("2 Parties", "Harbour lease, page 5"): 5,
+    ("Guide 8 / 57", ""): 8,
+    ("Accounts for 2019", ""): None,
+}
+
+
+def test_the_printed_number_is_found():
+    assert {margins: cues_of(typed(0, *margins)).number for margins in NUMBERED} == NUMBERED
 
 
 def test_documents_in_one_type_with_the_same_numbers_are_told_apart():

@@ -61,7 +61,7 @@ def test_shreds_come_out_the_same_on_a_cluster(loopback, workers, pile, tmp_path
     inputs = pile("staggered") / "input"
     with (
         engine.solve(inputs, tmp_path / "remote.case", scheduler=loopback.address) as remote,
-        engine.solve(inputs, tmp_path / "local.case") as local,
+        engine.Case.open(pile("staggered") / "solved.case", read_only=True) as local,
     ):
         assert local.settings.kind == "staggered" and local.status().joins > 20
         assert layout_document(remote) == layout_document(local)
