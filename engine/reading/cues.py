@@ -194,7 +194,7 @@ def _is_prose(line: Row) -> bool:
 
 
 def _side(line: Row, left: float, right: float) -> int:
-    words = [word for word in line if not word.text.isdigit()]
+    words = [word for word in line if not word.text.isdecimal()]
     lean = (words[0].box[0] - left) - (right - words[-1].box[2])
     return int(np.sign(lean)) * (abs(lean) > (right - left) / 8)
 
