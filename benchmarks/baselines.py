@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
 
 import numpy as np
 
-from engine.cut import kind
-from engine.cut.paper import elm
-from engine.cut.scores import PileScores
+from engine.baselines.zhang import elm
+from engine.grid.scores import PileScores
 from engine.model import Fragment, Pile, Settings
 from engine.work import Progress
 
@@ -21,14 +19,14 @@ def squared_differences(
     fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress
 ) -> PileScores:
     """The paper's scores for equal rectangles, with the edges' own pixels in place of the ELM's output."""
-    scores, sides = without_enhancement(fragments, pile, settings, progress), []
+    scores, errors = without_enhancement(fragments, pile, settings, progress), []
     pictures = np.stack([fragment.grey for fragment in fragments])
-    for lines in (pictures.swapaxes(1, 2), pictures)[: len(scores.sides)]:
+    for lines in (pictures.swapaxes(1, 2), pictures)[: len(scores.ratios)]:
         edges = lines[:, [-1, 0]].astype(float)
         # One scale for the pile changes no ranking, and gives errors of the size that assembly expects.
         edges = (edges - edges.mean()) / edges.std()
-        sides.append(elm.error_scores(edges[:, 0], edges[:, 1]))
-    return replace(scores, sides=tuple(sides))
+        errors.append(elm.squared_errors(edges[:, 0], edges[:, 1]))
+    return scores._replace(ratios=-np.array(errors))
 
 
 BASELINES = {"ssd": squared_differences, "unenhanced": without_enhancement}
@@ -38,7 +36,7 @@ BASELINES = {"ssd": squared_differences, "unenhanced": without_enhancement}
 def offered(method: str) -> Iterator[str]:
     """The `--method` that gives this one, for as long as the block lasts."""
     if method in BASELINES:
-        with patch.dict(kind.SCORERS, paper=BASELINES[method]):
+        with patch.object(elm, "score_pile", BASELINES[method]):
             yield "paper"
     else:
         yield method

@@ -39,8 +39,12 @@ class Kind:
 
 
 KINDS = {
-    "grid": Kind(FOUR_SIDES, False, 4, {"best": "engine.cut", "paper": "engine.cut"}),
-    "strips": Kind(LONG_SIDES, True, 2, {"best": "engine.pipeline.solver", "paper": "engine.cut"}),
+    "grid": Kind(
+        FOUR_SIDES, False, 4, {"best": "engine.grid.solver", "paper": "engine.baselines.zhang.solver"}
+    ),
+    "strips": Kind(
+        LONG_SIDES, True, 2, {"best": "engine.pipeline.solver", "paper": "engine.baselines.zhang.solver"}
+    ),
     "staggered": Kind(FOUR_SIDES, True, 6, {"best": "engine.pipeline.solver"}),
     "torn": Kind(
         (Side.TEAR,), True, 4, {"best": "engine.torn.solver", "paper": "engine.baselines.richter.solver"}

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 import engine
-from engine import cut, solving
+from engine import solving
+from engine.baselines.zhang import solver as zhang
 from engine.case import Case, Outdated, StorageError
 from engine.case.draft import Draft
 from engine.model import join_at
@@ -82,13 +83,13 @@ def test_not_even_force_writes_over_a_file_that_is_not_a_case(pile, tmp_path):
 def test_an_interrupted_run_resumes_after_its_last_finished_stage(pile, tmp_path, monkeypatch, interrupted):
     scans, path = pile("paper") / "input", tmp_path / "c"
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(cut, interrupted, failing(KeyboardInterrupt))
+        patch.setattr(zhang, interrupted, failing(KeyboardInterrupt))
         solve_quickly(scans, path)
     assert not path.exists()
 
     monkeypatch.setattr(solving, "read_into", failing(AssertionError("read again")))
     if interrupted == "assemble":
-        monkeypatch.setattr(cut, "propose", failing(AssertionError("scored again")))
+        monkeypatch.setattr(zhang, "propose", failing(AssertionError("scored again")))
     with solve_quickly(scans, path) as resumed, Case.open(pile("paper") / "solved.case") as whole:
         assert joins_by_content(resumed) == joins_by_content(whole)
     assert list(tmp_path.iterdir()) == [path]
@@ -106,7 +107,7 @@ def test_a_run_that_began_shared_and_is_resumed_without_is_private(pile, tmp_pat
 def test_changed_input_is_not_resumed(pile, tmp_path, monkeypatch):
     scans = shutil.copytree(pile("grid") / "input", tmp_path / "scans")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(cut, "propose", failing(KeyboardInterrupt))
+        patch.setattr(zhang, "propose", failing(KeyboardInterrupt))
         solve_quickly(scans, tmp_path / "c")
     next(scans.iterdir()).unlink()
     with solve_quickly(scans, tmp_path / "c") as case:

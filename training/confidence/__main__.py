@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit, log_expit
 
 from engine.nets.confidence import RIVALRY, chances_of
 from engine.workers.threads import run_on_one_core
@@ -27,14 +28,21 @@ AT_FACE_VALUE = 4.0, 0.0, 0.0, 4.0  # the first weights, if leads and log odds m
 def fitted(features: np.ndarray, true: np.ndarray) -> np.ndarray:
     start = np.r_[AT_FACE_VALUE, np.zeros(features.shape[1] - RIVALRY - 1)]
 
-    def loss(weights: np.ndarray) -> float:
-        chances = chances_of(features, weights).clip(1e-9, 1 - 1e-9)
-        return -np.log(np.where(true, chances, 1 - chances)).sum() + RIDGE * ((weights - start) ** 2).sum()
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        """And its gradient."""
+        parts, moved = np.hsplit(features, [RIVALRY]), weights - start
+        logits = [part @ own for part, own in zip(parts, np.split(weights, [RIVALRY]), strict=True)]
+        log_true = np.minimum(sum(map(log_expit, logits)), -1e-12)
+        log_false = np.log(-np.expm1(log_true))
+        pull = np.where(true, -1, np.exp(log_true - log_false))
+        slope = np.concatenate([(pull * expit(-own)) @ part for part, own in zip(parts, logits, strict=True)])
+        misfit = -np.where(true, log_true, log_false).sum()
+        return misfit + RIDGE * moved @ moved, slope + 2 * RIDGE * moved
 
     # More lead or evidence must never make a join less likely, and with no lead it is a toss-up at best.
     rising, free = (0, None), (None, None)
     bounds = [rising, rising, (None, 0), *[rising] * 3, *[free] * (len(start) - RIVALRY - 3)]
-    return minimize(loss, start, method="L-BFGS-B", bounds=bounds).x
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
 def report(chances: np.ndarray, true: np.ndarray) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine import cut
 from engine.case import Case, Contradiction
+from engine.grid import solver as grid
 from engine.model import UNPLACED, Join, Pose, Side, join_at
 from tests.laws import check_rules, same, unmoved
 
@@ -87,7 +87,7 @@ def test_a_saved_case_does_not_depend_on_the_engine_that_opens_it(case, at, righ
     case.reject(right(at[0][0], at[0][1]))
     case.accept(right(at[1][5], at[2][2]))
     for name in ("propose", "assemble", "scorer"):
-        monkeypatch.delattr(cut, name)
+        monkeypatch.delattr(grid, name)
     with Case.open(case.path) as reopened:
         assert same(reopened.layout, case.layout)
         assert reopened.questions() == case.questions()
@@ -95,7 +95,7 @@ def test_a_saved_case_does_not_depend_on_the_engine_that_opens_it(case, at, righ
 
 def test_outdated_working_data_is_rebuilt_and_the_record_is_untouched(case, at, monkeypatch):
     head, offered = engine.verify(case.path).head, case.advice.candidates(at[1][1])
-    monkeypatch.setattr(cut, "WORKING_VERSION", cut.WORKING_VERSION + 1)
+    monkeypatch.setattr(grid, "WORKING_VERSION", grid.WORKING_VERSION + 1)
     steps = []
     with Case.open(case.path) as reopened:
         reopened.desk.prepare(lambda step, *_: steps.append(step))

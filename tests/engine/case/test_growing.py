@@ -48,7 +48,7 @@ def test_an_export_finishes_with_the_case_as_it_found_it(growing, tmp_path):
 
 
 def test_strays_fill_their_holes_while_a_reviewer_changes_one_of_the_pages(pile, tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.cut.shortlist.search.PART", 30)  # so that the strays are fitted one by one
+    monkeypatch.setattr("engine.grid.sketches.PART", 30)  # so that the strays are fitted one by one
     with Case.open(pile("two pages") / "solved.case", read_only=True) as whole:
         joins = whole.layout.joins
         inner = np.bincount(np.r_[joins["a"], joins["b"]]) == 4

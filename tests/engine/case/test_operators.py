@@ -6,9 +6,9 @@ from threading import Event
 
 import pytest
 
-from engine import cut
 from engine.case import Case, Contradiction, claims
 from engine.errors import InputError
+from engine.grid import solver as grid
 
 
 def test_each_sees_the_others_decisions(case, colleague):
@@ -22,8 +22,10 @@ def test_each_sees_the_others_decisions(case, colleague):
 
 def test_reassembly_holds_nobody_up_and_misses_nothing(case, colleague, monkeypatch):
     first, second, third = (question.join for question in case.questions(3))
-    started, go_on, assemble = Event(), Event(), cut.assemble
-    monkeypatch.setattr(cut, "assemble", lambda *given: (started.set(), go_on.wait(60), assemble(*given))[-1])
+    started, go_on, assemble = Event(), Event(), grid.assemble
+    monkeypatch.setattr(
+        grid, "assemble", lambda *given: (started.set(), go_on.wait(60), assemble(*given))[-1]
+    )
     with ThreadPoolExecutor() as worker:
         reassembling = worker.submit(case.reassemble)
         started.wait(60)

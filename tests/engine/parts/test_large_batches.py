@@ -20,7 +20,7 @@ PAGES, PIECES = 3, 30
 @pytest.fixture(scope="module", autouse=True)
 def _small_parts():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("engine.cut.shortlist.search.PART", PIECES + 10)
+        patch.setattr("engine.grid.sketches.PART", PIECES + 10)
         yield
 
 

@@ -83,7 +83,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_joins_of_a_local_run(
         tasks.Scoring.__call__ = fatal
 
     both, inputs, case = workers(2), pile("two pages") / "input", tmp_path / "remote.case"
-    monkeypatch.setattr("engine.cut.shortlist.search.PART", 30)  # so that there are several parts
+    monkeypatch.setattr("engine.grid.sketches.PART", 30)  # so that there are several parts
     with on_scheduler(loopback.address):
         work.current_cluster()._client.run(die_once_while_scoring, tmp_path / "died")
     assert main(["solve", str(inputs), "--case", str(case), "--scheduler", loopback.address]) == 0

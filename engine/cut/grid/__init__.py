@@ -1,1 +1,0 @@
-"""`--method best` for grids: grows rigid clusters on the lattice, and repairs them."""

@@ -1,1 +1,0 @@
-"""Scores seams with ELMs that are trained on the case's own fragments."""

@@ -1,1 +1,0 @@
-"""`--method best` for strips: chains them side by side, either way up."""
