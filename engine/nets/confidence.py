@@ -16,6 +16,7 @@ from engine.model.join import SUREST
 
 LINEAR = 4.0  # nats: sums beyond this count for ever less, since the errors of seams are not independent
 UNRIVALLED = 60.0  # nats: a greater lead says no more
+NO_RIVAL = 1e4  # stands for an infinite lead
 
 
 class Grounds(NamedTuple):
@@ -28,7 +29,9 @@ class Grounds(NamedTuple):
     prior: np.ndarray | float
     """The log odds of such a merge before any evidence."""
     lead: np.ndarray
-    """Nats by which the layout beats the best that puts other paper there, as an exchange of parts would."""
+    """Nats by which the layout beats the best that puts other paper there, as an exchange of parts would.
+    It is infinite where there is none.
+    """
     contacts: np.ndarray
     """How many joins the cut crosses."""
     own: np.ndarray
@@ -36,13 +39,16 @@ class Grounds(NamedTuple):
     blank: np.ndarray
     """Whether either piece is blank."""
     usual: float
-    """The median `own` of the pile's joins. It is low on paper that is like nothing the scorer knows."""
+    """The median strength of the pile's joins. It is low on paper that is like nothing the scorer knows."""
     particular: tuple[np.ndarray, ...] = ()
     """Further signs that only one solver has, each of about unit size."""
 
     def features(self) -> np.ndarray:
         """(k, f). The first `RIVALRY` of them bear on look-alikes, and the rest on the evidence itself."""
-        ones, lead = np.ones(len(self.own)), np.minimum(self.lead, UNRIVALLED)
+        ones, lead = (
+            np.ones(len(self.own)),
+            np.where(np.isposinf(self.lead), NO_RIVAL, np.minimum(self.lead, UNRIVALLED)),
+        )
         sums = self.evidence + self.prior, 2 * self.evidence / self.contacts, self.own, self.usual * ones
         rivalry = np.arcsinh(lead / LINEAR), np.tanh(lead / (LINEAR + np.abs(self.evidence) / 4)), ones
         standing = *np.arcsinh(np.array(sums) / LINEAR), np.log(self.contacts), self.blank, ones

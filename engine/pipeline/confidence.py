@@ -8,19 +8,27 @@ from engine.matching.score import Scorer
 from engine.model.seams import joined
 from engine.nets.confidence import Grounds
 
+RIVALLED = 1.0  # nats by which a lead falls short of the evidence, where a rival bears on it
+
 
 def grounds_of_joins(assembly: Assembly, leads: np.ndarray, scorer: Scorer) -> Grounds:
     """`leads` are those of the seams alone. A seam is as firm as the cut through it that leads least."""
     (evidence, contacts), leading = weakest_cuts(assembly), joined(assembly.held)
     leading["score"], leading["shared"] = leads, 0
     lead = weakest_cuts(assembly._replace(held=leading)).evidence
+    lead = np.where(lead < evidence - RIVALLED, lead, np.maximum(lead, unrivalled(evidence, scorer)))
     return _grounds(assembly, assembly.held, evidence, lead, contacts, scorer)
 
 
 def grounds_of_moves(assembly: Assembly, possible: Contest, scorer: Scorer) -> Grounds:
     """For the seams that the moves would make. The contest has weighed their rivals already."""
     evidence, contacts = possible.evidence[possible.move], np.bincount(possible.move)[possible.move]
-    return _grounds(assembly, possible.seams, evidence, evidence, contacts, scorer)
+    return _grounds(assembly, possible.seams, evidence, unrivalled(evidence, scorer), contacts, scorer)
+
+
+def unrivalled(evidence: np.ndarray, scorer: Scorer) -> np.ndarray:
+    """The leads that cuts with this evidence would have, if no other paper fitted there."""
+    return np.full(len(evidence), np.inf) if scorer.views.pieces.chopped else evidence
 
 
 def chances_of(grounds: Grounds, scorer: Scorer) -> np.ndarray:
@@ -36,7 +44,9 @@ def _grounds(
     scorer: Scorer,
 ) -> Grounds:
     views, held = scorer.views, assembly.held
-    usual = float(np.median(held["score"] - held["shared"])) if len(held) else 0.0
+    # A shred's seam says little by itself, and a strip's says all that there is.
+    strengths = weakest_cuts(assembly).evidence if views.pieces.chopped else held["score"] - held["shared"]
+    usual = float(np.median(strengths)) if len(held) else 0.0
     particular: tuple[np.ndarray, ...] = (seams["end"],)
     if not views.pieces.chopped:  # whether it is a gap, and the doubt about that
         lost = scorer.lost_between(seams)

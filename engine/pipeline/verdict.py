@@ -12,7 +12,7 @@ from engine.model.join import SUREST
 from engine.model.seams import FLIPPED, joined, seen
 from engine.model.tables import keys_of, once_per_pair, stacked
 from engine.nets.confidence import Grounds
-from engine.pipeline.confidence import chances_of, grounds_of_joins, grounds_of_moves
+from engine.pipeline.confidence import chances_of, grounds_of_joins, grounds_of_moves, unrivalled
 from engine.pipeline.loop import Progression
 from engine.pipeline.pages import pages_of, poses_of, stood_up
 from engine.pipeline.rivals import rivals_of
@@ -72,7 +72,9 @@ def _believed(whole: Assembly, grounds: Grounds, scorer: Scorer) -> tuple[Assemb
     """
     held, count = whole.held, len(whole.clusters.labels)
     certain = held["score"] >= CERTAIN
-    chances = chances_of(grounds._replace(lead=np.maximum(grounds.lead, grounds.evidence)), scorer)
+    chances = chances_of(
+        grounds._replace(lead=np.maximum(grounds.lead, unrivalled(grounds.evidence, scorer))), scorer
+    )
     needed = min(max(count / EVEN_ODDS, 1) ** 0.5, MOST_NEEDED)
     dangling = (count - ONE_PAGE) / DANGLING / grounds.contacts**3 * scorer.views.pieces.chopped
     kept = held[(chances >= 1 - 1 / (1 + np.maximum(needed, dangling))) | certain]

@@ -11,7 +11,7 @@ from engine.simulate.wear import noisy
 from training.confidence.cut import Known
 from training.confidence.pages import any_pages
 
-PILES = 100
+PILES = 24
 PAPER = 0.35, 1.1  # pages of it in a pile; a narrow part of each page is shredded, so that piles are quick
 
 
