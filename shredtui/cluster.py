@@ -1,6 +1,6 @@
 """One cluster of one layout, and what lies where on it. An unplaced fragment is a cluster of one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from engine.model import UNPLACED, Side
 from engine.model.tables import open_gaps
 from engine.text import counted
 from shredtui.preview.camera import Camera
+from shredtui.preview.lines import ink_of
 from shredtui.preview.scene import Placed
 from shredtui.preview.seam import STEP, Seam, ink_inside, inkiest
 from shredtui.preview.shapes import LANDMARK_LENGTH
@@ -20,6 +21,8 @@ from shredtui.workspace import Workspace
 WRITING_SAMPLE = 8  # fragments, from across the page, whose writing sets its reading size
 MOST_MARKED = 7  # doubtful seams; more would bury the page
 WORTH_A_MARK = 0.05  # the chance of being false
+PLAUSIBLE = 0.1  # the chance from which an offer is worth stopping for
+MOST_BARREN = 16  # edges in a row, each of which takes a search
 TORN_STRETCH = 70  # pixels of a torn edge, either side of a point, that are taken as one place
 FACING_A_GAP = 0.5  # the cosine between an edge's normal and the way across the gap
 FACING_AN_END = 0.6  # the upright part of a normal; a shred's pointed end slopes at about 45 degrees
@@ -83,6 +86,10 @@ class Cluster:
                 if outwards @ seam.normals.mean(0) > FACING_A_GAP:
                     return row
         return None
+
+    @cached_property
+    def ink(self) -> np.ndarray:
+        return ink_of(self.placed, self._workspace.pictures)
 
     def standing(self) -> tuple[np.ndarray, np.ndarray]:
         """The accepted contacts, and the doubtful rows in the order in which they deserve a look."""
@@ -176,6 +183,17 @@ class Cluster:
                 if ink.any()
                 else edge
             )
+
+    def plausible(self, edges: Iterable[OpenEdge]) -> Iterator[OpenEdge]:
+        """Those of the edges whose gallery has something that may well fit, until a long run has nothing."""
+        barren = 0
+        for edge in edges:
+            offers = self._workspace.case.gallery(edge.fragment, edge.side, 3, near=edge.point.tolist())
+            if any(offer.confidence >= PLAUSIBLE and not offer.made for offer in offers):
+                barren = 0
+                yield edge
+            elif (barren := barren + 1) == MOST_BARREN:
+                return
 
     def _sides(self, fragment: int) -> np.ndarray:
         """The `Side` of each point of the fragment's outline."""

@@ -184,7 +184,9 @@ PAGE = _screen(
     [
         *CURSOR,
         command("enter", "inspect", "Fill this edge, or review seam", brief="open", shown="Enter"),
-        READ,
+        command("space", "read_on(1)", "Read on (Backspace: back)", brief="read on", shown="Space"),
+        command("backspace", "read_on(-1)"),
+        command("z", "read", "Reading size, or the whole", brief="size"),
         command("tab", "next_doubt", "Next doubtful seam", brief="doubt", shown="Tab"),
         command("o", "next_edge", "Next promising open edge", brief="edge"),
         command("G", "going.grow", "Grow this cluster, edge by edge", brief="grow"),

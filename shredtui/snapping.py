@@ -1,19 +1,16 @@
 """The steps by which the light table moves what is held: whole shreds across, and lines of writing down."""
 
-import cv2
 import numpy as np
 
-from engine.model import Pose, Side
+from engine.model import Side
 from engine.model.tables import touching
+from shredtui.preview.lines import SAME_LINE, ink_of, peaks, standing_out
 from shredtui.preview.scene import Placed
 from shredtui.workspace import Workspace
 
 FREE_STEP = 24.0  # working pixels, about a line of print: the step where there is nothing to snap to
 NEAREST = 24  # pieces round the view, on either side, whose writing is lined up
-STROKE, PARAGRAPH = 3.0, 24.0  # pixels: finer and coarser changes in a row's ink than these are not lines
 FARTHEST_LINE = 200  # pixels; large handwriting has lines as far apart as this
-SAME_LINE = 8  # pixels
-FAINT_LINE = 0.15  # of the best match between the two sides' rows
 
 
 def pitch(workspace: Workspace, fragment: int) -> np.ndarray:
@@ -34,11 +31,10 @@ def line_shifts(workspace: Workspace, page: Placed, held: Placed, centre: np.nda
         return np.zeros(0)
     top = min(rows.min() for rows in inked) - FARTHEST_LINE
     length = max(rows.max() for rows in inked) - top + FARTHEST_LINE
-    ours, theirs = (_lines(np.bincount(rows - top, minlength=length)) for rows in inked)
+    ours, theirs = (standing_out(np.bincount(rows - top, minlength=length)) for rows in inked)
     match = np.correlate(np.pad(ours, FARTHEST_LINE), theirs, "valid")
-    best_near = cv2.dilate(match[None], np.ones((1, 2 * SAME_LINE + 1), np.uint8))[0]
-    peaks = (match == best_near) & (match > max(FAINT_LINE * match.max(), 0))
-    return np.flatnonzero(peaks[1:-1]) + 1.0 - FARTHEST_LINE
+    shifts = peaks(match) - float(FARTHEST_LINE)
+    return shifts[np.abs(shifts) < FARTHEST_LINE]
 
 
 def next_shift(shifts: np.ndarray, direction: int) -> float:
@@ -52,16 +48,4 @@ def _inked_rows(workspace: Workspace, placed: Placed, centre: np.ndarray) -> np.
     """The row of each inked pixel, on the pieces nearest a point."""
     boxes = placed.boxes(workspace.case.pile)
     away = np.maximum(boxes[:, 0] - centre, centre - boxes[:, 1]).clip(0).sum(1)
-    rows = [np.zeros(0, int)]
-    for place in np.argsort(away, kind="stable")[:NEAREST].tolist():
-        ink = workspace.pictures.ink(int(placed.fragments[place]))
-        points = np.argwhere(ink)[:, ::-1] + 0.5 - np.divide(ink.shape[::-1], 2)
-        rows.append(np.floor(Pose(*placed.poses[place]).apply(points)[:, 1]).astype(int))
-    return np.concatenate(rows)
-
-
-def _lines(ink: np.ndarray) -> np.ndarray:
-    """Each row's ink, less that of the rows round it."""
-    row = np.sqrt(ink[None].astype(float))
-    fine, coarse = (cv2.GaussianBlur(row, (0, 1), sigma)[0] for sigma in (STROKE, PARAGRAPH))
-    return np.asarray(fine - coarse)
+    return ink_of(placed[np.argsort(away, kind="stable")[:NEAREST]], workspace.pictures)[:, 1]

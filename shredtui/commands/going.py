@@ -68,7 +68,9 @@ class Going:
 
     def best_edge(self, fragment: int, *, growing: bool) -> None:
         """Open the gallery on the most promising open edge of the fragment's cluster."""
-        if edge := next(Cluster(self._workspace, fragment).promising_edges(), None):
+        cluster = Cluster(self._workspace, fragment)
+        plausible = next(cluster.plausible(cluster.promising_edges()), None) if growing else None
+        if edge := plausible or next(cluster.promising_edges(), None):
             self._host.open(Gallery(edge.fragment, edge.side, point_of(edge.point), growing))
         else:
             self._workspace.warn("This cluster has no open edge.")

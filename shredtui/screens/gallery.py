@@ -1,6 +1,7 @@
 """Pieces and whole clusters for one place on a page, each drawn where it would lie."""
 
 import math
+from itertools import filterfalse
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from engine.case import Filter, Offer
 from engine.model import UNPLACED, Join
 from engine.text import counted
 from shredtui import keymap
+from shredtui.cluster import OpenEdge
 from shredtui.dialogs.asking import Picker
 from shredtui.offers import Offers, filter_choices
 from shredtui.places import Gallery, Page, Slide, point_of
@@ -193,19 +195,24 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
         self._passed.append((edge.fragment, edge.side, edge.stretch.points))
         self._next_edge()
 
+    def _was_passed(self, edge: OpenEdge) -> bool:
+        return any(
+            (fragment, side) == edge[:2] and np.linalg.norm(points - edge.point, axis=1).min() < SAME_PLACE
+            for fragment, side, points in self._passed
+        )
+
     def _next_edge(self) -> None:
         """Go on to the cluster's most promising open edge that has not been passed over."""
         here = self._view.edge
         self._view.catch_up()
-        for fragment, side, near, _ in self._view.cluster.promising_edges():
-            if not any(
-                (fragment, side) == (f, s) and np.linalg.norm(points - near, axis=1).min() < SAME_PLACE
-                for f, s, points in self._passed
-            ):
-                self._view.enter(fragment, side, near)
-                self._enlarged = False
-                self._list()
-                return
+        cluster = self._view.cluster
+        edges = filterfalse(self._was_passed, cluster.promising_edges())
+        if edge := next(cluster.plausible(edges) if self._growing else edges, None):
+            self._view.enter(*edge[:3])
+            self._enlarged = False
+            self._list()
+            return
         said = f"{self.workspace.message[0]}. " if self.workspace.message else ""
-        self.workspace.say(f"{said}No other open edge of this cluster is left.")
+        left = "has a plausible piece" if self._growing else "is left"
+        self.workspace.say(f"{said}No other open edge of this cluster {left}.")
         self.open(Page(here.fragment, point_of(here.point)), instead=True)

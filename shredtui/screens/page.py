@@ -96,6 +96,10 @@ class PageScreen(CaseScreen, inherit_bindings=False):
     def action_read(self) -> None:
         self._view.toggle_reading()
 
+    def action_read_on(self, step: int) -> None:
+        self.workspace.say(self._view.read_on(step))
+        self._edges = iter(())
+
     def action_leaf(self, step: int) -> None:
         self._view.leaf(step)
         self._edges = iter(())

@@ -6,6 +6,7 @@ from engine.model import UNPLACED, Side
 from shredtui.cluster import Cluster, OpenEdge
 from shredtui.places import Page, Point, point_of
 from shredtui.preview.camera import Camera
+from shredtui.preview.lines import stretches
 from shredtui.preview.marks import ACCEPTED, CORNER, CURSOR, DOUBTFUL, GAP, Badge
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import Placed, Scene
@@ -91,6 +92,20 @@ class PageView(CursorView):
         move = self.cluster.placed.pose(anchor) @ old.placed.pose(anchor).inverse()
         self.corner = None if self.corner is None else move.apply(self.corner)
         self.shift((move.apply(self.cursor) - self.cursor).round(3))
+
+    def read_on(self, step: int) -> str:
+        """Go to the next stretch of writing, or back, and say which. After the last comes another page."""
+        begun, self.reading = not self.shows_everything, self.reading or not self.zoom_steps
+        middles, place = stretches(self.cluster.ink, self.camera().span), 0
+        if begun and len(middles):
+            place = int(np.linalg.norm(middles - self.cursor, axis=1).argmin()) + step
+        if begun and not 0 <= place < len(middles):
+            self.leaf(step)
+            middles, place = stretches(self.cluster.ink, self.camera().span), min(step, 0)
+        if not len(middles):
+            return "Nothing is written here."
+        self.point_at(middles[place])
+        return f"Stretch {place % len(middles) + 1} of {len(middles)}"
 
     def leaf(self, step: int) -> None:
         """Go to the middle of another page."""
