@@ -151,6 +151,7 @@ def _rehearsed(
     _adopt(ahead, work, laid)
     adopted = played(work.start, [work.change()])
     work = Workspace(adopted, work.shapes, work.rules, work.scorer_of, work.new_page(), work.batch_of)
+    work.legibility = ahead.working.seam_ink.legibility
     _fill_holes(work, patches, progress)
     return adopted, work.change()
 

@@ -69,10 +69,10 @@ class Recorder:
 
     def workspace(self) -> Workspace:
         ledger = self.ledger
-        layout, rules, batch_of = ledger.stored, ledger.rules, ledger.batch_of
-        return Workspace(
-            layout, self.shapes, rules, self.scorer_of, ledger.next_page, batch_of, ledger.tables
-        )
+        layout, rules, batch_of, tables = ledger.stored, ledger.rules, ledger.batch_of, ledger.tables
+        work = Workspace(layout, self.shapes, rules, self.scorer_of, ledger.next_page, batch_of, tables)
+        work.legibility = lambda joins: self.working.seam_ink.legibility(joins)  # loaded only if it is needed
+        return work
 
     def check_writable(self, progress: Progress = silent) -> None:
         """An entry vouches for all that came before it, so a case that was altered takes none."""

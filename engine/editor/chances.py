@@ -58,10 +58,12 @@ def ceilings(work: Workspace, contacts: np.ndarray, closed_by: np.ndarray, count
     """(count,): the most that each placement can be believed, given the `contacts` that it closes.
 
     A candidate's chance was worked out against the whole pile, so rejecting its rivals does not raise it.
+    One on bare paper lends no support, since any two margins match.
     """
     candidates, support = work.candidates_at(np.unique(contacts["a"])), np.zeros(len(contacts))
     i, j = same_joins(work, contacts, candidates)
     np.maximum.at(support, i, candidates["confidence"][j])
+    support *= work.legibility(contacts)
     unsupported = np.exp(np.bincount(closed_by, np.log1p(-np.minimum(support, SUREST_GUESS)), count))
     return np.clip(1 - unsupported, LONG_SHOT, SUREST_GUESS)
 

@@ -144,7 +144,7 @@ def _rated(work: Workspace, candidates: np.ndarray, held: np.ndarray) -> np.ndar
         rivals = np.zeros((len(rows), len(rows)), bool)
         rivals[i, j] = compete(work, rows, rows, (i, j))
         free = np.exp(-cost_of_taking(held[1, chosen]))
-        most = np.maximum(rows["confidence"], LONG_SHOT)
+        most = np.maximum(rows["confidence"] * work.legibility(rows), LONG_SHOT)
         believed = np.minimum(shares(scorer.prior + evidence, rivals), most)
         rows["confidence"], rows["stake"] = free * believed, 1
     return rows

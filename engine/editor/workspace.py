@@ -119,6 +119,8 @@ class Workspace:
         """The fragments that this edit has taken off their page."""
         self.opened = np.zeros(len(self.pages), bool)
         """Those that have lost a neighbour."""
+        self.legibility: Callable[[np.ndarray], np.ndarray] = lambda joins: np.ones(len(joins))
+        """For `JOINS`: the chance that there is anything at each seam to judge it by."""
         self.accepting = NO_JOINS
         """What this edit accepts, which the rules do not have yet."""
         self._next_page = next_page

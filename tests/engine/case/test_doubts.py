@@ -108,3 +108,9 @@ def test_reassembly_keeps_the_pages_that_it_would_make_worse(fresh_case, monkeyp
         check_rules(case)
         assert np.bincount(case.layout.pages + 1).tolist() == np.bincount(whole.pages + 1).tolist()
         assert len(case.layout.joins) == len(whole.joins)
+
+
+def test_a_page_that_loses_a_strip_is_not_joined_again_by_its_margins(fresh_case):
+    with Case.open(fresh_case("strips")) as case:
+        case.set_aside(int(np.argsort(case.layout.poses[:, 0])[7]))
+        assert case.layout.page_count == 2
