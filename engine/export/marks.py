@@ -24,7 +24,7 @@ HOLE_COLOURS: dict[Hole, Colour] = {
     Hole.BLANK: (250, 240, 175),
     Hole.OUTSIDE: (205, 215, 225),
 }
-GAP_LABEL = 130  # pixels that the words in a gap take up
+GAP_LABEL = 20, 130  # pixels across a gap and along it, that the words there may take up
 MARK_RADIUS = 7  # pixels
 GREYS = 8  # enough to read by; with the marks' colours they fit a palette of 16, and so a small file
 PALETTE = [*((round(255 * step / (GREYS - 1)),) * 3 for step in range(GREYS)), *HOLE_COLOURS.values()]
@@ -90,10 +90,9 @@ def _mark(page: np.ndarray, at: tuple[int, int], seam: Seam) -> None:
 def _between(first: np.ndarray, second: np.ndarray) -> Place:
     """The space between the boxes of two outlines."""
     ends = np.array([np.maximum(first.min(0), second.min(0)), np.minimum(first.max(0), second.max(0))])
-    width, height = np.ptp(ends, axis=0).tolist()
     if ends[0, 0] - ends[1, 0] > ends[0, 1] - ends[1, 1]:
-        return Place(ends.mean(0), width, max(height, GAP_LABEL))
-    return Place(ends.mean(0), max(width, GAP_LABEL), height)
+        return Place(ends.mean(0), *GAP_LABEL)
+    return Place(ends.mean(0), *GAP_LABEL[::-1])
 
 
 def _in_palette(page: np.ndarray) -> Image.Image:

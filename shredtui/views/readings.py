@@ -11,6 +11,8 @@ from shredtui.preview.scene import Placed, Scene
 from shredtui.views.view import View, inside, shares
 from shredtui.workspace import Workspace
 
+SIDE_BY_SIDE = 110  # columns; with fewer, one goes above the other, so that each holds some words
+STEP_BACK = 2**0.5  # from reading size, since it is words that are judged here, and not strokes
 COARSE = 6.0  # working pixels to a dot when the pages are compared: under a letter, and over a misalignment
 WORD = 5  # dots
 MOST_DIFFERENCES = 12
@@ -26,7 +28,8 @@ class ReadingsView(View):
         page, other = Placed.cluster(layout, a), Placed.cluster(layout, b).carried(b, layout.pose(a) @ pose)
         rest, coming = page.without(exchange.leaving), other[other.among(exchange.coming)]
         self._scenes = Scene(page[page.among(exchange.leaving)], rest), Scene(coming, rest)
-        self._pair, self._bounds = (a, b), (page + coming).bounds(workspace.case.pile)
+        self._scale = STEP_BACK * workspace.reading_scale(a, b)
+        self._bounds = (page + coming).bounds(workspace.case.pile)
         self._titles = "as it is", f"white from {workspace.words.whereabouts(b)}"
         spots, parts = self._differences(page, other), self._scenes[0].subject.boxes(workspace.case.pile)
         changing = np.any(np.all((spots[:, None] > parts[:, 0]) & (spots[:, None] < parts[:, 1]), 2), 1)
@@ -50,7 +53,7 @@ class ReadingsView(View):
         return np.asarray(camera.corner + (np.c_[columns, rows][order] + 0.5) * COARSE)
 
     def camera(self) -> Camera:
-        return Camera(self._centre, self.zoomed(self.workspace.reading_scale(*self._pair)), self.size)
+        return Camera(self._centre, self.zoomed(self._scale), self.size)
 
     def shift(self, by: np.ndarray) -> None:
         self._centre = np.clip(self._centre + by, *self._bounds)
@@ -67,12 +70,13 @@ class ReadingsView(View):
     def panels(self, width: int, height: int, chances: list[str], selected: int) -> list[list[Panel]]:
         count, panels = len(self._spots) - 1, []
         where = f"difference {self._spot + 1} of {count}" if self._spot < count else "the seam"
-        for number, share in enumerate(shares(width, 2)):
-            self.size = inside(share, height)
+        wide = width >= SIDE_BY_SIDE
+        for number, share in enumerate(shares(width if wide else height, 2)):
+            self.size = inside(*((share, height) if wide else (width, share)))
             captions = [
                 Caption(f"{number + 1} {self._titles[number]}"),
                 Caption(chances[number], right=True),
                 Caption(where, bottom=True),
             ]
             panels.append(Panel(self._scenes[number], self.camera(), captions, selected=number == selected))
-        return [panels]
+        return [panels] if wide else [[panel] for panel in panels]

@@ -133,3 +133,5 @@ def test_text_does_not_run_on_across_a_gap(gapped):
 
     assert read(("pay", -3, -2), ("98", -1.5, -0.6), ("50", 0.7, 1.5)) == ["pay 98 [gap] 50"]
     assert read(("9850", -1.5, 1.5), ("now", 2, 3)) == ["98 [gap] 50 now"]
+    assert read(("pay", -3, -2), ("98", -1.5, -0.6)) == ["pay 98 [gap]"]
+    assert read(("50", 0.7, 1.5)) == ["[gap] 50"] and read(("pay", -3, -2)) == ["pay"]

@@ -38,7 +38,7 @@ async def test_two_clusters_are_placed_across_a_lost_strip_in_a_handful_of_keys(
 async def test_two_readings_are_shown_side_by_side_as_one_question(sitting, pile, tmp_path):
     with Case.open(pile("two pages") / "solved.case", read_only=True) as solved:
         path, (one, other) = two_readings(solved, tmp_path / "twins.case")
-    async with sitting(path) as operator:
+    async with sitting(path, size=(120, 30)) as operator:
         assert "could exchange parts" in operator.heading
         assert "1 as it is" in operator.lines[2] and "2 white from page" in operator.lines[2]
         await operator.press(">")
