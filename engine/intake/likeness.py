@@ -1,6 +1,6 @@
 """What two pieces have in common: their print, their cut, or both."""
 
-from enum import Enum, auto
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,21 +13,24 @@ SAME_TEAR = 0.97  # likewise, for outlines that are taken to be one tear
 SAME_WIGGLES, STRAIGHT = 0.6, 0.4  # the correlation of two scans' widths, unless they vary by so few pixels
 PLAIN_CORNERS = 8  # an outline with no more was made by straight cuts
 LEAST_INK = 30  # black pixels' worth of detail, about two letters: less may be alike by chance
-OTHER_MARK = 0.33  # likewise, unmatched in a tile: a 3 for an 8 leaves 0.5 or more, a second scan 0.2 or less
-RESAMPLING = 0.1  # of a tile's ink, which two scans of it may differ by besides
+RESAMPLING = 0.1, 0.03  # of a tile's ink: what two scans of it may differ by, at most and as a rule
 BLUR = 1.2  # pixels, which forgives a second scan's other sampling
 TILE = 16  # pixels that are aligned at once, since a piece never lies quite the same twice
 SLIP, FINER = 4, 5  # pixels by which it may be out, and the steps tried within each
 
 
-class Likeness(Enum):
-    NONE = auto()
-    CUT = auto()
-    """The same irregular outline, and different print."""
-    PRINT = auto()
-    """The same print, within edges so plain that any copy of the page could have them."""
-    PAPER = auto()
-    """The same irregular outline and the same print."""
+class Likeness(NamedTuple):
+    same_cut: bool
+    """Whether they have one irregular outline. Any copy of a page could have plain edges like another's."""
+    unmatched: float
+    """Black pixels' worth of detail that only one has, in the tile where they differ most."""
+    faintly: float
+    """The same, with less forgiven. Only beside that of other pairs does it mean anything."""
+    inked: bool
+    """Whether there is too much print for it to be alike by chance."""
+
+
+UNLIKE = Likeness(False, np.inf, np.inf, False)
 
 
 def likeness_of(a: Fragment, b: Fragment, turned: bool) -> Likeness:
@@ -35,41 +38,41 @@ def likeness_of(a: Fragment, b: Fragment, turned: bool) -> Likeness:
     shreds = bool(len(a.rim) and len(b.rim))
     wiggles = _wiggles_agree(a.rim, b.rim[::-1] if turned else b.rim) if shreds else None
     if wiggles is False:
-        return Likeness.NONE
+        return UNLIKE
     (ink, mask), other = on_axis(a), on_axis(b)
     other_ink, other_mask = (
         cv2.resize(layer[::-1, ::-1] if turned else layer, ink.shape[::-1], interpolation=how)
         for layer, how in zip(other, (cv2.INTER_LINEAR, cv2.INTER_NEAREST), strict=True)
     )
     if (overlap := np.count_nonzero(mask & other_mask) / min(mask.sum(), other_mask.sum())) < SAME_OUTLINE:
-        return Likeness.NONE
+        return UNLIKE
     same_cut = wiggles if shreds else overlap >= SAME_TEAR and _is_ragged(a)
     inner = cv2.erode(mask & other_mask, np.ones((5, 5)), None, (-1, -1), 1, cv2.BORDER_CONSTANT, 0)
     these, those = (_inner_detail(layer, inner) for layer in (ink, other_ink))
     energy, other_energy = np.square(these).sum(), np.square(those).sum()
-    if max(energy, other_energy) < LEAST_INK:
-        return Likeness.NONE
     those *= np.sqrt(energy / other_energy) if min(energy, other_energy) >= LEAST_INK else 1
     these, those = (
         cv2.GaussianBlur(detail, (0, 0), 1) for detail in (these, those)
     )  # slips fade; marks stay
-    if max(_unmatched(these, those), _unmatched(those, these)) < OTHER_MARK:
-        return Likeness.PAPER if same_cut else Likeness.PRINT
-    return Likeness.CUT if same_cut else Likeness.NONE
+    unmatched, faintly = np.maximum(_unmatched(these, those), _unmatched(those, these)).tolist()
+    return Likeness(bool(same_cut), unmatched, faintly, bool(max(energy, other_energy) >= LEAST_INK))
 
 
-def _unmatched(these: np.ndarray, those: np.ndarray) -> float:
-    """The squared difference that is left in the worst tile, when each is moved to where it fits best."""
+def _unmatched(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """For each `RESAMPLING`: the squared difference in the worst tile, with each moved to fit best."""
     padded, reach = np.pad(those, SLIP), TILE + 2 * SLIP
     tiles = (
         (padded[y : y + reach, x : x + reach], these[y : y + TILE, x : x + TILE])
         for y in range(0, these.shape[0], TILE)
         for x in range(0, these.shape[1], TILE)
     )
-    return max(
-        _least(cv2.matchTemplate(around, tile, cv2.TM_SQDIFF)) - RESAMPLING * float(np.square(tile).sum())
-        for around, tile in tiles
+    left, ink = np.transpose(
+        [
+            (_least(cv2.matchTemplate(around, tile, cv2.TM_SQDIFF)), np.square(tile).sum())
+            for around, tile in tiles
+        ]
     )
+    return (left - np.outer(RESAMPLING, ink)).max(1)
 
 
 def _least(table: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """Noticing a piece that was scanned twice: the same paper on two scans, and not merely the same print.
 
 Pieces whose signatures are near are compared by `engine.intake.likeness`. Pages that were torn or shredded
-as a stack share their outlines too, so one pair with the same cut and different print puts all in doubt.
+as a stack share their outlines too, so any pair with the same cut and different print puts all in doubt.
 """
 
 from collections import Counter
@@ -22,6 +22,13 @@ ALL_PAIRS = 50_000_000  # up to so many pairs are compared, in about a second; b
 CELLS_SEARCHED, NEIGHBOURS = 8, 4  # a second scan is far nearer than any other piece, so few are enough
 NEAR = 0.75  # the correlation of two signatures that earns a closer look
 SAME_AREA = 0.08  # in log units
+SAME_SHAPE, LEFT_OVER = (
+    0.03,
+    400,
+)  # of pieces with unlike print, so many that are so near in shape are compared
+OTHER_MARK = 0.33  # unmatched: a 3 for an 8 leaves 0.5 or more, and a second scan seldom over 0.2
+# A thin digit leaves less, but more than FAINT_MARK and STANDS_OUT times what this quantile of the pairs do.
+FAINT_MARK, STANDS_OUT, USUAL_PAIR = 0.05, 6, 0.75
 SAME_SHEET = 3  # two scans with so many pieces in common vouch for those whose edges are too plain to tell
 
 Pair = tuple[int, int, bool]
@@ -57,32 +64,39 @@ def twins(measures: np.ndarray, first_new: int, packed: Callable[[int], Packed],
         return dict(zip(pairs, (verdict for run in each for verdict in run), strict=True)) if runs else {}
 
     verdicts = compared(near)
-    same = [pair for pair, verdict in verdicts.items() if verdict == Likeness.PAPER]
-    shared = Counter((scans[a], scans[b]) for a, b, _ in same)
-    repeating = {scan for both in shared for scan in both}
-    stacked = any(
-        verdict == Likeness.CUT and {scans[a], scans[b]} <= repeating
-        for (a, b, _), verdict in (verdicts | compared(_left_over(measures, same))).items()
-    )
-    for (a, b, _), verdict in verdicts.items():
-        if verdict in (Likeness.PAPER, Likeness.PRINT):
-            proven = verdict == Likeness.PAPER or shared[scans[a], scans[b]] >= SAME_SHEET
-            kept = found.same if proven and not stacked else found.doubted
-            kept.setdefault(b, kept.get(a, a))
+    printed = {pair: own for pair, own in verdicts.items() if own.inked and own.unmatched < OTHER_MARK}
+    same = [pair for pair, own in printed.items() if own.same_cut]
+    shared, stacked = Counter((scans[a], scans[b]) for a, b, _ in same), False
+    if same:
+        usual = np.quantile([printed[pair].faintly for pair in same], USUAL_PAIR, method="lower")
+        faint = FAINT_MARK + STANDS_OUT * max(usual, 0)
+        verdicts |= compared(_left_over(measures, same))
+        cut = {pair: own for pair, own in verdicts.items() if own.same_cut}
+        alike = [pair for pair, own in cut.items() if own.unmatched < OTHER_MARK and own.faintly < faint]
+        stacked = bool(
+            {piece for pair in cut for piece in pair[:2]} - {piece for pair in alike for piece in pair[:2]}
+        )
+    for (a, b, _), own in printed.items():
+        proven = own.same_cut or shared[scans[a], scans[b]] >= SAME_SHEET
+        kept = found.same if proven and not stacked else found.doubted
+        kept.setdefault(b, kept.get(a, a))
     return found
 
 
 def _left_over(measures: np.ndarray, same: list[Pair]) -> list[Pair]:
-    """Of two scans that share pieces: each other piece of one, with its nearest in shape on the other."""
-    scans, shapes, pairs = measures["scan"], np.log(measures["shape"]), list[Pair]()
-    free = np.ones(len(scans), bool)
-    free[[piece for pair in same for piece in pair[:2]]] = False
-    for earlier, later in {(scans[a], scans[b]) for a, b, _ in same}:
-        if len(others := np.flatnonzero(free & (scans == earlier))):
-            for b in np.flatnonzero(free & (scans == later)).tolist():
-                a = int(others[np.abs(shapes[others] - shapes[b]).sum(1).argmin()])
-                pairs += [(a, b, False), (a, b, True)]
-    return pairs
+    """Of the pieces that have no twin, the pairs that are nearest in shape."""
+    from scipy.spatial import KDTree  # few piles come so far
+
+    free = np.setdiff1d(np.arange(len(measures)), [piece for pair in same for piece in pair[:2]])
+    if len(free) < 2:
+        return []
+    shapes = np.log(measures["shape"][free])
+    gaps, others = KDTree(shapes).query(shapes, min(len(free), NEIGHBOURS))
+    own, other = np.repeat(free, others.shape[1]), free[others.ravel()]
+    usable = (measures["scan"][own] != measures["scan"][other]) & (gaps.ravel() < SAME_SHAPE)
+    closest = np.flatnonzero(usable)[np.argsort(gaps.ravel()[usable], kind="stable")][:LEFT_OVER]
+    pairs = np.unique(np.sort(np.column_stack([own, other])[closest], axis=1), axis=0).tolist()
+    return [(a, b, turned) for a, b in pairs for turned in (False, True)]
 
 
 def _near(signatures: np.ndarray, first: int) -> Iterator[tuple[int, int, bool]]:
