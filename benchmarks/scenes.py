@@ -1,6 +1,7 @@
-"""How often each piece of a simulated scan or photograph is found: `python -m benchmarks.scenes [N]`.
+"""How often each piece of a simulated scene is found: `python -m benchmarks.scenes [N] [FIRST_SEED]`.
 
-The scenes are drawn as the finder network's training scenes are, from other seeds and at four times the size.
+N scenes are drawn as the finder's training scenes are, from other seeds and larger. N more are photographs
+on backdrops, and under lights, that it was never trained on.
 """
 
 import sys
@@ -15,15 +16,52 @@ from benchmarks.tables import heading, row
 from engine.intake.decode import Scan
 from engine.intake.split import split
 from training.finder.scenes import Scene, scene
+from training.finder.surfaces import ANY, colour, noise
 
 SIZE = 960, 1280
-FIRST_SEED = 1000
+SCENES, FIRST_SEED = 50, 1000
 SPECK = 150  # pixels
 SAME_PIECE = 0.8  # intersection over union
+NEW_BACKDROPS = "cork", "marble", "denim", "steel", "leather"
+NEW_LIGHTS = "flash", "blinds", "two lamps"
 
 
-def drawn(seed: int) -> Scene:
-    made, saved = scene(np.random.default_rng(seed), SIZE, whole=True), BytesIO()
+def new_backdrop(rng: np.random.Generator, sort: str) -> np.ndarray:
+    y, x = np.indices(SIZE[::-1], np.float32)
+    grains = cv2.resize(rng.standard_normal((SIZE[1] // 5, SIZE[0] // 5), np.float32), SIZE)
+    if sort == "cork":
+        return colour(rng, (0.06, 0.1), (0.4, 0.6), (0.55, 0.75)) * (1 + 0.06 * grains - 0.3 * (grains > 1.3))
+    if sort == "marble":
+        tone, veins = colour(rng, ANY, (0, 0.4), (0.15, 0.4)), np.exp(-((8 * noise(rng, SIZE, 12)) ** 2))
+        return tone + 0.25 * veins * (1 - tone)
+    if sort == "denim":
+        return colour(rng, (0.57, 0.63), (0.4, 0.7), (0.3, 0.6)) * (1 + 0.15 * np.sin(x + y) + 0.06 * grains)
+    if sort == "steel":
+        scratches = cv2.resize(rng.standard_normal((SIZE[1], 6), np.float32), SIZE)
+        sheen = np.cos(x / rng.uniform(120, 300) + rng.uniform(0, 6))
+        return colour(rng, ANY, (0, 0.08), (0.4, 0.55)) * (1 + 0.04 * scratches + 0.2 * sheen)
+    return colour(rng, (0, 0.09), (0.4, 0.8), (0.2, 0.5)) * (0.85 + 0.25 * np.minimum(np.abs(grains), 1))
+
+
+def new_light(rng: np.random.Generator, sort: str) -> np.ndarray:
+    y, x = np.indices(SIZE[::-1], np.float32) / max(SIZE)
+    if sort == "flash":
+        return 1.05 / (1 + 2 * ((x - rng.uniform(0.3, 0.45)) ** 2 + (y - rng.uniform(0.4, 0.6)) ** 2)) ** 2
+    if sort == "blinds":
+        return 0.8 + 0.14 * np.tanh(2 * np.sin(rng.uniform(25, 60) * (y + rng.uniform(-0.6, 0.6) * x)))
+    warm, cold = np.array([[1, 0.85, 0.62], [0.72, 0.82, 0.98]], np.float32)[..., None, None]
+    return warm + (cold - warm) * y
+
+
+def drawn(seed: int, *, new: bool) -> Scene:
+    rng, saved = np.random.default_rng(seed), BytesIO()
+    if new:
+        under, light = NEW_BACKDROPS[seed % len(NEW_BACKDROPS)], NEW_LIGHTS[seed % len(NEW_LIGHTS)]
+        ground = new_backdrop(rng, under).astype(np.float32)
+        made = scene(rng, SIZE, whole=True, ground=ground, light=new_light(rng, light))
+        made.about["backdrop"] = under
+    else:
+        made = scene(rng, SIZE, whole=True)
     Image.fromarray(made.pixels).save(saved, "JPEG", quality=88)
     return made._replace(pixels=np.asarray(Image.open(saved)))
 
@@ -45,20 +83,17 @@ def score(made: Scene) -> tuple[float, int]:
 
 def main() -> None:
     cv2.setNumThreads(1)
-    results = defaultdict(list)
-    for seed in range(FIRST_SEED, FIRST_SEED + (int(sys.argv[1]) if sys.argv[1:] else 100)):
-        made = drawn(seed)
-        found, surplus = score(made)
-        for group in (
-            "all",
-            f"on {made.about['backdrop']}",
-            f"{made.about['paper']} paper",
-            made.about["camera"],
-        ):
-            results[group].append((found == 1 and not surplus, found))
-    heading("Scenes", "Number", "Every piece once", "Pieces found")
-    for group, scores in sorted(results.items()):
-        row(group, len(scores), *(f"{share:.2f}" for share in np.mean(scores, axis=0)))
+    count, first = (*map(int, sys.argv[1:]), *(SCENES, FIRST_SEED)[len(sys.argv) - 1 :])
+    for title, new in ("As in training", False), ("Never trained on", True):
+        results = defaultdict(list)
+        for seed in range(first, first + count):
+            made = drawn(seed, new=new)
+            found, surplus = score(made)
+            for group in "all", f"on {made.about['backdrop']}", f"{made.about['paper']} paper":
+                results[group].append((found == 1 and not surplus, found))
+        heading(title, "Number", "Every piece once", "Pieces found")
+        for group, scores in sorted(results.items()):
+            row(group, len(scores), *(f"{share:.2f}" for share in np.mean(scores, axis=0)))
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def read_for(case: Case, paths: list[Path], skip_unreadable: bool, progress: Pro
         OnDemand(lambda index: record.packed([index])[0], len(record.names)),
         [(scan.path, scan.sha256) for scan in record.scans],
         record.kinds,
-        case.batch_of,
+        np.where(np.isin(range(len(record.names)), [*case.retired, *record.aside]), -1, case.batch_of),
         record.source,
     )
     intake = read_scans(
@@ -122,7 +122,7 @@ def _measures(record: Record, progress: Progress) -> tuple[np.ndarray, dict[int,
         tasks = (record.packed(members[run]) for run in runs)
         with blobs.decoding("a picture"):
             parts = list(in_tasks(_measured, tasks, len(runs), "Measuring the case", progress, long=long))
-        rebuilt[number] = np.concatenate(parts)
+        rebuilt[number] = np.concatenate([measures_of([]), *parts])
         lots.append(rebuilt[number])
     return np.concatenate(lots), rebuilt
 

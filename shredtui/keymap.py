@@ -295,9 +295,12 @@ SHEETS = _screen(
         command("X", "split", "Split this piece in two", brief="split"),
         command("V", "merge", "Merge: press on each of two", brief="merge"),
         command("d", "pieces.set_aside", "Discard this piece", brief="discard"),
+        command("P", "spot('paper')", "Mark this spot as paper", brief="paper"),
+        command("B", "spot('backdrop')", "Mark this spot as backdrop", brief="backdrop"),
+        command("x", "ignore", "Ignore a region: press at two corners", brief="ignore"),
         *_back_and_forth("leaf", "Another sheet", "sheet"),
         command("tab", "next_warning", "Next piece with a warning", shown="Tab"),
-        command("enter", "inspect", "Show it on its page, or cut", shown="Enter"),
+        command("enter", "inspect", "Show it on its page, or cut as marked", shown="Enter"),
         BACK,
         UNDO,
     ]

@@ -1,4 +1,7 @@
-"""Mending a badly cut fragment. New fragments take its place; it stays in the record, out of play."""
+"""Mending a badly cut fragment or sheet. New fragments take the place of old, which stay in the record."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +13,13 @@ from engine.errors import InputError
 from engine.kinds import KINDS, Kind
 from engine.model import Fragment
 from engine.model.packing import pack
+from engine.text import counted
 from engine.work import Progress
 
-Line = tuple[tuple[float, float], tuple[float, float]]
-"""Two points, in pixels of the scan."""
+Point = tuple[float, float]
+"""In pixels of the scan."""
+Line = tuple[Point, Point]
+SAMPLE = 60  # fragments that stand for a batch, when a sheet's new pieces are sorted
 EXAMPLES = 10  # other fragments of the batch, after which the new ones are treated
 
 
@@ -47,6 +53,61 @@ def merge(recorder: Recorder, a: int, b: int, progress: Progress) -> Entry:
     one, other = record.fragments(backs)
     back = merge_pieces(record.source(one.sha256), one, other, kind, [*record.names, front.name], like=like)
     return _replace(recorder, [a, b], [front], [back], progress)
+
+
+def mend(
+    recorder: Recorder,
+    fragment: int,
+    ignore: Sequence[Line],
+    paper: Sequence[Point],
+    backdrop: Sequence[Point],
+    progress: Progress,
+) -> Entry:
+    from engine.intake import Held
+    from engine.intake.faces import NO_OTHER_FACE
+    from engine.intake.marks import Marks
+    from engine.intake.mending import mend_sheet
+    from engine.intake.names import made_unique
+
+    record, ledger = recorder.record, recorder.ledger
+    (one,), _, _ = _originals(recorder, [fragment])
+    batch_of = np.full(len(record.names), -1)
+    for batch in range(len(record.kinds)):
+        batch_of[ledger.members(batch)] = batch
+    in_file = np.setdiff1d(np.flatnonzero(record.scan_of == one.sha256), list(ledger.retired)).tolist()
+    on_sheet = {i: f for i, f in zip(in_file, record.fragments(in_file), strict=True) if f.frame == one.frame}
+    indices = list(on_sheet)
+    others = [
+        i
+        for n in range(len(record.kinds))
+        for i in np.setdiff1d(ledger.members(n), indices)[:SAMPLE].tolist()
+    ]
+    held = Held.of(list(record.fragments(others)), record.kinds, batch_of[others], record.source)
+    boxes = [np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]) for (x0, y0), (x1, y1) in ignore]
+    marks = Marks(boxes, list(np.array(paper)), list(np.array(backdrop)))
+    source, batches = record.source(one.sha256), batch_of[indices].tolist()
+    mended = mend_sheet(source, list(on_sheet.values()), batches, held, record.names, marks)
+
+    # The other face of a replaced piece goes out of play with it, so it comes in again as a piece by itself.
+    old = [indices[place] for place in mended.replaced]
+    backs = [back for back in record.pile.backs[old].tolist() if back >= 0]
+    names = made_unique((record.names[back] for back in backs), record.names)
+    faces = [
+        replace(record.fragment(b), name=n, warning=NO_OTHER_FACE) for b, n in zip(backs, names, strict=True)
+    ]
+    new = [*mended.made, *faces]
+    lot = Lot.of(new, mended.kinds, np.array([*mended.batches, *ledger.batch_of[backs]], np.int32))
+    detail = {
+        "replaces": [record.names[index] for index in old + backs],
+        "replaced": f"the sheet of {one.name}",
+        "made": f"{counted(len(mended.made), 'piece')} in place of {len(old):,}",
+        "marks": {"ignore": _rounded(ignore), "paper": _rounded(paper), "backdrop": _rounded(backdrop)},
+    }
+    return bring_in(recorder, lot, list(map(pack, new)), "recut", lambda _: detail, progress, old + backs)
+
+
+def _rounded(points: Sequence[Line] | Sequence[Point]) -> list[object]:
+    return list(np.round(np.array(points, float), 1).tolist())
 
 
 def _originals(recorder: Recorder, fragments: list[int]) -> tuple[list[Fragment], Kind, list[Fragment]]:

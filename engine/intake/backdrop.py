@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from engine.intake.finder import smooth_field
 from engine.intake.piece import Piece
-from engine.intake.survey import COLOURED, DARKEST_SHADOW, SAME_COLOUR, SAME_HUE, lightness, smooth_field
+from engine.intake.survey import COLOURED, DARKEST_SHADOW, SAME_COLOUR, SAME_HUE, lightness
 
 WHITE_FROM = 200
 BORDER_SHARE = 0.55  # of a small picture's border that a backdrop takes, though the piece runs off the rest

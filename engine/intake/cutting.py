@@ -6,7 +6,7 @@ So each scan is cut as its own pieces suggest, and the few that the pile overrul
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,13 +14,14 @@ import numpy as np
 
 from engine.intake.decode import Scan, decode
 from engine.intake.litter import Looks, looks_of
-from engine.intake.outlines import Ground
+from engine.intake.outlines import Ground, Split
 from engine.intake.perspective import on_photograph
 from engine.intake.piece import Piece, Shape, typical
 from engine.intake.recognise import kind_of_shreds
 from engine.intake.scale import Measured, whole_shrink
-from engine.intake.split import is_sheet_sized, split, unsplit
+from engine.intake.split import is_sheet_sized, on_lid, split, unfound, unsplit
 from engine.intake.straighten import as_laid, on_end, squared
+from engine.intake.touching import HEAP
 from engine.kinds import KINDS, Kind
 from engine.model import Fragment, Source
 from engine.model.packing import pack
@@ -51,11 +52,13 @@ class Treatment(NamedTuple):
 class Plan(NamedTuple):
     """How to cut one scan."""
 
-    split: bool
-    treatments: tuple[Treatment, ...]
+    splitter: Callable[[Scan], Split]
+    treatments: tuple[Treatment, ...] = ()
+    """For each piece. Without any, they are cut as they themselves suggest."""
 
 
-AS_RECTANGLE = Plan(False, (Treatment(1),))
+AS_IT_LOOKS, AS_RECTANGLE = Plan(split), Plan(unsplit, (Treatment(1),))
+ON_LID, UNFOUND = Plan(on_lid), Plan(unfound)
 
 
 @dataclass(eq=False, slots=True)
@@ -77,13 +80,17 @@ class Cut:
     """Of its first picture. It puts scans in an order that owes nothing to their names or formats."""
     crossings: float | None
     """`rim_crossings`, if the whole scan was taken for one piece."""
+    heaps: list[int]
+    """The pieces that are heaps of shreds."""
     spooled: range = range(0)
     """Its fragments' numbers in the spool."""
 
 
 def cut_source(source: Source, plans: Mapping[int, Plan] | None = None) -> list[tuple[Cut, list[bytes]]]:
     """Cut every page of a file as it suggests, or just those with `plans`. The fragments come packed."""
-    return [_cut(source, scan, plans[scan.frame] if plans else None) for scan in decode(source, plans)]
+    return [
+        cut_scan(source, scan, plans[scan.frame] if plans else AS_IT_LOOKS) for scan in decode(source, plans)
+    ]
 
 
 def rim_crossings(grey: np.ndarray) -> float | None:
@@ -120,16 +127,16 @@ def _is_crosswise(shape: Shape, lean: float, width: float) -> bool:
     return abs(shape.length - width) < abs(shape.width - width)
 
 
-def _cut(source: Source, scan: Scan, plan: Plan | None) -> tuple[Cut, list[bytes]]:
-    found = split(scan) if plan is None or plan.split else unsplit(scan)
+def cut_scan(source: Source, scan: Scan, plan: Plan) -> tuple[Cut, list[bytes]]:
+    found = plan.splitter(scan)
     pieces = found.pieces
     shapes, leans = [piece.shape for piece in pieces], [piece.lean for piece in pieces]
-    if plan is None:
+    if not plan.treatments:
         usual = typical(shapes)
-        kind = KINDS[kind_of_shreds(shapes) if found.ground != "none" else "grid"]
+        kind = KINDS[kind_of_shreds(shapes) if found.ground in ("alpha", "backdrop") else "grid"]
         shrink = whole_shrink(kind, usual)
         treatments = (Treatment.of(kind, piece.shape, piece.lean, shrink, usual.width) for piece in pieces)
-        plan = Plan(found.ground != "none", tuple(treatments))
+        plan = Plan(unsplit if found.ground == "none" else plan.splitter, tuple(treatments))
     fragments = [
         fragment_of(source, scan.frame, piece, treatment, found.view)
         for piece, treatment in zip(pieces, plan.treatments, strict=True)
@@ -144,5 +151,6 @@ def _cut(source: Source, scan: Scan, plan: Plan | None) -> tuple[Cut, list[bytes
         colour=first.picture.ndim == 3,
         checksum=zlib.crc32(first.picture.tobytes()),
         crossings=rim_crossings(first.grey) if found.ground == "none" else None,
+        heaps=[index for index, piece in enumerate(pieces) if piece.warning == HEAP],
     )
     return cut, [pack(fragment).data for fragment in fragments]

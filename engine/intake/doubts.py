@@ -11,13 +11,15 @@ from engine.intake.held import Held
 from engine.intake.split import is_sheet_sized
 
 NO_BACKDROP = (
-    "no pieces stand out from the backdrop, as with white paper on a white lid; lay them on coloured card"
-    " and scan in colour (if each file is one whole rectangular piece, pass --kind grid)"
+    "no pieces stand out from the backdrop, as with white paper on a white lid. Mark them on the review's"
+    " sheets screen, or lay them on coloured card and scan in colour (if each file is one whole rectangular"
+    " piece, pass --kind grid)"
 )
 SIZE_SLACK = 1  # pixels by which the rectangles of one digital cut may differ
 SHARED_SIZE = 0.6  # of a pile of rectangles are of one size
 FEW = 4  # no grid has fewer pieces
 FRAME_CROSSINGS = 5  # light-dark changes that a scanner's frame may make round the edge of a sheet
+SLIM, CROPPED_CROSSINGS = 6, 12  # likewise, round a file so many times as long as wide that holds one strip
 LID = 0.08  # of a scan's width or height, at each side, where the lid or a table may show
 EMPTY_SIDE = 300  # pixels; at this size dust fades, and a line of print does not
 MARK, DUST = (
@@ -73,6 +75,20 @@ def missed_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> li
     # A cut through a page passes in and out of ink.
     bare = [cut.crossings <= allowed for cut in whole if cut.crossings is not None]
     return whole if bare and np.mean(bare) >= BARE_SHARE else []
+
+
+def cropped_strips(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
+    """Slim files that were taken for all paper, but may each be a strip with a little of the lid round it."""
+    slim = [
+        cut for cut in cuts if cut.ground == "none" and max(cut.measured.size) > SLIM * min(cut.measured.size)
+    ]
+    # A strip that was cropped closely touches the rim at a few places; a digital cut crosses every line.
+    bare = [cut.crossings <= CROPPED_CROSSINGS for cut in slim if cut.crossings is not None]
+    if rectangles or not bare or np.mean(bare) < BARE_SHARE:
+        return []
+    widths = np.array([min(cut.measured.size) for cut in slim])
+    alike = np.mean(np.abs(widths - np.median(widths)) <= SIZE_SLACK) >= SHARED_SIZE
+    return [] if alike and any(cut.crossings for cut in slim) else slim
 
 
 def is_empty(picture: np.ndarray) -> bool:

@@ -1,89 +1,98 @@
-"""A small U-Net that says where the paper is on a reduced copy of a scan or photograph.
+"""A small U-Net that says where the paper is on a scan or photograph.
 
-It sees the whole scene, so it can tell what no colour can: which of two colours is the card, a shadow from
-dark print, a pale sky from the table. `python -m training.finder` fits it on simulated scenes.
+Its first look is at a small copy of the whole scene, so it can tell what no colour can: which of two colours
+is the card, glare from paper, the floor from the table. Each further look is at a copy twice as fine, and is
+given the last one's answer. `python -m training.finder` fits it on simulated scenes.
 """
 
-from functools import cache
-from importlib.resources import files
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-WEIGHTS = "finder.npz"
-LEVELS = 5  # each at half the resolution of the last, from a half of the picture's to a thirty-second
-GAIN = 10  # stretches faint differences, as of white print on a white table, before they saturate
+from engine.nets.runtime import run
+
+UNIT = 32  # the network halves a picture five times, so its sides are multiples of this
+SIDE = 256  # a 4 mm shred on A4 is then four pixels across
+GAIN = 10  # stretches faint differences, as of white paper on a white lid, before they saturate
 DETAIL = 7  # pixels across the mean that each pixel is compared with
+COARSE = 8  # pixels of a copy to one of a smooth field
+SUREST = 6  # log odds beyond which one look tells the next no more
+WAYS = (1, False), (-1, True), (-1, False), (1, True)  # upright or upside down; and whether transposed
+CHANNELS = 12
+
+_STRETCHED = np.rint(127.5 + 127.5 * np.tanh(GAIN * (np.arange(256) - 128) / 255)).astype(np.uint8)
+_HALF_STRETCHED = np.rint(127.5 + 127.5 * np.tanh(GAIN / 2 * (np.arange(256) - 128) / 255)).astype(np.uint8)
 
 
-def features(pixels: np.ndarray) -> np.ndarray:
-    """float32, (h, w, 9): each pixel's RGB, and how it differs from those round it and from the border."""
-    colours = pixels.astype(np.float32) / 255
-    border = np.median(np.concatenate([colours[0], colours[-1], colours[:, 0], colours[:, -1]]), axis=0)
-    detail = colours - cv2.blur(colours, (DETAIL, DETAIL))
-    levels = np.arange(256, dtype=np.float32)[None, :, None] / 255
-    apart = cv2.LUT(pixels, np.tanh(GAIN / 2 * (levels - border)))
-    return np.concatenate([4 * colours - 2, np.tanh(GAIN * detail), apart], axis=2)
+def features(pixels: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
+    """uint8, (h, w, `CHANNELS`): each pixel's RGB, how it differs from those round it and from the
+    backdrop, and the last look's `odds`. Without those, the picture's border stands for the backdrop."""
+    size = pixels.shape[1::-1]
+    if odds is None:
+        border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+        backdrop = cv2.resize(np.median(border, axis=0).astype(np.uint8)[None, None], size)
+        hint: np.ndarray = np.full(size[::-1], 128, np.uint8)
+    else:
+        small = cv2.resize(pixels, odds.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
+        backdrop = cv2.resize(cv2.convertScaleAbs(smooth_field(small, odds < -1, 1)), size)
+        hint = cv2.resize(cv2.convertScaleAbs(odds.clip(-SUREST, SUREST), None, 127 / SUREST, 128), size)
+    detail = cv2.LUT(cv2.addWeighted(pixels, 1, cv2.blur(pixels, (DETAIL, DETAIL)), -1, 128), _STRETCHED)
+    apart = cv2.LUT(cv2.addWeighted(pixels, 1, backdrop, -1, 128), _HALF_STRETCHED)
+    red, green, blue = cv2.split(pixels)
+    tints = [cv2.LUT(cv2.addWeighted(green, 1, other, -1, 128), _HALF_STRETCHED) for other in (red, blue)]
+    return cv2.merge([pixels, detail, apart, *tints, hint])
 
 
-def paper_odds(pixels: np.ndarray, side: int) -> np.ndarray:
-    """float32: the log odds of paper, on a copy of the RGB picture with about `side` squared pixels."""
-    return predict(reduced(pixels, side))
+def first_looks(pixels: np.ndarray, *, thorough: bool = False) -> np.ndarray:
+    """float32: the log odds of paper, on a copy of the RGB picture with about `SIDE` squared pixels.
+
+    To be `thorough`, each look is taken several ways round, which evens out mistakes, and one more follows.
+    """
+    shape, ways = np.array(pixels.shape[1::-1]), WAYS if thorough else WAYS[:1]
+    small = resized(pixels, *_sides(shape * min(SIDE / np.sqrt(shape.prod()), 1 / 4)))
+    coarse = _seen(features(resized(small, *_sides(np.divide(small.shape[1::-1], 2))), None), ways)
+    odds = _seen(features(small, coarse), ways)
+    return closer_look(pixels, odds) if thorough else odds
 
 
-def reduced(pixels: np.ndarray, side: int) -> np.ndarray:
-    """A copy with about `side` squared pixels, whose sides the network can halve at each level."""
-    unit, shape = 2**LEVELS, np.array(pixels.shape[1::-1])
-    width, height = (unit * np.maximum(1, np.rint(shape * side / np.sqrt(shape.prod()) / unit))).astype(int)
-    step = max(1, shape[0] // (3 * width))  # nine samples for each pixel are enough, and quicker than all
-    if step > 1:
-        pixels = cv2.resize(pixels, (3 * width, 3 * height), interpolation=cv2.INTER_NEAREST_EXACT)
+def closer_look(pixels: np.ndarray, odds: np.ndarray, ways: int = 1) -> np.ndarray:
+    """The log odds on a copy with twice the sides of `odds`."""
+    return _seen(features(resized(pixels, 2 * odds.shape[1], 2 * odds.shape[0]), odds), WAYS[:ways])
+
+
+def _sides(sides: np.ndarray) -> list[int]:
+    return [UNIT * max(1, round(side / UNIT)) for side in sides]
+
+
+def _seen(inputs: np.ndarray, ways: Sequence[tuple[int, bool]]) -> np.ndarray:
+    """The network's mean answer over these ways round."""
+    total = np.zeros(inputs.shape[:2], np.float32)
+    for step, sideways in ways:
+        turned = inputs[::step, ::step].swapaxes(0, int(sideways))
+        total += run("finder", np.ascontiguousarray(turned)[None])[0].swapaxes(0, int(sideways))[
+            ::step, ::step
+        ]
+    return (total / len(ways)).clip(-2 * SUREST, 2 * SUREST)
+
+
+def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """By whole factors, for which OpenCV is quick. Up to nine samples for each pixel are enough."""
+    samples = int(np.clip(np.ceil(pixels.shape[1] / width / 1.5), 1, 3))
+    pixels = cv2.resize(pixels, (samples * width, samples * height))
     return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def predict(pixels: np.ndarray) -> np.ndarray:
-    """float32, (h, w): the log odds of paper at each pixel of a picture that `reduced` gave."""
-    weights = _weights()
-
-    def dense(name: str, x: np.ndarray) -> np.ndarray:
-        flat = x.reshape(-1, x.shape[-1]) @ weights[f"{name}.weight"][0] + weights[f"{name}.bias"]
-        return flat.reshape(*x.shape[:-1], -1)
-
-    def spatial(name: str, x: np.ndarray) -> np.ndarray:
-        return np.maximum(_convolved(x, weights[f"{name}.weight"]) + weights[f"{name}.bias"], 0)
-
-    x, skips = features(pixels), []
-    for level in range(LEVELS):
-        x = np.maximum(dense(f"halve.{level}", _folded(x)), 0)
-        x = x + spatial(f"down.{level}", x)
-        skips.append(x)
-    x = x + dense("overview", np.concatenate([x.mean((0, 1)), x.max((0, 1))]))
-    x = x + spatial("middle", x)
-    for level in reversed(range(LEVELS - 1)):
-        x = skips[level] + dense(f"double.{level}", x).repeat(2, 0).repeat(2, 1)
-        x = spatial(f"up.{level}", x)
-    height, width = x.shape[:2]
-    return dense("out", x).reshape(height, width, 2, 2).transpose(0, 2, 1, 3).reshape(2 * height, 2 * width)
-
-
-def _folded(x: np.ndarray) -> np.ndarray:
-    """(h / 2, w / 2, 4 c): each square of four pixels as one."""
-    height, width = x.shape[0] // 2, x.shape[1] // 2
-    return x.reshape(height, 2, width, -1).transpose(0, 2, 1, 3).reshape(height, width, -1)
-
-
-def _convolved(x: np.ndarray, kernel: np.ndarray) -> np.ndarray:
-    """A 3x3 convolution with zeros beyond the edge, as nine products of the flattened picture, shifted."""
-    height, width, channels = x.shape
-    flat, count = np.pad(x, ((1, 2), (1, 1), (0, 0))).reshape(-1, channels), height * (width + 2)
-    total = flat[:count] @ kernel[0]
-    for tap in range(1, 9):
-        total += flat[tap // 3 * (width + 2) + tap % 3 :][:count] @ kernel[tap]
-    return total.reshape(height, width + 2, -1)[:, :width]
-
-
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    """Each layer's `weight`, (taps, inputs, outputs), and `bias`."""
-    with (files("engine.intake") / WEIGHTS).open("rb") as file, np.load(file) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files}
+def smooth_field(values: np.ndarray, known: np.ndarray, reach: float) -> np.ndarray:
+    """The mean of the `known` values within about `reach` coarse pixels, or else further off."""
+    size = known.shape[::-1]
+    coarse = max(1, size[0] // COARSE), max(1, size[1] // COARSE)
+    total = cv2.resize(cv2.copyTo(values, known.view(np.uint8)), coarse, interpolation=cv2.INTER_AREA)
+    count = cv2.resize(known.astype(np.float32), coarse, interpolation=cv2.INTER_AREA)
+    total, count = (
+        cv2.GaussianBlur(a, (0, 0), reach)
+        + 0.01 * cv2.GaussianBlur(a, (0, 0), 3 * reach)
+        + 1e-4 * a.mean((0, 1))
+        for a in (total, count)
+    )
+    return cv2.resize((total.T / (count.T + 1e-9)).T.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)

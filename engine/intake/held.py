@@ -31,7 +31,7 @@ class Held:
     kinds: Sequence[str]
     """Each batch's kind."""
     batches: np.ndarray
-    """(n,): each fragment's batch."""
+    """(n,): each fragment's batch, or -1 if it is in none: litter, or one that was cut again."""
     source: Callable[[str], Source] | None = None
     """The stored file with a given SHA-256. One for each batch is opened, to compare resolutions."""
 

@@ -1,184 +1,112 @@
-"""Mending a mask where colour misleads: print of the backdrop's colour, shadows, and marks on the table.
+"""Cutting a stored sheet again by an operator's marks. A fragment that they do not touch stays as it is."""
 
-Colour places an edge to a pixel, and the finder network only roughly. So the network never draws an edge.
-It only votes on regions that the mask itself proposes: notches in a piece, shadows beside it, separate blots.
-"""
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from statistics import mode
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from engine.intake import finder
-from engine.intake.backdrop import Backdrop
-from engine.intake.recognise import STRIP_ASPECT
-from engine.intake.survey import LIT, Survey
-from engine.intake.touching import run_width
+from engine.errors import InputError
+from engine.intake.cutting import Plan, cut_scan
+from engine.intake.even import exposure_of, tones_for
+from engine.intake.finish import Leaf, Rough, Side, finish
+from engine.intake.held import Held
+from engine.intake.marks import Marks, marked
+from engine.intake.measures import shrink_of
+from engine.intake.names import made_unique, stem_of
+from engine.intake.outlines import CRUMB_SIDE, NOTHING_FOUND, pieces_within
+from engine.intake.piece import Piece
+from engine.intake.planning import plans_for, sort_pieces
+from engine.intake.recut import Sheet, made_like
+from engine.kinds import KINDS
+from engine.model import Fragment, Source
+from engine.model.packing import Packed, unpack
+from engine.text import printable
 
-CLOSER_LOOK = 576  # the network's copy has about this many pixels squared, when it must tell shadows
-MENDING_SIDE = 1500  # pixels along the copy on which regions are proposed
-BRIDGES = 0.012, 0.04  # of the picture's length: the widths of the notches that are tried in turn
-BROAD = 9  # pixels of the survey's copy: between narrower pieces the network may miss the gaps
-GROOVE = 2  # pixels; anything thinner between a piece and its hull is the roughness of its edge
-RECTANGLE, BITTEN = 0.95, 0.15  # a deep bite out of so good a rectangle is print, even at so low a chance
-FLUSH = 0.85  # of a strip's width: shreds laid end to end by hand seldom face each other over so much
-CONFUSED = 0.3  # a network that sees paper on so much of the backdrop has misread the scene
-SUPPORT = 0.3  # of a piece must differ from the backdrop
-SOUND = 0.85  # of its hull: a piece that fills so much needs no other to complete it
-SURE = 200  # out of 255: such a chance makes paper of a place, whatever its colour
-HOLE = 0.3  # a hole with a greater mean chance is print
-SURELY_NOT = 0.25  # a blot with no greater chance of being paper, on average, is not
-
-
-def without_shadows(mask: np.ndarray, pixels: np.ndarray, backdrop: Backdrop) -> np.ndarray:
-    """The mask less what is coloured like a shadow, unless the network sees print there."""
-    shadows = cv2.bitwise_and(mask, backdrop.shaded(pixels))
-    # Ink is blurred into such greys too, but only thinly.
-    if cv2.countNonZero(cv2.erode(shadows, np.ones((3, 3)))) < 0.003 * cv2.countNonZero(mask):
-        return mask
-    chance = _enlarged(_chance(finder.paper_odds(pixels, CLOSER_LOOK)), mask)
-    mask = cv2.subtract(mask, cv2.bitwise_and(shadows, cv2.compare(chance, np.array(128), cv2.CMP_LT)))
-    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3)))
+SLIVER = np.ones((5, 5), np.uint8)  # what the marks leave of a piece must be broader than this
 
 
-def with_notches_filled(mask: np.ndarray, pixels: np.ndarray, seen: Survey, *, by_hue: bool) -> np.ndarray:
-    """The mask, with the gaps closed that the network takes for print. One made `by_hue` seldom has any."""
-    odds = seen.odds
-    if (by_hue and not seen.in_colour) or np.mean(odds[seen.bare] > 0) > CONFUSED:
-        return mask
-    coarse = cv2.resize(mask, odds.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    if cv2.countNonZero(cv2.erode(coarse, np.ones((BROAD, BROAD)))) < 0.15 * cv2.countNonZero(coarse):
-        if not seen.in_colour and seen.colour.mean() < LIT:
-            return mask  # closing has won back the ink, and a vote might add the card in a strip's bend
-        odds = finder.paper_odds(pixels, CLOSER_LOOK)
-    step = -(-max(mask.shape) // MENDING_SIDE)
-    small = np.ascontiguousarray(mask[step // 2 :: step, step // 2 :: step])
-    chance = _enlarged(_chance(odds), small)
-    rough = 2 * round(max(small.shape) / max(odds.shape)) + 1
-    mended = _filled(small, chance)
-    missed = cv2.subtract(cv2.compare(chance, np.array(128), cv2.CMP_GT), mended)
-    if cv2.erode(missed, np.ones((rough // 2 + 1,) * 2)).any():
-        bridged = _supported(_bridged(mended, chance, rough), mended)
-        mended = mended if _were_whole(mended, bridged) else bridged
-    if mended is small:
-        return mask
-    added = cv2.subtract(mended, small)
-    # One pixel more seals each patch to the paper round it, but must not stand proud of the edge.
-    seal = cv2.bitwise_and(cv2.dilate(added, np.ones((3, 3))), cv2.erode(mended, np.ones((3, 3))))
-    added = cv2.bitwise_or(added, seal)
-    return cv2.bitwise_or(mask, cv2.compare(_enlarged(added, mask), np.array(127), cv2.CMP_GT))
+class Mended(NamedTuple):
+    replaced: list[int]
+    """Indices into the sheet's fragments."""
+    made: list[Fragment]
+    kinds: list[str]
+    """Of the case's batches, and of any that the new fragments need."""
+    batches: list[int]
 
 
-def _bridged(mask: np.ndarray, chance: np.ndarray, rough: int) -> np.ndarray:
-    """`rough` is the width, in pixels, of the network's doubt along an edge."""
-    groove, square = np.ones((GROOVE + 1,) * 2), np.ones((rough, rough))
-    sure = cv2.erode(cv2.compare(chance, np.array(SURE), cv2.CMP_GT), square)
-    mask = _filled(mask | sure, chance)
-    for bridge in (None, *BRIDGES, None):
-        proposal = _hulls(mask) if bridge is None else _closed(mask, bridge * max(mask.shape))
-        gaps = cv2.morphologyEx(cv2.subtract(proposal, mask), cv2.MORPH_OPEN, groove)
-        mask = _filled(mask | _likely(gaps, chance, 0.5), chance)
-    bites = cv2.morphologyEx(cv2.subtract(_hulls(mask, least_fill=RECTANGLE), mask), cv2.MORPH_OPEN, groove)
-    deep = _likely(bites, cv2.erode(bites, square), 0.1)
-    return _filled(mask | _likely(deep, chance, BITTEN), chance)
+def mend_sheet(
+    source: Source,
+    fragments: Sequence[Fragment],
+    batches: Sequence[int],
+    held: Held,
+    taken_names: Collection[str],
+    marks: Marks,
+) -> Mended:
+    """Cut again those of a sheet's `fragments` that the marks change, and cut whatever they bring to light.
 
-
-def _supported(mended: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Less the blots that the network alone imagines."""
-    return _likely(mended, mask, SUPPORT) | mask
-
-
-def _were_whole(mask: np.ndarray, mended: np.ndarray) -> bool:
-    """Whether mending would only tie together pieces that are sound and of a size."""
-    before, after = (
-        cv2.findContours(m, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0] for m in (mask, mended)
+    `batches` has -1 for litter. `held` stands for the case's other sheets. The marks are on the source image.
+    """
+    sheet = Sheet.of(source, fragments[0])
+    masks = [None if f.warning == NOTHING_FOUND else sheet.piece_of(f) for f in fragments]
+    before = _painted(filter(None, masks), sheet)
+    corners, *spots = ([sheet.seen(np.reshape(each, (-1, 2))) for each in own] for own in marks)
+    after = marked(before, sheet.pixels, Marks(corners, *([spot[0] for spot in own] for own in spots)))
+    changed = np.maximum(
+        cv2.dilate(cv2.subtract(after, before), np.ones((3, 3))), cv2.subtract(before, after)
     )
-    areas, hulls = (
-        np.array([(cv2.contourArea(c), cv2.contourArea(cv2.convexHull(c))) for c in before]).reshape(-1, 2).T
-    )
-    sound = (areas > SOUND * hulls) & (areas > areas.max(initial=0) / 2)
-    left = sum(cv2.contourArea(contour) > areas.max(initial=0) / 2 for contour in after)
-    return bool(areas[sound].sum() > SOUND * areas.sum() and left < sound.sum())
+    kept = {i: p for i, p in enumerate(masks) if p and not (changed[p.box] & p.paper).any()}
+    fresh = cv2.morphologyEx(cv2.subtract(after, _painted(kept.values(), sheet)), cv2.MORPH_OPEN, SLIVER)
+    least = (CRUMB_SIDE * max(fresh.shape)) ** 2 / 2
+    contours = [
+        c
+        for c in cv2.findContours(fresh, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        if cv2.contourArea(c) > least
+    ]
+    if not changed.any() or not (contours or any(masks)):
+        raise InputError(f"{printable(source.path)}: these marks change nothing")
+    pieces = pieces_within(contours, sheet.pixels, fresh)[0] if contours else []
+    paper = [index for index, batch in enumerate(batches) if batch >= 0]
+    if not pieces:
+        made, kinds, own = [], list(held.kinds), []
+    elif kept.keys() & paper:  # the sheet was read rightly on the whole, and its new pieces are as the rest
+        batch = mode(batches[index] for index in paper if index in kept)
+        like = [fragments[index] for index in paper if index in kept and batches[index] == batch]
+        made = made_like(pieces, sheet, KINDS[held.kinds[batch]], like[0], shrink_of(like[0]), like)
+        kinds, own = list(held.kinds), [batch] * len(made)
+    else:
+        made, kinds, own = _afresh(pieces, sheet, held)
+    stem = printable(stem_of(source.path)) + f"-p{sheet.scan.frame + 1}" * bool(sheet.scan.frame)
+    names = made_unique((f"{stem}-m{number + 1:02}" for number in range(len(made))), taken_names)
+    made = [replace(f, name=name, warning=p.warning) for f, name, p in zip(made, names, pieces, strict=True)]
+    return Mended([index for index in range(len(fragments)) if index not in kept], made, kinds, own)
 
 
-def with_bars_bridged(mask: np.ndarray) -> np.ndarray:
-    """On black card, a bold rule cuts a strip in two. Join what is flush, if that gives whole strips."""
-    width = run_width(mask)
-    if not width:
-        return mask
-    before = _lengths(mask, width)
-    if not len(before) or np.mean(np.abs(before / np.median(before) - 1) < 0.05) > 0.7:
-        return mask  # whole strips, or a machine's shreds in neat columns
-    for along in (1, 0), (0, 1):
-        line, across = (
-            np.ones(np.maximum(1, np.multiply(way, round(side * width) | 1)))
-            for way, side in ((along, 1.2), (along[::-1], FLUSH))
-        )
-        bars = cv2.morphologyEx(
-            cv2.subtract(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, line), mask), cv2.MORPH_OPEN, across
-        )
-        after = _lengths(mask | bars, width)
-        whole = after[after > 0.95 * after.max(initial=0)]
-        slim = (
-            len(whole)
-            and STRIP_ASPECT * width < whole.min()
-            and len(whole) * width > 0.5 * cv2.countNonZero(mask) / whole.max()
-        )
-        if slim and len(after) < len(before) and whole.sum() > 0.7 * after.sum():
-            return mask | bars
-    return mask
+def _afresh(pieces: list[Piece], sheet: Sheet, held: Held) -> tuple[list[Fragment], list[str], list[int]]:
+    """As intake would make the pieces of a new scan; with the kinds of all batches, and each one's batch."""
+    found = sheet.found._replace(ground="backdrop", pixels=sheet.pixels, pieces=pieces)
+    cut, _ = cut_scan(sheet.source, sheet.scan, Plan(lambda _: found))
+    cut.looks, cut.heaps = [], []  # the operator has said that this is paper
+    pile = sort_pieces([cut], "auto", held)
+    _, packed = cut_scan(sheet.source, sheet.scan, *plans_for([cut], pile, held))
+    (tones,) = tones_for([exposure_of([unpack(Packed("", False, data)) for data in packed], 1)])
+    colours = dict(zip(held.batches.tolist(), held.measures["colour"].tolist(), strict=True))
+    rough = [
+        Rough(data, batch, KINDS[pile.kinds[batch]], tones, colours.get(batch, tones.colour))
+        for data, batch in zip(packed, pile.batches[0], strict=True)
+    ]
+    done = finish([Leaf([Side(rough, cut.measured.size, True)], False)])
+    made = [
+        unpack(Packed("", blank, data))
+        for blank, data in zip(done.pile.blank.tolist(), done.data, strict=True)
+    ]
+    return made, pile.kinds, done.batches
 
 
-def _lengths(mask: np.ndarray, width: float) -> np.ndarray:
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return np.array([max(cv2.minAreaRect(c)[1]) for c in contours if cv2.contourArea(c) > width**2 / 2])
-
-
-def is_paper(contour: np.ndarray, odds: np.ndarray, size: tuple[int, ...]) -> bool:
-    """Whether the network can believe that a contour, on a scan of this height and width, is a piece."""
-    inside = np.zeros(odds.shape, np.uint8)
-    cv2.fillPoly(inside, [(contour * np.divide(odds.shape, size[:2])[::-1]).astype(np.int32)], 1)
-    return bool(np.mean(1 / (1 + np.exp(-np.clip(odds[inside > 0], -9, 9)))) > SURELY_NOT)
-
-
-def _chance(odds: np.ndarray) -> np.ndarray:
-    """uint8: the probability of paper, out of 255."""
-    return (255 / (1 + np.exp(-np.clip(odds, -9, 9)))).astype(np.uint8)
-
-
-def _enlarged(small: np.ndarray, like: np.ndarray) -> np.ndarray:
-    return cv2.resize(small, like.shape[1::-1], interpolation=cv2.INTER_LINEAR)
-
-
-def _filled(mask: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    """With the holes filled that are print. Others are backdrop, between pieces that touch."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    holes = cv2.subtract(cv2.drawContours(mask.copy(), contours, -1, 255, cv2.FILLED), mask)
-    return mask | _likely(holes, chance, HOLE) if holes.any() else mask
-
-
-def _hulls(mask: np.ndarray, least_fill: float = 0) -> np.ndarray:
-    """The convex hulls that fill at least this share of their tightest rectangles."""
-    hulls = np.zeros_like(mask)
-    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        hull = cv2.convexHull(contour)
-        if cv2.contourArea(hull) >= least_fill * np.prod(cv2.minAreaRect(hull)[1]):
-            cv2.fillConvexPoly(hulls, hull, 255)
-    return hulls
-
-
-def _closed(mask: np.ndarray, width: float) -> np.ndarray:
-    """Closed with a disc, by distances, which costs the same for any width."""
-    near = cv2.distanceTransform(cv2.bitwise_not(mask), cv2.DIST_L2, 5) <= width / 2
-    return cv2.compare(
-        cv2.distanceTransform(near.view(np.uint8), cv2.DIST_L2, 5), np.array(width / 2), cv2.CMP_GT
-    )
-
-
-def _likely(regions: np.ndarray, chance: np.ndarray, least: float) -> np.ndarray:
-    """Those connected regions whose mean chance of being paper is over `least`."""
-    count, labels = cv2.connectedComponents(regions, connectivity=4)
-    where = np.flatnonzero(regions > 0)
-    owners = labels.take(where).astype(np.intp)
-    means = np.bincount(owners, chance.take(where), count) / np.maximum(np.bincount(owners, None, count), 1)
-    result = np.zeros_like(regions)
-    result.put(where[means[owners] > 255 * least], 255)
-    return result
+def _painted(pieces: Iterable[Piece], sheet: Sheet) -> np.ndarray:
+    paper = np.zeros_like(sheet.paper)
+    for piece in pieces:
+        paper[piece.box] |= piece.paper
+    return paper

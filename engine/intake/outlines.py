@@ -13,8 +13,10 @@ from engine.intake.piece import SHEET_PIECES, Piece, typical
 from engine.intake.touching import parted
 from engine.intake.whiskers import without_whiskers
 
-Ground = Literal["none", "alpha", "backdrop"]
-"""What surrounds the paper on a scan."""
+Ground = Literal["none", "alpha", "backdrop", "unknown"]
+"""What surrounds the paper on a scan. It is unknown if there must be pieces, and none were found."""
+
+NOTHING_FOUND = "a sheet on which no pieces were found"
 
 BED_SIDE = 1200  # pixels, A4 at 150 dpi: on a scan this large, a lone piece may be a whole clump
 LEAST_THICKNESS = 5  # pixels of area for each pixel of length round: letters are thinner, paper is thicker

@@ -86,13 +86,13 @@ def flattened(pixels: np.ndarray, view: np.ndarray, region: np.ndarray) -> tuple
     left, top = seen.min(0) - margin
     view = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ view
     size = np.minimum(np.ptp(seen, axis=0) + 2 * margin, 1.5 * max(pixels.shape)).astype(int).tolist()
-    return warped(pixels, view, size), view
+    return warped(pixels, view, size, cv2.BORDER_REPLICATE), view
 
 
-def warped(pixels: np.ndarray, view: np.ndarray, size: Sequence[int]) -> np.ndarray:
+def warped(pixels: np.ndarray, view: np.ndarray, size: Sequence[int], border: int) -> np.ndarray:
     corner = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from a pixel's centre
     by_index = np.linalg.inv(corner) @ view @ corner
-    return cv2.warpPerspective(pixels, by_index, size, None, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+    return cv2.warpPerspective(pixels, by_index, size, None, cv2.INTER_LINEAR, border)
 
 
 def on_photograph(fragment: Fragment, view: np.ndarray) -> Fragment:

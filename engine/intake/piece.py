@@ -56,6 +56,12 @@ class Piece:
         """The mask, also of a whole scan."""
         return np.full(self.pixels.shape[:2], 255, np.uint8) if self.mask is None else self.mask
 
+    @property
+    def box(self) -> tuple[slice, slice]:
+        """Where `pixels` lies on the scan."""
+        (x, y), (height, width) = self.origin, self.pixels.shape[:2]
+        return np.s_[y : y + height, x : x + width]
+
     @classmethod
     def whole(cls, pixels: np.ndarray) -> "Piece":
         height, width = pixels.shape[:2]

@@ -12,9 +12,11 @@ from engine.intake.batches import Specimen, sort_into_batches
 from engine.intake.cutting import Cut, Plan, Treatment
 from engine.intake.held import Held
 from engine.intake.litter import litter
+from engine.intake.outlines import NOTHING_FOUND
 from engine.intake.piece import SHEET_PIECES, Shape, typical
 from engine.intake.recognise import STRIP_ASPECT, rival_kinds
 from engine.intake.scale import Measured, shrinks
+from engine.intake.touching import HEAP
 from engine.kinds import KINDS, Kind
 
 SAME_ZOOM = 0.04  # in log units: widths and lengths that grew so nearly alike show a camera that came closer
@@ -34,6 +36,8 @@ class Sorted(NamedTuple):
 def sort_pieces(cuts: Sequence[Cut], kind: str, held: Held) -> Sorted:
     """With any `kind` but `auto`, all the pieces make one batch."""
     aside = litter([cut.looks for cut in cuts])
+    for cut, junk in zip(cuts, aside, strict=True):
+        junk |= dict.fromkeys(cut.heaps, HEAP) | ({0: NOTHING_FOUND} if cut.ground == "unknown" else {})
     if kind != "auto":
         kinds = list(held.kinds) if kind in held.kinds else [*held.kinds, kind]
         return Sorted(kinds, [[kinds.index(kind)] * len(cut.leans) for cut in cuts], aside)
@@ -96,7 +100,7 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
     treatments = [list(cut.plan.treatments) for cut in cuts]
     members: dict[int, dict[int, list[int]]] = {}
     for number, batches in enumerate(pile.batches):
-        for index, batch in enumerate(batches):
+        for index, batch in enumerate(batches if cuts[number].ground != "unknown" else ()):
             members.setdefault(batch, {}).setdefault(number, []).append(index)
     for batch, by_scan in members.items():
         kind = KINDS[pile.kinds[batch]]
@@ -122,7 +126,7 @@ def plans_for(cuts: Sequence[Cut], pile: Sorted, held: Held) -> list[Plan]:
                 else:
                     shape, lean = cut.measured.shapes[index], cut.leans[index]
                     treatments[number][index] = Treatment.of(kind, shape, lean, factor, usual.width * factor)
-    return [Plan(cut.ground != "none", tuple(own)) for cut, own in zip(cuts, treatments, strict=True)]
+    return [Plan(cut.plan.splitter, tuple(own)) for cut, own in zip(cuts, treatments, strict=True)]
 
 
 def _scales(

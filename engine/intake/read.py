@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import InputError
-from engine.intake.cutting import AS_RECTANGLE, Cut
-from engine.intake.doubts import NO_BACKDROP, false_backdrops, is_empty, missed_backdrops
+from engine.intake.cutting import AS_RECTANGLE, ON_LID, UNFOUND, Cut
+from engine.intake.doubts import NO_BACKDROP, cropped_strips, false_backdrops, is_empty, missed_backdrops
 from engine.intake.files import SkipList, Skipped, find_scans, path_text
 from engine.intake.held import NOTHING_HELD, Held
 from engine.intake.names import other_faces
@@ -18,6 +18,7 @@ from engine.intake.pile import finished, named, second_scans, without_repeats
 from engine.intake.planning import plans_for, rivals_of, sort_pieces
 from engine.intake.spool import Spool
 from engine.intake.spooled import File, cut_again, cut_files
+from engine.intake.touching import HEAP
 from engine.kinds import KINDS
 from engine.model import Fragment, Pile, Source
 from engine.model.packing import OnDemand, Packed, unpack
@@ -103,7 +104,7 @@ def read_scans(
     used = np.union1d(np.arange(len(held.kinds)), pieces.batches[members])
     pile, ordered = pieces.pile.subset(members), [names[index] for index in order]
     spooled = [pieces.spooled[index] for index in order]
-    warnings = [pieces.warnings[index] for index in order if index not in aside]
+    warnings = [pieces.warnings[index] for index in order if aside.get(index, HEAP) == HEAP]
     stored = [(file.path, file.sha256, file.spooled) for file in files]  # so that the cuts can be forgotten
     return Intake(
         kinds=[sorting.kinds[batch] for batch in used.tolist()],
@@ -142,7 +143,15 @@ def _usable_files(
     rectangles = kind in KINDS and not KINDS[kind].slides
     whole = false_backdrops(_cuts(files), held, rectangles=rectangles)
     cut_again(files, dict.fromkeys(whole, AS_RECTANGLE), spool, progress)
-    _drop(files, missed_backdrops(_cuts(files), held, rectangles=rectangles), spool, skips)
+    missed = set(missed_backdrops(_cuts(files), held, rectangles=rectangles))
+    doubted = {(file, cut.frame) for file in files for cut in file.cuts if cut in missed}
+    cut_again(
+        files, dict.fromkeys(cropped_strips(_cuts(files), rectangles=rectangles), ON_LID), spool, progress
+    )
+    lost = [
+        cut for file in files for cut in file.cuts if (file, cut.frame) in doubted and cut.ground == "none"
+    ]
+    cut_again(files, dict.fromkeys(_without_empty(files, lost, spool, skips), UNFOUND), spool, progress)
     if files := _readable(files, skips):
         return files
     where = printable(", ".join(map(path_text, inputs)))
@@ -155,16 +164,15 @@ def _cuts(files: Sequence[File]) -> list[Cut]:
     return [cut for file in files for cut in file.cuts]
 
 
-def _drop(files: list[File], unsplit: Sequence[Cut], spool: Spool, skips: SkipList) -> None:
-    lost = set(unsplit)
-    for file in files if lost else ():
-        for cut in filter(lost.__contains__, file.cuts):
+def _without_empty(files: list[File], unsplit: Sequence[Cut], spool: Spool, skips: SkipList) -> set[Cut]:
+    """Those of the scans that show something. The others are taken from their files."""
+    empty = {cut for cut in unsplit if is_empty(unpack(Packed("", False, spool[cut.spooled[0]])).picture)}
+    for file in files if empty else ():
+        for cut in filter(empty.__contains__, file.cuts):
             page = f"page {cut.frame + 1}: " if len(file.cuts) > 1 else ""
-            if is_empty(unpack(Packed("", False, spool[cut.spooled[0]])).picture):
-                skips.files.append(Skipped(file.path, f"{page}an empty sheet", "empty"))
-            else:
-                skips.unreadable(file.path, page + NO_BACKDROP)
-        file.cuts = [cut for cut in file.cuts if cut not in lost]
+            skips.files.append(Skipped(file.path, f"{page}an empty sheet", "empty"))
+        file.cuts = [cut for cut in file.cuts if cut not in empty]
+    return set(unsplit) - empty
 
 
 def _readable(files: list[File], skips: SkipList) -> list[File]:
@@ -177,7 +185,8 @@ def _readable(files: list[File], skips: SkipList) -> list[File]:
 def _cautions(files: Sequence[File]) -> list[str]:
     paths = defaultdict(list)
     for file in files:
-        for caution in file.cautions:
+        unfound = any(cut.ground == "unknown" for cut in file.cuts)
+        for caution in *file.cautions, *[NO_BACKDROP] * unfound:
             paths[caution].append(file.path)
     return [
         f"{own[0]}{f' and {len(own) - 1:,} more' * (len(own) > 1)}: {caution}"

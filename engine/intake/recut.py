@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.intake.cutting import Treatment, fragment_of
-from engine.intake.decode import decode
+from engine.intake.decode import Scan, decode
 from engine.intake.finish import in_colour, marked_blank
 from engine.intake.measures import box_of, shape_of, shrink_of
 from engine.intake.names import made_unique
@@ -29,13 +29,33 @@ LEAST_PART = 0.02  # of the piece: less on one side of a line is a slip of the h
 STILL_FOUND = 0.9  # of a fragment's paper; if the sheet's split finds less today, the stored mask is used
 
 
-class _Sheet(NamedTuple):
+class Sheet(NamedTuple):
+    """A stored scan, split afresh."""
+
     source: Source
-    frame: int
+    scan: Scan
     found: Split
     pixels: np.ndarray
     """The sheet, with the backdrop's colour taken out of its pieces' edges."""
     paper: np.ndarray
+
+    @classmethod
+    def of(cls, source: Source, fragment: Fragment) -> "Sheet":
+        scan = next(decode(source, [fragment.frame]))
+        found = unsplit(scan) if box_of(fragment) else split(scan)
+        pixels, paper = found.pixels.copy(), np.zeros(found.pixels.shape[:2], np.uint8)
+        for piece in found.pieces:
+            cv2.copyTo(piece.pixels, piece.paper, pixels[piece.box])
+            paper[piece.box] |= piece.paper
+        return cls(source, scan, found, pixels, paper)
+
+    def seen(self, points: np.ndarray) -> np.ndarray:
+        """(n, 2): points of the source image, on the picture that its pieces were found on."""
+        view = np.eye(3) if self.found.view is None else self.found.view
+        return cv2.perspectiveTransform(points[None].astype(np.float64), view)[0]
+
+    def piece_of(self, fragment: Fragment) -> Piece:
+        return _piece(_paper_of(fragment, self), self)
 
 
 def split_piece(
@@ -52,8 +72,8 @@ def split_piece(
     `line` is two points on the source image, and runs on beyond both. Without it, the piece is parted where
     its shape suggests. `like` are others of its batch, which show the usual size; by default, its sheet's do.
     """
-    sheet = _opened(source, fragment)
-    clump = _piece(_paper_of(fragment, sheet), sheet)
+    sheet = Sheet.of(source, fragment)
+    clump = sheet.piece_of(fragment)
     usual = _usual(sheet, fragment, like)
     parts = _halves(clump, line, sheet) if line else parts_of(clump, kind, usual, sheet.pixels)
     if len(parts) < 2:
@@ -61,7 +81,7 @@ def split_piece(
         raise InputError(f"{fragment.name}: {cause}")
     parts.sort(key=lambda part: part.origin)
     names = made_unique((f"{fragment.name}.{number + 1}" for number in range(len(parts))), taken_names)
-    made = _made(parts, sheet, kind, fragment, shrink_of(fragment), like)
+    made = made_like(parts, sheet, kind, fragment, shrink_of(fragment), like)
     return [replace(part, name=name) for part, name in zip(made, names, strict=True)]
 
 
@@ -77,7 +97,7 @@ def merge_pieces(
     """One fragment, named `A+B`, of two that lie together on a sheet and of what lies between them."""
     if (a.sha256, a.frame) != (b.sha256, b.frame) or a.name == b.name:
         raise InputError(f"{a.name} and {b.name} are not two pieces of one sheet")
-    sheet = _opened(source, a)
+    sheet = Sheet.of(source, a)
     these, those = _paper_of(a, sheet), _paper_of(b, sheet)
     to_a, to_b = (cv2.distanceTransform(cv2.bitwise_not(m), cv2.DIST_L2, 5) for m in (these, those))
     gap = float(to_a[those > 0].min())
@@ -86,28 +106,11 @@ def merge_pieces(
     both = these | those
     hull = cv2.fillConvexPoly(np.zeros_like(both), cv2.convexHull(cv2.findNonZero(both)), 255)
     between = cv2.compare(to_a + to_b, np.array(1.5 * gap + 4 * shrink_of(a)), cv2.CMP_LE)
-    (made,) = _made([_piece(both | (between & hull), sheet)], sheet, kind, a, shrink_of(a), like)
+    (made,) = made_like([_piece(both | (between & hull), sheet)], sheet, kind, a, shrink_of(a), like)
     return replace(made, name=made_unique([f"{a.name}+{b.name}"], taken_names)[0])
 
 
-def _opened(source: Source, fragment: Fragment) -> _Sheet:
-    scan = next(decode(source, [fragment.frame]))
-    found = unsplit(scan) if box_of(fragment) else split(scan)
-    pixels, paper = found.pixels.copy(), np.zeros(found.pixels.shape[:2], np.uint8)
-    for piece in found.pieces:
-        (x, y), (height, width) = piece.origin, piece.paper.shape
-        cv2.copyTo(piece.pixels, piece.paper, pixels[y : y + height, x : x + width])
-        paper[y : y + height, x : x + width] |= piece.paper
-    return _Sheet(source, fragment.frame, found, pixels, paper)
-
-
-def _on_sheet(points: np.ndarray, sheet: _Sheet) -> np.ndarray:
-    """Points of the source image, on the picture that its pieces were found on."""
-    view = np.eye(3) if sheet.found.view is None else sheet.found.view
-    return cv2.perspectiveTransform(points[None].astype(np.float64), view)[0]
-
-
-def _paper_of(fragment: Fragment, sheet: _Sheet) -> np.ndarray:
+def _paper_of(fragment: Fragment, sheet: Sheet) -> np.ndarray:
     """The fragment's mask on the sheet, with the sheet's own fine edges where they agree with it."""
     shrink = shrink_of(fragment)
     contours, _ = cv2.findContours(fragment.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
@@ -119,7 +122,7 @@ def _paper_of(fragment: Fragment, sheet: _Sheet) -> np.ndarray:
         points = contour[:, 0] + 0.5
         if len(fragment.bend):
             points[:, 0] += fragment.bend[contour[:, 0, 1].astype(int)]
-        on_sheet = _on_sheet(cv2.perspectiveTransform(points[None], to_source)[0], sheet)
+        on_sheet = sheet.seen(cv2.perspectiveTransform(points[None], to_source)[0])
         cv2.fillPoly(stored, [np.floor(on_sheet).astype(np.int32)], 255)
     fine = cv2.dilate(stored, np.ones((2 * round(shrink) + 1,) * 2)) & sheet.paper
     if cv2.countNonZero(fine & stored) < STILL_FOUND * cv2.countNonZero(stored):
@@ -127,13 +130,13 @@ def _paper_of(fragment: Fragment, sheet: _Sheet) -> np.ndarray:
     return fine | cv2.erode(stored, np.ones((4 * round(shrink) + 1,) * 2))
 
 
-def _piece(paper: np.ndarray, sheet: _Sheet) -> Piece:
+def _piece(paper: np.ndarray, sheet: Sheet) -> Piece:
     contours, _ = cv2.findContours(paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return Piece.inside(max(contours, key=cv2.contourArea), sheet.pixels)
 
 
-def _halves(clump: Piece, line: Line, sheet: _Sheet) -> list[Piece]:
-    start, end = _on_sheet(np.array(line), sheet) - clump.origin
+def _halves(clump: Piece, line: Line, sheet: Sheet) -> list[Piece]:
+    start, end = sheet.seen(np.array(line)) - clump.origin
     rows, columns = np.ogrid[: clump.paper.shape[0], : clump.paper.shape[1]]
     left = (columns + 0.5 - start[0]) * (end[1] - start[1]) < (rows + 0.5 - start[1]) * (end[0] - start[0])
     least = max(LEAST_PART * cv2.countNonZero(clump.paper), 4)
@@ -147,13 +150,13 @@ def _halves(clump: Piece, line: Line, sheet: _Sheet) -> list[Piece]:
     ]
 
 
-def _usual(sheet: _Sheet, fragment: Fragment, like: Sequence[Fragment], shrink: float = 0) -> Shape:
+def _usual(sheet: Sheet, fragment: Fragment, like: Sequence[Fragment], shrink: float = 0) -> Shape:
     shapes = [shape_of(other, shrink or shrink_of(fragment)) for other in like]
     return typical(shapes or [piece.shape for piece in sheet.found.pieces])
 
 
-def _made(
-    pieces: Sequence[Piece], sheet: _Sheet, kind: Kind, old: Fragment, shrink: float, like: Sequence[Fragment]
+def made_like(
+    pieces: Sequence[Piece], sheet: Sheet, kind: Kind, old: Fragment, shrink: float, like: Sequence[Fragment]
 ) -> list[Fragment]:
     usual = _usual(sheet, old, like, shrink)
     box = round(usual.width / shrink), round(usual.length / shrink)
@@ -165,8 +168,8 @@ def _made(
     for piece in pieces:
         treatment = Treatment.of(kind, piece.shape, piece.lean, shrink, usual.width)
         treatment = treatment._replace(box=None if kind.slides else box)
-        made.append(fragment_of(sheet.source, sheet.frame, piece, treatment, sheet.found.view))
-    before = fragment_of(sheet.source, sheet.frame, _piece(_paper_of(old, sheet), sheet), Treatment(shrink))
+        made.append(fragment_of(sheet.source, sheet.scan.frame, piece, treatment, sheet.found.view))
+    before = fragment_of(sheet.source, sheet.scan.frame, sheet.piece_of(old), Treatment(shrink))
     table = _tones(in_colour(before, old.picture.ndim == 3), old)
     for index, fragment in enumerate(made):
         picture = cv2.LUT(in_colour(fragment, old.picture.ndim == 3).picture, table)

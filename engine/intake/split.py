@@ -9,7 +9,7 @@ import numpy as np
 from engine.intake.backdrop import bold_pen, round_one_piece
 from engine.intake.decode import Scan, Unreadable
 from engine.intake.flat import off_flat, with_clean_rim
-from engine.intake.outlines import BED_SIDE, Split, are_solid, outlines, pieces_within
+from engine.intake.outlines import BED_SIDE, NOTHING_FOUND, Split, are_solid, outlines, pieces_within
 from engine.intake.piece import Piece
 from engine.intake.sheet import on_sheet
 
@@ -21,6 +21,20 @@ CARD_SHARE, CARD_FILL = 1 / 3, 0.93  # so large and boxy a shape on white may be
 def unsplit(scan: Scan) -> Split:
     pixels = scan.on_white()
     return Split("none", pixels, [Piece.whole(pixels)])
+
+
+def unfound(scan: Scan) -> Split:
+    """The whole scan, to stand for the pieces that it hides."""
+    pixels = scan.on_white()
+    frame = np.array([[[0, 0]], [[1, 0]], [[1, 1]], [[0, 1]]], np.int32) * np.int32(
+        np.subtract(pixels.shape[1::-1], 1)
+    )
+    return Split("unknown", pixels, [Piece.inside(frame, pixels, NOTHING_FOUND)])
+
+
+def on_lid(scan: Scan) -> Split:
+    """For a scan that looked like all paper, when the pile says that it is not."""
+    return on_sheet(scan) or unsplit(scan)
 
 
 def split(scan: Scan) -> Split:

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engine.intake import finder
+from engine.intake.finder import SIDE, smooth_field
 
-SIDE = 288  # the small copy has about this many pixels squared; a 4 mm shred on A4 is five across
 SAME_COLOUR = 28  # levels in each channel: the card's grain and the lamp's unevenness
 COLOURED = 36  # levels between a colour's strongest and weakest channel
 SAME_HUE = 0.22  # between two colours' log ratios of channels, however they are lit
@@ -22,7 +21,8 @@ CANDIDATES = 3  # colours tried
 LEAST_SHARE = 0.03  # of the picture, for a colour to be tried
 SUREST = 3  # log odds at which the network's opinion is capped
 FEW_MARKS = 100  # pixels of ink, which dust may make up
-COARSE = 8  # pixels of the small copy to one of a smooth field
+SURE = 1.5  # log odds from which the network disputes what colour says of a pixel
+DISPUTED = 0.001  # of the paper: so much dispute is no reason to look closer
 UNEVEN = 0.16  # in log units, from dim to bright; a scanner's lamp varies by less
 BARE_SHARE = 0.5  # of the paper is of one hue and nearly one tone, unless it is a picture
 GRAIN = 16  # levels by which plain card seldom strays from the mean round it
@@ -40,16 +40,28 @@ class Survey:
     """(3,): that of the paper where it is bare."""
     local: np.ndarray
     """float32, (h, w, 3): the backdrop's colour at each place."""
-    bare: np.ndarray
-    """bool, (h, w): where the backdrop shows."""
     odds: np.ndarray
     """float32, (h, w): the network's log odds of paper."""
     gain: np.ndarray | None
     """float32, (h, w): what would even out the light. None if it is even."""
     grained: bool
     """Whether the backdrop has a pattern of its own, as wood has."""
+    agreed: bool
+    """Whether the network bears out what colour says."""
     in_colour: bool
     """Whether the pieces are printed in colours, among which the backdrop's may be."""
+
+    @property
+    def on_card(self) -> bool:
+        """Whether the backdrop is plain and coloured."""
+        return not self.grained and np.ptp(self.colour) >= COLOURED
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether colour alone can trace the pieces. Even light, as a scanner's is, has no glare."""
+        if self.in_colour or np.ptp(self.colour) < COLOURED:
+            return False
+        return sum((self.agreed, self.gain is None, not self.grained)) >= 2
 
 
 class Clues(NamedTuple):
@@ -92,31 +104,36 @@ class Trial(NamedTuple):
     paper: np.ndarray
 
 
-def survey(pixels: np.ndarray) -> Survey | None:
-    """Of an RGB picture. None if no colour makes a backdrop with anything on it."""
-    odds, sample, trials = backdrops_tried(pixels)
+def survey(pixels: np.ndarray, odds: np.ndarray) -> Survey | None:
+    """Of an RGB picture, given the finder's odds. None if no colour makes a backdrop with anything on it."""
+    odds, sample, trials = backdrops_tried(pixels, odds)
     if not trials:
         return None
     _, colour, local, bare, paper = max(trials, key=lambda trial: np.dot(trial.clues, CLUE_WEIGHTS))
-    inner = cv2.erode(bare.view(np.uint8), np.ones((3, 3))) > 0
-    grained = inner.any() and np.quantile(_distance(sample, local)[inner][::5], 0.9) > GRAIN
-    gain = _gain(sample, paper, local, bare)
-    tone, printed = (
-        _bare_paper(sample[paper]),
-        sample[cv2.erode(paper.view(np.uint8), np.ones((3, 3))) > 0][::3],
-    )
+    grained = np.quantile(np.append(_distance(sample, local)[_core(bare)][::5], 0), 0.9) > GRAIN
+    disputed = _core((paper & (odds < -SURE)) | (bare & (odds > SURE)))
+    agreed = np.count_nonzero(disputed) <= DISPUTED * np.count_nonzero(paper)
+    if not agreed and (paper & (odds > 0)).any():
+        paper = paper & (odds > 0)
+    tone, printed = _bare_paper(sample[paper]), sample[_core(paper)][::3]
     colourful = (_hue_gap(printed, tone) > 1.5 * SAME_HUE) & (np.ptp(printed, axis=1) > COLOURED)
     in_colour = np.count_nonzero(colourful) > COLOUR_PRINT * len(printed)
-    return Survey(colour, tone, local, bare, odds, gain, bool(grained), bool(in_colour))
+    gain = _gain(sample, paper, local, bare)
+    return Survey(colour, tone, local, odds, gain, bool(grained), bool(agreed), bool(in_colour))
 
 
-def backdrops_tried(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Trial]]:
-    """The network's log odds, the small copy, and what follows from taking each common colour as backdrop."""
-    odds = finder.paper_odds(pixels, SIDE)
+def backdrops_tried(pixels: np.ndarray, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Trial]]:
+    """The odds and the picture, both small, and what follows from taking each common colour as backdrop."""
+    if (shrink := round(np.sqrt(odds.size) / SIDE)) > 1:
+        odds = odds[shrink // 2 :: shrink, shrink // 2 :: shrink]
     sample = cv2.resize(pixels, odds.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT).astype(np.float32)
     capped, inked = np.clip(odds, -SUREST, SUREST), _behind_ink(pixels, odds.shape)
     trials = (_tried(sample, capped, inked, colour) for colour in _candidates(sample, capped))
     return odds, sample, [trial for trial in trials if trial]
+
+
+def _core(mask: np.ndarray) -> np.ndarray:
+    return cv2.erode(mask.view(np.uint8), np.ones((3, 3))) > 0
 
 
 def lightness(colours: np.ndarray) -> np.ndarray:
@@ -167,6 +184,8 @@ def _tried(sample: np.ndarray, odds: np.ndarray, inked: _Inked, colour: np.ndarr
     # Where the network sees no paper, the same hue in other light is backdrop too.
     relit = (_hue_gap(sample, colour) < SAME_HUE) & (odds < -1)
     relit &= np.abs(np.log((lightness(sample) + 25) / (colour.mean() + 25))) < 0.55
+    if not coloured:  # grey says little, so it must also join the backdrop without an edge between
+        relit = _joined(relit, bare & (odds < -1), lightness(sample))
     seen = relit if relit.sum() > bare.sum() / 4 else bare
     local = smooth_field(sample, seen, 2)
     bare = _distance(sample, local) <= SAME_COLOUR
@@ -206,25 +225,18 @@ def _tried(sample: np.ndarray, odds: np.ndarray, inked: _Inked, colour: np.ndarr
     return Trial(clues, colour, smooth_field(sample, bare, 2), bare, paper)
 
 
+def _joined(region: np.ndarray, seeds: np.ndarray, tones: np.ndarray) -> np.ndarray:
+    """The parts of a region that are reached from the seeds by way of gentle slopes, or are seeds."""
+    gentle = region & (cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((3, 3))) < SAME_COLOUR)
+    count, labels = cv2.connectedComponents(gentle.view(np.uint8), connectivity=4)
+    reached = np.bincount(labels[seeds], minlength=count) > np.bincount(labels.ravel()) / 10
+    return seeds | (gentle & reached[labels])
+
+
 def _bare_paper(colours: np.ndarray) -> np.ndarray:
     colours = colours[:: 1 + len(colours) // 3000]
     light = lightness(colours)
     return np.median(colours[light >= np.median(light)], axis=0)
-
-
-def smooth_field(values: np.ndarray, known: np.ndarray, reach: float) -> np.ndarray:
-    """The mean of the `known` values within about `reach` coarse pixels, or else further off."""
-    size = known.shape[::-1]
-    coarse = max(1, size[0] // COARSE), max(1, size[1] // COARSE)
-    total = cv2.resize(cv2.copyTo(values, known.view(np.uint8)), coarse, interpolation=cv2.INTER_AREA)
-    count = cv2.resize(known.astype(np.float32), coarse, interpolation=cv2.INTER_AREA)
-    total, count = (
-        cv2.GaussianBlur(a, (0, 0), reach)
-        + 0.01 * cv2.GaussianBlur(a, (0, 0), 3 * reach)
-        + 1e-4 * a.mean((0, 1))
-        for a in (total, count)
-    )
-    return cv2.resize((total.T / (count.T + 1e-9)).T.astype(np.float32), size, interpolation=cv2.INTER_LINEAR)
 
 
 def _gain(sample: np.ndarray, paper: np.ndarray, local: np.ndarray, bare: np.ndarray) -> np.ndarray | None:
@@ -237,7 +249,8 @@ def _gain(sample: np.ndarray, paper: np.ndarray, local: np.ndarray, bare: np.nda
     for _ in range(3):  # ink and shadows fall below each estimate, and so drop out of the next
         own = smooth_field(tones, plain, 1.5)
         plain &= tones > 0.93 * own
-    if np.count_nonzero(paper & (np.abs(tones - own) < 0.08 * own)) >= BARE_SHARE * paper.sum():
+    even = np.count_nonzero(paper & (np.abs(tones - own) < 0.08 * own)) >= BARE_SHARE * paper.sum()
+    if even and np.median(own[paper]) > np.median(field[bare]):
         field = own
     elif not lit:
         return None

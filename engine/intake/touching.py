@@ -14,8 +14,11 @@ from engine.kinds import KINDS, Kind
 
 PARTED = "touched another piece, and was parted from it"
 TANGLED = "may be several pieces that touch or overlap"
+HEAP = "a heap of shreds; lay them out apart, and scan them again"
 
 TOO_LARGE, TOO_LONG, TOO_WIDE = 1.45, 1.2, 1.4  # times the usual shred's area, length and width
+SOUND_FILL = 0.75  # of the usual shred's: a part that fills less of its rectangle is bits of several
+LEAST_HEAP = 2.5  # shreds' worth of paper
 BROAD = 2.2  # shred widths: more than two shreds side by side
 MOSTLY_CLUMPS = 1.15  # if the usual piece is so much wider than the usual run of paper, it is a clump
 RUN_STEP = 16  # pixels between the lines on which runs are measured
@@ -54,9 +57,12 @@ def parted(pieces: Sequence[Piece], pixels: np.ndarray, paper: np.ndarray) -> li
             seeds = _shred_seeds(clump, usual, piece.lean if slim else _lean_near(piece.lean, upright))
         else:
             seeds = np.zeros((1, 1), np.uint8)
-        for part in _grown(clump, seeds, pixels) if _several(seeds) else [piece]:
+        parts = _grown(clump, seeds, pixels) if _several(seeds) else [piece]
+        if chopped and not kind.torn and _too_big(piece.shape, usual) and not _are_shreds(parts, usual):
+            parts = _at_angles(clump, usual, pixels) or parts
+        for part in parts:
             tangled = _is_ragged(part, usual) if kind.torn else _too_big(part.shape, usual)
-            result.append(replace(part, warning=TANGLED) if tangled else part)
+            result.append(replace(part, warning=TANGLED) if tangled and part.warning != HEAP else part)
     return result
 
 
@@ -66,6 +72,22 @@ def parts_of(clump: Piece, kind: Kind, usual: Shape, pixels: np.ndarray) -> list
     if not _several(seeds):
         seeds = _either_side_of_notches(clump)
     return _grown(clump, seeds, pixels) if _several(seeds) else [clump]
+
+
+def _are_shreds(parts: Sequence[Piece], usual: Shape) -> bool:
+    """Whether most of the paper is in parts that could each be one whole shred."""
+    widths, lengths, fills = np.transpose([np.divide(part.shape, usual) for part in parts])
+    sound = (np.abs(lengths - 1) < TOO_LONG - 1) & (widths < TOO_WIDE) & (fills > SOUND_FILL)
+    return bool(np.average(sound, weights=widths * lengths) > 0.5)
+
+
+def _at_angles(clump: Piece, usual: Shape, pixels: np.ndarray) -> list[Piece]:
+    """Shreds that do not lie in line: two that touch, or else a heap. None if they are too few for one."""
+    seeds = _either_side_of_notches(clump)
+    if _several(seeds) and _are_shreds(parts := _grown(clump, seeds, pixels), usual):
+        return parts
+    heaped = cv2.countNonZero(clump.paper) > LEAST_HEAP * usual.width * usual.length
+    return [replace(clump, warning=HEAP)] if heaped else []
 
 
 def _either_side_of_notches(clump: Piece) -> np.ndarray:
@@ -110,8 +132,7 @@ def run_width(paper: np.ndarray) -> float | None:
 
 def _with_gaps(piece: Piece, paper: np.ndarray, usual: Shape) -> Piece:
     """Pieces that touch at two places enclose some card, which their common outline takes in."""
-    (x, y), (height, width) = piece.origin, piece.paper.shape
-    enclosed = piece.paper > paper[y : y + height, x : x + width]
+    enclosed = piece.paper > paper[piece.box]
     if not enclosed.any():
         return piece
     return replace(piece, mask=piece.paper * (1 - _sizeable(enclosed.view(np.uint8), usual.width)))

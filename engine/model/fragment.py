@@ -91,10 +91,10 @@ class Pile:
     def of(cls, fragments: Sequence[Fragment], backs: np.ndarray | None = None) -> "Pile":
         polygons = [fragment.polygon() for fragment in fragments]
         return cls(
-            sizes=np.array([fragment.size for fragment in fragments], np.int32),
+            sizes=np.array([fragment.size for fragment in fragments], np.int32).reshape(-1, 2),
             blank=np.array([fragment.blank for fragment in fragments], bool),
             backs=np.full(len(fragments), -1, np.int32) if backs is None else backs,
-            corners=np.concatenate(polygons),
+            corners=np.concatenate(polygons or [np.zeros((0, 2), np.float32)]),
             starts=np.cumsum([0, *map(len, polygons)]),
         )
 

@@ -25,6 +25,8 @@ GAP = Badge("~", WHITE, RED)
 CURSOR = Badge("+", WHITE, MAGENTA)
 LIFTED = Badge("x", WHITE, RED)
 CORNER = Badge("#", BLACK, CYAN)
+PAPER = Badge("P", BLACK, GREEN)
+BACKDROP = Badge("B", WHITE, RED)
 FOUND = Badge("*", BLACK, CYAN)
 
 

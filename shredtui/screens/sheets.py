@@ -1,16 +1,17 @@
-"""The scans as they came, where a badly cut piece can be split, merged with another or discarded."""
+"""The scans as they came, where pieces can be split, merged or discarded, and the finder put right."""
 
 from collections.abc import Callable
 from functools import partial
 
 from engine.case import Entry
+from engine.text import counted
 from engine.work import Progress
 from shredtui import keymap
 from shredtui.dialogs.asking import Picker
 from shredtui.messages import Reopen
 from shredtui.places import Page, Sheets, point_of
 from shredtui.screens.base import CaseScreen
-from shredtui.views.sheet import Sheet, SheetView
+from shredtui.views.sheet import Mark, Sheet, SheetView
 from shredtui.widgets.picture import Panels
 from shredtui.workspace import Workspace
 
@@ -32,8 +33,16 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
         if not hasattr(view, "sheet") or view.sheet.key != (piece.sha256, piece.frame):
             view.sheet = Sheet(self.case, piece.sha256, piece.frame)
         view.sheet.find_pieces(self.case)
-        view.marked = self._cutting = None
+        self._forget_marks()
         view.point_at(piece.outline.mean(0))
+
+    def _forget_marks(self) -> None:
+        self._view.marked = self._cutting = None
+        self._view.marks = []
+
+    @property
+    def _has_one_corner(self) -> bool:
+        return any(says == "ignore" and len(points) == 1 for says, points in self._view.marks)
 
     @property
     def place(self) -> Sheets:
@@ -58,6 +67,10 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
             self.head(f"Cutting {words.name(self._cutting)}: go to {end} of the cut, and press Enter.")
         elif view.marked is not None:
             self.head("Merging: go to the other part, and press V again.")
+        elif self._has_one_corner:
+            self.head("Ignoring a region: go to its opposite corner, and press x again.")
+        elif view.marks:
+            self.head(f"{counted(len(view.marks), 'mark')}: Enter cuts the sheet again, Esc takes one back.")
         else:
             self.head(f"On {words.name(view.fragment)}", aside=words.whereabouts(view.fragment))
 
@@ -65,7 +78,9 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
         return [[self._view.panel(width, height)]]
 
     def action_back(self) -> None:
-        if self._view.marked is None and self._cutting is None:
+        if self._view.marks:
+            self._view.marks.pop()
+        elif self._view.marked is None and self._cutting is None:
             self.back()
         self._view.marked = self._cutting = None
 
@@ -90,14 +105,18 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
     def action_next_warning(self) -> None:
         view = self._view
         if warned := view.sheet.warned:
-            fragment = next((f for f in warned if f > view.fragment), warned[0])
+            fragment = next((f for f in warned if f > view.fragment), min(warned))
             view.point_at(view.sheet.outlines[fragment].mean(0))
         else:
             self.workspace.say("No piece on this sheet has a warning.")
 
     def action_inspect(self) -> None:
         view = self._view
-        if self._cutting is None:
+        if self._has_one_corner:
+            self.action_ignore()
+        elif view.marks:
+            self._mend()
+        elif self._cutting is None:
             self.open(Page(view.fragment))
         elif view.marked is None:
             view.marked = view.cursor
@@ -114,7 +133,8 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
 
         def chosen(how: str) -> None:
             if how == "line":
-                self._view.marked, self._cutting = None, fragment
+                self._forget_marks()
+                self._cutting = fragment
             else:
                 self._recut("Splitting", partial(self.case.split_fragment, fragment, None))
 
@@ -127,12 +147,36 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
     def action_merge(self) -> None:
         view = self._view
         if view.marked is None or self._cutting is not None:
-            view.marked, self._cutting = view.cursor, None
+            self._forget_marks()
+            view.marked = view.cursor
         elif self.decisions.seen():
             self._recut(
                 "Merging",
                 partial(self.case.merge_fragments, view.sheet.fragment_at(view.marked), view.fragment),
             )
+
+    def action_spot(self, says: str) -> None:
+        if not self._has_one_corner:
+            self._view.marked = self._cutting = None
+            self._view.marks.append(Mark(says, (self._view.cursor,)))
+
+    def action_ignore(self) -> None:
+        view = self._view
+        view.marked = self._cutting = None
+        first = view.marks.pop().points if self._has_one_corner else ()
+        view.marks.append(Mark("ignore", (*first, view.cursor)))
+
+    def _mend(self) -> None:
+        """The marks stay if they are refused, so that they can be bettered."""
+        marks = [(says, point_of(points[0]), point_of(points[-1])) for says, points in self._view.marks]
+        mend = partial(
+            self.case.mend_sheet,
+            self._view.fragment,
+            ignore=[(first, last) for says, first, last in marks if says == "ignore"],
+            paper=[spot for says, spot, _ in marks if says == "paper"],
+            backdrop=[spot for says, spot, _ in marks if says == "backdrop"],
+        )
+        self._recut("Cutting the sheet again", mend)
 
     def _recut(self, title: str, decide: Callable[[Progress], Entry]) -> None:
         """The new pieces are scored against the pile, which takes a while."""

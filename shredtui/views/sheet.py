@@ -1,12 +1,13 @@
 """One scanned sheet, with the outline of every piece that was found on it."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from engine.case import Case
-from shredtui.preview.marks import CORNER, CURSOR, DOUBTFUL, LIFTED
+from shredtui.preview.marks import BACKDROP, CORNER, CURSOR, DOUBTFUL, LIFTED, PAPER
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.pictures import layer_of
 from shredtui.preview.scene import ScanScene
@@ -17,6 +18,16 @@ from shredtui.workspace import Workspace
 LONGEST_SIDE = 2400  # pixels of a scan that are kept; enough to see where two pieces touch
 CELLS_ACROSS = 8  # a usual piece, when seen closely
 LEAST_ZOOM = 4  # times closer than the whole sheet
+SPOTS = {"paper": PAPER, "backdrop": BACKDROP}
+
+
+class Mark(NamedTuple):
+    """What the operator says of the sheet, until it is cut again."""
+
+    says: str
+    """`paper` or `backdrop` of a spot; `ignore` of a region."""
+    points: tuple[np.ndarray, ...]
+    """The spot, or opposite corners of the region. While that is being marked, only the first."""
 
 
 class Sheet:
@@ -34,10 +45,13 @@ class Sheet:
         self.find_pieces(case)
 
     def find_pieces(self, case: Case) -> None:
+        from engine.intake.outlines import NOTHING_FOUND
+
         sha256, frame = self.key
         pieces = {f: case.fragment(f) for f in case.fragments_on(sha256)}
         self.outlines = {f: p.outline.astype(np.float32) for f, p in pieces.items() if p.frame == frame}
-        self.warned = [fragment for fragment in self.outlines if pieces[fragment].warning]
+        self.warned = {f: pieces[f].warning for f in self.outlines if pieces[f].warning}
+        self.found = sum(pieces[fragment].warning != NOTHING_FOUND for fragment in self.outlines)
 
     def fragment_at(self, point: np.ndarray) -> int:
         """The piece under a point, or else the nearest."""
@@ -51,6 +65,7 @@ class SheetView(CursorView):
         super().__init__(workspace)
         self.marked: np.ndarray | None = None
         """Where a cut starts, or the first of two pieces to merge."""
+        self.marks: list[Mark] = []
 
     @property
     def paper(self) -> np.ndarray:
@@ -79,12 +94,17 @@ class SheetView(CursorView):
         scene = sheet.scene
         if self.workspace.look.marks:
             scene = replace(scene, key=(scene.key, here), outlines=others, chosen=(sheet.outlines[here],))
+        regions = [(*points, self.cursor)[:2] for says, points in self.marks if says == "ignore"]
+        if boxes := [np.array([a, (a[0], b[1]), b, (b[0], a[1])]) for a, b in regions]:
+            scene = replace(scene, key=(scene.key, np.array(boxes).tobytes()), chosen=tuple(boxes))
         aside = self.workspace.case.audit.constraints.aside
         badges = [
             *((DOUBTFUL, sheet.outlines[f].mean(0, keepdims=True)) for f in sheet.warned),
             *((LIFTED, sheet.outlines[f].mean(0, keepdims=True)) for f in aside & sheet.outlines.keys()),
             *([] if self.marked is None else [(CORNER, self.marked[None])]),
+            *((LIFTED, corner[None]) for box in boxes for corner in box),
             (CURSOR, self.cursor[None]),
+            *((SPOTS[says], points[0][None]) for says, points in self.marks if says in SPOTS),
         ]
-        legend = Caption(f"{len(sheet.outlines)} found  ? to check  x discarded", bottom=True, right=True)
+        legend = Caption(f"{sheet.found} found  ? to check  x discarded", bottom=True, right=True)
         return Panel(scene, camera, [Caption(sheet.title), legend], (), badges, *self.arrows(camera))

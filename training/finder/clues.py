@@ -5,10 +5,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
+from engine.intake.finder import first_looks
 from engine.intake.survey import Clues, backdrops_tried
 from training.finder.scenes import scene
 
-SCENES, SIZE, SEED = 500, (336, 448), 1
+SCENES, SIZE, SEED = 300, (576, 768), 1
 RIGHT = 0.6  # the intersection over union with the true paper that makes a colour the right choice
 RIDGE = 0.2
 
@@ -18,7 +19,7 @@ def choices() -> list[tuple[np.ndarray, int]]:
     rng, found = np.random.default_rng(SEED), []
     for _ in range(SCENES):
         made = scene(rng, SIZE)
-        odds, _, trials = backdrops_tried(made.pixels)
+        odds, _, trials = backdrops_tried(made.pixels, first_looks(made.pixels))
         truth = cv2.resize(made.paper, odds.shape[::-1]) > 127
         overlaps = [(trial.paper & truth).sum() / (trial.paper | truth).sum() for trial in trials]
         if len(trials) > 1 and max(overlaps) >= RIGHT:

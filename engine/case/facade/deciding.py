@@ -10,7 +10,7 @@ from engine.case import reassembly, recutting
 from engine.case.casework import Document
 from engine.case.facade.asking import Asking
 from engine.case.log import Entry
-from engine.case.recutting import Line
+from engine.case.recutting import Line, Point
 from engine.case.requests import LONGEST_NOTE, Overtaken, Request, Requests
 from engine.case.store import Outdated
 from engine.errors import InputError
@@ -124,6 +124,20 @@ class Deciding(Asking):
     def merge_fragments(self, a: int, b: int, progress: Progress = silent) -> Entry:
         """Make one fragment of two that are one piece on their scan. Open the case afresh afterwards."""
         return recutting.merge(self.recorder, a, b, progress)
+
+    def mend_sheet(
+        self,
+        fragment: int,
+        progress: Progress = silent,
+        *,
+        ignore: Sequence[Line] = (),
+        paper: Sequence[Point] = (),
+        backdrop: Sequence[Point] = (),
+    ) -> Entry:
+        """Cut a fragment's sheet again, given opposite corners of regions to ignore, and spots of paper and
+        of backdrop. Only the pieces that change are replaced. Open the case afresh afterwards.
+        """
+        return recutting.mend(self.recorder, fragment, ignore, paper, backdrop, progress)
 
     def reassemble(self, progress: Progress = silent, *, scheduler: str | None = None) -> Entry:
         """Solve again all that is not accepted, locked or on a page that is done. It can be undone.

@@ -133,6 +133,8 @@ def test_strips_that_overhang_a_pale_card_onto_the_lid_and_are_tied_by_a_scratch
     ("case", "kind", "count"),
     [
         ("wild/poster-on-white", "strips", 5),
+        ("wild/cut-on-wood", "torn", 33),
+        ("wild/archive-note", "torn", 2),  # and its ruler
         ("wild/photo-sheet", "torn", 10),
         ("faults/pink-on-black", "strips", 24),
     ],

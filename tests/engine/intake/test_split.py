@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.errors import InputError
 from engine.intake import read_scans
-from engine.intake.touching import PARTED, TANGLED
+from engine.intake.outlines import NOTHING_FOUND
+from engine.intake.touching import HEAP, PARTED, TANGLED
 from engine.simulate.pages import picture_page
 from engine.simulate.tear import tear_page
 
@@ -131,8 +131,7 @@ def test_dense_print_is_not_taken_for_black_card(page, saved):
     quarters = {f"{x}{y}.png": dense[y : y + 590, x : x + 510] for x in (0, 510) for y in (0, 590)}
     intake = read_scans([saved(quarters)])
     assert (intake.kind, [fragment.mask.all() for fragment in intake.fragments]) == ("grid", [True] * 4)
-    with pytest.raises(InputError, match="white lid"):
-        read_scans([saved({"lid.png": np.pad(dense, 30, constant_values=255)})])
+    assert len(read_scans([saved({"lid.png": np.pad(dense, 30, constant_values=255)})]).names) == 1
 
 
 def test_one_piece_to_a_file_on_a_backdrop_is_as_good_as_alpha(shredded, saved):
@@ -145,19 +144,35 @@ def test_one_piece_to_a_file_on_a_backdrop_is_as_good_as_alpha(shredded, saved):
         assert fragment.mask.sum() == pytest.approx(with_alpha[fragment.name].mask.sum(), rel=0.002)
 
 
-def test_white_on_white_says_how_to_rescan(shredded, saved):
-    white = shredded(rows=1, columns=24, backdrop="white")
-    good = shredded(rows=1, columns=24, backdrop="orange")
-    lids = {}
-    for path in shredded(rows=1, columns=16, damage=1, bend=5).iterdir():
-        piece = Image.open(path).convert("RGBA")
-        lids[path.name] = Image.new("RGB", (piece.width + 10, piece.height + 10), "white")
-        lids[path.name].paste(piece, (5, 5), piece)
-    singles = saved(lids)
-    for inputs in [white], [white / "sheet-1.jpg"], [good, white], [singles]:
-        with pytest.raises(InputError, match=r"white lid; lay them on coloured card"):
-            read_scans(inputs)
-    assert len(read_scans([good, white], skip_unreadable=True).fragments) == 24
+def test_a_sheet_on_which_nothing_stands_out_is_kept_and_says_what_to_do(shredded, page, saved):
+    intake = read_scans([shredded(rows=1, columns=24, backdrop="orange"), saved({"lid.png": page})])
+    assert [(intake.names[index], why) for index, why in intake.aside.items()] == [("lid", NOTHING_FOUND)]
+    assert (intake.kinds, len(intake.names)) == (["strips"], 25)
+    assert "lay them on coloured card" in intake.notes[0]
+
+
+def test_strips_scanned_one_to_a_file_on_a_white_lid_are_traced_by_their_shadows(page, saved):
+    files = {}
+    for index in range(5):
+        paper = np.zeros((1060, 80 + 3 * index), np.float32)
+        paper[20:1040, 15:65] = 1
+        scan = 250 - 70 * cv2.GaussianBlur(np.roll(paper, 1, axis=1), (0, 0), 1.5)
+        scan[20:1040, 15:65] = 0.93 * (page[:, 100 + 50 * index :][:, :50] if index else 255)
+        files[f"{index}.jpg"] = cv2.GaussianBlur(scan, (0, 0), 0.6).astype(np.uint8)
+    intake = read_scans([saved(files, quality=92)])
+    assert (intake.kinds, intake.aside, intake.pile.blank.sum()) == (["strips"], {}, 1)
+    assert [f.size for f in intake.fragments] == [pytest.approx((50, 1020), abs=6)] * 5
+
+
+def test_a_heap_is_set_aside_to_be_laid_out_again(saved):
+    sheet = card(row_of_shreds(20), size=(1500, 700))
+    for index, degrees in enumerate((10, 50, 95, 140, 70)):
+        cv2.fillConvexPoly(
+            sheet, cv2.boxPoints(((380 + 20 * index, 500), (40, 240), degrees)).astype(int), PAPER
+        )
+    intake = read_scans([saved({"s.png": sheet})])
+    assert (intake.kinds, len(intake.names), list(intake.aside.values())) == (["staggered"], 21, [HEAP])
+    assert intake.notes == [f"check 1 marked on the contact sheet: {HEAP}"]
 
 
 @pytest.mark.parametrize("name", ["page-05", "page-09"])

@@ -33,6 +33,16 @@ async def test_a_piece_is_split_on_its_sheet_merged_again_and_discarded(sitting,
         await operator.press("d")
         assert [entry.action for entry in operator.case.log] == ["recut", "recut", "aside"]
         assert "set aside" in operator.heading
+        view = operator.app.screen.view
+        outline = view.sheet.outlines[view.fragment]
+        await operator.press("P", "B", "escape", "escape")
+        for corner in outline.min(0) - 5, outline.max(0) + 5:
+            view.point_at(corner)
+            await operator.press("x")
+        assert "1 mark: Enter cuts the sheet again" in operator.heading
+        await operator.press("enter")
+        await operator.sees("Saved as 4: cut the sheet of")
+        assert len(operator.case.log[-1].detail["marks"]["ignore"]) == 1
 
 
 async def test_a_piece_is_moved_to_another_batch(sitting, tmp_path):
