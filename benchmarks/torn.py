@@ -120,7 +120,7 @@ def speed() -> None:
     """Our whole solve from fragments in memory, against the baseline's alignment alone, on every core."""
     heading("Pile", "`best`", "Assembling again", "All pairs, no prior", "Ratio")
     for name, pile in {"outside, 32 pieces": outside(32), "simulated, 32 pieces": simulated(32, 1)}.items():
-        for fragments, _ in islice(pile, 1):
+        for fragments, *_ in islice(pile, 1):
             pieces = Pieces(fragments)
             start = time.perf_counter()
             pieces.aligned(pieces.all_pairs(), lambda a, b: None)

@@ -19,6 +19,7 @@ from engine.simulate.cut import Box, boxes, has_ink, neighbours
 from engine.simulate.heap import Face, Heap, Pair, write_heap
 from engine.simulate.options import Shredding
 from engine.simulate.sheets import reverse_of
+from engine.simulate.tear import TornPage, tear_page
 from engine.simulate.wear import blade_path, noisy, worn
 from engine.text import printable
 
@@ -51,7 +52,7 @@ def shred_pictures(pages: Sequence[np.ndarray], out: Path, options: Shredding, s
     sides = 2 if options.duplex else 1
     for first in range(0, len(pages), sides):
         if options.tear:
-            _tear(heap, pages[first : first + sides], options, rng)
+            add_torn(heap, tear_page(pages[first], options.tear, rng), pages[first + 1 : first + sides])
         elif options.crosscut:
             crosscut(heap, pages[first : first + sides], options, rng)
         else:
@@ -112,12 +113,9 @@ def _images(
         yield image[::-1, ::-1] if upside_down else image
 
 
-def _tear(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: np.random.Generator) -> None:
-    from engine.simulate.tear import tear_page
-
-    torn = tear_page(sides[0], options.tear, rng)
+def add_torn(heap: Heap, torn: TornPage, backs: Sequence[np.ndarray] = ()) -> None:
     placed = [(piece.image, np.vstack([piece.matrix, [0, 0, 1]])) for piece in torn.pieces]
-    both = [placed, *([reverse_of(*front, back) for front in placed] for back in sides[1:])]
+    both = [placed, *([reverse_of(*front, back) for front in placed] for back in backs)]
     faces = [[Face(image, False, to_page) for image, to_page in side] for side in both]
     heap.pieces += zip(*faces, strict=True)
     heap.tolerance = max(heap.tolerance, float(torn.tolerance))

@@ -1,6 +1,7 @@
-"""Tearing a page by hand, simulated: wandering tears, lost fibres, and the bare bevel."""
+"""Tearing a page by hand, simulated: wandering tears, lost fibres, the bare bevel, and stacks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ SHORTEST_SEAM = 0.02  # of the page's diagonal; pieces that share less only meet
 TOLERANCE = 0.01  # of the page's diagonal: how far apart the judge lets a true pair lie
 WANDER_WAVELENGTH = 100  # pixels; `Tearing.wander` is the amplitude at this scale
 MARGIN = 12  # pixels kept round a piece, for the bevel that reaches under its neighbour
+BITE = 110  # pixels that scissors usually cut before they are opened again
+STACK_SLIP = 4  # pixels by which a sheet may lie out of line with its stack
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,20 @@ class Tearing:
     """The share of that band that reaches under the neighbour, so that the two outlines differ."""
     aslant: float = 0.35
     """Radians by which a tear usually misses the shortest way across its piece."""
+    off_centre: float = 0.12
+    """Of a piece's size: the most by which a tear misses its middle."""
+    kinks: float = 0.0
+    """Radians by which scissors usually change course at each bite."""
+    loss: float = 0.0
+    """The mean depth that each side loses besides its fibres. It varies along the edge."""
+    zoom: float = 0.0
+    """The most by which a piece's scale is off, as in a photograph. A third as much is stretch."""
 
 
 OFFICE_PAPER = Tearing()
 SCISSORS = Tearing(wander=0.02, smoothness=1.2, fray=0, bevel=0, aslant=0.5)
+FOLDED = Tearing(wander=0.3, smoothness=0.5, fray=0.6, bevel=0.5, aslant=0.004, off_centre=0.004)
+WORN = Tearing(bevel=5, overhang=0.5, loss=3, zoom=0.03)  # each seam loses 1 mm
 
 
 class TornPiece(NamedTuple):
@@ -66,18 +79,34 @@ def tear_page(
     page: np.ndarray, pieces: int, rng: np.random.Generator, *, tearing: Tearing = OFFICE_PAPER
 ) -> TornPage:
     """Tear a uint8 page, (h, w) or (h, w, 3), by halving the largest piece until there are `pieces`."""
-    height, width = page.shape[:2]
+    return tear_stack([page], pieces, rng, tearing=tearing)[0]
+
+
+def tear_stack(
+    pages: Sequence[np.ndarray], pieces: int, rng: np.random.Generator, *, tearing: Tearing = OFFICE_PAPER
+) -> list[TornPage]:
+    """Tear pages of one size together. They share their tears, and each has its own fibres and bevels."""
+    height, width = pages[0].shape[:2]
     most = height * width // SMALLEST_PIECE**2
     if not 2 <= pieces <= most:
         raise InputError(f"a page of {width}x{height} pixels tears into 2 to {most} pieces, not {pieces}")
     diagonal = math.hypot(height, width)
     scale = max(1.0, diagonal / PAGE_DIAGONAL)
     labels = _split(height, width, pieces, rng, tearing, scale)
-    colour = page if page.ndim == 3 else cv2.cvtColor(page, cv2.COLOR_GRAY2RGB)
-    paper = np.percentile(colour[::8, ::8], 95, axis=(0, 1))
-    slant = _noise(labels.shape, 90 * scale, rng)
-    torn = [_lift(colour, paper, labels, slant, label, rng, tearing, scale) for label in range(pieces)]
-    return TornPage(torn, _pairs(labels, torn, SHORTEST_SEAM * diagonal), TOLERANCE * diagonal)
+    torn = []
+    for page in pages:
+        colour = page if page.ndim == 3 else cv2.cvtColor(page, cv2.COLOR_GRAY2RGB)
+        paper = np.percentile(colour[::8, ::8], 95, axis=(0, 1))
+        own = _slipped(labels, rng) if torn else labels
+        slant = _noise(labels.shape, 90 * scale, rng)
+        lifted = [_lift(colour, paper, own, slant, label, rng, tearing, scale) for label in range(pieces)]
+        torn.append(TornPage(lifted, _pairs(own, lifted, SHORTEST_SEAM * diagonal), TOLERANCE * diagonal))
+    return torn
+
+
+def _slipped(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    top, left = rng.integers(2 * STACK_SLIP + 1, size=2)
+    return np.pad(labels, STACK_SLIP, "edge")[top : top + labels.shape[0], left : left + labels.shape[1]]
 
 
 def _split(
@@ -105,7 +134,7 @@ def _one_side(inside: np.ndarray, rng: np.random.Generator, tearing: Tearing, sc
     lengthwise = math.atan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2
     angle = lengthwise + rng.normal(0, tearing.aslant)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    centre += rng.uniform(-0.12, 0.12, 2) * math.sqrt(moments["m00"])
+    centre += rng.uniform(-tearing.off_centre, tearing.off_centre, 2) * math.sqrt(moments["m00"])
     length = 2 * int(math.hypot(*inside.shape))
     frequency = np.fft.rfftfreq(length)[1:] * WANDER_WAVELENGTH * scale
     amplitude = np.maximum(frequency, 0.15) ** -(tearing.smoothness + 0.5)
@@ -113,6 +142,9 @@ def _one_side(inside: np.ndarray, rng: np.random.Generator, tearing: Tearing, sc
     spectrum = amplitude * (rng.normal(size=len(frequency)) + 1j * rng.normal(size=len(frequency)))
     across = np.fft.irfft(np.r_[0, spectrum], length) * length / 2
     along = np.arange(length) - length / 2
+    if tearing.kinks:
+        bites = np.cumsum(rng.random(length) < 1 / (BITE * scale))
+        across += np.cumsum(rng.normal(0, tearing.kinks / math.sqrt(2), bites[-1] + 1)[bites])
     outline = np.r_[np.c_[across - across[length // 2], along], [[length, length / 2], [length, -length / 2]]]
     turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
     side = np.zeros(inside.shape, np.uint8)
@@ -121,8 +153,8 @@ def _one_side(inside: np.ndarray, rng: np.random.Generator, tearing: Tearing, sc
 
 
 def _largest_part(mask: np.ndarray) -> np.ndarray:
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
-    return parts == 1 + np.argmax(stats[1:, cv2.CC_STAT_AREA])
+    count, parts = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    return mask if count <= 2 else parts == np.bincount(parts[mask]).argmax()
 
 
 def _noise(shape: tuple[int, ...], grain: float, rng: np.random.Generator) -> np.ndarray:
@@ -156,18 +188,24 @@ def _lift(
     facing = np.where(neighbour > label, 1, -1) * slant[rows, columns]
     bevel = tearing.bevel * np.clip(facing, 0, 2)
     fibres = 0.8 * _noise(own.shape, 14 * scale, rng) + 0.6 * _noise(own.shape, 4 * scale, rng)
-    mask = _largest_part(depth > tearing.fray * np.abs(fibres) - tearing.overhang * bevel)
+    lost = tearing.fray * np.abs(fibres)
+    if tearing.loss:
+        lost += tearing.loss * np.clip(1 + 0.4 * _noise(own.shape, 40 * scale, rng), 0, 2)
+    mask = _largest_part(depth > lost - tearing.overhang * bevel)
     picture = page[rows, columns].copy()
     picture[depth < (1 - tearing.overhang) * bevel] = paper
     picture = cv2.convertScaleAbs(picture, alpha=rng.uniform(0.95, 1))
-    image, to_crop = _turned(np.dstack([picture, mask.astype(np.uint8) * 255]), rng.uniform(0, 360))
+    forward = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)
+    if tearing.zoom:
+        size, wide, skew = tearing.zoom * rng.uniform(-1, 1, 3) / [1, 3, 3]
+        forward[:, :2] = forward[:, :2] @ [[1 + size + wide, skew], [skew, 1 + size - wide]]
+    image, to_crop = _warped(np.dstack([picture, mask.astype(np.uint8) * 255]), forward)
     to_crop[:, 2] += columns.start, rows.start
     return TornPiece(image, to_crop)
 
 
-def _turned(image: np.ndarray, degrees: float) -> tuple[np.ndarray, np.ndarray]:
-    """The RGBA image turned and cropped, and the map from its pixels back to the original's."""
-    forward = cv2.getRotationMatrix2D((0, 0), degrees, 1)
+def _warped(image: np.ndarray, forward: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The RGBA image mapped by `forward` and cropped, and the map from its pixels back to the original's."""
     outline = cv2.findContours(image[..., 3].copy(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0][0]
     corners = outline[:, 0] @ forward[:, :2].T
     forward[:, 2] = MARGIN - corners.min(0)

@@ -1,15 +1,15 @@
 """What either method leaves in the case for assembly, which then needs no pixels."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.model import Evidence
-from engine.torn.outlines import Outlines
+from engine.torn.outlines import ARRAYS, Outlines
+from engine.torn.wear import Wear
 
 CANDIDATES_PER_PIECE = 12  # a piece has about four neighbours, so this leaves each a few rivals
 ALIGNMENTS_PER_PAIR = 3  # so that rejecting one leaves another
-ARRAYS = [field.name for field in fields(Outlines) if field.name != "unit"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class TornEvidence:
     candidates: np.ndarray
     """`JOINS`."""
     outlines: Outlines
-    fray: float
+    wear: Wear
     upright: np.ndarray
     """complex, (n,): the turn that stands each piece up, times the weight of its vote."""
 
@@ -25,7 +25,7 @@ class TornEvidence:
         extras = {name: getattr(self.outlines, name) for name in ARRAYS}
         extras |= {
             "unit": np.array([self.outlines.unit]),
-            "fray": np.array([self.fray]),
+            "wear": np.array(self.wear),
             "upright": self.upright,
         }
         return Evidence(self.candidates, extras)
@@ -34,4 +34,4 @@ class TornEvidence:
     def unpacked(cls, evidence: Evidence) -> "TornEvidence":
         extras = evidence.extras
         outlines = Outlines(**{name: extras[name] for name in ARRAYS}, unit=extras["unit"].item())
-        return cls(evidence.candidates, outlines, extras["fray"].item(), extras["upright"])
+        return cls(evidence.candidates, outlines, Wear(*extras["wear"].tolist()), extras["upright"])

@@ -1,17 +1,18 @@
 """The edges of a pile: evenly spaced points round every piece, and what lies at each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from engine.model import Fragment
-from engine.torn import ink
-from engine.torn.nearest import NearestMaps
-from engine.torn.weights import shipped
+from engine.torn.codes import codes_round
+from engine.torn.lines import lines_of
+from engine.work import Progress, in_tasks, silent
 
 TYPICAL_PIECE = 380  # pixels across; a pile of larger pieces is measured in a larger unit
 STEP = 2.0  # units between points
@@ -21,10 +22,11 @@ FACING_SPAN = 3  # points to either side, over which an edge's general direction
 CORNER_SPAN = 9  # points to either side, over which a corner is measured
 STRAIGHT_SPAN = 22  # points to either side; few tears run straight for so long
 STRAIGHT_WAVINESS = 0.27  # units, root mean square: what scanning leaves on a cut edge
-CUT_CLOSER = 0.8  # units; a cut edge has no bare bevel, so its ink is read so much nearer to it
+TONE_DEPTHS = np.array([3, 5, 7])  # units inside the edge, past most bevels, at which its colour is read
 SECTORS = 64  # directions in which a piece's extent is kept
 REACH_MARGIN = 0.06  # of a piece's radius, which covers the directions in between
-CELL = 3.0  # units per cell of the nearest-point maps
+SAMPLE = 200  # pieces, from which the unit is taken
+PER_TASK = 16  # pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +44,28 @@ class Outlines:
     straight: np.ndarray
     """bool, (m,): on a cut edge, which is the page's border or was made by scissors."""
     codes: np.ndarray
-    """float16, (m, ink.CODE): what the ink just inside the edge is like."""
-    starts: np.ndarray
-    """(n + 1,): where each piece's points start."""
+    """int8, (m, CODE): see `engine.torn.codes`."""
+    tones: np.ndarray
+    """uint8, (m, 3): the colour just inside the edge."""
+    counts: np.ndarray
+    """(n,): of each piece's points."""
+    lines: np.ndarray
+    """`LINES`, (n,): each piece's lines of writing."""
     unit: float
     """Working pixels per unit. The tolerances in this package are in units."""
 
     @classmethod
-    def of(cls, fragments: Sequence[Fragment]) -> "Outlines":
-        across = np.median([np.count_nonzero(fragment.mask) for fragment in fragments]) ** 0.5
-        unit = max(1.0, float(across) / TYPICAL_PIECE)
-        traced = [_trace(fragment, unit) for fragment in fragments]
-        points, normals, facing, corner, straight, codes = map(np.concatenate, zip(*traced, strict=True))
-        starts = np.cumsum([0, *(len(piece[0]) for piece in traced)])
-        return cls(points, normals, facing, corner, straight, codes, starts, unit)
+    def of(cls, fragments: Sequence[Fragment], progress: Progress = silent) -> Self:
+        unit, starts = unit_for(fragments), range(0, len(fragments), PER_TASK)
+        tasks = ((fragments[start : start + PER_TASK], unit) for start in starts)
+        parts = in_tasks(_described, tasks, len(starts), "Encoding edges", progress)
+        columns = zip(*(piece for part in parts for piece in part), strict=True)
+        return cls(**dict(zip(ARRAYS, map(np.concatenate, columns), strict=True)), unit=unit)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """(n + 1,): where each piece's points start."""
+        return np.r_[0, np.cumsum(self.counts)]
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -103,27 +113,31 @@ class Outlines:
         first = self.starts[owners]
         return first + (indices - first + steps) % (self.starts[owners + 1] - first)
 
-    def nearest(self, pieces: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For points in the frames of `pieces`: the outline's nearest point, to a step or so, and the offset.
 
-        An offset is in units. Its real part points out of the piece, and its imaginary part along the edge.
-        """
-        indices = self._maps.nearest(pieces, points)
-        return indices, (points - self.points[indices]) * self.normals[indices].conj() * (1 / self.unit)
-
-    @cached_property
-    def _maps(self) -> NearestMaps:
-        return NearestMaps(self.points, self.starts, self.radii, CELL * self.unit)
+ARRAYS = [field.name for field in fields(Outlines) if field.name != "unit"]
 
 
-def lateral_profiles(windows: np.ndarray) -> np.ndarray:
-    """(k, n): how far the points of (k, n) stretches of outline lie to the side of their best-fit lines."""
-    centred = windows - windows.mean(1, keepdims=True)
-    direction = centred @ np.linspace(-1, 1, windows.shape[1], dtype=np.float32)
-    return (centred * np.exp(-1j * np.angle(direction))[:, None]).imag
+class Traced(NamedTuple):
+    """A piece at one pixel to the unit. Its pictures are uint8."""
+
+    picture: np.ndarray
+    grey: np.ndarray
+    cover: np.ndarray
+    rim: np.ndarray
+    """complex: the outline's points on those pictures."""
+    points: np.ndarray
+    normals: np.ndarray
+    facing: np.ndarray
+    """As in `Outlines`."""
 
 
-def _trace(fragment: Fragment, unit: float) -> tuple[np.ndarray, ...]:
+def unit_for(fragments: Sequence[Fragment]) -> float:
+    sample = range(0, len(fragments), -(-len(fragments) // SAMPLE))
+    across = np.median([np.count_nonzero(fragments[piece].mask) for piece in sample]) ** 0.5
+    return max(1.0, float(across) / TYPICAL_PIECE)
+
+
+def traced(fragment: Fragment, unit: float) -> Traced:
     points = _even_points(fragment.mask, unit)
     points = np.roll(points, -np.argmax(_turning(points)))
     normals, facing = (
@@ -131,12 +145,34 @@ def _trace(fragment: Fragment, unit: float) -> tuple[np.ndarray, ...]:
         for span in (1, FACING_SPAN)
     )
     points = points + normals / 2  # from the centres of the outermost pixels to the paper's edge
-    corner = maximum_filter1d(_turning(points), CORNER_SPAN, mode="wrap")
-    straight = _straight(points / unit)
-    codes = _codes(fragment, points + CUT_CLOSER * unit * facing * straight, facing, unit)
+    size = np.maximum(np.rint(np.array(fragment.size) / unit), 1).astype(int)
+    picture, grey, cover = (
+        cv2.resize(each, size.tolist(), interpolation=cv2.INTER_AREA)
+        for each in (fragment.picture, fragment.grey, fragment.mask * np.uint8(255))
+    )
+    x, y = (np.array([points.real, points.imag]) + 0.5) * (size / fragment.size)[:, None] - 0.5
     centred = points + (1 + 1j - complex(*fragment.size)) / 2
     complexes = (values.astype(np.complex64) for values in (centred, normals, facing))
-    return *complexes, corner.astype(np.float32), straight, codes
+    return Traced(picture, grey, cover, x + 1j * y, *complexes)
+
+
+def _described(task: tuple[Sequence[Fragment], float]) -> list[tuple[np.ndarray, ...]]:
+    """Each piece's part of the `ARRAYS`."""
+    fragments, unit = task
+    return [
+        (
+            piece.points,
+            piece.normals,
+            piece.facing,
+            maximum_filter1d(_turning(piece.points), CORNER_SPAN, mode="wrap"),
+            _straight(piece.points / unit),
+            codes_round(piece.grey, piece.cover, piece.rim),
+            _tones(piece),
+            np.array([len(piece.points)]),
+            lines_of(piece.grey, piece.cover, unit),
+        )
+        for piece in (traced(fragment, unit) for fragment in fragments)
+    ]
 
 
 def _even_points(mask: np.ndarray, unit: float) -> np.ndarray:
@@ -154,17 +190,15 @@ def _turning(points: np.ndarray) -> np.ndarray:
 
 
 def _straight(points: np.ndarray) -> np.ndarray:
-    around = np.arange(len(points))[:, None] + np.arange(-STRAIGHT_SPAN, STRAIGHT_SPAN + 1)
-    middles = lateral_profiles(points[around % len(points)]).std(1) < STRAIGHT_WAVINESS
-    return maximum_filter1d(middles, 2 * STRAIGHT_SPAN + 1, mode="wrap")
+    steps = np.arange(-STRAIGHT_SPAN, STRAIGHT_SPAN + 1)
+    windows = points[(np.arange(len(points))[:, None] + steps) % len(points)]
+    centred = windows - windows.mean(1, keepdims=True)
+    sideways = (centred * np.exp(-1j * np.angle(centred @ steps.astype(np.float32)))[:, None]).imag
+    return maximum_filter1d(sideways.std(1) < STRAIGHT_WAVINESS, len(steps), mode="wrap")
 
 
-def _codes(fragment: Fragment, points: np.ndarray, facing: np.ndarray, unit: float) -> np.ndarray:
-    """The network reads a picture of one pixel to the unit, at each point and halfway to the next."""
-    size = np.maximum(np.rint(np.array(fragment.size) / unit), 1).astype(int)
-    picture = cv2.resize(fragment.picture, size.tolist(), interpolation=cv2.INTER_AREA)
-    x, y = (np.array([points.real, points.imag]) + 0.5) * (size / fragment.size)[:, None] - 0.5
-    places, inward = (
-        np.c_[values, (values + np.roll(values, -1)) / 2].ravel() for values in (x + 1j * y, -facing)
-    )
-    return ink.codes(ink.strips(picture, places, inward), shipped("ink")).astype(np.float16)
+def _tones(piece: Traced) -> np.ndarray:
+    inside = (piece.rim[:, None] - TONE_DEPTHS * piece.facing[:, None]).astype(np.complex64)
+    x, y = inside.real.copy(), inside.imag.copy()
+    colours = np.atleast_3d(cv2.remap(piece.picture, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+    return np.broadcast_to(colours.mean(1).astype(np.uint8), (len(inside), 3))

@@ -8,21 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly.free import motions
+from engine.torn.compiled import BLOCK, OPPOSED, find_near
 from engine.torn.outlines import STEP, Outlines
 
 SAMPLES = 8  # points along a seam that stand for it
 SHORTEST = 10  # points; pieces that share fewer only meet at a corner
-OPPOSED = 0.6  # the cosine within which two edges face each other
 MOST_OVERLAP = 1000  # square units between two pieces; the small errors of true joins add up to less
 COARSELY = 4  # outline points between those that are enough to measure a real overlap
-BLOCK = 12  # outline points that are passed over together when the first is far from the other piece
 CLEARANCE = 1.5  # frays between two edges, which keeps nearly all of their fibres apart
 
 SEAMS = np.dtype(
     [
         ("a", "<i4"),
         ("b", "<i4"),
-        ("motion", "<c16", 2),  # b in a's frame
+        ("motion", "<c16", 2),  # b in a's frame; while it is being fitted, the turn's length is its scale
         ("samples", "<i4", (2, SAMPLES)),  # indices of outline points that face each other, on a and on b
         ("length", "<i4"),  # in outline points
         ("overlap", "<f4"),  # in square units, beyond what frayed edges explain
@@ -59,25 +58,23 @@ def seams_at(a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
     return seams
 
 
+def spans_of(outlines: Outlines, seams: np.ndarray) -> np.ndarray:
+    """(k, 4): where each a's points start and end, and then its b's."""
+    return outlines.starts[np.c_[seams["a"], seams["a"] + 1, seams["b"], seams["b"] + 1]]
+
+
 def near_points(
     outlines: Outlines, seams: np.ndarray, fray: float, *, within: float, every: int = 1
 ) -> NearPoints:
     """The points of each b that lie inside its a, or `within` some units of it."""
-    turn, shift = seams["motion"].T.astype(np.complex64)
-
-    def close(rows: np.ndarray, on_b: np.ndarray, distance: float) -> list[np.ndarray]:
-        points = turn[rows] * outlines.points[on_b] + shift[rows]
-        on_a, offset = outlines.nearest(seams["a"][rows], points)
-        inside = ((points - outlines.points[on_a]) * outlines.facing[on_a].conj()).real <= 0
-        near = np.flatnonzero((np.abs(offset) < distance) | inside)
-        return [values[near] for values in (rows, on_a, on_b, points, offset)]
-
-    # Most of an outline is far from the other piece, and the first point of each block shows that.
-    rows, _, firsts, *_ = close(*outlines.round_pieces(seams["b"], every=BLOCK), within + BLOCK * STEP)
-    on_b = firsts[:, None] + np.arange(0, BLOCK, every)
-    block, step = np.nonzero(on_b < outlines.starts[seams["b"][rows] + 1, None])
-    rows, on_a, on_b, points, offset = close(rows[block], on_b[block, step], within)
-    on_a = outlines.along(on_a, np.clip(np.rint(offset.imag / STEP), -2, 2).astype(int))
+    spans, motion, unit = spans_of(outlines, seams), seams["motion"].copy(), outlines.unit
+    found = np.empty((3, outlines.counts[seams["b"]].sum()), int)
+    reach = within * unit, BLOCK * STEP * unit / 2
+    rows, on_a, on_b = found[
+        :, : find_near(outlines.points, outlines.facing, spans, motion, *reach, every, found)
+    ]
+    turn, shift = motion.T.astype(np.complex64)
+    points = turn[rows] * outlines.points[on_b] + shift[rows]
     apart = (points - outlines.points[on_a]) / outlines.unit
     offset = apart * outlines.normals[on_a].conj()
     beside = np.abs(offset.imag) <= STEP
@@ -117,7 +114,8 @@ def measured(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
 
 def seen_from_b(seams: np.ndarray) -> np.ndarray:
     """The same placements, seen from b."""
-    return seams_at(seams["b"], seams["a"], motions.inverse(seams["motion"]))
+    turn, shift = seams["motion"].T
+    return seams_at(seams["b"], seams["a"], np.c_[1 / turn, -shift / turn])
 
 
 def overlapping(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:

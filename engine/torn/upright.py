@@ -9,7 +9,6 @@ from engine.assembly.free import motions
 from engine.edges.skew import CLEAR_LINES, text_skew
 from engine.edges.way_up import quarter_turn_evidence
 from engine.model import Fragment
-from engine.torn.orientation import orientation_of
 from engine.torn.outlines import Outlines
 
 ENOUGH_BORDER = 60  # outline points that agree, for straight edges to suggest the page's axes
@@ -18,7 +17,6 @@ PAPER = 230  # the grey level above which a pixel is bare paper
 PHOTOGRAPH = 0.3  # a page with a smaller share of bare paper is a picture
 AS_LAID = 0.9  # the mean of a picture's pieces' turns from which they were all scanned the right way up
 LARGEST = 2400  # pixels across, to which a page is shrunk to be read
-PIECES_READ = 6  # of a cluster, those with the most ink, whose spectra suggest the direction of its text
 
 
 def upright_votes(
@@ -33,24 +31,28 @@ def upright_votes(
     for label in np.unique(labels):
         pieces = np.flatnonzero(labels == label)
         own = [fragments[piece] for piece in pieces.tolist()]
-        turn = _standing_turn(own, placed[pieces], _border_turn(outlines, pieces, placed[pieces]))
+        by_borders = _border_turn(outlines, pieces, placed[pieces])
+        turn = _standing_turn(
+            own, placed[pieces], by_borders, _lines_turn(outlines.lines[pieces], placed[pieces])
+        )
         votes[pieces] = placed[pieces, 0] * turn / len(pieces)
     return votes
 
 
-def _standing_turn(fragments: Sequence[Fragment], placed: np.ndarray, by_borders: complex | None) -> complex:
+def _standing_turn(
+    fragments: Sequence[Fragment], placed: np.ndarray, by_borders: complex | None, by_lines: complex
+) -> complex:
     """The turn that stands a cluster up, times its weight. Borders may be cuts, so text comes first."""
     greys = np.concatenate(
         [fragment.grey[::3, ::3][fragment.mask[::3, ::3]] for fragment in fragments] + [[255]]
     )
     if np.mean(greys > PAPER) < PHOTOGRAPH:
-        return _picture_turn(fragments, placed, by_borders or _spectrum_turn(fragments, placed))
+        return _picture_turn(fragments, placed, by_borders or by_lines)
     if by_borders and (turn := _reading_turn(fragments, placed, by_borders)):
         return turn
-    by_spectrum = _spectrum_turn(fragments, placed)
-    if turn := _reading_turn(fragments, placed, by_spectrum):
+    if turn := _reading_turn(fragments, placed, by_lines):
         return turn
-    square = by_borders or by_spectrum
+    square = by_borders or by_lines
     return square * _quarter_turn(_composed(fragments, placed * square))
 
 
@@ -98,12 +100,9 @@ def _border_turn(outlines: Outlines, pieces: np.ndarray, placed: np.ndarray) -> 
     return np.exp(-1j * np.angle(total) / 4) if 2 * abs(total) >= ENOUGH_BORDER else None
 
 
-def _spectrum_turn(fragments: Sequence[Fragment], placed: np.ndarray) -> complex:
-    inkiest = np.argsort([-cv2.norm(255 - fragment.grey, cv2.NORM_L1) for fragment in fragments])[
-        :PIECES_READ
-    ]
-    found = [orientation_of(fragments[piece].grey, fragments[piece].mask) for piece in inkiest.tolist()]
-    axes = placed[inkiest, 0] ** 4 @ [one.profile.max() * np.exp(4j * one.angle) for one in found]
+def _lines_turn(lines: np.ndarray, placed: np.ndarray) -> complex:
+    """The turn that squares the pieces' `LINES`, going by the clearest."""
+    axes = np.exp(4j * np.angle(placed[:, 0] * lines["wave"])) @ lines["clarity"].clip(0) ** 8
     return np.exp(-1j * np.angle(axes) / 4)
 
 

@@ -1,45 +1,48 @@
-"""Train the shipped models of torn paper. The same seed gives the same weights."""
+"""Train the two networks of torn paper, in this order. The same seeds give the same weights.
+
+    python -m training.torn encoder FOLDER --start CHECKPOINT
+    python -m training.torn contacts FOLDER
+
+CHECKPOINT is what `python -m training.encoder` left. Work is kept in FOLDER, so a stopped run goes on;
+empty it when the solver changes. It needs the `train` extra and `training.office.FONT_PACKAGES`.
+"""
 
 import argparse
-import json
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from engine.torn import weights as shipped
+from engine.workers.threads import single_threaded_libraries
+from training.torn import contacts, encoder
 
-MODELS = "ink", "contacts"
-INK_PAGES, INK_STEPS = 160, 3500
-CONTACT_PILES, CONTACT_STEPS = 260, 1500
-DIGITS = 5  # significant, of each weight
+NETS = Path(__file__).parents[2] / "engine/nets"
 
 
-def train(model: str, out: Path, seed: int) -> None:
-    """The contact networks read the ink network's codes, so they follow any change to it."""
-    from training.torn import contacts, ink  # these need PyTorch
-
-    if model == "ink":
-        _write(out / "ink.json", ink.train(pages=INK_PAGES, steps=INK_STEPS, seed=seed))
-    else:
-        found = [contacts.examples(np.random.default_rng([seed, number])) for number in range(CONTACT_PILES)]
-        _write(out / "contacts.json", contacts.train(found, steps=CONTACT_STEPS, seed=seed))
+def train_contacts(folder: Path, out: Path, piles: int = contacts.PILES, steps: int = contacts.STEPS) -> None:
+    found = []
+    for number in range(piles):
+        if not (kept := folder / f"contacts-{number}.npz").exists():
+            np.savez(kept, *contacts.examples(number))
+        found.append(contacts.Examples(*np.load(kept).values()))
+    contacts.train(found, out, steps)
 
 
-def _write(path: Path, weights: shipped.Weights) -> None:
-    rounded = np.vectorize(lambda value: float(f"{value:.{DIGITS}g}"))
-    lines = [
-        f"{json.dumps(name)}: {json.dumps(rounded(values).tolist())}" for name, values in weights.items()
-    ]
-    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    print(f"wrote {path}")
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("network", choices=("encoder", "contacts"))
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--start", type=Path)
+    options = parser.parse_args()
+    if options.network == "encoder" and not options.start:
+        parser.error("the encoder needs --start")
+    options.folder.mkdir(exist_ok=True)
+    out = NETS / f"{options.network}-torn.onnx"
+    with single_threaded_libraries():
+        if options.network == "encoder":
+            encoder.train(options.start, options.folder / "encoder.pt", out)
+        else:
+            train_contacts(options.folder, out)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m training.torn", description=__doc__)
-    parser.add_argument("model", choices=MODELS)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=Path(shipped.__file__).parent, help="a folder")
-    options = parser.parse_args()
-    with threadpool_limits(1):
-        train(options.model, options.out, options.seed)
+    main()

@@ -1,98 +1,86 @@
-"""The networks that give a contact its log odds, trained on merges tried at every stage of unfinished pages.
+"""The network that gives a contact its log odds, trained on merges tried at every stage of unfinished pages.
 
-A merge's log odds are a prior plus the sum over its contacts, so that sum is what the loss judges.
+A merge's log odds are a prior plus the sum over its contacts, so that sum is what the loss judges. Each
+contact's has two parts: its fit, and its ink, which is what tells a sheet from another of its stack.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as logistic_loss
 
-from engine.assembly.free import Assembly, merges
-from engine.evaluate.ranking import TrueLayout, connected_pairs
+from engine.assembly.free import Assembly, merges, motions
 from engine.model import Constraints, Pile
 from engine.model.tables import NO_JOINS
-from engine.simulate.tear import SCISSORS, Tearing
-from engine.torn.best.features import Features
-from engine.torn.best.network import pile_penalty
-from engine.torn.best.search import estimate_fray, rough_seams
-from engine.torn.contact_scorer import TornScorer
+from engine.torn.contact_scorer import TornScorer, prior_for
+from engine.torn.features import described
+from engine.torn.fitting import fitted, settled, wear_of
 from engine.torn.outlines import Outlines
-from engine.torn.seams import drift, seams_at
-from engine.torn.solver import free_points, options_for
+from engine.torn.seams import seams_at
+from engine.torn.search import Index
+from engine.torn.solver import ROUNDS, bare_points, options_for
 from engine.torn.tables import to_table
-from engine.torn.weights import Weights
-from training.piles import TornPile, any_tearing, torn_pile
-from training.torn.pages import varied_page
+from training.piles import TornPile
+from training.torn.piles import straight_pile, varied_pile
+from training.torn.truth import RIGHT, WRONG, misplacement
 
-STAGES = 0.0, 0.25, 0.55  # shares of a page's contacts that are held when the rest are tried
-PARTNERS = 12  # per piece, as in the method's first round
-RIGHT, WRONG = 8, 18  # units from the true place; alignments in between teach nothing
-HIDDEN = {"shape": 32, "ink": 12}
-PENALTY = 3e-5  # on the squared weights; keeps the networks smooth, so that they carry over to other paper
+SEED = 22
+PILES, STEPS = 230, 1500
+VARIED = 150  # of the piles. The rest have straight edges, which are harder and so need more examples
+AREA, MOST_PIECES = 1_000_000, 26  # of a pile, in pixels and in pieces
+STAGES = 0.0, 0.25, 0.6, 1.1  # shares of a page's contacts that are held when the rest are tried
+HIDDEN = 48
+BATCH = 2500  # merges
+PENALTY = 1e-4  # on the squared weights; keeps the network smooth, so that it carries over to other paper
+JITTER = 0.1  # of each feature's spread: noise in training, since real paper is never quite as simulated
+STACK_WEIGHT = 0.1  # of the loss on sheets of one stack, which are few
+FALSE, TRUE, STACKED = range(3)
 
 
 class Examples(NamedTuple):
-    """The contacts of some merges, and whether each merge is true."""
+    """The contacts of some merges."""
 
-    shape: np.ndarray
-    ink: np.ndarray
+    features: np.ndarray
     merges: np.ndarray
     """For each contact, the merge that closes it."""
-    right: np.ndarray
-    pieces: np.ndarray
-    """For each merge, the size of its pile."""
+    verdicts: np.ndarray
+    """For each merge: `FALSE`, `TRUE`, or `STACKED` if it would be true but for being of another sheet."""
+    priors: np.ndarray
 
 
 class Oracle(TornScorer):
     """Finds contacts as the product does, and scores them by the truth."""
 
     prior = -1.0
-    truth: TrueLayout
+    known: TornPile
 
-    def log_odds(self, seams: np.ndarray, features: Features) -> np.ndarray:
-        return np.where(self.errors(seams) < RIGHT, 10.0, -1.0)
-
-    def errors(self, seams: np.ndarray) -> np.ndarray:
-        apart = drift(self.outlines, seams, self.truth.restored(seams)["motion"])
-        return np.where(self.truth.together(seams), apart, np.inf)
+    def log_odds(self, seams: np.ndarray, features: np.ndarray) -> np.ndarray:
+        true = self.known.truth.together(seams) & (misplacement(self.known, self.outlines, seams) < RIGHT)
+        return np.where(true, 5.0, -0.5)[:, None].repeat(2, 1)
 
 
-def varied_pile(rng: np.random.Generator) -> TornPile:
-    """One to three pages at some scale, torn or cut, with a few pieces or a third of them lost."""
-    cut = rng.random() < 0.3
-    pages = [varied_page(rng) for _ in range(rng.choice([1, 2, 3], p=[0.7, 0.2, 0.1]))]
-    scale = rng.uniform(0.4, 1.0)
-    if rng.random() < 0.8:  # the sheets of one pile are usually of one size
-        pages = [cv2.resize(page, pages[0].shape[1::-1], interpolation=cv2.INTER_AREA) for page in pages]
-    pages = [cv2.resize(page, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for page in pages]
-    most = min(page[..., 0].size for page in pages) // 85**2
-    count = min(round(np.exp(rng.uniform(np.log(4), np.log((24 if cut else 48) / len(pages))))), most)
-    missing = int(count * len(pages) * rng.choice([0, 0.08, 0.3], p=[0.5, 0.3, 0.2]))
-    pile = torn_pile(
-        pages, count, rng, tearing=_any_cutting(rng) if cut else _any_tearing(rng), missing=missing
-    )
-    if rng.random() < 0.3:  # cutting a piece out of its backdrop may take its rim
-        for fragment in pile.fragments:
-            fragment.mask[:] = cv2.erode(
-                fragment.mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-            )
-            fragment.picture[~fragment.mask] = 255
-    return pile
-
-
-def examples(rng: np.random.Generator) -> Examples:
+def examples(number: int) -> Examples:
     """Lay a pile out truly, break some contacts, and label every merge that the search then suggests."""
-    fragments, truth = varied_pile(rng)
-    outlines, pile = Outlines.of(fragments), Pile.of(fragments)
-    searched = rough_seams(outlines, np.ones(len(outlines.points), bool), PARTNERS, thorough=False)
-    scorer = Oracle(pile, outlines, estimate_fray(outlines, searched[0]), NO_JOINS)
-    scorer.truth = truth
-    assembly = Assembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(outlines))
+    rng = np.random.default_rng([SEED, number])
+    known = (
+        varied_pile(rng, AREA, MOST_PIECES)
+        if number < VARIED
+        else straight_pile(rng, 2 * AREA, MOST_PIECES * 2 // 3)
+    )
+    outlines, pile = Outlines.of(known.fragments), Pile.of(known.fragments)
+    searched = Index(outlines, np.ones(len(outlines.points), bool)).of_all(ROUNDS[0][0])
+    wear = wear_of(outlines, searched)
+    scorer = Oracle(pile, outlines, wear, NO_JOINS)
+    scorer.known = known
+    assembly = Assembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(scorer))
     clusters, contacts = assembly.clusters, assembly.contacts
-    true = connected_pairs(outlines, truth)
+    a, b = np.triu_indices(len(pile), 1)
+    true = known.truth.restored(seams_at(a, b, motions.still(len(a))))
+    true = settled(outlines, true[known.truth.together(true)], wear, 2 * wear.tolerance)
     assembly.offer(to_table(true, true["score"]))
     assembly.grow(0)
 
@@ -102,103 +90,86 @@ def examples(rng: np.random.Generator) -> Examples:
     found, luck = [], rng.random(clusters.held.max(initial=0) + 1)
     for stage in STAGES[::-1]:
         clusters.split(luck[clusters.held] < stage)
-        free = free_points(outlines, seams_of(clusters.held), scorer.fray)
-        rough = np.concatenate(rough_seams(outlines, free, PARTNERS, thorough=True) if stage else searched)
+        bare = bare_points(scorer, seams_of(clusters.held))
+        rough = Index(outlines, bare).of_all(ROUNDS[0][0]) if stage else searched
         rough = rough[clusters.labels[rough["a"]] != clusters.labels[rough["b"]]]
         rows = np.unique(contacts.judged(rough["a"], rough["b"], rough["motion"]))
         rows = rng.permutation(rows[contacts["touching"][rows] & ~contacts["blocked"][rows]])
+        if not len(rows):
+            continue
         rows = rows[np.unique(merges.leaders(clusters, rows, merges.implied(clusters, rows)))]
         merge, closed = merges.weighed(clusters, rows, merges.implied(clusters, rows)).closes
-        seams, features = scorer.features(seams_of(closed))
-        errors = np.full(len(rows), np.inf)
-        np.minimum.at(errors, merge, scorer.errors(seams))
+        seams, features = described(outlines, fitted(outlines, seams_of(closed), wear), wear)
+        errors, together = np.full(len(rows), np.inf), known.truth.together(seams_of(rows))
+        np.minimum.at(errors, merge, misplacement(known, outlines, seams))
         clear = ((errors < RIGHT) | (errors > WRONG))[merge]
         kept, merge = np.unique(merge[clear], return_inverse=True)
-        shape, ink = (values[clear].astype(np.float32) for values in features)
-        found.append(Examples(shape, ink, merge, errors[kept] < RIGHT, np.full(len(kept), len(pile))))
+        verdicts = np.where(errors < RIGHT, np.where(together, TRUE, STACKED), FALSE)[kept]
+        found.append(Examples(features[clear], merge, verdicts, np.full(len(kept), prior_for(len(pile)))))
     return _joined(found)
 
 
-def train(found: Sequence[Examples], *, steps: int, seed: int) -> Weights:
-    import torch
-    from torch import nn
+class Network(nn.Module):
+    """(k, f) features to (k, 2) log odds."""
 
-    torch.manual_seed(seed)
+    def __init__(self, features: Tensor) -> None:
+        super().__init__()
+        self.mean, self.spread = _widened(features).mean(0), _widened(features).std(0) + 1e-2
+        sizes = (len(self.mean), HIDDEN), (HIDDEN, HIDDEN // 2), (HIDDEN // 2, 2)
+        self.layers = nn.ModuleList(nn.Linear(*size) for size in sizes)
+        self.direct = nn.Linear(len(self.mean), 2)
+
+    def forward(self, features: Tensor) -> Tensor:
+        inputs = (_widened(features) - self.mean) / self.spread
+        first, second, last = self.layers
+        return last(second(first(inputs).relu()).relu()) + self.direct(inputs)
+
+
+def _widened(features: Tensor) -> Tensor:
+    """The features are about the logarithms of sums. With their roots, more of a good sign keeps counting."""
+    return torch.cat([features, (features / 2).exp() - (-features / 2).exp()], 1)
+
+
+def train(found: Sequence[Examples], out: Path, steps: int = STEPS) -> None:
+    torch.manual_seed(SEED)
     torch.set_num_threads(1)
-    data = _joined(found)
-    scales = {name: (getattr(data, name).mean(0), getattr(data, name).std(0) + 1e-2) for name in HIDDEN}
-    inputs = {
-        name: torch.from_numpy((getattr(data, name) - mean) / spread)
-        for name, (mean, spread) in scales.items()
-    }
-    layers = {
-        name: (nn.Linear(inputs[name].shape[1], width), nn.Linear(width, 1)) for name, width in HIDDEN.items()
-    }
-    prior = nn.Parameter(torch.tensor(-4.0))
-    penalties = torch.tensor([pile_penalty(pieces) for pieces in data.pieces], dtype=torch.float32)
-    right, merge = torch.from_numpy(data.right).float(), torch.from_numpy(data.merges)
+    features, merge, verdicts, priors = map(torch.from_numpy, _joined(found))
+    network, true, stacked = Network(features), (verdicts == TRUE).float(), verdicts == STACKED
     # A strong contact carries its merge, and would leave the others unjudged. So those that a merge closes
     # by the way are also judged alone, true and false in equal shares, which makes them likelihood ratios.
-    incidental = torch.ones(len(merge))
-    incidental[np.unique(data.merges, return_index=True)[1]] = 0
-    true_share = (incidental @ right[merge] + 1) / (incidental.sum() + 2)
-    incidental *= 0.5 / torch.where(right[merge] > 0, true_share, 1 - true_share)
-    every_layer = [layer for pair in layers.values() for layer in pair]
-    optimiser = torch.optim.Adam([prior, *(part for layer in every_layer for part in layer.parameters())])
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.03, total_steps=steps, pct_start=0.1)
+    incidental = (~stacked[merge]).float()
+    incidental[np.unique(merge, return_index=True)[1]] = 0
+    incidental *= _balanced(incidental, true[merge])
+    fitting = (verdicts != FALSE)[merge].float()
+    fitting *= _balanced(fitting, true[merge]) * len(merge) / fitting.sum()
+    jitter = JITTER * features.std(0)
+    optimiser = torch.optim.Adam(network.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.015, total_steps=steps, pct_start=0.1)
     for _ in range(steps):
-        batch = torch.rand(len(right)) < 0.15
+        batch = torch.rand(len(true)) < BATCH / len(true)
         rows = batch[merge].nonzero()[:, 0]
-        shape, ink = (
-            output(hidden(inputs[name][rows]).relu())[:, 0] for name, (hidden, output) in layers.items()
-        )
-        log_odds = (prior - penalties).index_add(0, merge[rows], shape + ink)
-        loss = nn.functional.binary_cross_entropy_with_logits(log_odds[batch], right[batch])
-        alone = nn.functional.binary_cross_entropy_with_logits(
-            shape + ink, right[merge[rows]], incidental[rows]
-        )
-        loss = loss + alone + PENALTY * sum(layer.weight.square().sum() for layer in every_layer)
+        fit, ink = network(features[rows] + jitter * torch.randn(len(rows), len(jitter))).T
+        sums = priors.float().index_add(0, merge[rows], fit + ink * ~stacked[merge[rows]])
+        loss = logistic_loss(sums[batch], (verdicts[batch] != FALSE).float())
+        loss += logistic_loss(fit + ink, true[merge[rows]], incidental[rows])
+        loss += STACK_WEIGHT * logistic_loss(ink, true[merge[rows]], fitting[rows])
+        loss += PENALTY * sum(weight.square().sum() for weight in network.parameters() if weight.ndim > 1)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-    weights = {"prior": prior.detach().numpy()}
-    for name, (hidden, output) in layers.items():
-        mean, spread = scales[name]
-        kernel = hidden.weight.detach().numpy().T / spread[:, None]
-        weights[f"{name}_hidden"], weights[f"{name}_hidden_bias"] = (
-            kernel,
-            hidden.bias.detach().numpy() - mean @ kernel,
-        )
-        weights[f"{name}_output"], weights[f"{name}_output_bias"] = (
-            output.weight.detach().numpy()[0],
-            output.bias.detach().numpy(),
-        )
-    return weights
+    names = {"input_names": ["features"], "output_names": ["log_odds"]}
+    axes = {"features": {0: "contacts"}, "log_odds": {0: "contacts"}}
+    torch.onnx.export(network, (features[:2],), out, **names, dynamic_axes=axes, dynamo=False)
+
+
+def _balanced(chosen: Tensor, true: Tensor) -> Tensor:
+    """Weights that give the true and the false among the `chosen` half each."""
+    share = (chosen @ true + 1) / (chosen.sum() + 2)
+    return 0.5 / torch.where(true > 0, share, 1 - share)
 
 
 def _joined(found: Sequence[Examples]) -> Examples:
-    starts = np.cumsum([0, *(len(one.right) for one in found)])
+    starts = np.cumsum([0, *(len(one.verdicts) for one in found)])
     moved = [one._replace(merges=one.merges + start) for one, start in zip(found, starts[:-1], strict=True)]
     return Examples(*map(np.concatenate, zip(*moved, strict=True)))
-
-
-def _any_tearing(rng: np.random.Generator) -> Tearing:
-    """Now and then a crisp, sweeping tear, as in coated paper."""
-    if rng.random() < 0.3:
-        wander = float(np.exp(rng.uniform(np.log(0.5), np.log(3))))
-        return Tearing(
-            wander,
-            rng.uniform(0.9, 1.4),
-            rng.uniform(0, 0.5),
-            rng.uniform(0, 1),
-            aslant=rng.uniform(0.05, 0.4),
-        )
-    return any_tearing(rng)
-
-
-def _any_cutting(rng: np.random.Generator) -> Tearing:
-    """From ruled lines to an unsteady hand, and from square cuts to any angle."""
-    return replace(
-        SCISSORS, wander=rng.choice([0.0, 0.05, 0.2]), aslant=rng.choice([0.03, 0.3, 0.7], p=[0.2, 0.4, 0.4])
-    )

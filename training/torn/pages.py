@@ -1,4 +1,4 @@
-"""Pages of more kinds than an office has: notes on ruled paper, tinted stock, and made-up photographs."""
+"""More kinds of page: notes on ruled paper, sketches, tinted stock, and made-up photographs."""
 
 import cv2
 import numpy as np
@@ -6,18 +6,31 @@ import numpy as np
 from engine.simulate.pages import picture_page
 from engine.simulate.pages.scenery import clouds
 from training.office import office_page
-from training.piles import any_page
+from training.piles import A4, any_page
 
 
 def varied_page(rng: np.random.Generator) -> np.ndarray:
     """uint8 RGB, about A4 at 150 dpi, or smaller if it is a photograph."""
-    kind = rng.choice(5, p=[0.33, 0.2, 0.15, 0.24, 0.08])
+    kind = rng.choice(6, p=[0.38, 0.14, 0.2, 0.12, 0.04, 0.12])
     if kind < 2:
         return _on_paper(office_page(rng), rng, ruled=kind == 1)
     if kind == 2:
         return any_page(rng)
+    if kind == 5:
+        return _on_paper(sketch(rng), rng, ruled=False)
     size = int(rng.uniform(700, 1400)), int(rng.uniform(600, 1100))
     return dead_leaves(rng, size) if kind == 3 else picture_page(rng, size=size, colour=True)
+
+
+def sketch(rng: np.random.Generator) -> np.ndarray:
+    """uint8 grey: a few long strokes of a pencil or a marker, straight or curved, on bare paper."""
+    page, width = np.full(A4[::-1], 255, np.uint8), int(rng.choice([1, 1, 2, 3, 8]))
+    for _ in range(rng.integers(4, 30)):
+        turns = rng.normal(0, rng.choice([0.01, 0.05, 0.2]), 100) + (rng.random(100) < 0.04) * np.pi / 2
+        heading = np.cumsum(turns) + rng.choice([0, rng.uniform(0, np.pi)]) + rng.integers(4) * np.pi / 2
+        path = rng.random(2) * A4 + 16 * np.cumsum(np.c_[np.cos(heading), np.sin(heading)], 0)
+        cv2.polylines(page, [path.astype(np.int32)], False, (rng.uniform(0, 150),), width, cv2.LINE_AA)
+    return page
 
 
 def dead_leaves(rng: np.random.Generator, size: tuple[int, int]) -> np.ndarray:

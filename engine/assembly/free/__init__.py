@@ -3,7 +3,7 @@
 docs/assembly.md states its model. Read `Assembly`, then growth.py, merges.py and confidence.py.
 """
 
-from engine.assembly.free.assembler import Assembly, assemble
-from engine.assembly.free.options import Options, Refitting
+from engine.assembly.free.assembler import Assembly
+from engine.assembly.free.options import Fits, Options, Refitting
 
-__all__ = ["Assembly", "Options", "Refitting", "assemble"]
+__all__ = ["Assembly", "Fits", "Options", "Refitting"]

@@ -4,54 +4,23 @@ import numpy as np
 
 from engine.assembly.free import motions
 from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.confidence import Claims, claims
 from engine.assembly.free.contacts import Contacts
+from engine.assembly.free.exchanges import stand_ins
 from engine.assembly.free.growth import Growth
 from engine.assembly.free.options import Options, Refitting
 from engine.assembly.free.pages import layout_of, lift_conflicts
 from engine.assembly.free.relax import relax
 from engine.assembly.free.repair import repair
-from engine.model import JOINS, UNPLACED, Constraints, Layout, Pile
+from engine.model import Constraints, Layout, Pile
 from engine.work import Progress, silent
 
 CAUTION = 9.0  # log odds that the first merges need beyond the least; each repair asks for less
 POLISHES = 2  # times that the finished clusters are judged afresh and relaxed
 
 
-def assemble(
-    pile: Pile,
-    scorer: Refitting,
-    candidates: np.ndarray,
-    constraints: Constraints,
-    members: np.ndarray,
-    options: Options,
-    *,
-    upright: np.ndarray | None = None,
-    progress: Progress = silent,
-) -> Layout:
-    """Lay out the fragments in `members`. Of the `JOINS` in `candidates`, only the pairs and poses are read.
-
-    `upright` is complex, (n,): the turn that stands each fragment up, times the weight of its vote.
-    """
-    if not set(members.tolist()) - constraints.aside:
-        none = np.zeros(0, JOINS)
-        return Layout(np.full(len(pile), UNPLACED, np.int32), np.zeros((len(pile), 3)), none, none)
-    # Doubtful merges would glue the sound parts together and get in their way, so they are let in last.
-    levels = np.linspace(CAUTION, 0, options.repairs)
-    progress("Assembling", 0, len(levels) + 1)
-    assembly = Assembly(pile, scorer, constraints, members, options)
-    assembly.offer(candidates)
-    assembly.grow(CAUTION)
-    for done, level in enumerate(levels, 1):
-        progress("Assembling", done, len(levels) + 1)
-        assembly.repair(level)
-    assembly.grow(0)
-    layout = assembly.layout(upright)
-    progress("Assembling", len(levels) + 1, len(levels) + 1)
-    return layout
-
-
 class Assembly:
-    """An assembly in progress, for a kind that looks for more candidates between one growth and the next."""
+    """An assembly of the fragments in `members`. More candidates may be offered after any growth."""
 
     def __init__(
         self,
@@ -78,13 +47,31 @@ class Assembly:
     def grow(self, least_log_odds: float) -> None:
         self.growth.grow(least_log_odds)
         self.clusters.survey()
+        self._offer_stand_ins()
 
-    def repair(self, least_log_odds: float) -> None:
-        repair(self.growth, least_log_odds, self._rng)
+    def complete(self, progress: Progress = silent) -> None:
+        """Doubtful merges would glue the sound parts together and get in their way, so they come last."""
+        levels = np.linspace(CAUTION, 0, self.options.repairs)
+        progress("Assembling", 0, len(levels))
+        self.grow(CAUTION)
+        for done, level in enumerate(levels, 1):
+            repair(self.growth, level, self._rng)
+            self._offer_stand_ins()
+            progress("Assembling", done, len(levels))
+        self.grow(0)
 
     def layout(self, upright: np.ndarray | None = None) -> Layout:
+        """`upright` is complex, (n,): the turn that stands each fragment up, times the weight of its vote."""
+        found = self.polished()
+        return layout_of(self.clusters, found, self.options.chances(found.grounds(self.clusters)), upright)
+
+    def polished(self) -> Claims:
         for _ in range(POLISHES):
             self.clusters.survey()
             relax(self.clusters, self.clusters.labels)
         lift_conflicts(self.clusters)
-        return layout_of(self.growth, self.options, upright)
+        self._offer_stand_ins()
+        return claims(self.clusters, self.growth.candidates, self.growth.contest())
+
+    def _offer_stand_ins(self) -> None:
+        self.growth.offer(stand_ins(self.clusters, self.growth.candidates))

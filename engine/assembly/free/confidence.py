@@ -5,22 +5,36 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.assembly.free import graphs, motions
+from engine.assembly.free import graphs
 from engine.assembly.free.clusters import Clusters
-from engine.assembly.free.merges import SAME_PLACE
-from engine.assembly.free.shapes import PROBES, as_flags
-from engine.model.join import unordered_keys
+from engine.assembly.free.exchanges import exchange_costs, margins_over, rivals_of
+from engine.assembly.free.growth import Contest
+from engine.nets.confidence import LINEAR, UNRIVALLED, Grounds
 
-NEGLIGIBLE = -5.0  # log odds of a lone pair that is no rival
+TINY = 1e-300  # odds that stand for none
 
 
-class Confidence(NamedTuple):
-    log_odds: np.ndarray
+class Claims(NamedTuple):
+    """Contacts that are held, or could be. Each stands or falls with a cut, or with its merge."""
+
+    rows: np.ndarray
+    evidence: np.ndarray
+    leads: np.ndarray
     stakes: np.ndarray
-    """For each held contact: its log odds of being true, and how many contacts stand or fall with it."""
-    rivals: np.ndarray
-    rival_log_odds: np.ndarray
-    """The rows of candidates that want an edge which a held contact has, and their log odds."""
+    """The cut's log odds, its lead over other paper, and how many contacts it crosses."""
+    alike: np.ndarray
+    """From 0 to 1: how nearly another page matches the print of this one."""
+    holders: np.ndarray
+    """(k, 2): the held contact that is in the way at each end, or len(held) for none."""
+
+    def grounds(self, clusters: Clusters) -> Grounds:
+        """No piece counts as blank, since its outline still places it."""
+        own, whole = clusters.contacts["own"], clusters.contacts["log_odds"]
+        usual = float(np.median(whole[clusters.held])) if len(clusters.held) else 0.0
+        made = np.arange(len(self.rows)) < len(clusters.held)
+        particular = np.arcsinh(whole[self.rows] / LINEAR), made, self.alike
+        prior, leads = clusters.contacts.scorer.prior, self.leads.clip(-UNRIVALLED, UNRIVALLED)
+        return Grounds(self.evidence, prior, leads, self.stakes, own[self.rows], 0 * leads, usual, particular)
 
 
 def cut_log_odds(clusters: Clusters) -> tuple[sparse.csr_array, np.ndarray]:
@@ -38,37 +52,52 @@ def cut_log_odds(clusters: Clusters) -> tuple[sparse.csr_array, np.ndarray]:
     return crossing, crossing @ support + clusters.contacts.scorer.prior
 
 
-def confidence(clusters: Clusters, candidates: np.ndarray) -> Confidence:
-    contacts, support = clusters.contacts, clusters.support()
+def claims(clusters: Clusters, candidates: np.ndarray, contest: Contest) -> Claims:
+    """The held contacts, in their order; then their rivals among the candidates; then the merges not made."""
+    contacts, support, prior = clusters.contacts, clusters.support(), clusters.contacts.scorer.prior
     crossing, log_odds = cut_log_odds(clusters)
-    rivals, holders = _rivals(clusters, candidates)
-    rival_gains = contacts["log_odds"][rivals] + contacts.scorer.prior
+    rivals, holders = rivals_of(clusters, candidates)
 
     # A rival must also win its other edge from whatever holds that.
     strengths = np.append(_of_weakest(crossing, log_odds, log_odds, np.inf), -np.inf)
-    costs = np.logaddexp(0, strengths[holders])
-    offers = np.exp(np.minimum(rival_gains[:, None] - costs[:, ::-1], 600))
-    pressure = np.bincount(holders.ravel(), offers.ravel(), len(support) + 1)[:-1]
-    log_odds = log_odds - np.log1p(crossing @ pressure)
+    gains, costs = contacts["log_odds"][rivals] + prior, np.logaddexp(0, strengths[holders])
+    offers = np.exp(np.minimum(gains[:, None] - costs[:, ::-1], 600))
+    pressure = crossing @ np.bincount(holders.ravel(), offers.ravel(), len(support) + 1)[:-1]
+    over_rivals = log_odds - np.log(pressure + TINY)
 
-    # Sheets that were torn in a stack share their edges, so whole branches may change places at no cost.
-    leads, swapping = _leads_over_swaps(clusters, support, rivals, holders)
-    swapped = crossing @ swapping > 0
-    margins = crossing @ np.maximum(leads, 0)
-    log_odds[swapped] = np.minimum(log_odds, margins)[swapped]
-
-    final = _of_weakest(crossing, log_odds, log_odds, np.inf)
-    stakes = _of_weakest(crossing, log_odds, crossing.sum(1), 1)
-    # A rival is true only if the contacts in its way are false.
-    room = -np.append(final, -np.inf)[holders].max(1)
-    beaten = rival_gains - costs.sum(1)
-    lead = np.append(np.where(swapping, leads, np.inf), np.inf)[holders].max(1)
-    return Confidence(
-        final,
-        stakes,
-        rivals,
-        np.minimum(np.maximum(beaten, np.minimum(-lead, rival_gains)), np.minimum(room, 0)),
+    # Or the pieces that it parts may find each other, in an exchange.
+    margins, closest = margins_over(clusters, support, rivals, holders), np.full(len(support) + 1, np.inf)
+    np.minimum.at(closest, holders, margins[:, None])
+    exchanges, alike = exchange_costs(clusters, support, closest[:-1])
+    beyond_closest = np.nan_to_num(margins, posinf=UNRIVALLED)[:, None] - closest[holders].clip(0, UNRIVALLED)
+    behind = (np.append(exchanges, -np.inf)[holders] + beyond_closest.clip(0)).max(1)
+    held = Claims(
+        clusters.held,
+        _of_weakest(crossing, log_odds, log_odds - prior, UNRIVALLED),
+        np.minimum(_of_weakest(crossing, over_rivals, over_rivals, np.inf), exchanges),
+        _of_weakest(crossing, log_odds, crossing.sum(1), 1),
+        alike,
+        np.full((len(support), 2), len(support)),
     )
+    leads = np.maximum(gains - costs.sum(1), np.where(np.isfinite(margins), -behind, -np.inf))
+    kept_out = Claims(
+        rivals, gains - prior, leads, np.ones(len(rivals)), np.append(alike, 0)[holders].max(1), holders
+    )
+    return Claims(*map(np.concatenate, zip(held, kept_out, _not_made(clusters, contest), strict=True)))
+
+
+def _not_made(clusters: Clusters, contest: Contest) -> Claims:
+    """Each merge is claimed by its strongest contact, on either face."""
+    contacts, faces = clusters.contacts, 1 + clusters.contacts.two_sided
+    merge, rows = contest.closes[:, np.argsort(-contacts["log_odds"][contest.closes[1]], kind="stable")]
+    merge, first, stakes = np.unique(merge, return_index=True, return_counts=True)
+    rows, stakes, merge = contacts.with_backs(rows[first]), np.tile(stakes, faces), np.tile(merge, faces)
+    gains, log_odds = contest.gains[merge], contest.log_odds[merge]
+    leads = log_odds - np.log(
+        TINY - np.expm1(np.minimum(log_odds - gains, 0))
+    )  # the discount is log(1 + odds)
+    unopposed = np.full((len(rows), 2), len(clusters.held))
+    return Claims(rows, gains - contacts.scorer.prior, leads, stakes, np.zeros(len(rows)), unopposed)
 
 
 def _of_weakest(
@@ -78,50 +107,3 @@ def _of_weakest(
     result = np.full(crossing.shape[1], rigid, float)
     result[crossing.sum(0) > 0] = values[graphs.weakest(crossing, log_odds)]
     return result
-
-
-def _rivals(clusters: Clusters, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The candidates that held contacts keep out, and (r, 2) which one has each end: len(held) for none."""
-    contacts, held = clusters.contacts, clusters.held
-    rivals = candidates[contacts["log_odds"][candidates] + contacts.scorer.prior > NEGLIGIBLE]
-    first, second = clusters.labels[clusters.ends(rivals)]
-    rivals = rivals[(first != second) | (contacts.strain(rivals, clusters.relative(rivals)) > 2 * SAME_PLACE)]
-    holder_at = np.full((clusters.count, PROBES), len(held))
-    contact, end, probe = np.nonzero(as_flags(contacts["edges"][held]))
-    holder_at[clusters.ends(held)[end, contact], probe] = contact
-    wanted = as_flags(contacts["edges"][rivals])
-    middles = (2 * wanted.cumsum(-1) > wanted.sum(-1, keepdims=True)).argmax(-1)
-    holders = holder_at[clusters.ends(rivals).T, middles]
-    kept_out = (holders < len(held)).any(1)
-    rivals, holders = rivals[kept_out], holders[kept_out]
-    best = np.argsort(-contacts["log_odds"][rivals], kind="stable")
-    keys = np.c_[unordered_keys(*clusters.ends(rivals)), unordered_keys(*holders.T)][best]
-    once = best[np.sort(np.unique(keys, axis=0, return_index=True)[1])]
-    return rivals[once], holders[once]
-
-
-def _leads_over_swaps(
-    clusters: Clusters, support: np.ndarray, rivals: np.ndarray, holders: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each contact's lead over exchanging partners with another, and whether any exchange comes close.
-
-    A strong rival takes one piece from each of two contacts. The two pieces left over are tried together.
-    """
-    contacts = clusters.contacts
-    able = (holders < len(support)).all(1) & (holders[:, 0] != holders[:, 1])
-    able &= contacts["log_odds"][rivals] + contacts.scorer.prior > 0
-    rivals, holders = rivals[able], holders[able]
-    taken, rows = clusters.ends(rivals).T, clusters.held[holders]
-    left = contacts["a"][rows] + contacts["b"][rows] - taken
-    from_taken = motions.between(clusters.motions[taken], clusters.motions[left])
-    motion = motions.between(from_taken[:, 0], motions.chain(contacts["motion"][rivals], from_taken[:, 1]))
-    able = left[:, 0] != left[:, 1]
-    rivals, holders = rivals[able], holders[able]
-    others = contacts.judged(left[able, 0], left[able, 1], motion[able])
-    exchanged = contacts["log_odds"][rivals] + np.where(
-        contacts["blocked"][others], -np.inf, contacts["log_odds"][others]
-    )
-    lead = np.where(contacts["log_odds"][others] > 0, (support[holders].sum(1) - exchanged) / 2, np.inf)
-    leads = support.copy()
-    np.minimum.at(leads, holders, lead[:, None])
-    return leads, leads < support / 2

@@ -5,7 +5,7 @@ from itertools import repeat
 import numpy as np
 
 from engine.assembly.free import motions
-from engine.assembly.free.options import Refitting
+from engine.assembly.free.options import Fits, Refitting
 from engine.assembly.free.shapes import Shapes, as_masks
 from engine.model import CONTACTS, Constraints, Join, Pile, Pose, Side
 
@@ -15,6 +15,7 @@ JUDGED = np.dtype(
         ("b", "<i8"),
         ("motion", "<c16", 2),  # b in a's frame, where they fit best
         ("log_odds", "<f8"),  # of both faces together
+        ("own", "<f8"),  # the part of that which a piece of the same shape would not earn
         ("edges", "<u8", 2),  # masks of the stretches of a and of b that touch
         ("ends", "<c16", 2),  # two points in b's frame that stand for the shared edge
         ("side", "u1"),
@@ -83,12 +84,8 @@ class Contacts:
         """The scorer's `CONTACTS` for one face, with `overlap` also set where a decision forbids the join."""
         found, real = np.zeros(len(a), CONTACTS), self._real(a, b)
         first, second, poses = self.fragments[a], self.fragments[b], motions.to_poses(motion)
-        if real.any():
-            found[real] = self.scorer.contacts(first[real], second[real], poses[real])
-        for row in np.flatnonzero((found["length"] > 0) & (self._decided[a] | self._decided[b])):
-            join = Join(int(first[row]), int(second[row]), Side(found["side"][row]), Pose(*poses[row]))
-            found["overlap"][row] |= self.constraints.forbids(join, self.pile)
-        return found
+        found[real] = self.scorer.contacts(first[real], second[real], poses[real])
+        return self._under_decisions(a, b, poses, found)
 
     def with_backs(self, rows: np.ndarray) -> np.ndarray:
         return np.r_[rows, rows ^ 1] if self.two_sided else rows
@@ -107,14 +104,15 @@ class Contacts:
         faces = [(a, b, motion)]
         if self.two_sided:
             faces.append((self.backs[a], self.backs[b], motions.mirrored(motion)))
-        fits = [self._refitted(*face) for face in faces]
-        found = [self.as_they_lie(*face[:2], fit) for face, fit in zip(faces, fits, strict=True)]
+        poses, found, own = zip(*(self._refitted(*face) for face in faces), strict=True)
+        fits = list(map(motions.from_poses, poses))
         if self.two_sided:
             telling = [np.where(face["length"] > 0, face["log_odds"], -np.inf) for face in found]
             best = np.where((telling[0] >= telling[1])[:, None], fits[0], motions.mirrored(fits[1]))
             fits = [best, motions.mirrored(best)]
         table = np.zeros((len(a), len(faces)), JUDGED)
-        table["log_odds"] = sum(face["log_odds"] for face in found)[:, None]  # type: ignore[index]
+        table["log_odds"] = np.sum([face["log_odds"] for face in found], 0)[:, None]
+        table["own"] = np.sum(own, 0)[:, None]
         table["touching"] = np.any([face["length"] > 0 for face in found], 0)[:, None]
         table["blocked"] = np.any([face["overlap"] for face in found], 0)[:, None]
         for index, ((a, b, asked), fit) in enumerate(zip(faces, fits, strict=True)):
@@ -126,14 +124,21 @@ class Contacts:
             self._rows.update(zip(self._keys(a, b, asked).tolist(), rows, strict=True))
         self._append(table.ravel())
 
-    def _refitted(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
-        real, motion = self._real(a, b), motion.copy()
-        if real.any():
-            poses = motions.to_poses(motion[real])
-            motion[real] = motions.from_poses(
-                self.scorer.refit(self.fragments[a[real]], self.fragments[b[real]], poses)
-            )
-        return motion
+    def _refitted(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> Fits:
+        real, poses = self._real(a, b), motions.to_poses(motion)
+        found, own = np.zeros(len(a), CONTACTS), np.zeros(len(a))
+        fits = self.scorer.refit(self.fragments[a[real]], self.fragments[b[real]], poses[real])
+        poses[real], found[real], own[real] = fits
+        return Fits(poses, self._under_decisions(a, b, poses, found), own)
+
+    def _under_decisions(
+        self, a: np.ndarray, b: np.ndarray, poses: np.ndarray, found: np.ndarray
+    ) -> np.ndarray:
+        for row in np.flatnonzero((found["length"] > 0) & (self._decided[a] | self._decided[b])):
+            first, second = self.fragments[[a[row], b[row]]].tolist()
+            join = Join(first, second, Side(found["side"][row]), Pose(*poses[row]))
+            found["overlap"][row] |= self.constraints.forbids(join, self.pile)
+        return found
 
     def _shared_edges(
         self, a: np.ndarray, b: np.ndarray, motion: np.ndarray

@@ -6,6 +6,8 @@ from scipy.sparse import csgraph
 
 from engine.model.join import unordered_keys
 
+WEIGHT_STEP = 0.01  # SciPy finds flows in whole numbers
+
 
 def components(a: np.ndarray, b: np.ndarray, count: int) -> np.ndarray:
     """(count,): for each node, the lowest node that edges from a to b connect it with."""
@@ -60,3 +62,13 @@ def weakest(crossing: sparse.csr_array, log_odds: np.ndarray) -> np.ndarray:
     cut, edge = crossing.nonzero()
     order = np.lexsort((log_odds[cut], edge))
     return cut[order][np.unique(edge[order], return_index=True)[1]]
+
+
+def least_cuts(a: np.ndarray, b: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each edge, the least weight of edges that must break to part its two nodes."""
+    nodes, ends = np.unique(np.r_[a, b], return_inverse=True)
+    a, b = ends.astype(np.int32).reshape(2, -1)
+    capacities = np.tile(np.rint(weights / WEIGHT_STEP).astype(np.int32), 2)
+    graph = sparse.csr_array((capacities, (np.r_[a, b], np.r_[b, a])), (len(nodes), len(nodes)))
+    flows = [csgraph.maximum_flow(graph, *pair).flow_value for pair in zip(a, b, strict=True)]
+    return WEIGHT_STEP * np.array(flows)

@@ -23,8 +23,9 @@ class Contest(NamedTuple):
     """The distinct merges that are plausible, best first."""
 
     merges: Merges
+    gains: np.ndarray
     log_odds: np.ndarray
-    """Against their rivals."""
+    """Alone, and against their rivals."""
     closes: np.ndarray
     """(2, c): a merge, and the row of a contact that it closes."""
 
@@ -83,7 +84,8 @@ class Growth:
         position[chosen] = np.arange(len(chosen))
         closes = np.stack([position[self._closes[0]], self._closes[1]])
         closes = closes[:, closes[0] >= 0]
-        return Contest(merges, against_rivals(clusters, self._gains[chosen], merges.hosts, closes), closes)
+        gains = self._gains[chosen]
+        return Contest(merges, gains, against_rivals(clusters, gains, merges.hosts, closes), closes)
 
     def reconsider(self) -> None:
         """After clusters have come apart, what collided may fit."""

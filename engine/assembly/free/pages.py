@@ -1,19 +1,15 @@
 """From finished clusters to a layout: upright pages, their joins, and the links worth asking about."""
 
 import numpy as np
-from scipy.special import expit
 
 from engine.assembly.free import graphs, motions
 from engine.assembly.free.clusters import Clusters
-from engine.assembly.free.confidence import confidence
+from engine.assembly.free.confidence import Claims
 from engine.assembly.free.contacts import NO_FRAGMENT
-from engine.assembly.free.growth import Growth
-from engine.assembly.free.options import Options
 from engine.model import JOINS, UNPLACED, Layout
 from engine.model.join import unordered_keys
 
 WORTH_ASKING = 0.01  # the probability from which a join that was not made is a link
-SUREST = 9.0  # log odds; simulated paper cannot vouch for fewer than one mistake in some thousands
 
 
 def lift_conflicts(clusters: Clusters) -> None:
@@ -31,24 +27,26 @@ def lift_conflicts(clusters: Clusters) -> None:
     clusters.split(np.isin(ends, lifted).sum(0) == 0)
 
 
-def layout_of(growth: Growth, options: Options, upright: np.ndarray | None) -> Layout:
-    clusters, contacts = growth.clusters, growth.clusters.contacts
-    sure = confidence(clusters, growth.candidates)
-    held = _table(clusters, clusters.held, _calibrated(sure.log_odds, options), sure.stakes)
-    held["pose"] = motions.to_poses(clusters.relative(clusters.held))
-    joins = np.r_[clusters.accepted, _between_fragments(held)]
-    joins = joins[graphs.firsts(unordered_keys(joins["a"], joins["b"]))]
+def table_of(clusters: Clusters, claims: Claims) -> np.ndarray:
+    """`JOINS` without confidences: held contacts as they lie, and the rest at their best fit."""
+    contacts, rows, table = clusters.contacts, claims.rows, np.zeros(len(claims.rows), JOINS)
+    table["a"], table["b"] = contacts.fragments[clusters.ends(rows)]
+    table["side"], table["pose"] = contacts["side"][rows], motions.to_poses(contacts["motion"][rows])
+    table["pose"][: len(clusters.held)] = motions.to_poses(clusters.relative(clusters.held))
+    table["score"], table["stake"] = contacts["log_odds"][rows] + contacts.scorer.prior, claims.stakes
+    return table
 
-    contest = growth.contest()
-    merge, rows = contest.closes[:, np.argsort(-contacts["log_odds"][contest.closes[1]], kind="stable")]
-    merge, first, stakes = np.unique(merge, return_index=True, return_counts=True)
-    faces = 1 + contacts.two_sided
-    chances = np.tile(_calibrated(contest.log_odds[merge], options), faces)
-    links = np.r_[
-        _table(clusters, contacts.with_backs(rows[first]), chances, np.tile(stakes, faces)),
-        _table(clusters, sure.rivals, _calibrated(sure.rival_log_odds, options), 1),
-    ]
-    links = _between_fragments(links[links["confidence"] >= WORTH_ASKING])
+
+def layout_of(clusters: Clusters, claims: Claims, chances: np.ndarray, upright: np.ndarray | None) -> Layout:
+    contacts, table, made = clusters.contacts, table_of(clusters, claims), len(clusters.held)
+    # A rival is true only if the contacts in its way are false.
+    table["confidence"] = np.minimum(chances, 1 - np.append(chances[:made], 0)[claims.holders].max(1))
+    joins, links = (
+        np.r_[clusters.accepted, _between_fragments(table[:made])],
+        _between_fragments(table[made:]),
+    )
+    joins = joins[graphs.firsts(unordered_keys(joins["a"], joins["b"]))]
+    links = links[links["confidence"] >= WORTH_ASKING]
     placed = clusters.motions[contacts.piece_of[:-1]]
     pages, poses = standing_pages(joins, placed, np.ones(len(placed)) if upright is None else upright)
     return Layout(pages, poses, joins, links[np.argsort(-links["confidence"], kind="stable")])
@@ -71,21 +69,6 @@ def standing_pages(
     pages[on_page] = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
     poses[on_page] = motions.to_poses(turns[labels, None] * placed)
     return pages, poses
-
-
-def _calibrated(log_odds: np.ndarray, options: Options) -> np.ndarray:
-    slope, intercept = options.calibration
-    return expit(np.minimum(slope * log_odds + intercept, SUREST))
-
-
-def _table(clusters: Clusters, rows: np.ndarray, chances: np.ndarray, stakes: np.ndarray | int) -> np.ndarray:
-    """`JOINS` for contacts at their best fit."""
-    contacts, table = clusters.contacts, np.zeros(len(rows), JOINS)
-    table["a"], table["b"] = contacts.fragments[clusters.ends(rows)]
-    table["side"], table["pose"] = contacts["side"][rows], motions.to_poses(contacts["motion"][rows])
-    table["score"] = contacts["log_odds"][rows] + contacts.scorer.prior
-    table["confidence"], table["stake"] = chances, stakes
-    return table
 
 
 def _between_fragments(table: np.ndarray) -> np.ndarray:

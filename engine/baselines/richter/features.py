@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from engine.assembly.free import motions
+from engine.baselines.richter.nearest import MappedOutlines
 from engine.baselines.richter.support import ADJACENT, inliers
 from engine.model import Fragment
-from engine.torn.outlines import Outlines
 
 MATCH = "match", "match per length", "distance", "angle", "line length", "shape", "colour", "texture"
 GAP = "gap", "gap per length", "size", "unevenness", "arc length", "divergence"
@@ -43,7 +43,7 @@ class Operations(NamedTuple):
     """(k, 2): the matches between counterparts, which for a true alignment are the true sequence."""
 
 
-def described(fragment: Fragment, outlines: Outlines, piece: int, supports: np.ndarray) -> Described:
+def described(fragment: Fragment, outlines: MappedOutlines, piece: int, supports: np.ndarray) -> Described:
     points = outlines.points[supports]
     shapes = outlines.points[outlines.along(supports[:, None], SHAPE_STEPS)] - points[:, None]
     axis = np.linspace(-1, 1, VICINITY + 1)
@@ -60,7 +60,7 @@ def described(fragment: Fragment, outlines: Outlines, piece: int, supports: np.n
     return Described(piece, points / outlines.unit, shapes / outlines.unit, colours, textures)
 
 
-def operations(outlines: Outlines, a: Described, b: Described, motion: np.ndarray) -> Operations | None:
+def operations(outlines: MappedOutlines, a: Described, b: Described, motion: np.ndarray) -> Operations | None:
     """None if the aligned pieces share fewer than two support points, and so no interval."""
     placed = motions.move(motion, b.points * outlines.unit) / outlines.unit
     i, j = inliers(a.points, placed)
@@ -114,7 +114,7 @@ def _lines(points: np.ndarray) -> np.ndarray:
     return np.stack([points - np.roll(points, 1), np.roll(points, -1) - points])
 
 
-def _skipped(outlines: Outlines, other: int, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _skipped(outlines: MappedOutlines, other: int, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For gaps of each size before each point: their length, and how far they stray from the other piece."""
     position = np.arange(len(points))[:, None]
     previous = np.maximum(position - 1 - np.arange(LONGEST_GAP + 1), 0)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly.free import motions
+from engine.baselines.richter.nearest import MappedOutlines
 from engine.baselines.richter.support import ADJACENT, support_points
-from engine.torn.outlines import Outlines
 
 CHORD_SPAN = 10  # support points that a chord may pass over
 SHORTEST_CHORD = 25  # units; a shorter one gives too rough an angle
@@ -38,7 +38,7 @@ class Polygon(NamedTuple):
     """complex, (c, 2): outline points a third and two thirds of the way along each chord."""
 
     @classmethod
-    def of(cls, outlines: Outlines, piece: int) -> "Polygon":
+    def of(cls, outlines: MappedOutlines, piece: int) -> "Polygon":
         supports = support_points(outlines, piece)
         spans = range(1, min(CHORD_SPAN, len(supports)) + 1)
         first, last = (
@@ -52,7 +52,9 @@ class Polygon(NamedTuple):
         return cls(piece, supports, outlines.points[first][long], chords[long], middles[long])
 
 
-def align(outlines: Outlines, a: Polygon, b: Polygon, prior: Prior | None, *, count: int = 1) -> np.ndarray:
+def align(
+    outlines: MappedOutlines, a: Polygon, b: Polygon, prior: Prior | None, *, count: int = 1
+) -> np.ndarray:
     """Up to (count, 2) clearly different motions that lay b against a, best first."""
     hypotheses, chords = _hypotheses(outlines, a, b, prior)
     # The first step of verification looks between the chord's ends, and the second at the whole polygon.
@@ -68,7 +70,7 @@ def align(outlines: Outlines, a: Polygon, b: Polygon, prior: Prior | None, *, co
     return np.reshape(found, (-1, 2)).astype(complex)
 
 
-def polished(outlines: Outlines, a: Polygon, b: Polygon, motion: np.ndarray) -> np.ndarray:
+def polished(outlines: MappedOutlines, a: Polygon, b: Polygon, motion: np.ndarray) -> np.ndarray:
     """The motion fitted to all of its inliers."""
     points = outlines.points[b.supports]
     for _ in range(POLISHES):
@@ -82,7 +84,7 @@ def polished(outlines: Outlines, a: Polygon, b: Polygon, motion: np.ndarray) -> 
 
 
 def _hypotheses(
-    outlines: Outlines, a: Polygon, b: Polygon, prior: Prior | None
+    outlines: MappedOutlines, a: Polygon, b: Polygon, prior: Prior | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """A motion for each two chords of about one length, laid end to start; and b's chord in each."""
     i, j = np.nonzero(np.abs(np.abs(a.chords)[:, None] - np.abs(b.chords)) < INLIER * outlines.unit)
@@ -94,7 +96,7 @@ def _hypotheses(
     return np.c_[turns, (a.starts + a.chords / 2)[i] - turns * (b.starts + b.chords / 2)[j]], j
 
 
-def _gain(outlines: Outlines, piece: int, points: np.ndarray) -> np.ndarray:
+def _gain(outlines: MappedOutlines, piece: int, points: np.ndarray) -> np.ndarray:
     """MSAC's truncated cost, negated, of each row of aligned support points."""
     offset = outlines.nearest(np.array(piece), points)[1]
     closeness = np.where(np.abs(offset) < ADJACENT, np.maximum(1 - (offset.real / INLIER) ** 2, 0), 0)

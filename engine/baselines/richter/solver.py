@@ -10,6 +10,8 @@ from engine.assembly.free.pages import standing_pages
 from engine.baselines.richter.clusters import Clusters
 from engine.baselines.richter.features import Operations, described, operations
 from engine.baselines.richter.msac import Polygon, Prior, align
+from engine.baselines.richter.nearest import MappedOutlines
+from engine.baselines.richter.orientation import orientation_of
 from engine.baselines.richter.sequence import compatibility
 from engine.baselines.richter.tree import span
 from engine.baselines.richter.trust import trusted
@@ -18,14 +20,13 @@ from engine.errors import InputError
 from engine.model import Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.torn.contact_scorer import TornScorer
 from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, TornEvidence
-from engine.torn.orientation import orientation_of
-from engine.torn.outlines import Outlines
 from engine.torn.seams import SEAMS, SHORTEST, measured, seams_at
 from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, from_table, to_table
 from engine.torn.upright import upright_votes
+from engine.torn.wear import LEAST
 from engine.work import Progress, in_tiles, silent
 
-WORKING_VERSION = 4
+WORKING_VERSION = 5
 SHARES_OUT = LEARNS = False
 DIVIDER = None
 
@@ -37,7 +38,7 @@ class Pieces:
     """A pile, described as the paper describes it."""
 
     def __init__(self, fragments: Sequence[Fragment]) -> None:
-        self.outlines = outlines = Outlines.of(fragments)
+        self.outlines = outlines = MappedOutlines.of(fragments)
         self.polygons = [Polygon.of(outlines, piece) for piece in range(len(fragments))]
         self.features = [
             described(fragment, outlines, polygon.piece, polygon.supports)
@@ -100,13 +101,15 @@ def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progr
     seams = best_first(np.r_[seams, pieces.ranked(again, weights)])
     seams = seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)]
     upright = upright_votes(fragments, pieces.outlines, clusters.labels, clusters.motions)
-    return TornEvidence(to_table(seams, _odds(seams["score"])), pieces.outlines, FRAY, upright).packed()
+    return TornEvidence(
+        to_table(seams, _odds(seams["score"])), pieces.outlines, LEAST._replace(fray=FRAY), upright
+    ).packed()
 
 
 def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> TornScorer:
     """The paper has no score for pieces at a given pose, so the editor is lent that of `--method best`."""
     stored = TornEvidence.unpacked(evidence)
-    return TornScorer(pile, stored.outlines, stored.fray, stored.candidates)
+    return TornScorer(pile, stored.outlines, stored.wear, stored.candidates)
 
 
 def assemble(
@@ -119,9 +122,9 @@ def assemble(
 ) -> Layout:
     progress("Assembling", 0, 1)
     stored = TornEvidence.unpacked(evidence)
-    clusters = Clusters(pile, stored.outlines, stored.fray, constraints, members)
+    clusters = Clusters(pile, stored.outlines, FRAY, constraints, members)
     candidates = from_table(evidence.candidates)
-    candidates = measured(stored.outlines, candidates[~clusters.forbidden(candidates)], stored.fray)
+    candidates = measured(stored.outlines, candidates[~clusters.forbidden(candidates)], FRAY)
     candidates = best_first(candidates[candidates["length"] >= SHORTEST])
     span(clusters, _believable(candidates))
     seams, held = clusters.page_seams(), len(clusters.accepted)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.baselines.richter.orientation import ANGLES, Orientation
 from engine.baselines.richter.weights import Weights
-from engine.torn.orientation import ANGLES, Orientation
 
 SIDE = ANGLES // 4  # samples in the 45 degrees to either side of the estimate
 BLOCKS = 9, 3, 1  # per side: 5, 15 and 45 degrees wide

@@ -2,11 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
-from engine.assembly.free import Options, assemble, motions
+from engine.assembly.free import Assembly, Fits, Options, motions
 from engine.model import CONTACTS, JOINS, Constraints, Pile, Side
 
 WIDTH, LENGTH, STEP = 24, 210, 30
+
+
+def at_face_value(grounds):
+    return expit(-np.logaddexp(-grounds.evidence - grounds.prior, -grounds.lead))
 
 
 class Tiles:
@@ -38,7 +43,9 @@ class Tiles:
     def refit(self, a, b, poses):
         steps = np.array([WIDTH, STEP, np.pi])
         nearest = np.rint(poses / steps) * steps
-        return np.where((np.abs(nearest - poses) < [6, 6, 0.1]).all(1, keepdims=True), nearest, poses)
+        poses = np.where((np.abs(nearest - poses) < [6, 6, 0.1]).all(1, keepdims=True), nearest, poses)
+        found = self.contacts(a, b, poses)
+        return Fits(poses, found, found["log_odds"])
 
     def contacts(self, a, b, poses):
         x, y = np.abs(poses[:, :2]).T
@@ -91,14 +98,10 @@ class Tiles:
 
     def assemble(self, members=None, **decisions):
         members = np.arange(len(self.pile)) if members is None else members
-        return assemble(
-            self.pile,
-            self,
-            self.candidates,
-            Constraints(**decisions),
-            members,
-            Options(5),
-        )
+        assembly = Assembly(self.pile, self, Constraints(**decisions), members, Options(5, at_face_value))
+        assembly.offer(self.candidates)
+        assembly.complete()
+        return assembly.layout()
 
     def _right(self, a, b, motion):
         return (np.abs(motion - motions.between(self.true[a], self.true[b])) < [0.1, 8]).all(1)

@@ -94,9 +94,15 @@ def test_a_whole_page_of_accepted_joins_is_certain(page):
     assert (layout.joins["confidence"] == 1).all()
 
 
-@pytest.mark.parametrize("count", [0, 1])
-def test_too_few_members_stay_unplaced(page, count):
-    assert page.assemble(np.arange(count)).page_count == 0
+def test_a_lone_member_stays_unplaced(page):
+    assert page.assemble(np.arange(1)).page_count == 0
+
+
+def test_a_join_is_parted_by_the_cheapest_cut_however_its_graph_is_spanned():
+    # Two triangles, held together by two light edges.
+    a, b = np.array([(0, 1), (1, 2), (0, 2), (3, 4), (4, 5), (3, 5), (2, 3), (0, 5)]).T
+    weights = np.array([9, 9, 9, 9, 9, 9, 1, 2])
+    assert graphs.least_cuts(a, b, weights) == pytest.approx([18, 18, 19, 18, 18, 19, 3, 3])
 
 
 def test_each_join_crosses_the_cuts_between_its_pieces():

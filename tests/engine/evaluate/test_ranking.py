@@ -8,7 +8,7 @@ from training.piles import torn_pile
 
 @pytest.fixture(scope="module")
 def torn():
-    fragments, truth = torn_pile([np.full((600, 500), 255, np.uint8)] * 2, 5, np.random.default_rng(0))
+    fragments, truth, _ = torn_pile([np.full((600, 500), 255, np.uint8)] * 2, 5, np.random.default_rng(0))
     outlines = Outlines.of(fragments)
     return outlines, truth, connected_pairs(outlines, truth)
 

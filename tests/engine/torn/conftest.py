@@ -19,7 +19,7 @@ TOLERANCE = 15
 
 class Solved:
     def __init__(self, heap, method="best", backs=None):
-        self.fragments, self.truth = heap
+        self.fragments, self.truth = heap[:2]
         self.pile, self.settings = Pile.of(self.fragments, backs), Settings("torn", method)
         self.solver = solver_for(self.settings)
         self.evidence = self.solver.propose(self.fragments, self.pile, self.settings, silent)

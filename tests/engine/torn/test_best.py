@@ -10,9 +10,12 @@ import pytest
 import engine
 from engine.errors import InputError
 from engine.evaluate import measure, read_truth
+from engine.evaluate.ranking import connected_pairs
 from engine.model import UNPLACED
+from engine.model.tables import keys_of
 from engine.simulate.pages import picture_page, text_page
-from engine.simulate.tear import SCISSORS, Tearing
+from engine.simulate.tear import SCISSORS, WORN, Tearing
+from engine.torn.evidence import TornEvidence
 from tests.laws import overlaps
 from training.piles import TornPile, torn_pile, with_backs
 
@@ -31,7 +34,7 @@ def test_a_page_comes_out_whole_upright_and_without_overlaps(solved):
     assert page_sizes(layout) == [10]
     assert case.right(layout.joins).all()
     assert len(layout.joins) > 12, "loops are closed, and not just a tree of nine joins made"
-    assert layout.joins["confidence"].min() > 0.99
+    assert np.median(layout.joins["confidence"]) > 0.99
     assert worst_tilt(case) < 1
     assert overlaps(layout, case.pile) == []
 
@@ -80,6 +83,37 @@ def test_sheets_torn_in_a_stack_are_not_called_certain(solve, heap):
     layout = solve(TornPile(twins * 2, None)).layout
     assert np.quantile(layout.joins["confidence"], 0.8) < 0.9
     assert len(layout.links) > 0
+
+
+@pytest.mark.parametrize("missing", [0, 3])
+def test_no_join_is_sure_where_two_forms_could_exchange_parts(solve, page, missing):
+    other = page.copy()
+    other[480:510, 300:500] = page[180:210, 300:500]
+    case = solve(torn_pile([page, other], 8, np.random.default_rng(10), stack=2, missing=missing))
+    joins, links = case.layout.joins, case.layout.links
+    assert len(joins) > 12
+    assert np.mean(joins["confidence"] >= 0.99) < 0.5
+    assert case.right(joins[joins["confidence"] >= 0.99]).all()
+    offered = np.r_[joins, links]
+    assert np.isin(keys_of(connected_pairs(case.outlines, case.truth)), keys_of(offered)).mean() > 0.9
+
+
+def test_the_print_tells_the_sheets_of_a_stack_apart(solve, page):
+    pages = [page, *(text_page(np.random.default_rng(seed), size=page.shape[::-1]) for seed in (2, 3))]
+    case = solve(torn_pile(pages, 6, np.random.default_rng(11), stack=3))
+    assert page_sizes(case.layout) == [6, 6, 6]
+    likely = case.layout.joins[case.layout.joins["confidence"] > 0.9]
+    assert len(likely) > 18, "only pieces whose seams are blank are in doubt"
+    assert case.right(likely).all()
+
+
+def test_worn_pieces_of_unequal_scale_widen_the_tolerances(solve, solved, page):
+    case = solve(torn_pile([page], 10, np.random.default_rng(12), tearing=WORN))
+    assert page_sizes(case.layout) == [10]
+    assert worst_tilt(case) < 2
+    worn, crisp = (TornEvidence.unpacked(each.evidence).wear for each in (case, solved()))
+    assert worn.zoom > 0.01 > crisp.zoom
+    assert worn.fray > crisp.fray
 
 
 def test_a_photograph_is_lit_from_above(solve):

@@ -8,12 +8,12 @@ import pytest
 
 from engine.baselines.richter.features import GAP, LONGEST_GAP, MATCH, Operations
 from engine.baselines.richter.msac import Prior
+from engine.baselines.richter.orientation import orientation_of
 from engine.baselines.richter.sequence import compatibility, joint_features
 from engine.baselines.richter.solver import Pieces
 from engine.baselines.richter.trust import describe, trusted
 from engine.baselines.richter.weights import shipped
 from engine.evaluate.ranking import connected_pairs, min_overlaps
-from engine.torn.orientation import orientation_of
 
 
 @pytest.fixture(scope="module")

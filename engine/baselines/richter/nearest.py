@@ -1,9 +1,28 @@
 """Finding the nearest point of an outline by looking it up in a grid."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
+from engine.torn.outlines import Outlines
+
+CELL = 3.0  # units
 MAP_MARGIN = 8  # cells round a piece, as far as any alignment looks
+
+
+class MappedOutlines(Outlines):
+    def nearest(self, pieces: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For points in the frames of `pieces`: the outline's nearest point, to a step or so, and the offset.
+
+        An offset is in units. Its real part points out of the piece, and its imaginary part along the edge.
+        """
+        indices = self._maps.nearest(pieces, points)
+        return indices, (points - self.points[indices]) * self.normals[indices].conj() * (1 / self.unit)
+
+    @cached_property
+    def _maps(self) -> "NearestMaps":
+        return NearestMaps(self.points, self.starts, self.radii, CELL * self.unit)
 
 
 class NearestMaps:

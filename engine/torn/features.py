@@ -1,13 +1,12 @@
-"""What speaks for and against a seam: sums over its points, of its shape and of its ink."""
-
-from typing import NamedTuple
+"""What speaks for and against a seam: sums over its points, of its shape, its codes and its colours."""
 
 import numpy as np
 
 from engine.assembly.free import motions
-from engine.torn import ink
+from engine.edges.code import CODE_UNIT, LAYOUT, REVERSED
 from engine.torn.outlines import Outlines
 from engine.torn.seams import SHORTEST, NearPoints, near_points, touch_distance, touching, with_measures
+from engine.torn.wear import Wear
 
 LONGEST_BREAK = 6  # outline points; a seam carries on across a smaller hole
 BANDS = 0, 2, 6, 18, 1000  # half-widths in outline points, between which the relief is compared
@@ -17,19 +16,17 @@ PARALLEL = 0.9  # the cosine from which two edges run side by side
 BLUNT = 0.45  # radians; a true seam ends where another tear arrives, which leaves a sharper corner
 BEYOND = np.array([7, 24])  # outline points past a seam's end, between which each edge's way on is taken
 IN_LINE = (0.05, 3.0), (0.4, 10.0)  # radians and units within which those are one cut, and one tear
-INK_WINDOW = 6  # outline points to either side, over which the ink's match is averaged
+INK_WINDOW = 6  # outline points to either side, over which the codes' match is averaged
+PARALLEL_LINES, SAME_PITCH = 0.05, 0.06  # radians and log ratio within which two pieces' lines agree
 OUT_OF_STEP = 7  # outline points; moved by so many, only the paper's shade still matches
 
 
-class Features(NamedTuple):
-    """(k, f) each. A sum appears twice, in all and per length of seam; then come the pieces' properties."""
+def described(outlines: Outlines, seams: np.ndarray, wear: Wear) -> tuple[np.ndarray, np.ndarray]:
+    """The seams measured, and their float32 features, (k, f).
 
-    shape: np.ndarray
-    ink: np.ndarray
-
-
-def described(outlines: Outlines, seams: np.ndarray, fray: float) -> tuple[np.ndarray, Features]:
-    """The seams measured, and their features."""
+    A sum appears twice, in all and per length of seam. Then comes what is known of the pieces and the pile.
+    """
+    fray = wear.fray
     near = near_points(outlines, seams, fray, within=NEAR_MISS * touch_distance(fray))
     seams = with_measures(outlines, seams, near, fray)
     distance = np.abs(near.gap) / touch_distance(fray)
@@ -63,15 +60,12 @@ def described(outlines: Outlines, seams: np.ndarray, fray: float) -> tuple[np.nd
         floor = RELIEF_FLOOR * (length + 1)
         shape += [signal, length * np.log((signal + floor) / (noise + floor))]
     shape += _ends(outlines, seams, shared, first, last)
-    inks = [length, straight, *map(per_seam, _ink(outlines, shared, first, last))]
+    totals = np.stack([*shape, *map(per_seam, _continuity(outlines, shared, first, last))], 1)
+    scale = np.abs(np.log(np.abs(seams["motion"][:, 0]))) / wear.zoom
     shares = np.sort(outlines.straight_shares[np.c_[seams["a"], seams["b"]]])
-    context = np.c_[shares, np.full(len(seams), np.log(fray))]
-
-    def scaled(sums: list[np.ndarray]) -> np.ndarray:
-        totals = np.stack(sums, 1)
-        return np.c_[np.arcsinh(totals), np.arcsinh(100 * totals / (length[:, None] + SHORTEST)), context]
-
-    return seams, Features(scaled(shape), scaled(inks))
+    pile = np.tile([np.log(fray), np.log(wear.zoom), wear.cut], (len(seams), 1))
+    sums = np.arcsinh(totals), np.arcsinh(100 * totals / (length[:, None] + SHORTEST))
+    return seams, np.column_stack([*sums, scale, *_lines(outlines, seams), shares, pile]).astype(np.float32)
 
 
 def _runs(shared: NearPoints) -> tuple[np.ndarray, np.ndarray]:
@@ -136,19 +130,38 @@ def _ends(
     return [np.bincount(rows, value, len(seams)) for value in values]
 
 
-def _ink(outlines: Outlines, shared: NearPoints, first: np.ndarray, last: np.ndarray) -> list[np.ndarray]:
-    """Per point: the ink's match; its good and its bad stretches; and its lead over a match out of step."""
-    of_a, of_b = (outlines.codes[points].astype(np.float32) for points in (shared.on_a, shared.on_b))
-    match, position = ink.matches(of_a, of_b), np.arange(len(first))
+def _continuity(
+    outlines: Outlines, shared: NearPoints, first: np.ndarray, last: np.ndarray
+) -> list[np.ndarray]:
+    """Per point: the codes' match, its good and bad stretches, its lead out of step, and the colours'."""
+    of_a, of_b = (outlines.codes[points] * np.float32(CODE_UNIT) for points in (shared.on_a, shared.on_b))
+    products, position = of_a * of_b, np.arange(len(first))
+    match = products @ REVERSED
     moved = (np.clip(position + step, first, last) for step in (-OUT_OF_STEP, OUT_OF_STEP))
-    lead = match - sum(ink.matches(of_a, of_b[others]) for others in moved) / 2
+    lead = match - (of_a * sum(of_b[others] for others in moved)) @ REVERSED / 2
     local = _averages(match, first, last, INK_WINDOW)
-    return [
-        match,
-        np.maximum(local, 0),
-        np.maximum(-local, 0),
-        np.tanh(local),
-        lead,
-        np.abs(lead),
-        np.tanh(lead),
+    good, bad = np.maximum(local, 0), np.maximum(-local, 0)
+    one, other = (outlines.tones[points] / np.float32(255) for points in (shared.on_a, shared.on_b))
+    grey = [_averages(tones @ np.full(3, 1 / 3), first, last, 1) for tones in (one, other)]
+    marks = [each - _averages(each, first, last, OUT_OF_STEP) for each in grey]
+    hue = np.abs(np.diff(one - other)) @ np.ones(2)
+    codes = [match, products[:, :LAYOUT] @ REVERSED[:LAYOUT], good, good**2, bad, bad**2, lead, np.abs(lead)]
+    shade = np.abs(_averages(grey[0] - grey[1], first, last, OUT_OF_STEP))
+    strokes = marks[0] * marks[1], marks[0] ** 2 + marks[1] ** 2, (marks[0] - marks[1]) ** 2
+    return [*codes, shade, hue, np.abs(np.diff(one + other)) @ np.ones(2), *(10 * each for each in strokes)]
+
+
+def _lines(outlines: Outlines, seams: np.ndarray) -> list[np.ndarray]:
+    """How well the two pieces' lines of writing agree in direction, pitch and place, as far as they show."""
+    of_a, of_b, turn = outlines.lines[seams["a"]], outlines.lines[seams["b"]], seams["motion"][:, 0]
+    clarity = np.minimum(of_a["clarity"], of_b["clarity"]).clip(0)
+    ratio = of_b["wave"] / turn.conj() / of_a["wave"]
+    level, square = (np.exp(-((np.angle(ratio**n) / (n * PARALLEL_LINES)) ** 2)) for n in (2, 4))
+    pitch = level * np.exp(-((np.log(np.abs(ratio)) / SAME_PITCH) ** 2))
+    phases = [
+        (lines["wave"].conj() * outlines.points[seams["samples"][:, end]].mean(1)).real - lines["phase"]
+        for end, lines in enumerate((of_a, of_b))
     ]
+    in_step = pitch * np.cos(phases[0] - np.sign(ratio.real) * phases[1])
+    agreements = 1, level, square, np.cos(2 * np.angle(ratio)), pitch, in_step
+    return [clarity, *(clarity**3 * each for each in agreements)]

@@ -1,0 +1,23 @@
+"""How far a pile's true seams are from a perfect fit. Every tolerance follows from that."""
+
+from typing import NamedTuple
+
+
+class Wear(NamedTuple):
+    fray: float
+    """The usual distance, in units, by which the two edges of a seam differ."""
+    zoom: float
+    """The spread of the logarithm of two neighbours' scale, which a photograph leaves unequal."""
+    cut: float
+    """The share of the likeliest seams that are not tears. With none, a straight edge is a border."""
+
+    @property
+    def tolerance(self) -> float:
+        """Units by which a seam may lie from its best fit, once rigid pieces are laid as a page."""
+        return LEAST_TOLERANCE + self.fray + LEVER * self.zoom
+
+
+LEAST_TOLERANCE = 8.0  # units, as small errors add up across a page
+LEVER = 300.0  # units from one piece's middle to the next, over which an error of scale grows
+UNKNOWN = Wear(1.3, 0.025, 0.5)  # loose enough to find the seams of any pile, which then tell its wear
+LEAST, MOST = Wear(0.5, 0.003, 0), Wear(3.0, 0.035, 1)  # from the pixel grid's error to where shape fails
