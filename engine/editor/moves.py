@@ -121,15 +121,18 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
         movers = work.cluster(join.b)
         met = meetings(work, proposal, [movers])
         overlap = work.shapes.overlap(*met[1:])
-        if overlap.any():
-            if not _shed_doubtful(work, join, met.staying[overlap], met.moving[overlap]):
-                _clear(work, join, met.staying[overlap], met.moving[overlap], None)
-            continue
-        contacts = tried(work, proposal, met, overlap).contacts
-        forbidden = contacts[work.rules.forbidden(contacts)]
-        if not len(forbidden):
-            break
-        _clear(work, join, forbidden["a"], forbidden["b"], work.rules.forbidding(join_at(forbidden, 0)))
+        staying, moving, why = met.staying[overlap], met.moving[overlap], None
+        if not overlap.any():
+            contacts = tried(work, proposal, met, overlap).contacts
+            if not len(forbidden := contacts[work.rules.forbidden(contacts)]):
+                break
+            staying, moving = forbidden["a"], forbidden["b"]
+            why = work.rules.forbidding(join_at(forbidden, 0))
+        if _leave_page(work, join, staying):
+            _bring_together(work, _freed(work, join, alone=False), confidence)
+            return
+        if why or not _shed_doubtful(work, join, staying, moving):
+            _clear(work, join, staying, moving, why)
     if join.side is Side.GAP:
         contacts = stacked(contacts[keys_of(contacts) != keys_of(proposal)], proposal)
     own = keys_of(contacts) == keys_of(proposal)
@@ -142,6 +145,23 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
         close_up(work, near_side, contacts)
     work.tidy()
     drop_filled(work, work.cluster(join.a))
+
+
+def _leave_page(work: Workspace, join: Join, in_the_way: np.ndarray) -> bool:
+    """If b's cluster would oust several pieces, it may be a's part of the page that is out of place.
+
+    The page is parted between them if that cut is much likelier to be false, or breaks less.
+    """
+    ousted = np.concatenate([work.rules.group(fragment) for fragment in np.unique(in_the_way).tolist()])
+    others = np.setdiff1d(ousted, work.rules.group(join.a))
+    if len(others) < 2 or (side := weakest_cut(work, int(others[0]), join.a)) is None:
+        return False
+    cut, ousting = (work.joins_across(part)["confidence"] for part in (side, others))
+    if 1 - cut.max() <= 2 * (1 - ousting.max(initial=0)) and cut.sum() >= ousting.sum():
+        return False
+    work.detach(side)
+    work.tidy()
+    return True
 
 
 def _shed_doubtful(work: Workspace, join: Join, staying: np.ndarray, moving: np.ndarray) -> bool:
