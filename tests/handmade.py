@@ -49,6 +49,7 @@ def two_readings(solved, path):
         for members in map(layout.members, (0, 1))
     ]
     joins, links = layout.joins.copy(), []
+    joins["confidence"] = 0.999
     for own, other in at, at[::-1]:
         for a, b, twin in zip(own[:, 3], own[:, 4], other[:, 4], strict=True):
             joins["confidence"][np.isin(joins["a"], (a, b)) & np.isin(joins["b"], (a, b))] = 0.5

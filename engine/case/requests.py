@@ -62,6 +62,8 @@ class Requests:
                 choices.check_touching(join)
             detail |= {"new": True, "alone": alone}
         shown = choices.rate(join).confidence if confidence is None else confidence
+        if join.side is Side.GAP and not shown:  # the engine has no figure for what is placed by hand
+            return Request(action, detail)
         return Request(action, detail, round(min(float(shown), SUREST), 6))
 
     def accept_page(self, page: int) -> Request:

@@ -25,8 +25,9 @@ def chances(work: Workspace, joins: np.ndarray) -> np.ndarray:
     found[unlisted] = 0
     unlisted &= (joins["side"] != Side.GAP) & (work.batch_of[joins["b"]] == batches)
     rows = np.flatnonzero(unlisted & ~work.rules.forbidden(joins))
-    found[rows] = 1 - held_by_others(work, joins[rows]).clip(0).max(0)
-    rows = rows[found[rows] >= WORTH_ASKING]
+    room = 1 - held_by_others(work, joins[rows]).clip(0).max(0)
+    rows, room = rows[room >= WORTH_ASKING], room[room >= WORTH_ASKING]  # the rest are not worth a trial
+    found[rows] = room
     for batch in np.unique(batches[rows]).tolist():
         own = rows[batches[rows] == batch]
         found[own] = np.minimum(found[own], _estimated(work, joins[own]))

@@ -53,7 +53,8 @@ def _lists(snapshot: Snapshot) -> dict[str, Iterator[dict[str, Any]]]:
         for seam in snapshot.seams
     )
     gaps = (
-        {"a": gap.a, "b": gap.b, "page": gap.page, "confidence": gap.confidence, "status": gap.status}
+        {"a": gap.a, "b": gap.b, "page": gap.page, "status": gap.status}
+        | {"confidence": gap.confidence or None}
         for gap in snapshot.gaps
     )
     numbers = {page: number for number, page in snapshot.pages.items()}

@@ -32,7 +32,7 @@ def test_it_goes_as_deep_as_asked_and_leaves_out_what_was_rejected(case, at):
     assert (offers[0].join.b, offers[0].made) == (at[1][2], True)
     assert len({offer.join.b for offer in offers}) == 23
     assert all(offer.lifts == 1 and offer.alone for offer in offers[1:])
-    assert [offer.confidence for offer in offers] == sorted((o.confidence for o in offers), reverse=True)
+    assert max(offer.confidence for offer in offers[1:]) < 0.1 < offers[0].confidence
     case.reject(offers[1].join)
     assert offers[1].join.b not in {offer.join.b for offer in case.gallery(at[1][1], Side.RIGHT, 100)}
 
