@@ -99,10 +99,10 @@ def read(views: Views, seams: np.ndarray) -> Reading:
             each.reshape(len(a), sections, *each.shape[1:]).sum(1)
             for each in (log_odds, layout, anyhow, steps, sums, say * slide, say)
         )
-        own = _forgiving(log_odds - SAME_LINES * layout, *DAMAGED_STRIP)
-        same_page = SAME_LINES * (layout - BARE_LAYOUT * sections)
-        # A page's left and right margins have the same lines too, and are no neighbours.
+        # Any two margins are alike, and those of one page have the same lines too. Only their detail tells.
         at_margins = views.bare(a, Side.RIGHT) & views.bare(b, Side.LEFT)
+        own = _forgiving(log_odds - np.where(at_margins, 1, SAME_LINES) * layout, *DAMAGED_STRIP)
+        same_page = SAME_LINES * (layout - BARE_LAYOUT * sections)
         same_page = np.where(at_margins, same_page.clip(max=AT_MARGINS), same_page)
         sums, anyhow, layout, slide = sums / sections, anyhow / sections, layout / sections, slide / say
         log_odds = own + same_page

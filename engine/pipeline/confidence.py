@@ -13,10 +13,13 @@ RIVALLED = 1.0  # nats by which a lead falls short of the evidence, where a riva
 
 def grounds_of_joins(assembly: Assembly, leads: np.ndarray, scorer: Scorer) -> Grounds:
     """`leads` are those of the seams alone. A seam is as firm as the cut through it that leads least."""
-    (evidence, contacts), leading = weakest_cuts(assembly), joined(assembly.held)
-    leading["score"], leading["shared"] = leads, 0
-    lead = weakest_cuts(assembly._replace(held=leading)).evidence
-    lead = np.where(lead < evidence - RIVALLED, lead, np.maximum(lead, unrivalled(evidence, scorer)))
+    evidence, contacts = weakest_cuts(assembly)
+    lead = np.minimum(leads, evidence)
+    if assembly.clusters.pieces.chopped:
+        leading = joined(assembly.held)
+        leading["score"], leading["shared"] = leads, 0
+        lead = weakest_cuts(assembly._replace(held=leading)).evidence
+        lead = np.where(lead < evidence - RIVALLED, lead, np.inf)
     return _grounds(assembly, assembly.held, evidence, lead, contacts, scorer)
 
 

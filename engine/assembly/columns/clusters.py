@@ -15,7 +15,7 @@ END_PLAY = 0.06  # of the usual length: the gap or overlap at which two ends sti
 CORNER = 0.04  # of the usual length: sides that share less only meet at a corner
 LARGE_CLUSTERS = 1.0  # nats against a merge, for each factor of e in its guest's size: pages have borders
 TOO_LARGE = 60.0  # and for each factor of e by which it would outgrow a page
-FED_SIDEWAYS = 12.0  # at most, since a page may have gone in sideways
+FED_SIDEWAYS = 18.0  # at most, since a page may have gone in sideways
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +138,8 @@ class Clusters:
         return keys[order], np.r_[0, np.cumsum(self.sizes)], self.views[order], self.heights[order]
 
     def against_merging(self, guests: np.ndarray, hosts: np.ndarray) -> np.ndarray:
-        """Nats against merging clusters of these sizes. The pile's own may show that its pages are larger."""
-        page = np.maximum(hosts, max(self.pieces.to_a_page, np.median(self.sizes[self.labels])))
+        """Nats against merging clusters of these sizes."""
+        page = np.maximum(hosts, self.pieces.to_a_page)
         outgrown = np.log(((guests + hosts) / page).clip(1))
         return LARGE_CLUSTERS * np.log(guests) + np.minimum(TOO_LARGE * outgrown, FED_SIDEWAYS)
 
