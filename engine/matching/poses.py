@@ -11,6 +11,7 @@ from engine.model.poses import wrapped
 from engine.model.seams import TURNED, down_sign, seams_of
 
 KERF = 1.0  # steps of paper that are missing between two shreds, in a join's pose; pages use `Machine.kerf`
+BEVEL = 0.5  # steps by which the outlines of two real strips overlap when their print meets
 SQUARE_ON = 0.15  # radians within which two shreds lie along each other
 SIDE_PLAY = 0.4  # of the narrower shred's width: the gap or overlap at which sides still touch
 
@@ -25,6 +26,10 @@ class Facing(NamedTuple):
     length: np.ndarray
     """Working pixels of edge that they share; 0 if they do not touch."""
     overlap: np.ndarray
+
+
+def usual_kerf(views: Views) -> float:
+    return KERF if views.pieces.chopped else -BEVEL * (not views.exact)
 
 
 def across(views: Views, seams: np.ndarray, kerf: float) -> np.ndarray:
@@ -42,7 +47,7 @@ def joins_of(views: Views, seams: np.ndarray) -> np.ndarray:
     scale = down_sign(a) * views.shreds.step
     table["pose"] = np.column_stack(
         [
-            scale * across(views, seams, KERF * views.pieces.chopped),
+            scale * across(views, seams, usual_kerf(views)),
             scale * seams["drop"],
             np.pi * ((a ^ b) & TURNED),
         ]

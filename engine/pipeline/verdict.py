@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from engine.assembly.columns.merges import Assembly, contest
-from engine.matching.poses import joins_of
+from engine.matching.poses import joins_of, usual_kerf
 from engine.matching.score import Scorer
 from engine.matching.views import Views
 from engine.model import Layout, Side
@@ -37,7 +37,8 @@ def layout_of(state: Progression, rulings: Rulings) -> Layout:
     assembly, left = _believed(whole, grounds, scorer)
     lost = (scorer.lost_between(assembly.held) > 0.5) & ~certain[left]
     joins = _on_both_faces(views, assembly.held, chances[left], grounds.contacts[left], lost)
-    pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly, scorer.machine.kerf, lost)
+    kerf = scorer.machine.kerf if views.pieces.chopped else usual_kerf(views)
+    pages, poses = pages_of(len(views.pile), joins), poses_of(views, assembly, kerf, lost)
 
     # A rival is as likely as the seam that it would replace is unlikely, unless that fits far better.
     doubts = np.minimum(1 - chances, expit(-rivals.leads))[rivals.against] * left[rivals.against]
