@@ -117,7 +117,7 @@ def _encoded(task: _Task) -> Shreds:
                 edge = own[(side + 2) % 4].turned(width if side % 2 else height) if turned else own[side]
                 edges[8 * n + 4 * turned + side] = edge
                 origins[n, 4 * turned + side] = -len(edge.rim) / 2 if side % 2 else edge.start - height / 2
-    network = "encoder" if task.chopper else "strips"
+    network = "encoder" if task.chopper else "encoder-strips"
     codes = dict(zip(edges, _codes_of(list(edges.values()), network), strict=True))
     for right in () if task.chopper else edges:
         # A strip's left side is the right side of the strip upside down, read from its other end.

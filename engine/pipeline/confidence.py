@@ -1,6 +1,7 @@
 """The grounds on which the one model of confidence rates the loop's seams (see `engine.nets.confidence`)."""
 
 import numpy as np
+from scipy.special import logit
 
 from engine.assembly.columns.cuts import weakest_cuts
 from engine.assembly.columns.merges import Assembly, Contest
@@ -50,10 +51,10 @@ def _grounds(
     # A shred's seam says little by itself, and a strip's says all that there is.
     strengths = weakest_cuts(assembly).evidence if views.pieces.chopped else held["score"] - held["shared"]
     usual = float(np.median(strengths)) if len(held) else 0.0
-    particular: tuple[np.ndarray, ...] = (seams["end"],)
-    if not views.pieces.chopped:  # whether it is a gap, and the doubt about that
+    particular = seams["end"]
+    if not views.pieces.chopped:  # a join's rival is also a gap in its place, and a gap's is a join
         lost = scorer.lost_between(seams)
-        particular = lost > 0.5, 4 * np.minimum(lost, 1 - lost)
+        particular, lead = lost > 0.5, np.minimum(lead, np.abs(logit(lost)))
     blank = views.blank[seams["a"]] | views.blank[seams["b"]]
     own, prior = seams["score"] - seams["shared"], scorer.prior(len(views.pieces))
-    return Grounds(evidence, prior, lead, contacts, own, blank, usual, particular)
+    return Grounds(evidence, prior, lead, contacts, own, blank, usual, (particular,))

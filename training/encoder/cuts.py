@@ -86,7 +86,7 @@ def _lesson(
     shown = middles[:, None] + (np.arange(rows) - rows / 2) * rng.normal(1, STRETCH, (2 * cuts, 1))
     if blades.crumpling:
         shown += blades.crumpling * noise(rng, 2 * cuts, rows, 30)
-    rims = Rims(*(_at_rows(rim, shown) for rim in rims))
+    rims = Rims(*(at_rows(rim, shown) for rim in rims))
     along = np.linspace(-1, 1, rows)[:, None]
     bend = rng.normal(0, 0.5, 2 * cuts) * along**2 + rng.normal(0, 0.008 * rows, 2 * cuts) * along
     askew = rng.normal(0, 0.015 * rows, 2 * cuts).clip(-5, 5) * along + rng.random(2 * cuts)
@@ -104,7 +104,7 @@ def _lesson(
     paper = paper - _worn_corners(rng, 2 * cuts, rows)[..., None] * (not blades.digital)
     far = np.maximum(np.roll(paper, 1, axis=1) / 2 - np.float32(width - blades.loss * scale), -RIM_AT + 5)
     cover = (np.minimum(paper - outwards, outwards - far) + 0.5).clip(0, 1)
-    printed = _sampled(ink, on_page_x, on_page_y) * ((surface - outwards) / 1.5 + 0.5).clip(0, 1)
+    printed = sampled(ink, on_page_x, on_page_y) * ((surface - outwards) / 1.5 + 0.5).clip(0, 1)
     printed = printed * rng.normal(1, 0.04, (2 * cuts, 1)).astype(np.float32)
     printed += rng.normal(0, 0.008, (2 * cuts, 1)).astype(np.float32)
     printed, sheet = printed.reshape(rows, -1), cover.reshape(rows, -1)
@@ -116,7 +116,7 @@ def _lesson(
     on_sheet_y = (
         (np.arange(rows)[:, None] + rng.uniform(-0.5, 0.5, 2 * cuts)).astype(np.float32).repeat(PATCH, 1)
     )
-    seen_ink, seen_cover = (_sampled(each, on_sheet_x, on_sheet_y) for each in found)
+    seen_ink, seen_cover = (sampled(each, on_sheet_x, on_sheet_y) for each in found)
     seen_cover[..., -5:] = 0  # the next patch
     features = np.zeros((2 * cuts, rows, FEATURES), np.float16)
     for n, (first, spare) in enumerate(rng.integers(0, 3, (2 * cuts, 2)).tolist()):
@@ -136,13 +136,13 @@ def _worn_corners(rng: np.random.Generator, patches: int, rows: int) -> np.ndarr
     return worn.astype(np.float32)
 
 
-def _at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def at_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     own = np.broadcast_to(np.arange(len(values), dtype=np.float32)[:, None], rows.shape)
     return cv2.remap(
         values, rows.astype(np.float32), own.copy(), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
     )
 
 
-def _sampled(picture: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def sampled(picture: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     x_map, y_map = (each.reshape(len(x), -1).astype(np.float32, copy=False) for each in (x, y))
     return cv2.remap(picture, x_map, y_map, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE).reshape(x.shape)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.edges.unroll import FACES_BACK, FEATURES, rim_of, unrolled
 from training.encoder.blades import OCTAVES, Blades, noise
-from training.encoder.cuts import PATCH, RIM_AT, SIDE_SLIDE, STRETCH, Lesson, _at_rows, _sampled, lessons
+from training.encoder.cuts import PATCH, RIM_AT, SIDE_SLIDE, STRETCH, Lesson, at_rows, lessons, sampled
 from training.encoder.paper import SIDE, clouds, written_square
 from training.office.blocks import write
 from training.office.typefaces import Typeface
@@ -129,7 +129,7 @@ def _cut(
     shown = (length + np.r_[slide, -slide][:, None]) / 2 + (np.arange(ROWS) - ROWS / 2) * stretch
     shown += blades.crumpling * scale * noise(rng, 2 * cuts, ROWS, 30 * scale)
     paper, surface = (
-        _at_rows(np.concatenate(pair), shown).clip(-width / 3, 15)[..., None]
+        at_rows(np.concatenate(pair), shown).clip(-width / 3, 15)[..., None]
         for pair in zip(*blades.cut(rng, cuts, length, scale), strict=True)
     )
 
@@ -144,7 +144,7 @@ def _cut(
     facing = np.repeat([1, -1], cuts)[:, None, None]
     across = np.tile(np.rint(x), 2)[:, None, None] - 0.5 + facing * np.minimum(outwards, paper - 0.5)
     down = np.broadcast_to((np.tile(y, 2)[:, None] + shown)[..., None], across.shape)
-    seen = _sampled(ink, across, down) * (surface - outwards + 0.5).clip(0, 1)
+    seen = sampled(ink, across, down) * (surface - outwards + 0.5).clip(0, 1)
     if rough:
         seen = _as_scanned(rng, seen, paper - outwards)
     if misread:

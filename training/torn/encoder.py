@@ -1,6 +1,5 @@
 """Tuning the edge encoder to tears and scissor cuts: the same network and loss, on whole outlines."""
 
-import time
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +15,8 @@ from engine.edges.code import REVERSED
 from engine.edges.unroll import FACES_BACK, upside_down
 from engine.torn.codes import LAP, features_round
 from engine.torn.outlines import STEP, traced, unit_for
-from training.encoder.__main__ import _export, loss_of
-from training.encoder.muon import Muon
 from training.encoder.network import Encoder
+from training.encoder.teaching import SAVE_EVERY, Pupil, loss_of
 from training.torn.piles import varied_pile
 
 SEED = 21
@@ -30,7 +28,7 @@ WINDOW, EVERY = 32, 10  # points in a stretch that must find its partner, and be
 SLIDE = 8  # rows each way by which every stretch is also tried out of step
 FACING = 18  # units within which two edges of one page are a seam, however much paper they lost
 CONTEXT = 12  # codes that are kept to either side of a stretch
-SAVE_EVERY = 200
+RATES = 0.008, 0.0015
 
 
 class Lesson(NamedTuple):
@@ -104,35 +102,17 @@ def loss_on(encoder: Encoder, own: Lesson, strangers: Tensor) -> tuple[Tensor, T
 def train(shreds: Path, checkpoint: Path, out: Path, steps: int = STEPS) -> None:
     """Start from the checkpoint that `training.encoder` left at `shreds`, or go on from our own."""
     torch.manual_seed(SEED)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    encoder = Encoder()
-    encoder.load_state_dict(torch.load(shreds)[2][0])
-    matrices = [w for name, w in encoder.named_parameters() if w.ndim > 1 and not name.startswith("code")]
-    others = [w for w in encoder.parameters() if all(w is not matrix for matrix in matrices)]
-    rates = {Muon(matrices, 0): 0.008, torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0): 0.0015}
-    parts, start, strangers = [encoder, *rates], 0, torch.zeros(0, WINDOW, len(REVERSED))
-    recent: list[Tensor] = []
-    if checkpoint.exists():
-        start, strangers, recent, states = torch.load(checkpoint)
-        for part, state in zip(parts, states, strict=True):
-            part.load_state_dict(state)
-    losses, began = [], time.process_time()
-    for step in range(start, steps):
+    pupil = Pupil(checkpoint, RATES, shreds)
+    strangers, recent = pupil.carried or (torch.zeros(0, WINDOW, len(REVERSED)), [])
+    for step in range(pupil.step, steps):
         epoch, place = divmod(step, LESSONS)
         own = lesson(int(np.random.default_rng([SEED, epoch]).permutation(LESSONS)[place]))
         if len(own.left):
-            loss, strangers = loss_on(encoder, own.mirrored() if epoch % 2 else own, strangers)
-            encoder.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(encoder.parameters(), 3)
-            for optimiser, rate in rates.items():
-                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 40, 1 - step / DECAY)
-                optimiser.step()
-            losses.append(loss.item())
+            loss, strangers = loss_on(pupil.encoder, own.mirrored() if epoch % 2 else own, strangers)
+            pupil.learn(loss, min((step + 1) / 40, 1 - step / DECAY))
         if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
-            recent = [*recent, parameters_to_vector(encoder.parameters()).detach()][-AVERAGED:]
-            torch.save((step + 1, strangers, recent, [part.state_dict() for part in parts]), checkpoint)
-            print(f"{step + 1}: {np.mean(losses[-SAVE_EVERY:]):.3f}, {time.process_time() - began:.0f} s")
-    vector_to_parameters(torch.stack(recent).mean(0), encoder.parameters())
-    _export(encoder, out)
+            recent = [*recent, parameters_to_vector(pupil.encoder.parameters()).detach()][-AVERAGED:]
+        pupil.carried = strangers, recent
+        pupil.advance()
+    vector_to_parameters(torch.stack(recent).mean(0), pupil.encoder.parameters())
+    pupil.ship(out)
