@@ -14,7 +14,7 @@ CLEAR_DROP = 0.35  # of the row's steepest drop; descenders and crossbars fall b
 NEAREST_LINES = 10  # pixels
 BINS = 2  # per pixel
 WOBBLE = 0.7  # pixels by which a measured pitch varies
-IRREGULAR = 0.02  # the share of gaps that follow no pitch
+IRREGULAR = 0.06  # the share of gaps that follow no pitch
 FEW_GAPS = 0.5  # and this many more, which matters while few have been seen
 PILE_WEIGHT = 2.0  # a cluster's own gaps are pooled with this many of the pile's
 

@@ -17,6 +17,7 @@ COLUMNS = 2.0  # but only this many between the columns of one upright page
 PORTRAIT = 0.5, 0.9  # its width over its height
 ABREAST = 0.75  # the share of its height for which its columns run side by side
 FLUSH = 0.5  # of the odds for margins that line up; they would on any two pages of one document
+SQUARE, WIDE = 3.0, 8  # nats for two blocks that are equally wide and in line, from so many cells
 TALLEST = 1.6  # height over width of the writing on a page
 TOO_TALL = 12.0  # nats for each width's worth beyond that
 NARROWEST_PAGE = 5  # cells; until most clusters are this wide, nothing is known of a page's shape
@@ -70,9 +71,9 @@ class Outlines:
             np.maximum(fault(merged) - np.maximum(fault(moving), fault(hosting)), 0)
             for fault in (self._too_tall, self._too_wide)
         )
-        return FLUSH * np.maximum(change, 0).sum(0), misshapen * (most > COLUMNS) - np.minimum(change, 0).sum(
-            0
-        )
+        square = (moving[:, 0] == merged[:, 0]) & (hosting[:, 0] == merged[:, 0])
+        in_favour = FLUSH * np.maximum(change, 0).sum(0) + SQUARE * (square & (merged[:, 0] >= WIDE))
+        return in_favour, misshapen * (most > COLUMNS) - np.minimum(change, 0).sum(0)
 
     def _summed(self, side: Side, pieces: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One of the `pieces` from each of their groups, and each group's fits to the margin model."""

@@ -27,7 +27,7 @@ WOBBLE = 1.0  # pixels by which a measured gap or margin varies
 REGULAR = 0.75  # the share of cuts across which the pitch holds
 ALIGNED = 0.7  # and the margin on one side
 UNMATCHED = 0.5  # the share of open rows that have no partner among the rest
-LIKELY = 0.4  # the chance from which two clusters are tried together; a wrong guess only costs time
+LIKELY = 0.25  # the chance from which two clusters are tried together; a wrong guess only costs time
 
 
 def row_fields(height: int) -> list[tuple]:

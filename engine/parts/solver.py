@@ -15,12 +15,13 @@ from engine.parts.part import outward
 from engine.parts.sketches import NO_BRIDGES, Sketches
 from engine.parts.workshop import NO_CONSTRAINTS, Workshop
 
-FIRM = 0.9  # the confidence from which a join holds its two pieces in one part for the second round
+LATER_ROUNDS = 2  # of grouping and solving, after the first
+FIRM = 0.9  # the confidence from which a join holds its two pieces in one part for the next round
 WORTH_KEEPING = 0.005  # the chance from which a shortlisted join between parts is kept as a candidate
 WORTH_ASKING = 0.1  # and from which it is a question, if both its edges are open
 LIKELY = 0.5  # and from which it is reason enough to solve a part again
 SIZEABLE = 0.03  # of a group: fewer strays from other parts are not such a reason by themselves
-CROWDED = 0.6  # of its first part: a smaller group that came out in scraps is solved again alone
+CROWDED = 0.6  # of its last part: a smaller group that came out in scraps is solved again alone
 MOSTLY_OLD = 0.2  # with a lesser share of new pieces, a group's pages only have their holes filled
 
 
@@ -58,23 +59,27 @@ def solve(
     accepted = sketches.inward(join_table((join, 0, 1, 1) for join in constraints.accepted))
     listed = sketches.shortlist(sketches.open_sides(accepted), everyone)
     sketches = sketches.taught(listed)
-    first = members_of(_grouped(sketches, listed, accepted, everyone))
-    parts = workshop.scored([members[group] for group in first])
+    groups = members_of(_grouped(sketches, listed, accepted, everyone))
+    parts = workshop.scored([members[group] for group in groups])
     layout = overlaid(nothing, workshop.assembled(parts, constraints, members))
 
     # Clusters show their style far better than single pieces do, and few edges are left to compete.
-    made = sketches.inward(touching(layout.joins))
-    firm = stacked(accepted, made[made["confidence"] >= FIRM])
-    again = sketches.shortlist(sketches.open_sides(firm), everyone)
-    sketches = sketches.taught(firm)
-    bridges = sketches.bridges(firm, sketches.open_sides(firm))
-    likely = again[again["confidence"] >= LIKELY]
-    labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges)
-    second = _worth_solving(labels, first, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members])
-    later = workshop.scored([members[group] for group in second])
-    layout = overlaid(layout, workshop.assembled(later, constraints, members))
+    for _ in range(LATER_ROUNDS):
+        made = sketches.inward(touching(layout.joins))
+        firm = stacked(accepted, made[made["confidence"] >= FIRM])
+        again = sketches.shortlist(sketches.open_sides(firm), everyone)
+        sketches = sketches.taught(firm)
+        bridges = sketches.bridges(firm, sketches.open_sides(firm))
+        likely = again[again["confidence"] >= LIKELY]
+        labels = _grouped(sketches, once_per_pair(stacked(again, made)), firm, everyone, bridges)
+        chosen = _worth_solving(
+            labels, groups, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members]
+        )
+        later = workshop.scored([members[group] for group in chosen])
+        layout = overlaid(layout, workshop.assembled(later, constraints, members))
+        groups, parts = groups + chosen, parts + later
 
-    division = _with_parts(replace(division, metric=sketches.metric._asdict()), [*parts, *later])
+    division = _with_parts(replace(division, metric=sketches.metric._asdict()), parts)
     across = _across(division, outward(once_per_pair(stacked(listed, again)), members))
     links = stacked(layout.links, _questions(workshop, layout, across))
     return Solved(replace(division, across=across), replace(layout, links=links))
@@ -127,14 +132,14 @@ def _grouped(
 
 
 def _worth_solving(
-    labels: np.ndarray, first: Sequence[np.ndarray], likely: np.ndarray, pages: np.ndarray
+    labels: np.ndarray, earlier: Sequence[np.ndarray], likely: np.ndarray, pages: np.ndarray
 ) -> list[np.ndarray]:
-    """The second round's groups that could come out better than they did in the `first` parts.
+    """The groups that could come out better than they did in the `earlier` ones, of which the last counts.
 
     `likely` (2, k) are pairs of pieces that probably meet.
     """
-    homes = np.full(len(labels), len(first))
-    for number, group in enumerate(first):
+    homes = np.full(len(labels), len(earlier))
+    for number, group in enumerate(earlier):
         homes[group] = number
     (a, b), sizes = likely, np.bincount(homes)
     linked = set(labels[a[(labels[a] == labels[b]) & (homes[a] != homes[b])]].tolist())

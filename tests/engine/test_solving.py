@@ -96,11 +96,12 @@ def test_an_interrupted_run_resumes_after_its_last_finished_stage(pile, tmp_path
 
 
 def test_a_run_that_began_shared_and_is_resumed_without_is_private(pile, tmp_path, monkeypatch):
+    scans = pile("grid") / "input"
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(solving, "_reconstruct", failing(KeyboardInterrupt()))
-        solve_quickly(pile("grid") / "input", tmp_path / "c", shared=True)
+        solve_quickly(scans, tmp_path / "c", shared=True)
     monkeypatch.setattr(solving, "read_into", failing(AssertionError("read again")))
-    solve_quickly(pile("grid") / "input", tmp_path / "c").close()
+    solve_quickly(scans, tmp_path / "c").close()
     assert stat.S_IMODE((tmp_path / "c").stat().st_mode) == 0o600
 
 
