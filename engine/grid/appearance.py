@@ -10,6 +10,7 @@ from engine.model import Side
 
 STROKE = 5  # pixels along the edge that ink must fill, which noise does not
 RULE = 24  # pixels inwards from the edge that a thinner line must fill
+NOISE_PEAK = 8.0  # times the ink of noisy paper, above which even a dash at the edge is no noise
 INKED = 165  # the brightness under which paper is inked
 TINTED = 240  # and under which, all along an edge, it is a pale picture
 PAPER_SAMPLE = 200  # pieces
@@ -21,20 +22,13 @@ SHALLOW = -1.0  # nats for one that is less deep
 BAND = 64  # pixels, about: the width of the bands whose rows of ink are kept
 
 
-def appearance_of(
-    greys: Sequence[np.ndarray],
-    measured: np.ndarray,
-    bands: Sequence[Sequence[np.ndarray]],
-    to_ink: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The depths, borders and profiles of `PileScores`. `bands` are of the `measured` pieces, by `Side`."""
-    depths = np.zeros((len(greys), 4), np.int16)
+def blank_depths(bands: Sequence[Sequence[np.ndarray]], to_ink: np.ndarray) -> np.ndarray:
+    """int16 (n, 4): the pixels of blank paper along each side, from each `Side`'s bands of grey ink."""
     paper = float(np.quantile([np.median(band[::8]) for band in bands[Side.LEFT][:PAPER_SAMPLE]], 0.25))
-    depths[measured] = np.transpose([[_blank_depth(band, to_ink, paper) for band in side] for side in bands])
-    return depths, _border_odds(depths, measured), _row_profiles(greys)
+    return np.array([[_blank_depth(band, to_ink, paper) for band in side] for side in bands], np.int16).T
 
 
-def _border_odds(depths: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+def border_odds(depths: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     """(count, 4): log odds that each side is a border, from how rare so deep a blank is among `pieces`."""
     odds = np.zeros(depths.shape, np.float32)
     for side, own in enumerate(depths[pieces].T):
@@ -53,17 +47,17 @@ def _blank_depth(band: np.ndarray, to_ink: np.ndarray, paper: float) -> int:
     """`paper` is the ink that noise alone gives."""
     least = to_ink[INKED] + 0.6 * paper
     ink = np.ascontiguousarray(band)
-    means = (
+    far, near = (
         cv2.reduce(ink[:, :depth], 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F) for depth in (RULE, NARROWEST_MARGIN)
     )
-    if np.minimum(*means).max() > least:
+    if np.minimum(far, near).max() > least or near.max() > least + NOISE_PEAK * paper:
         return 0
     ink = cv2.blur(ink, (3, STROKE))
     inked = (ink.max(0) > least) | (ink.min(0) > to_ink[TINTED] + paper)
     return int(inked.argmax()) if inked.any() else len(inked)
 
 
-def _row_profiles(greys: Sequence[np.ndarray]) -> np.ndarray:
+def row_profiles(greys: Sequence[np.ndarray]) -> np.ndarray:
     """See `PileScores.profiles`. A picture of an unusual height is cropped or padded at both ends."""
     height, width = np.median([grey.shape for grey in greys], axis=0).astype(int)
     bands = max(1, round(width / BAND))

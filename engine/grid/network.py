@@ -26,7 +26,7 @@ class Readings(NamedTuple):
     and both bonuses."""
 
     tone: np.ndarray
-    """(n, rows): the ink that the network expects at the cut itself."""
+    """(n, rows): the ink at the cut, plus whatever the network adds so that true partners agree."""
     precision: np.ndarray
     bonus: np.ndarray
     free: np.ndarray

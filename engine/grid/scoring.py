@@ -6,19 +6,20 @@ import numpy as np
 
 from engine.chroma import coloured
 from engine.grid import elm
-from engine.grid.appearance import appearance_of
+from engine.grid.appearance import blank_depths, border_odds, row_profiles
 from engine.grid.bands import bands_of, root_curve, shape_at
 from engine.grid.elm import Window
 from engine.grid.margins import INKED_EDGE
-from engine.grid.network import read_edges
+from engine.grid.network import Readings, read_edges
 from engine.grid.scores import PileScores, boxes_of, softened
 from engine.model import Fragment, Pile, Side
 from engine.work import Progress, in_tiles
 
+SIDES = list(Side)[:4]
 COLOURED = 24  # levels between channels
 COLOURED_SHARE = 0.01  # of the pixels; less colour than this is not worth three channels
 SAMPLE = 200  # pieces that show a pile's colour and grain
-CLEAR = 1.5  # times the log of the pile's size: the score of a seam that stands out
+CLEAR = 3.0  # nats of `_clarity` from which cuts are exact; under it, they are also read as worn
 SPARED = 2  # of an edge's best scores, which may be its true partner's
 ROUNDS = 6  # the two edges of a seam share its excess, which settles by halves
 LARGEST = 1e4  # nats, which a 16-bit float can hold
@@ -37,37 +38,37 @@ def score_pile(fragments: Sequence[Fragment], pile: Pile, seed: int, progress: P
     inked, greys = np.flatnonzero(~pile.blank), [fragment.grey for fragment in fragments]
     pictures = [fragment.picture for fragment in fragments] if _in_colour(fragments[:SAMPLE]) else greys
     to_ink, size = root_curve(pictures[:SAMPLE]), np.median(pile.sizes[inked], axis=0).astype(int)
-    pictures = [pictures[piece] for piece in inked]
-    bands = [bands_of(pictures, side, shape_at(side, size), to_ink) for side in list(Side)[:4]]
-    depths, borders, profiles = appearance_of(greys, inked, [own[..., 0] for own in bands], to_ink)
+    bands = [bands_of([pictures[n] for n in inked], side, shape_at(side, size), to_ink) for side in SIDES]
+
+    def read(side: Side, *, worn: bool = False) -> Readings:
+        return read_edges([greys[n] for n in inked], side, shape_at(side, size)[0], worn=worn)
+
+    exact = list(in_tiles(read, SIDES, "Reading edges", progress))
+    depths = np.zeros((len(pile), 4), np.int16)
+    depths[inked] = blank_depths([own[..., 0] for own in bands], to_ink)
+    borders = border_odds(depths, inked)
+    written = borders[inked] <= INKED_EDGE
 
     def score(side: Side) -> np.ndarray:
         facing, rng = side.turned(np.pi), np.random.default_rng([seed, side])
-        ratios = _by_network(
-            [greys[piece] for piece in inked], side, size[1 - side], borders[inked] <= INKED_EDGE
-        )
+        ratios = exact[side].against(exact[facing])
+        if (clarity := _clarity(ratios, written[:, side])) < CLEAR:
+            again = read(side, worn=True).against(read(facing, worn=True))
+            ratios = again if _clarity(again, written[:, side]) > clarity else ratios
+        ratios *= np.sqrt(np.outer(*(np.where(written[:, end], *NETWORK[side]) for end in (side, facing))))
         for window in WINDOWS[side]:
             ratios += elm.log_ratios(bands[side], bands[facing], window, rng)
         return _normalised(ratios).clip(-LARGEST, LARGEST)
 
     ratios = np.zeros((2, len(pile), len(pile)), np.float16)
     ratios[:, inked[:, None], inked] = list(in_tiles(score, list(WINDOWS), "Scoring seams", progress))
-    return PileScores(ratios, boxes_of(pile.sizes), pile.backs, depths, borders, profiles)
+    return PileScores(ratios, boxes_of(pile.sizes), pile.backs, depths, borders, row_profiles(greys))
 
 
-def _by_network(greys: Sequence[np.ndarray], side: Side, length: int, inked: np.ndarray) -> np.ndarray:
-    """The cuts are read as exact, unless more of the `inked` (n, 4) edges find a partner as worn ones."""
-    ends, tried = (side, side.turned(np.pi)), []
-    for worn in False, True:
-        first, second = (read_edges(greys, end, length, worn=worn) for end in ends)
-        ratios = first.against(second)
-        np.fill_diagonal(ratios, 0)
-        best = ratios[inked[:, side]].max(1)
-        tried.append((np.logaddexp(0, softened(best) - np.log(len(greys))).sum(), ratios))
-        if (best > CLEAR * np.log(len(greys))).sum() > len(best) / 2:
-            break
-    trust = [np.where(inked[:, end], *NETWORK[side]) for end in ends]
-    return max(tried, key=lambda each: each[0])[1] * np.sqrt(np.outer(*trust), dtype=np.float32)
+def _clarity(ratios: np.ndarray, written: np.ndarray) -> float:
+    """The nats by which the best partner of a `written` edge stands out from the pile, on average."""
+    best = np.where(np.eye(len(ratios), dtype=bool), 0, ratios)[written].max(1)
+    return float(np.logaddexp(0, softened(best) - np.log(len(ratios))).sum() / max(len(best), 1))
 
 
 def _in_colour(sample: Sequence[Fragment]) -> bool:

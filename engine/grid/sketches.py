@@ -13,8 +13,7 @@ from engine.nearest import nearest
 from engine.work import Progress
 
 PART = 1000  # five pages
-TONE_STEPS, FREE_STEPS = 200, 64  # to the unit, in which readings are stored as bytes
-LEAST_TONE = -0.1
+FREE_STEPS = 64  # to the unit, in which those readings are stored as bytes
 INKED = 0.25  # the darkest tone of an edge, under which it has nothing to be looked up by
 LOOKED_UP = 16  # partners for each edge, which are then scored in full
 PAIRS_AT_ONCE = 2048
@@ -36,7 +35,7 @@ def sketch(fragments: Sequence[Fragment], gauge: Mapping[str, np.ndarray]) -> np
     edges = [
         (
             side.name,
-            [("tone", "u1", (n,)), ("precision", "u1", (n,)), ("bonus", "<f4"), ("free", "i1", n * FREE)],
+            [("tone", "<f2", (n,)), ("precision", "u1", (n,)), ("bonus", "<f4"), ("free", "i1", n * FREE)],
         )
         for side, n in lengths.items()
     ]
@@ -44,7 +43,7 @@ def sketch(fragments: Sequence[Fragment], gauge: Mapping[str, np.ndarray]) -> np
     greys = [fragment.grey for fragment in fragments]
     for side, length in lengths.items():
         own, read = sketches[side.name], read_edges(greys, side, length, worn=bool(gauge["worn"]))
-        own["tone"] = np.rint((read.tone - LEAST_TONE) * TONE_STEPS).clip(0, 255)
+        own["tone"] = read.tone
         own["precision"] = np.rint(read.precision * (255 / MOST_PRECISION))
         own["bonus"], own["free"] = read.bonus, np.rint(read.free * FREE_STEPS).clip(-127, 127)
     rows.describe(sketches, fragments)
@@ -90,7 +89,7 @@ def bridges(
 
 
 def _inked(edges: np.ndarray) -> np.ndarray:
-    return edges["tone"].max(1) > (INKED - LEAST_TONE) * TONE_STEPS
+    return edges["tone"].max(1) > INKED
 
 
 def _partners(own: np.ndarray, asking: np.ndarray, other: np.ndarray, offered: np.ndarray) -> np.ndarray:
@@ -111,7 +110,7 @@ def _log_ratios(first: np.ndarray, a: np.ndarray, second: np.ndarray, b: np.ndar
     for start in range(0, len(a), PAIRS_AT_ONCE):
         some = slice(start, start + PAIRS_AT_ONCE)
         one, other = first[a[some]], second[b[some]]
-        steps = np.subtract(one["tone"], other["tone"], dtype=np.float32) / TONE_STEPS
+        steps = np.subtract(one["tone"], other["tone"], dtype=np.float32)
         precision = np.add(one["precision"], other["precision"], dtype=np.float32) * (MOST_PRECISION / 255)
         free = np.vecdot(one["free"].astype(np.float32), other["free"].astype(np.float32)) / FREE_STEPS**2
         scores[some] = free - np.vecdot(precision, steps**2) + one["bonus"] + other["bonus"]

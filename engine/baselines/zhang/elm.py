@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.baselines.zhang.edges import band_of, box_of
 from engine.baselines.zhang.features import consensus, edge_pixels, z_score
-from engine.grid.appearance import appearance_of
+from engine.grid.appearance import blank_depths, border_odds, row_profiles
 from engine.grid.bands import PLAIN
 from engine.grid.scores import PileScores
 from engine.kinds import KINDS
@@ -39,8 +39,12 @@ def score_pile(
         )
         predicted = predict(own, pixels, other, np.random.default_rng([settings.seed, side]), progress)
         errors.append(squared_errors(pixels, predicted))
-    appearance = appearance_of([fragment.grey for fragment in fragments], np.arange(len(pile)), bands, PLAIN)
-    return PileScores(-np.array(errors), np.array(list(map(box_of, fragments))), pile.backs, *appearance)
+    depths, boxes = blank_depths(bands, PLAIN), np.array([box_of(fragment) for fragment in fragments])
+    borders, profiles = (
+        border_odds(depths, np.arange(len(pile))),
+        row_profiles([each.grey for each in fragments]),
+    )
+    return PileScores(-np.array(errors), boxes, pile.backs, depths, borders, profiles)
 
 
 def predict(
