@@ -8,6 +8,7 @@ from engine.assembly.columns.merges import Assembly, Contest
 from engine.matching.score import Scorer
 from engine.model.seams import joined
 from engine.nets.confidence import Grounds
+from engine.pipeline.rivals import CLOSE
 
 RIVALLED = 1.0  # nats by which a lead falls short of the evidence, where a rival bears on it
 
@@ -20,7 +21,10 @@ def grounds_of_joins(assembly: Assembly, leads: np.ndarray, scorer: Scorer) -> G
         leading = joined(assembly.held)
         leading["score"], leading["shared"] = leads, 0
         lead = weakest_cuts(assembly._replace(held=leading)).evidence
-        lead = np.where(lead < evidence - RIVALLED, lead, np.inf)
+        # The search misses some rivals, so a piece that has one at any seam is suspected at all of them.
+        ends = np.array([leading["a"], leading["b"]]) >> 2
+        suspect = np.isin(ends, ends[:, leads < np.minimum(assembly.held["score"], CLOSE) - RIVALLED]).any(0)
+        lead = np.where(suspect | (lead < evidence - RIVALLED), lead, np.inf)
     return _grounds(assembly, assembly.held, evidence, lead, contacts, scorer)
 
 
