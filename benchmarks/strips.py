@@ -30,7 +30,7 @@ def losses(bench: Bench) -> None:
     for number, trial in enumerate(trials):
         with bench.open(trial) as case:
             lost += 1 + number % 3
-            gaps += np.count_nonzero(case.layout.joins["side"] == Side.GAP)
+            gaps += int(np.sum(case.layout.joins["side"] == Side.GAP))
             whole += case.layout.page_count == 1
     pairs, sure, false = (
         sum(bench.judged(t)[key] for t in trials) for key in ("pairs", "sure", "sure_false")
