@@ -16,7 +16,8 @@ import cv2
 import numpy as np
 
 from engine.matching.lessons import Course, lessons_from, taught
-from engine.matching.score import FEATURES, as_encoded, untaught
+from engine.matching.reading import FEATURES
+from engine.matching.score import as_encoded, untaught
 from engine.model.seams import seen
 from engine.nets.elm import HIDDEN, Lessons
 from engine.simulate import Shredding

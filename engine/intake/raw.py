@@ -36,5 +36,5 @@ def samples_of(image: Image.Image) -> tuple[np.ndarray, str]:
         samples = np.empty((image.height, image.width, len(mode))[: 2 + (mode != "L")], np.uint8)
         for top in range(0, image.height, BAND_ROWS):
             band = image.crop((0, top, image.width, min(top + BAND_ROWS, image.height)))
-            samples[top : top + BAND_ROWS] = band if band.mode == mode else band.convert(mode)
+            samples[top : top + BAND_ROWS] = np.asarray(band if band.mode == mode else band.convert(mode))
     return samples, mode

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly.columns.clusters import Clusters, Moves
-from engine.matching.score import Elms, as_encoded, read
+from engine.matching.reading import read
+from engine.matching.score import Elms, as_encoded
 from engine.matching.views import Views
 from engine.model.seams import FLIPPED, joined, seen
 from engine.nets.elm import Lessons

@@ -9,7 +9,8 @@ from engine.assembly.columns.cuts import weakest_cuts
 from engine.assembly.columns.merges import Assembly
 from engine.matching.lessons import STRANGERS, lessons_from, taught
 from engine.matching.machine import Machine
-from engine.matching.score import Scorer, as_encoded, read, untaught
+from engine.matching.reading import read
+from engine.matching.score import Scorer, as_encoded, untaught
 from engine.model.seams import joined, seen
 from engine.nets.elm import Lessons
 
