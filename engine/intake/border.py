@@ -53,7 +53,7 @@ def _lettered(pixels: np.ndarray, band: np.ndarray) -> bool:
 
 def _without_hairlines(paper: np.ndarray) -> np.ndarray:
     """Where the card only just ends, a line of lid too thin to be a band joins all that runs off it."""
-    rim = round(RIM * max(paper.shape))
+    rim = max(round(RIM * max(paper.shape)), 1)
     pen = np.ones((rim // 2 | 1,) * 2)
     result = paper.copy()
     for before, after in zip(
