@@ -25,7 +25,8 @@ def bites_of(paper: np.ndarray, chance: np.ndarray, *, on_black: bool) -> np.nda
         count, labels, boxes, _ = cv2.connectedComponentsWithStats(gaps)
         means = np.bincount(labels.ravel(), chance[box].ravel(), count) / boxes[:, cv2.CC_STAT_AREA].clip(1)
         printed = means > BITE
-        if count > 1 and cv2.contourArea(hull) > RECTANGLE * np.prod(sides):
+        stiff = max(sides) < STRIP_ASPECT * min(sides)  # a strip bends, and its hull then takes in backdrop
+        if count > 1 and stiff and cv2.contourArea(hull) > RECTANGLE * np.prod(sides):
             deep, broad = (
                 np.isin(range(count), labels[_inner(region, share * min(sides))])
                 for region, share in ((within, 2 * DEEP), (gaps, STROKE))

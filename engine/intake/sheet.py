@@ -6,7 +6,6 @@ of each pixel adds to its odds as far as that backdrop allows.
 
 import math
 from collections.abc import Sequence
-from itertools import compress
 
 import cv2
 import numpy as np
@@ -16,6 +15,7 @@ from engine.intake.backdrop import Backdrop, as_rgb
 from engine.intake.bites import with_bars_bridged
 from engine.intake.border import without_border
 from engine.intake.decode import Scan
+from engine.intake.lettering import without_lettering
 from engine.intake.outlines import CRUMB_SIDE, Split, are_solid, outlines, pieces_within
 from engine.intake.perspective import flattened, view_of_card, view_of_pieces, warped
 from engine.intake.piece import SHEET_PIECES
@@ -25,8 +25,6 @@ from engine.intake.tracing import traced
 SPLIT_PIXELS = 40_000_000  # outlines are found at 600 dpi or less; finer would only cost memory
 CROWDED = 0.97  # of a sheet: a piece that covers more is the scan itself, whose print passed for card
 FRINGE_SIDE = 1400  # the card's colour bleeds in by one pixel for each so many along the scan
-USUAL = 0.2  # of the paper is in pieces no larger than the usual one, which is thus seldom a clump
-LETTER_AREA, LETTER_BREADTH = 0.2, 0.45  # of the usual piece's
 LID_TONE = 3  # levels by which paper, or its shadow, must differ from a white lid
 GAINS = 0.4, 2.5  # the most that evening the light may darken and brighten
 BY_COLOUR, TRACED = 0.25, 0.8  # the least mean chance of paper in a piece that was found each way
@@ -53,7 +51,8 @@ def on_sheet(scan: Scan) -> Split | None:
         border = cv2.subtract(other, paper)
         paper, odds = traced(small, odds, paper, seen)
         paper = cv2.subtract(paper, border)
-        paper = paper if backdrop.hue is not None else with_bars_bridged(paper)
+    if backdrop.hue is None:
+        paper = with_bars_bridged(paper)
     if paper.shape != pixels.shape[:2]:
         paper = cv2.resize(paper, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     contours = outlines(paper)
@@ -62,7 +61,7 @@ def on_sheet(scan: Scan) -> Split | None:
         contours = [contour for contour in contours if _chance(contour, odds, paper.shape) > least]
     count = len(contours)
     if (doubtful or photograph) and contours:
-        contours = _without_letters(contours, max(paper.shape))
+        contours = without_lettering(contours, max(paper.shape))
     largest = max(map(cv2.contourArea, contours), default=0)
     if not (CRUMB_SIDE * max(paper.shape)) ** 2 <= largest <= CROWDED * paper.size:
         return None
@@ -94,21 +93,6 @@ def _show_on_white(contours: list[np.ndarray], pixels: np.ndarray, lid: Backdrop
         np.abs(as_rgb(np.ascontiguousarray(pixels[::2, ::2])) - lid.colour.astype(np.int16)).max(2) > LID_TONE
     )
     return bool(off[inside > 0].mean() > 0.5 or np.median(off[cv2.dilate(inside, np.ones((7, 7))) > inside]))
-
-
-def _without_letters(contours: list[np.ndarray], side: int) -> list[np.ndarray]:
-    """Less what is far smaller and far thinner than the pieces, as the letters of a watermark are."""
-    areas = np.array([cv2.contourArea(contour) for contour in contours])
-    breadths = 2 * areas / [cv2.arcLength(contour, True) for contour in contours]
-    order = np.argsort(areas)
-    usual = order[np.searchsorted(areas[order].cumsum(), USUAL * areas.sum())]
-    return list(
-        compress(
-            contours,
-            (areas > LETTER_AREA * areas[usual])
-            | (breadths > min(LETTER_BREADTH * breadths[usual], CRUMB_SIDE * side)),
-        )
-    )
 
 
 def _faced(found: Split, paper: np.ndarray, other: np.ndarray) -> Split:

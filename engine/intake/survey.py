@@ -15,11 +15,13 @@ from engine.intake.finder import SIDE, smooth_field
 
 SAME_COLOUR = 28  # levels in each channel: the card's grain and the lamp's unevenness
 COLOURED = 36  # levels between a colour's strongest and weakest channel
+VIVID = 0.7  # the saturation of card that is made for the purpose; cork, denim and leather have less
 SAME_HUE = 0.22  # between two colours' log ratios of channels, however they are lit
 DARKEST_SHADOW = 0.35  # of the light round it
 CANDIDATES = 3  # colours tried
 LEAST_SHARE = 0.03  # of the picture, for a colour to be tried
 SUREST = 3  # log odds at which the network's opinion is capped
+BROAD = np.ones((9, 9), np.uint8)  # pixels of the small copy, about 9 mm of A4: few shreds hold such a square
 FEW_MARKS = 100  # pixels of ink, which dust may make up
 SURE = 1.5  # log odds from which the network disputes what colour says of a pixel
 DISPUTED = 0.001  # of the paper: so much dispute is no reason to look closer
@@ -50,6 +52,8 @@ class Survey:
     """Whether the network bears out what colour says."""
     in_colour: bool
     """Whether the pieces are printed in colours, among which the backdrop's may be."""
+    narrow: bool
+    """Whether they are strips or shreds."""
 
     @property
     def on_card(self) -> bool:
@@ -59,9 +63,13 @@ class Survey:
     @property
     def is_plain(self) -> bool:
         """Whether colour alone can trace the pieces. Even light, as a scanner's is, has no glare."""
-        if self.in_colour or np.ptp(self.colour) < COLOURED:
+        if self.in_colour:
             return False
-        return sum((self.agreed, self.gain is None, not self.grained)) >= 2
+        if np.ptp(self.colour) < COLOURED:  # on black, closing wins back all the ink that a shred can hold
+            return self.narrow and self.agreed and self.gain is None and self.colour.mean() < LIT
+        if self.gain is None:
+            return self.agreed or not self.grained
+        return self.agreed and not self.grained and np.ptp(self.colour) > VIVID * self.colour.max()
 
 
 class Clues(NamedTuple):
@@ -118,8 +126,9 @@ def survey(pixels: np.ndarray, odds: np.ndarray) -> Survey | None:
     tone, printed = _bare_paper(sample[paper]), sample[_core(paper)][::3]
     colourful = (_hue_gap(printed, tone) > 1.5 * SAME_HUE) & (np.ptp(printed, axis=1) > COLOURED)
     in_colour = np.count_nonzero(colourful) > COLOUR_PRINT * len(printed)
+    narrow = cv2.countNonZero(cv2.erode(paper.view(np.uint8), BROAD)) < 0.15 * np.count_nonzero(paper)
     gain = _gain(sample, paper, local, bare)
-    return Survey(colour, tone, local, odds, gain, bool(grained), bool(agreed), bool(in_colour))
+    return Survey(colour, tone, local, odds, gain, bool(grained), bool(agreed), bool(in_colour), bool(narrow))
 
 
 def backdrops_tried(pixels: np.ndarray, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[Trial]]:

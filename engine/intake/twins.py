@@ -28,7 +28,7 @@ SAME_SHAPE, LEFT_OVER = (
 )  # of pieces with unlike print, so many that are so near in shape are compared
 OTHER_MARK = 0.33  # unmatched: a 3 for an 8 leaves 0.5 or more, and a second scan seldom over 0.2
 # A thin digit leaves less, but more than FAINT_MARK and STANDS_OUT times what this quantile of the pairs do.
-FAINT_MARK, STANDS_OUT, USUAL_PAIR = 0.05, 6, 0.75
+FAINT_MARK, STANDS_OUT, USUAL_PAIR = 0.05, 4, 0.75
 SAME_SHEET = 3  # two scans with so many pieces in common vouch for those whose edges are too plain to tell
 
 Pair = tuple[int, int, bool]

@@ -49,4 +49,6 @@ def _batches(pile: Sizes) -> list[Batch]:
         if batch.kind == "grid" or (batch.kind == "strips" and pile.is_short(batch.core, FINE_SHRED_ASPECT)):
             again = pile.kind_of(own)
             batch.kind = again if again != "torn" else batch.kind
+        if batch.kind == "staggered" and len(batch.members) < SHEET_PIECES:  # too few to show a machine
+            batch.kind = "torn"
     return batches
