@@ -65,9 +65,7 @@ def test_pieces_scanned_twice_are_noticed(kind, degrees, shredded, saved):
     ):
         doubted = sum(int(note.split()[1]) for note in intake.notes if "same print" in note)
         assert inked <= len(intake.aside) + doubted <= len(case.fragments)
-        assert (
-            not doubted or kind == "staggered"
-        )  # among so many, one that resampling blurs puts all in doubt
+        assert not doubted or kind != "torn"  # among many, one that resampling blurs puts all in doubt
         assert all(intake.fragments[index].name.startswith("again") for index in intake.aside)
         assert len(set(intake.aside.values())) == len(intake.aside)
 

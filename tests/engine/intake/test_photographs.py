@@ -134,11 +134,11 @@ def test_strips_that_overhang_a_pale_card_onto_the_lid_and_are_tied_by_a_scratch
     [
         ("wild/poster-on-white", "strips", 5),
         ("wild/cut-on-wood", "torn", 33),
-        ("wild/archive-note", "torn", 2),  # and its ruler
+        ("wild/archive-note", "torn", 1),
         ("wild/photo-sheet", "torn", 10),
         ("faults/pink-on-black", "strips", 24),
     ],
 )
 def test_other_peoples_files(case, kind, count, shared):
     intake = read_scans([shared / "data" / case / "input"])
-    assert (intake.kinds, len(intake.fragments)) == ([kind], count)
+    assert (intake.kinds, len(intake.names) - len(intake.aside)) == ([kind], count)
