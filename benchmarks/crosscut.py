@@ -1,4 +1,4 @@
-"""Cross-cut shreds: the tables of docs/cross-cut.md."""
+"""Cross-cut shreds: their tables in docs/figures.md."""
 
 import sys
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Printing Markdown tables, and putting them into the docs."""
+"""Printing Markdown tables, and putting them into the page of figures."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGE = DOCS / "benchmarks.md"
+PAGE = DOCS / "figures.md"
 
 
 def heading(*titles: str) -> None:
@@ -36,13 +36,16 @@ class _Echo(io.StringIO):
 
 @contextmanager
 def into_slot(name: str) -> Iterator[None]:
-    """What the block prints replaces the text between `<!-- name -->` and `<!-- end -->`, if it finishes."""
+    """What the block prints replaces the text between `<!-- name -->` and `<!-- end -->`, if it finishes.
+
+    Where the page has no such slot, it is only printed.
+    """
     slot = re.compile(rf"(?<=<!-- {re.escape(name)} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    pages = PAGE, *PAGE.parent.glob("*.md")
-    page = next((page for page in pages if slot.search(page.read_text(encoding="utf-8"))), None)
-    if page is None:
-        raise SystemExit(f"{PAGE}: has no slot named {name}, nor has any page beside it")
     with redirect_stdout(_Echo()) as printed:
         yield
-    before, after = slot.split(page.read_text(encoding="utf-8"), maxsplit=1)
-    page.write_text(f"{before}\n{printed.getvalue().strip()}\n\n{after}", encoding="utf-8")
+    tables = f"\n{printed.getvalue().strip()}\n\n"
+    page, found = slot.subn(lambda _: tables, PAGE.read_text(encoding="utf-8"), count=1)
+    if found:
+        PAGE.write_text(page, encoding="utf-8")
+    else:
+        print(f"{PAGE.name} has no slot named {name}, so it was only printed", file=sys.stderr)

@@ -1,1 +1,1 @@
-"""Paper that was cut into equal, upright rectangles. docs/grid.md states the models; start at solver.py."""
+"""Paper cut into equal, upright rectangles. docs/methods.md states the models; start at solver.py."""

@@ -1,4 +1,4 @@
-"""The seam network, which reads an edge to a fraction of a pixel (docs/grid.md gives its equations).
+"""The seam network, which reads an edge to a fraction of a pixel (docs/methods.md gives its equations).
 
 It has seen hundreds of pages (`python -m training.grid_seams`), and reads a whole edge. So it can tell two
 rules apart by their grey fringes, and knows that a mark which runs along the cut is one fact and not many.

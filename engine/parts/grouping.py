@@ -1,5 +1,5 @@
 """Dividing a batch into parts, each of which should hold whole pages: agglomerative clustering of the
-shortlist's graph, helped by the pieces' style. docs/large-piles.md states the model.
+shortlist's graph, helped by the pieces' style. docs/methods.md states the model.
 """
 
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Paper torn by hand or cut with scissors. docs/torn.md states the method; start from solver.py."""
+"""Paper torn by hand or cut with scissors. docs/methods.md states the method; start at solver.py."""

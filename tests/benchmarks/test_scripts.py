@@ -2,10 +2,11 @@
 
 import re
 import sys
+from importlib import import_module
 
 import pytest
 
-from benchmarks import command, cut, cut_paper, desk, outside, review, scale, tables
+from benchmarks import command, outside, tables
 from benchmarks.bench import Bench
 from benchmarks.calibration import scored_joins
 from benchmarks.piles import shredded
@@ -22,7 +23,7 @@ def small(folder, noise=0.0):
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):
-    path = tmp_path / "benchmarks.md"
+    path = tmp_path / "figures.md"
     path.write_text(SLOTS)
     monkeypatch.setattr(tables, "PAGE", path)
     return path
@@ -44,11 +45,20 @@ def test_write_fills_a_slot_and_leaves_one_whose_data_is_absent(page, monkeypatc
     assert "skipped two" in capsys.readouterr().err
 
 
+def test_write_prints_a_section_that_has_no_slot(page, monkeypatch, capsys):
+    def three(bench):
+        tables.heading("C")
+
+    monkeypatch.setattr(sys, "argv", ["toy", "--write"])
+    command.run("toy", None, [three])
+    assert "| C |" in capsys.readouterr().out
+    assert page.read_text() == SLOTS
+
+
 def test_every_slot_in_the_docs_names_a_section():
-    scripts = {"cut": cut, "cut_paper": cut_paper, "scale": scale, "desk": desk, "review": review}
     slots = re.findall(r"<!-- (\w+) (\w+) -->", tables.PAGE.read_text(encoding="utf-8"))
     assert slots
-    assert all(callable(getattr(scripts[script], section)) for script, section in slots)
+    assert all(callable(getattr(import_module(f"benchmarks.{script}"), name)) for script, name in slots)
 
 
 @pytest.mark.parametrize("method", ["ssd", "unenhanced"])

@@ -1,4 +1,4 @@
 """The assembler for pieces that stand in columns, each at any height. It knows seams and log odds alone.
 
-docs/cross-cut.md states its model. Read clusters.py, then merges.py and cuts.py.
+docs/methods.md states its model. Read clusters.py, then merges.py and cuts.py.
 """

@@ -1,6 +1,6 @@
 """The assembler for pieces at free poses. It knows shapes and log odds, and never the kind of paper.
 
-docs/assembly.md states its model. Read `Assembly`, then growth.py, merges.py and confidence.py.
+docs/methods.md states its model. Read `Assembly`, then growth.py, merges.py and confidence.py.
 """
 
 from engine.assembly.free.assembler import Assembly
