@@ -19,7 +19,7 @@ TINT_SAMPLES = 200  # pixels
 SAME_WIDTH, SAME_LENGTH = 0.18, 0.1  # in log units
 OTHER_TINT = 0.1  # of the lightest channel: two papers under one lamp that differ so much are not one stock
 KIN = 2  # other pieces of a like size show that a rectangle was cut with them
-SCALE_BAR = 0.1  # of a document's area: the scale or the label that is laid beside it is smaller
+SCALE_BAR = 0.1  # of a document's area: the scale bar that is laid beside it is smaller
 RULER_ASPECT = 3.5
 TICK_BAND = 0.15  # of a ruler's width, along each edge
 TICKS = 40, 700  # along a ruler: from a short one in sixteenths to a long one in half millimetres
@@ -83,14 +83,11 @@ def litter(sheets: Sequence[Sequence[Looks]]) -> list[dict[int, str]]:
         for index, looks in enumerate(sheet)
         if (number, index) not in odd and not looks.ruler
     ]
-    if len(paper) <= KIN:  # too few to show how they were cut, so only a small thing of other stock is told
+    if len(paper) <= KIN:  # too few to show how they were cut, so only a scale bar is told, by its shape
         for number, index in lone:
-            own, most = sheets[number][index], max(sheets[number], key=_area)
-            if (
-                _area(own) < SCALE_BAR * _area(most)
-                and np.abs(own.tint - most.tint).max() > OTHER_TINT * most.tint.max()
-            ):
-                found[number].setdefault(index, LABEL)
+            own, most = sheets[number][index], max(map(_area, sheets[number]))
+            if _area(own) < SCALE_BAR * most and own.shape.length > RULER_ASPECT * own.shape.width:
+                found[number].setdefault(index, RULER)
         return found
     shapes, tints = np.array([looks.shape for looks in paper]), np.array([looks.tint for looks in paper])
     machined = (shapes[:, 1] >= SHRED_ASPECT * shapes[:, 0]) | (shapes[:, 2] >= RECTANGLE)
