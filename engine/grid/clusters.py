@@ -69,6 +69,12 @@ class Clusters:
         """(clusters,): the share of the cells within each cluster's bounds that are empty."""
         return np.maximum(1 - self.sizes / self.extents.prod(1), 0)
 
+    @property
+    def holed(self) -> float:
+        """The share of pieces with a one-cell hole at their right."""
+        beyond = self.at(self.labels, *(self.cells + 2 * self.steps[0]).T)
+        return float(((self.neighbours[:, 0] == EMPTY) & (beyond != EMPTY)).mean())
+
     def open_ends(self, side: int) -> tuple[np.ndarray, np.ndarray]:
         """The pieces that could still be the first of a seam with this side, and the second."""
         first, second = (self.neighbours[:, edge] == EMPTY for edge in (side, side + len(self.steps)))

@@ -23,7 +23,9 @@ LEAST_LINK = 0.005  # a less likely link is not worth a question
 BLANK_STAKE = 0.6  # a blank seam is harder to answer, so an inked one on the same cut is asked first
 BELIEVABLE = 0.1  # the least chance in a complete pile, where a piece has nowhere else to go
 AMONG_HOLES = 0.88  # where pieces are missing, a wrong one fits more easily, and a gap misleads less
-BEREFT = 0.05  # the share of inked edges that are open, from which some pieces are taken to be missing
+# Pieces are taken to be missing if both these shares are passed, since blank pieces leave holes too, and half
+# a page has open edges: of the pieces beside a hole, and of the inked edges that are open.
+HOLED, BEREFT = 0.025, 0.05
 
 
 class _Links(NamedTuple):
@@ -41,7 +43,7 @@ def rated(repair: Repair, seams: Seams) -> tuple[np.ndarray, np.ndarray]:
     clusters, (table, grounds) = repair.best.clusters, grounds_of(repair, seams)
     stake = grounds.contacts * np.where(grounds.blank, BLANK_STAKE, 1)
     joins, kept = seams.joins(table, grounds.chances("grid"), stake), clusters.holds(table)
-    least = AMONG_HOLES if _bereft(clusters, seams) > BEREFT else BELIEVABLE
+    least = AMONG_HOLES if clusters.holed > HOLED and _bereft(clusters, seams) > BEREFT else BELIEVABLE
     kept[kept] = held_by(clusters, joins["confidence"][kept] >= least, seams.accepted, seams.backs)
     return joins[kept], joins[~kept & (joins["confidence"] >= LEAST_LINK)]
 

@@ -38,9 +38,8 @@ def weakest_cuts(clusters: Clusters, worth: np.ndarray) -> tuple[np.ndarray, np.
     sums, counts = _cheapest_regions(
         clusters.neighbours, clusters.by_edge(worth), clusters.neighbours != EMPTY
     )
-    return np.minimum(sums[first], sums[second]), np.where(
-        sums[first] < sums[second], counts[first], counts[second]
-    )
+    weaker = sums[first] < sums[second]
+    return np.where(weaker, sums[first], sums[second]), np.where(weaker, counts[first], counts[second])
 
 
 def exchanges(clusters: Clusters, log_odds: np.ndarray, inked: np.ndarray) -> Exchanges:
@@ -84,7 +83,7 @@ def exchanges(clusters: Clusters, log_odds: np.ndarray, inked: np.ndarray) -> Ex
 
 
 def _alignments(clusters: Clusters, appeal: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One place and one piece for each way to lay a cluster over another in which most seams have a rival.
+    """One place and one piece for each of the likeliest ways to lay a cluster over another.
 
     `appeal` and `near` (edges, place, piece) say how well a piece would suit one edge of another's place.
     """
@@ -109,12 +108,8 @@ def _aligned(clusters: Clusters, place: np.ndarray, piece: np.ndarray) -> tuple[
     ranks, near = np.argsort(clusters.order), clusters.neighbours[own]
     across = np.where(near == EMPTY, EMPTY, (np.arange(len(own)) - ranks[own])[:, None] + ranks[near])
     around = cells[:, None] + clusters.directions
-    return (
-        own,
-        clusters.at(host, *cells.T),
-        across,
-        clusters.at(host[:, None], around[..., 0], around[..., 1]),
-    )
+    beyond = clusters.at(host[:, None], around[..., 0], around[..., 1])
+    return own, clusters.at(host, *cells.T), across, beyond
 
 
 def _cheapest_regions(

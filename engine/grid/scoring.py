@@ -40,10 +40,9 @@ def score_pile(fragments: Sequence[Fragment], pile: Pile, seed: int, progress: P
     to_ink, size = root_curve(pictures[:SAMPLE]), np.median(pile.sizes[inked], axis=0).astype(int)
     bands = [bands_of([pictures[n] for n in inked], side, shape_at(side, size), to_ink) for side in SIDES]
 
-    def read(side: Side, *, worn: bool = False) -> Readings:
+    def read(side: Side, *, worn: bool) -> Readings:
         return read_edges([greys[n] for n in inked], side, shape_at(side, size)[0], worn=worn)
 
-    exact = list(in_tiles(read, SIDES, "Reading edges", progress))
     depths = np.zeros((len(pile), 4), np.int16)
     depths[inked] = blank_depths([own[..., 0] for own in bands], to_ink)
     borders = border_odds(depths, inked)
@@ -51,7 +50,7 @@ def score_pile(fragments: Sequence[Fragment], pile: Pile, seed: int, progress: P
 
     def score(side: Side) -> np.ndarray:
         facing, rng = side.turned(np.pi), np.random.default_rng([seed, side])
-        ratios = exact[side].against(exact[facing])
+        ratios = read(side, worn=False).against(read(facing, worn=False))
         if (clarity := _clarity(ratios, written[:, side])) < CLEAR:
             again = read(side, worn=True).against(read(facing, worn=True))
             ratios = again if _clarity(again, written[:, side]) > clarity else ratios

@@ -34,6 +34,11 @@ def test_two_pieces_never_share_a_cell():
     assert len(builder.built()) == 2
 
 
+def test_a_lost_piece_is_a_hole_and_a_border_is_not():
+    assert pages(1, 1, 3).holed == 0
+    assert built(5, (RIGHT, 0, 1), (RIGHT, 1, 2), (BELOW, 0, 3), (BELOW, 2, 4)).built().holed == 1 / 5
+
+
 def test_an_unbelievable_join_is_undone_unless_accepted_or_held_by_a_loop():
     def kept(clusters, believed, accepted=()):
         backs, accepted = np.full(len(clusters.labels), -1), np.array(accepted, int).reshape(-1, 3)
