@@ -44,7 +44,7 @@ def score_pile(fragments: Sequence[Fragment], pile: Pile, seed: int, progress: P
         return read_edges([greys[n] for n in inked], side, shape_at(side, size)[0], worn=worn)
 
     depths = np.zeros((len(pile), 4), np.int16)
-    depths[inked] = blank_depths([own[..., 0] for own in bands], to_ink)
+    depths[inked] = blank_depths([list(own[..., 0]) for own in bands], to_ink)
     borders = border_odds(depths, inked)
     written = borders[inked] <= INKED_EDGE
 

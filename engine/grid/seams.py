@@ -91,7 +91,8 @@ class Seams:
     def joins(self, seams: np.ndarray, confidence: np.ndarray, stake: np.ndarray | int = 1) -> np.ndarray:
         """`JOINS` between the pile's fragments, for a table of seams."""
         joins = self.scores.joins(seams, self.of(seams), confidence)
-        joins["a"], joins["b"], joins["stake"] = *self.fragments[seams[:, 1:].T], stake
+        joins["a"], joins["b"] = self.fragments[seams[:, 1:].T]
+        joins["stake"] = stake
         return joins
 
     def candidates(self) -> np.ndarray:
