@@ -7,6 +7,7 @@ import numpy as np
 from engine.assembly.columns.merges import Assembly, Judge
 from engine.model.tables import clusters_of
 
+TIE = 1e-3  # nats: what is no better than this changes nothing
 REPEATED = 0.7  # of a seam's `shared` part, which other seams of its cut have said already
 
 
@@ -16,7 +17,7 @@ def better_of(old: Assembly, new: Assembly, judge: Judge, prior: float) -> tuple
     groups = clusters_of(count, old.clusters.labels, new.clusters.labels)[old.clusters.labels]
     gains = np.bincount(groups, _worth(new, prior) - _worth(old, prior))
     fields = {
-        name: np.where(gains[groups] >= 0, getattr(new.clusters, name), getattr(old.clusters, name))
+        name: np.where(gains[groups] > TIE, getattr(new.clusters, name), getattr(old.clusters, name))
         for name in ("labels", "ways", "columns", "y")
     }
     return Assembly.of(replace(old.clusters, **fields), judge), float(gains.clip(0).sum())

@@ -150,7 +150,9 @@ def test_two_sided_strips_that_lie_either_way_give_two_upright_pages():
 
 
 def test_a_lost_strip_leaves_a_gap_of_its_width():
-    strips = strips_of(text(size=(480, 1200)), range(40, 441, 50))
+    strips = strips_of(
+        np.pad(text(size=(340, 1200)), ((0, 0), (70, 70)), constant_values=255), range(40, 441, 50)
+    )
     layout = solver(strips[:3] + strips[4:])()
     (gap,) = layout.joins[layout.joins["side"] == Side.GAP]
     assert {gap["a"], gap["b"]} == {2, 3}
