@@ -15,6 +15,9 @@ from engine.torn.wear import LEAST, MOST, UNKNOWN, Wear
 STEPS = 5  # of iterated closest points, from the full reach down to the closest pull
 CLOSEST = 0.7  # touch distances within which points pull at the last step
 CORRELATED = 4.0  # outline points that err together, and so count as one against the prior on scale
+SCALE_ERROR = 0.015  # of a seam's freely fitted scale, as measured on scans, whose pieces have one scale
+SHRINKAGE = 1.3  # by which the prior on scale narrows a fitted spread
+FEWEST_SEAMS = 5  # from which a spread is taken
 LONG_ENOUGH = 3 * SHORTEST  # points of a seam that can tell the pile's wear
 
 
@@ -103,5 +106,14 @@ def wear_of(outlines: Outlines, rough: np.ndarray) -> Wear:
         np.median((squares[telling] - gaps[telling] ** 2 / counts[telling]) / counts[telling]).clip(0) ** 0.5
     )
     scales = np.abs(np.log(np.abs(seams["motion"][telling, 0])))
-    zoom = 1.3 * np.quantile(scales, 0.6)  # a normal spread's, and a little for the prior's pull
+    zoom = SHRINKAGE * np.quantile(scales, 0.6)
     return Wear(*np.clip([fray, zoom, 1 - tears.sum() / likeliest.sum()], LEAST, MOST).tolist())
+
+
+def zoom_of(outlines: Outlines, seams: np.ndarray, wear: Wear) -> float:
+    """The spread of scales across measured seams that are true, less what fitting alone would show."""
+    free = fitted(outlines, seams[seams["length"] >= LONG_ENOUGH], wear._replace(zoom=2 * UNKNOWN.zoom))
+    if len(free) < FEWEST_SEAMS:
+        return 0.0
+    spread = np.quantile(np.abs(np.log(np.abs(free["motion"][:, 0]))), 0.7)
+    return min(SHRINKAGE * float(np.sqrt(max(spread**2 - SCALE_ERROR**2, 0))), MOST.zoom)

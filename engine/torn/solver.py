@@ -11,12 +11,21 @@ from engine.model.tables import NO_JOINS
 from engine.nets.confidence import Grounds
 from engine.torn.contact_scorer import TornScorer
 from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, TornEvidence
-from engine.torn.fitting import settled, wear_of
+from engine.torn.fitting import settled, wear_of, zoom_of
 from engine.torn.outlines import Outlines
 from engine.torn.seams import covered_points, measured
 from engine.torn.search import Index
-from engine.torn.tables import WORTH_ASKING, best_few, best_first, distinct, from_table, to_table
+from engine.torn.tables import (
+    WORTH_ASKING,
+    best_few,
+    best_first,
+    distinct,
+    first_of_each_pair,
+    from_table,
+    to_table,
+)
 from engine.torn.upright import upright_votes
+from engine.torn.wear import UNKNOWN, Wear
 from engine.work import Progress
 
 WORKING_VERSION = 5
@@ -29,6 +38,7 @@ to search, so they can look deeper, and doubtful joins wait until better ones ha
 HOPELESS = -9.0  # log odds of a lone pair that the other seams of its cluster will not redeem
 OTHER_WAYS = 4  # rough alignments tried again for each pair joined, so that a rejection leaves one
 WORTH_KEEPING = 0.1  # the chance from which a join of the first assembly is offered to the next
+SAMPLED = 8, 600  # rough seams that tell the spread of scales: for each piece, and at most
 REPAIRS = 3
 
 
@@ -37,7 +47,7 @@ def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progr
     bare = np.ones(len(outlines.points), bool)
     whole = Index(outlines, bare)
     rough = whole.of_all(ROUNDS[0][0], progress)
-    scorer = TornScorer(pile, outlines, wear_of(outlines, rough), NO_JOINS)
+    scorer = TornScorer(pile, outlines, _wear(pile, outlines, rough), NO_JOINS)
     growing = free.Assembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(scorer))
     labels, found = np.arange(len(pile)), []
     for number, (per_stretch, least_log_odds) in enumerate(ROUNDS):
@@ -109,6 +119,15 @@ def bare_points(scorer: TornScorer, joins: np.ndarray) -> np.ndarray:
     bare = np.ones(len(outlines.points), bool)
     bare[covered_points(outlines, joins[joins["length"] > 0])] = False
     return bare
+
+
+def _wear(pile: Pile, outlines: Outlines, rough: np.ndarray) -> Wear:
+    """The very best seams are between pieces of one scale, so all the likely ones are asked about that."""
+    wear = wear_of(outlines, rough)
+    lenient = TornScorer(pile, outlines, wear._replace(zoom=UNKNOWN.zoom), NO_JOINS)
+    seams = lenient.scored(rough[: min(SAMPLED[0] * len(pile), SAMPLED[1])])
+    seams = seams[seams["score"] > 0]
+    return wear._replace(zoom=max(wear.zoom, zoom_of(outlines, seams[first_of_each_pair(seams)], wear)))
 
 
 def _candidates(
