@@ -100,7 +100,10 @@ class TornScorer:
         def judge(tile: np.ndarray) -> Fits:
             seams, features = described(self.outlines, fit(tile), self.wear)
             touch = seams["length"] >= SHORTEST
-            parts, contacts = touch[:, None] * self.log_odds(seams, features), np.zeros(len(seams), CONTACTS)
+            parts, contacts = self.log_odds(seams, features), np.zeros(len(seams), CONTACTS)
+            # A true contact may be too warped to fit, and so a bad fit must not veto a whole merge.
+            parts[:, 0] = np.maximum(parts[:, 0], np.log(self.wear.misfits) - parts[:, 1].clip(0))
+            parts *= touch[:, None]
             contacts["side"], contacts["log_odds"] = Side.TEAR, parts.sum(1)
             contacts["length"] = touch * seams["length"] * STEP * self.outlines.unit
             contacts["overlap"] = overlapping(self.outlines, seams, self.wear.fray)

@@ -16,8 +16,14 @@ class Wear(NamedTuple):
         """Units by which a seam may lie from its best fit, once rigid pieces are laid as a page."""
         return LEAST_TOLERANCE + self.fray + LEVER * self.zoom
 
+    @property
+    def misfits(self) -> float:
+        """The share of true contacts that a merge of rigid clusters leaves too far off to be fitted."""
+        return (self.zoom / HOPELESS_ZOOM) ** 2
+
 
 LEAST_TOLERANCE = 8.0  # units, as small errors add up across a page
 LEVER = 300.0  # units from one piece's middle to the next, over which an error of scale grows
+HOPELESS_ZOOM = 0.08  # the spread of scales at which no two clusters would fit all along
 UNKNOWN = Wear(1.3, 0.025, 0.5)  # loose enough to find the seams of any pile, which then tell its wear
 LEAST, MOST = Wear(0.5, 0.003, 0), Wear(3.0, 0.035, 1)  # from the pixel grid's error to where shape fails
