@@ -120,4 +120,4 @@ def _measured(path: Path, folders: list[Path]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    run("torn_hard", __doc__, [worn, alike, sack], pages=4, sack=200)
+    run("torn_hard", __doc__, [worn, alike, sack], pages=2, sack=200)

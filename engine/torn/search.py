@@ -22,7 +22,7 @@ POOLS = 2, 5  # codes to a tap: short windows find short seams, and long ones fi
 DIMENSIONS = 48  # principal components that are kept of a window
 ASK_EVERY, OFFER_EVERY = 4, 1  # taps between the windows that look for a partner, and those looked at
 FITTED_TO = 1500  # windows, from which the components are taken
-AT_ONCE = 8192  # windows that are described together, which bounds the memory
+AT_ONCE = 8192  # windows or runs that are described together, which bounds the memory
 STRETCH = 40  # outline points that share one allowance of partners
 HITS = 3  # looked up for each partner that is wanted, since neighbouring windows give the same one
 COURSE = 6  # outline points to either side, over which an edge's direction is taken
@@ -113,14 +113,15 @@ class Index:
         seams["samples"] = outlines.along(seeds[kept, :, None], np.rint(steps).astype(int))
         fixed, moving = outlines.points[seams["samples"]].swapaxes(0, 1)
         seams["motion"] = motions.matching(fixed, moving)
-        # What two edges earn wherever they are slid to, as two blank borders do, must not add up along them.
-        of_a, of_b = self._codes[seams["samples"]].swapaxes(0, 1) * np.float32(CODE_UNIT)
-        out_of_step = ((of_a.sum(1) * of_b.sum(1) - (of_a * of_b).sum(1)) @ REVERSED) / (
-            SAMPLES * (SAMPLES - 1)
-        )
-        steady = seams["length"] * out_of_step.clip(0)
+        steady = np.concatenate(list(map(self._steady, np.array_split(seams, 1 + len(seams) // AT_ONCE))))
         seams["score"] -= steady - SATURATION * np.arcsinh(steady / SATURATION)
         return best_first(seams)
+
+    def _steady(self, seams: np.ndarray) -> np.ndarray:
+        """What two edges earn wherever they are slid to, as blank borders do. It must not add up."""
+        of_a, of_b = self._codes[seams["samples"]].swapaxes(0, 1) * np.float32(CODE_UNIT)
+        out_of_step = (of_a.sum(1) * of_b.sum(1) - (of_a * of_b).sum(1)) @ REVERSED
+        return seams["length"] * out_of_step.clip(0) / (SAMPLES * (SAMPLES - 1))
 
 
 def _once(first: np.ndarray, second: np.ndarray) -> np.ndarray:
