@@ -26,7 +26,7 @@ def lines_of(grey: np.ndarray, cover: np.ndarray, unit: float) -> np.ndarray:
     matrix = np.c_[np.eye(2) / CELL, shift]
     ink, paper = (
         cv2.warpAffine(cv2.blur(each, (3, 3)), matrix, (SIZE, SIZE)).astype(np.float32) / 255
-        for each in (~grey, cv2.erode(cover, None, iterations=3))
+        for each in (~grey, cv2.erode(cover, np.ones((7, 7), np.uint8)))
     )
     shade, near = (cv2.blur(each, (2 * SHADING + 1,) * 2) for each in (ink * paper, paper))
     detail = (ink - shade / (near + 1e-3)) * paper

@@ -97,7 +97,9 @@ class Index:
         seeds = np.sort(np.concatenate([np.zeros((0, 2), int), *found]))
         seeds = seeds[np.diff(outlines.owners[seeds])[:, 0] > 0]
         seeds = seeds[_once(seeds[:, 0] // STRETCH, seeds.sum(1) // 3)]
-        seams = seams_at(*outlines.owners[seeds].T, motions.still(len(seeds)))
+        seams = seams_at(
+            outlines.owners[seeds[:, 0]], outlines.owners[seeds[:, 1]], motions.still(len(seeds))
+        )
         gains, ends = np.zeros(len(seeds)), np.zeros((len(seeds), 2, 2), int)
         extend(self._codes, self._courses, spans_of(outlines, seams), seeds, gains, ends)
         seams["score"], seams["length"] = gains, ends[:, 0, 0] - ends[:, 1, 0]
