@@ -18,12 +18,12 @@ from engine.pipeline.pages import pages_of, poses_of, stood_up
 from engine.pipeline.rivals import rivals_of
 from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 
-# Paper stays on its page if its odds are the square root of the pile's size over this many shreds. The more
-# pages there are, the likelier that a wrong shred is from another document, which misleads more than a gap.
+# Shreds stay on their page if their odds are the pile's size over this many. The more pages there are, the
+# likelier that a wrong shred is from another document, which misleads more than a hole.
 EVEN_ODDS = 200
-MOST_NEEDED = 9.0  # the highest odds that this rule asks for
+MOST_NEEDED = 100.0  # the highest odds that this rule asks for
 # Strays mostly hang on a seam or two. A lone seam needs odds of 1 for each `DANGLING` shreds past one page.
-ONE_PAGE, DANGLING = 400, 50
+ONE_PAGE, DANGLING = 400, 15
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
 
@@ -76,9 +76,11 @@ def _believed(whole: Assembly, grounds: Grounds, scorer: Scorer) -> tuple[Assemb
     chances = chances_of(
         grounds._replace(lead=np.maximum(grounds.lead, unrivalled(grounds.evidence, scorer))), scorer
     )
-    needed = min(max(count / EVEN_ODDS, 1) ** 0.5, MOST_NEEDED)
-    dangling = (count - ONE_PAGE) / DANGLING / grounds.contacts**3 * scorer.views.pieces.chopped
-    kept = held[(chances >= 1 - 1 / (1 + np.maximum(needed, dangling))) | certain]
+    needed = np.ones(len(held))  # a strip's rivals are all in its lead
+    if scorer.views.pieces.chopped:
+        dangling = (count - ONE_PAGE) / DANGLING / grounds.contacts**3
+        needed = np.maximum(np.clip(count / EVEN_ODDS, 1, MOST_NEEDED), dangling)
+    kept = held[(chances >= needed / (1 + needed)) | certain]
     labels = whole.clusters.held_by(kept).labels
     # Blank scraps are not pages, unless the operator made them.
     wanted = np.r_[labels[scorer.views.inked], labels[held["a"][certain] >> 2]]
