@@ -18,6 +18,7 @@ from engine.case.status import Status, set_aside, status_of
 from engine.editor.exchanges import FIRM, PLAUSIBLE, exchanging
 from engine.model import Constraints
 from engine.model.join import unordered_keys
+from engine.traits import SeamInk
 
 
 class View:
@@ -46,8 +47,10 @@ class View:
 
     @cached_property
     def remaining(self) -> Remaining:
-        kinds, ink = self._recorder.record.kinds, self._recorder.working.seam_ink
-        return remaining(self._ledger, self.queue.all, kinds, ink)
+        return self.remaining_with(self._recorder.working.seam_ink)
+
+    def remaining_with(self, ink: SeamInk) -> Remaining:
+        return remaining(self._ledger, self.queue.all, self._recorder.record.kinds, ink)
 
     @cached_property
     def status(self) -> Status:

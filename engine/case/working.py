@@ -10,7 +10,7 @@ from engine.batches import ScoredBatch
 from engine.case.blobs import Blobs
 from engine.case.ledger import Ledger
 from engine.case.record import Record
-from engine.case.store import StorageError, Store
+from engine.case.store import Damaged, StorageError, Store
 from engine.kinds import solver_for
 from engine.model import Evidence, Pile, Settings, Side, join_table
 from engine.model.packing import Packed
@@ -189,7 +189,8 @@ class WorkingData:
 
     def _traits_of(self, lot: int) -> np.ndarray:
         if _has(self._store, name := TRAITS_NAME.format(lot=lot)):
-            return self._blobs.arrays(name)["traits"].astype(TRAITS)
+            with suppress(Damaged):
+                return self._blobs.arrays(name)["traits"].astype(TRAITS)
         traits = traits_of(self._record.fragments(range(*self._record.starts[lot : lot + 2])))
         _tried(self._store, lambda: put_traits(self._store, lot, traits))
         return traits

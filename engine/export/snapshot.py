@@ -16,6 +16,7 @@ from engine.model.tables import open_gaps
 from engine.reading import proposed_documents
 from engine.reading.stored import poses_of
 from engine.text import counted
+from engine.traits import TRAITS, SeamInk, traits_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +71,21 @@ def checked_pages(case: Case, pages: Iterable[int]) -> list[int]:
     return chosen
 
 
+def _ink_on_record(case: Case, pages: list[int] | None) -> SeamInk:
+    """Measured afresh on these pages and beside them, since a report must not rest on working data."""
+    layout, traits = case.layout, np.zeros(len(case.pile), TRAITS)
+    wanted = np.flatnonzero(np.isin(layout.pages, layout.pages if pages is None else pages))
+    wanted = np.union1d(wanted, layout.links["b"][np.isin(layout.links["a"], wanted)])
+    traits[wanted] = traits_of(case.record.fragments(wanted.tolist()))
+    return SeamInk(traits, case.pile.sizes)
+
+
 def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
     """Of the case as it was last refreshed. `pages` count from 0."""
+    pages = None if pages is None else list(pages)
+    ink = _ink_on_record(case, pages)
     with case.store.lock:
+        remaining = case.audit.remaining_with(ink)
         layout, extract, log, status = case.layout, pages is not None, case.log, case.status()
         chosen = list(range(layout.page_count)) if pages is None else checked_pages(case, pages)
         documents = [
@@ -111,13 +124,11 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
             disputes=case.disputes,
             aside=case.aside,
             status=status,
-            expected_errors=float(case.remaining.by_page[chosen].sum())
+            expected_errors=float(remaining.by_page[chosen].sum()) if extract else status.expected_errors,
+            writing_errors=float(remaining.in_writing_by_page[chosen].sum())
             if extract
-            else status.expected_errors,
-            writing_errors=float(case.remaining.in_writing_by_page[chosen].sum())
-            if extract
-            else status.writing_errors,
-            poor=case.remaining.poor,
+            else remaining.in_writing,
+            poor=remaining.poor,
             shown=sorted(np.flatnonzero(shown).tolist(), key=case.names.__getitem__),
         )
     for number, page in numbered.items():  # it reads every piece, so others may use the case meanwhile

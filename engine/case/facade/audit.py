@@ -6,7 +6,9 @@ from engine.case import checking
 from engine.case.decisions import read_joins
 from engine.case.facade.part import Part
 from engine.case.log import EVENTS, Entry
+from engine.case.remaining import Remaining
 from engine.model import Constraints, Join
+from engine.traits import SeamInk
 
 
 class Audit(Part):
@@ -14,6 +16,11 @@ class Audit(Part):
         """The entries of these actions that are in force, such as "note" or "aside"."""
         with self.store.lock:
             return self._ledger.history.standing(*actions)
+
+    def remaining_with(self, ink: SeamInk) -> Remaining:
+        """The errors that probably remain, going by this ink and not by the working data's."""
+        with self._now() as view:
+            return view.remaining_with(ink)
 
     def joins_of(self, entry: Entry) -> list[Join]:
         return read_joins(entry.detail, self.record)

@@ -77,4 +77,5 @@ def test_the_contact_network(torch, small_piles, tmp_path):
 
 
 def output_of(path, features):
-    return onnxruntime.InferenceSession(path).run(None, {"features": features})[0]
+    session = onnxruntime.InferenceSession(path)
+    return session.run(None, {session.get_inputs()[0].name: features})[0]
