@@ -64,6 +64,13 @@ class Clusters:
         a, side = np.nonzero(self.neighbours[:, : len(self.steps)] != EMPTY)
         return np.stack([side, a, self.neighbours[a, side]], axis=1)
 
+    @cached_property
+    def straight_cuts(self) -> np.ndarray:
+        """(n,): the number of the cut between two rows or two columns on which each of `seams` lies."""
+        side, a, _ = self.seams.T
+        keys = (self.labels[a] * 2 + side) * 2 * len(self.labels) + self.cells[a, side]
+        return np.unique(keys, return_inverse=True)[1]
+
     @property
     def gaps(self) -> np.ndarray:
         """(clusters,): the share of the cells within each cluster's bounds that are empty."""

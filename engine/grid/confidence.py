@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.grid.clusters import EMPTY, Clusters
 from engine.grid.cuts import Exchanges, exchanges, weakest_cuts
+from engine.grid.evidence import for_straight_cuts
 from engine.grid.growth import FEWEST, propose
 from engine.grid.margins import INKED_EDGE
 from engine.grid.merges import weigh
@@ -15,13 +16,15 @@ from engine.model import Side
 from engine.nets.confidence import LINEAR, UNRIVALLED, Grounds
 
 BLANK_WORTH = 0.25  # of a blank seam's log odds, since those along one cut repeat one fact
-CLEAR_LEAD = 20.0  # nats; a smaller lead counts for less, as assembly keeps whichever copy the noise favours
+HEAD_START = 2.0  # nats of lead for what assembly chose, less as more of the pile's seams have look-alikes
+CLEAR_LEAD = 20.0  # nats from which a rival is no rival
 TIED = 2.0  # nats of lead, under which a seam has a look-alike
 NEAR_LEAD = 4.0  # nats by which a partner for an open edge may trail the best, and still be offered
 REMOTE = -8.0  # nats: the lead of a seam that no arrangement tried has made
 LEAST_LINK = 0.005  # a less likely link is not worth a question
 BLANK_STAKE = 0.6  # a blank seam is harder to answer, so an inked one on the same cut is asked first
 BELIEVABLE = 0.1  # the least chance in a complete pile, where a piece has nowhere else to go
+FAINT, LIKELY = 4.0, 0.5  # a seam of fewer nats shows no strokes running on, so it must be likelier than not
 AMONG_HOLES = 0.88  # where pieces are missing, a wrong one fits more easily, and a gap misleads less
 # Pieces are taken to be missing if both these shares are passed, since blank pieces leave holes too, and half
 # a page has open edges: of the pieces beside a hole, and of the inked edges that are open.
@@ -42,8 +45,13 @@ def rated(repair: Repair, seams: Seams) -> tuple[np.ndarray, np.ndarray]:
     """`JOINS`: those that stay in the layout, and the links."""
     clusters, (table, grounds) = repair.best.clusters, grounds_of(repair, seams)
     stake = grounds.contacts * np.where(grounds.blank, BLANK_STAKE, 1)
-    joins, kept = seams.joins(table, grounds.chances("grid"), stake), clusters.holds(table)
-    least = AMONG_HOLES if clusters.holed > HOLED and _bereft(clusters, seams) > BEREFT else BELIEVABLE
+    chances, kept = grounds.chances("grid"), clusters.holds(table)
+    # An edge has one partner, so a link can only be true if the joins on its two edges are false.
+    room = 1 - clusters.by_edge(chances[kept])
+    chances[~kept] = np.min([chances[~kept], *(room[edges] for edges in clusters.edges_of(table[~kept]))], 0)
+    joins = seams.joins(table, chances, stake)
+    incomplete = clusters.holed > HOLED and _bereft(clusters, seams) > BEREFT
+    least = AMONG_HOLES if incomplete else np.where(grounds.own[kept] < FAINT, LIKELY, BELIEVABLE)
     kept[kept] = held_by(clusters, joins["confidence"][kept] >= least, seams.accepted, seams.backs)
     return joins[kept], joins[~kept & (joins["confidence"] >= LEAST_LINK)]
 
@@ -64,6 +72,7 @@ def grounds_of(repair: Repair, seams: Seams) -> tuple[np.ndarray, Grounds]:
 
     The particular signs are a seam's lead on its own two edges; the odds of the merges that made it, or that
     would; its cluster's holes and size; and how many of the pile's pieces are lost, or have a look-alike.
+    Then come the leads along its cuts, since a rule matches its like anywhere, and the spacing of the lines.
     """
     clusters, closing, alternatives = repair.best.clusters, repair.best.closing(), repair.open_alternatives()
     made, exchanged = clusters.seams, exchanges(clusters, seams.log_odds, ~seams.blank(clusters.seams))
@@ -76,14 +85,30 @@ def grounds_of(repair: Repair, seams: Seams) -> tuple[np.ndarray, Grounds]:
     rivalry = np.full(clusters.neighbours.shape, np.exp(-UNRIVALLED))
     for other in alternatives:
         rivalry[clusters.edges_of(other.lost)[0]] += np.exp(-other.deficit)
-    lead = np.minimum(exchanged.costs, -np.log(rivalry[clusters.edges_of(made)[0]]))
     leads, label, inked = seams.leads(table), clusters.labels[made[:, 1]], ~blank & ~unmade
     alike = 2 * np.sqrt((leads[inked] < TIED).sum() / max(inked.sum(), 1))
+    # An exchange that single seams prefer is only a tie, since the margins and the lines chose otherwise.
+    lead = np.minimum(exchanged.costs.clip(0), -np.log(rivalry[clusters.edges_of(made)[0]]))
+    lead = np.where(lead < CLEAR_LEAD, lead + HEAD_START * (1 - alike / 2), np.inf)
+    ahead, cuts, down = (
+        leads[~unmade].clip(0, UNRIVALLED / 2),
+        clusters.straight_cuts,
+        made[:, 0] == Side.BELOW,
+    )
+    by_cut = for_straight_cuts(clusters, seams)
 
     def both(of_made: np.ndarray | float, of_links: np.ndarray | float = 0) -> np.ndarray:
         return np.r_[np.broadcast_to(of_made, len(made)), np.broadcast_to(of_links, len(links.seams))]
 
-    nats = leads, both(growth), both(closing["odds"]), both(0, links.lead)
+    nats = (
+        leads,
+        both(growth),
+        both(closing["odds"]),
+        both(0, links.lead),
+        both(weakest_cuts(clusters, ahead)[0]),
+        both(down * np.bincount(cuts, ahead)[cuts]),
+        both(down * (by_cut.gain - by_cut.anchored)[cuts]),
+    )
     particular = (
         *np.arcsinh(np.clip(nats, -UNRIVALLED / 2, UNRIVALLED) / LINEAR),
         table[:, 0] == Side.BELOW,
@@ -99,7 +124,7 @@ def grounds_of(repair: Repair, seams: Seams) -> tuple[np.ndarray, Grounds]:
     return table, Grounds(
         evidence=both(evidence, worth[unmade] * links.contacts),
         prior=-np.log(len(seams)),
-        lead=both(lead * np.abs(lead) / CLEAR_LEAD, UNRIVALLED),  # a link's own rivals are among its signs
+        lead=both(lead, np.inf),  # a link's own rivals are among its signs
         contacts=both(contacts, links.contacts),
         own=own,
         blank=blank,

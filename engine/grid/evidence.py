@@ -51,14 +51,14 @@ def for_merges(
     return MergeEvidence(gain + flush - chance - against, anchored - chance - against, open_edge_cost)
 
 
+def for_straight_cuts(clusters: Clusters, seams: Seams) -> MergeEvidence:
+    cuts = clusters.straight_cuts
+    return _for_groups(clusters, seams, clusters.seams, cuts, cuts.max(initial=0) + 1)
+
+
 def objective(clusters: Clusters, seams: Seams) -> float:
     """The log odds of a whole arrangement, up to a constant, however it came about."""
-    side, a, _ = clusters.seams.T
-    cuts = np.unique(
-        (clusters.labels[a] * 2 + side) * 2 * len(seams) + clusters.cells[a, side], return_inverse=True
-    )[1]
-    evidence = _for_groups(clusters, seams, clusters.seams, cuts, cuts.max(initial=0) + 1)
-    outlines = Outlines(clusters, seams).log_odds()
+    evidence, outlines = for_straight_cuts(clusters, seams), Outlines(clusters, seams).log_odds()
     return float(evidence.gain.sum() + evidence.open_edge_cost.sum() + outlines)
 
 

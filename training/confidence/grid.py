@@ -18,6 +18,8 @@ from engine.simulate import Shredding, shred_pictures
 from engine.simulate.pages import mixed_page
 from engine.work import silent
 from training.confidence.pages import any_pages
+from training.office.blocks import block
+from training.office.pages import PAGE, any_face, scanned
 
 PILES = 56
 FIRST_PAGE = 2000  # the benchmarks and the seam network use the simulator's pages before this
@@ -26,7 +28,13 @@ COARSE_CUTS = (11, 19), (8, 10), (8, 10), (6, 6), (6, 6)  # and of one among oth
 
 
 def outcomes(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    fragments, pile, truth = any_pile(rng)
+    """Of any pile, and of one page of a manual."""
+    (own,) = rng.spawn(1)
+    features, true = zip(_outcomes_of(*any_pile(rng)), _outcomes_of(*manual_pile(own)), strict=True)
+    return np.vstack(features), np.concatenate(true)
+
+
+def _outcomes_of(fragments: Sequence[Fragment], pile: Pile, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
     seams = Seams(score_pile(fragments, pile, 0, silent), pile, Constraints(), np.arange(len(pile)))
     return labelled(seams, *grounds_of(arranged(seams, silent), seams), truth)
 
@@ -41,8 +49,31 @@ def any_pile(rng: np.random.Generator) -> tuple[Sequence[Fragment], Pile, Truth]
     noise = rng.choice([0, 0, 0, 0.002, 0.01, 0.05] if count == 1 else [1e-4, 0.001, 0.002, 0.01])
     rows, columns = rng.choice(CUTS if count == 1 else COARSE_CUTS).tolist()
     missing, damage = rng.choice([0, 0, 0, 0.03, 0.15]), rng.random() < 0.08
+    return _pile_of(pages, Shredding(rows, columns, noise=noise, missing=missing, damage=int(damage)), rng)
+
+
+def manual_pile(rng: np.random.Generator) -> tuple[Sequence[Fragment], Pile, Truth]:
+    """Short blocks between gaps and rules, so that many cuts are blank or run along a rule."""
+    ink, face = np.zeros(PAGE, np.uint8), any_face(rng, rng.choice(["print", "print", "typing", "chinese"]))
+    left, right = int(rng.uniform(150, 350)), PAGE[1] - int(rng.uniform(150, 350))
+    y, foot = int(rng.uniform(120, 300)), PAGE[0] - int(rng.uniform(120, 300))
+    ruled, widest_gap, longest = rng.uniform(0, 0.7), rng.uniform(0.5, 5), rng.uniform(4, 25)
+    while y < foot - 2 * face.size:
+        if rng.random() < ruled:
+            ink[y : y + rng.integers(2, 5), left:right] = 255
+            y += face.size // 2
+        height = min(int(rng.uniform(1.5, longest) * face.size), foot - y)
+        width = int((right - left) * (1 if rng.random() < 0.7 else rng.uniform(0.4, 1)))
+        ink[y : y + height, left : left + width] = block(rng, face, width, height)
+        y += height + int(rng.uniform(0, widest_gap) * face.size)
+    return _pile_of([scanned(rng, ink, skew=rng.normal(0, 0.5))], Shredding(*rng.choice(CUTS).tolist()), rng)
+
+
+def _pile_of(
+    pages: list[np.ndarray], cut: Shredding, rng: np.random.Generator
+) -> tuple[Sequence[Fragment], Pile, Truth]:
     with TemporaryDirectory() as name:
-        cut, folder = Shredding(rows, columns, noise=noise, missing=missing, damage=int(damage)), Path(name)
+        folder = Path(name)
         shred_pictures(pages, folder, cut, int(rng.integers(2**31)))
         fragments = list(read_scans([folder / "input"], kind="grid").fragments)
         return fragments, Pile.of(fragments), truth_of([folder / "truth.json"], fragments, name)
