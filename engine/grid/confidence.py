@@ -24,8 +24,8 @@ REMOTE = -8.0  # nats: the lead of a seam that no arrangement tried has made
 LEAST_LINK = 0.005  # a less likely link is not worth a question
 BLANK_STAKE = 0.6  # a blank seam is harder to answer, so an inked one on the same cut is asked first
 BELIEVABLE = 0.1  # the least chance in a complete pile, where a piece has nowhere else to go
-FAINT, LIKELY = 4.0, 0.5  # a seam of fewer nats shows no strokes running on, so it must be likelier than not
-AMONG_HOLES = 0.88  # where pieces are missing, a wrong one fits more easily, and a gap misleads less
+FAINT, LIKELY = 4.0, 0.5  # rows that meet with fewer nats share no stroke, so must be likelier than not
+AMONG_HOLES = 0.9  # where pieces are missing, a wrong one fits more easily, and a gap misleads less
 # Pieces are taken to be missing if both these shares are passed, since blank pieces leave holes too, and half
 # a page has open edges: of the pieces beside a hole, and of the inked edges that are open.
 HOLED, BEREFT = 0.025, 0.05
@@ -51,7 +51,8 @@ def rated(repair: Repair, seams: Seams) -> tuple[np.ndarray, np.ndarray]:
     chances[~kept] = np.min([chances[~kept], *(room[edges] for edges in clusters.edges_of(table[~kept]))], 0)
     joins = seams.joins(table, chances, stake)
     incomplete = clusters.holed > HOLED and _bereft(clusters, seams) > BEREFT
-    least = AMONG_HOLES if incomplete else np.where(grounds.own[kept] < FAINT, LIKELY, BELIEVABLE)
+    stacked = (table[:, 0] == Side.BELOW) & (grounds.own < FAINT)
+    least = AMONG_HOLES if incomplete else np.where(stacked[kept], LIKELY, BELIEVABLE)
     kept[kept] = held_by(clusters, joins["confidence"][kept] >= least, seams.accepted, seams.backs)
     return joins[kept], joins[~kept & (joins["confidence"] >= LEAST_LINK)]
 

@@ -10,6 +10,7 @@ from engine.grid.evidence import objective
 from engine.grid.growth import Growth, grow
 from engine.grid.scores import Seam
 from engine.grid.seams import Seams
+from engine.model import Side
 from engine.work import Progress
 
 DOUBTFUL = 7.0  # nats of priority under which a merge is tried without
@@ -75,6 +76,7 @@ class Repair:
             undone = around[made[:, 1:]].any(1) & (self.best.closing()["priority"] < DOUBTFUL)
             start, focus = self.best.clusters.held_by(made[~undone]), around.copy()
             focus[made[undone, 1:]] = True
+            focus |= self._ends_of_page(seam)
             trial = grow(start, self._seams, self.best.closings, focus, banned)
             fresh = ~self.best.clusters.holds(trial.clusters.seams)
             if not -CLOSE < self._compare(trial) <= 0 or not (
@@ -108,6 +110,12 @@ class Repair:
         pieces = np.concatenate([pieces, seams.backs[pieces][seams.backs[pieces] != EMPTY]])
         same = clusters.labels[:, None] == clusters.labels[pieces]
         return (same & (clusters.cells[:, 1, None] == clusters.cells[pieces, 1])).any(1)
+
+    def _ends_of_page(self, seam: Seam) -> np.ndarray:
+        """bool (pieces,): the top and bottom rows, since a page's two halves may have changed places."""
+        clusters, (side, a, _) = self.best.clusters, seam
+        ends = np.isin(clusters.cells[:, 1], [0, clusters.extents[clusters.labels[a], 1] - 1])
+        return ends & (clusters.labels == clusters.labels[a]) & (side == Side.BELOW)
 
     def _both_faces(self, seam: Seam) -> set[Seam]:
         return {seam, self._seams.on_the_back(seam) or seam}

@@ -96,6 +96,14 @@ def test_a_real_page_comes_out_whole(shared, tmp_path):
     folder = shared / "data/grid/contest-en"
     with engine.solve(folder / "input", tmp_path / "case") as case:
         assert measure(case.layout, read_truth([folder / "truth.json"], case))["errors"] == 0
+        assert case.status().expected_errors < 4
+
+
+def test_the_halves_of_a_page_among_others_are_stacked_the_right_way(shared, tmp_path):
+    folders = [shared / f"data/grid/contest-{name}" for name in ("zh", "en", "side-1", "side-2")]
+    with engine.solve([folder / "input" for folder in folders], tmp_path / "case") as case:
+        truth = read_truth([folder / "truth.json" for folder in folders], case)
+        assert measure(case.layout, truth)["all"] >= 0.995
 
 
 @pytest.mark.parametrize("cut", [Shredding(4, 6, backdrop="orange"), Shredding(6, 12, damage=1)])
