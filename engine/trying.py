@@ -13,8 +13,8 @@ from engine.model import Constraints, Settings
 from engine.model.tables import clusters_of, touching
 from engine.work import Progress
 
-WELL_EXPLAINED = 0.85  # a pile that its first kind explains so well is not tried as another
-CLEARLY_BETTER = 0.15  # by which another must explain it better
+WELL_EXPLAINED = 0.95  # a pile that its first kind explains so well is not tried as another
+CLEARLY_BETTER = 0.05  # by which another must explain it better
 LEVELS = np.linspace(0.05, 0.95, 10)  # of confidence
 
 

@@ -33,7 +33,7 @@ def checked_resolutions(
     """The size of each picture's finest layer, which may be its mask. `page_pdf` holds only their page."""
     with _opened(page_pdf) as pdf:
         # pdfium tells a picture's data, and not which object it is.
-        layers_of: dict[bytes, list[pikepdf.Object]] = defaultdict(list)
+        layers_of: dict[bytes, list[pikepdf.Stream]] = defaultdict(list)
         for stream in _pictures(pdf):
             layers_of[stream.read_raw_bytes()] += [stream, *_masks(stream)]
         if not (pictures or layers_of or has_text) and pikepdf.parse_content_stream(pdf.pages[0], "Do"):

@@ -19,6 +19,7 @@ HAND_CUT_ROW = 3.2  # strip lengths that a few pages' strips span side by side; 
 SAME_SIZE = 0.04  # two cuts of one machine differ by less than this
 STUB_SHARE = 0.1  # out-of-step cuts leave a short piece at each end of most strips
 SMALL_PILE = 60  # pieces; more show their kind plainly, and would take long to solve twice
+FEW_PAGES = 1000  # rectangles, which are still worth solving twice
 NEARLY = 1.15  # a pile whose kind changes if its pieces are so much slimmer or squatter is unclear
 
 
@@ -57,12 +58,14 @@ def kind_of_rectangles(sizes: np.ndarray) -> str:
 
 def rival_kinds(kind: str, outlined: Sequence[Shape], boxes: Sequence[tuple[int, int]]) -> tuple[str, ...]:
     """What else a small pile of this kind may be. `boxes` are the sizes of files that are all paper."""
+    # Real rectangles lose paper and lie either way up, as shreds do.
+    found = ["staggered"] * (kind == "grid" and len(boxes) < len(outlined) <= FEW_PAGES)
     if not 2 < len(outlined) + len(boxes) <= SMALL_PILE:
-        return ()
+        return tuple(found)
     if len(boxes) > len(outlined):
-        found = [kind_of_rectangles(np.multiply(boxes, (1, by))) for by in (1 / NEARLY, NEARLY)]
+        found += [kind_of_rectangles(np.multiply(boxes, (1, by))) for by in (1 / NEARLY, NEARLY)]
     else:
-        found = [
+        found += [
             kind_of_shreds([shape._replace(length=by * shape.length) for shape in outlined])
             for by in (1 / NEARLY, NEARLY)
         ]

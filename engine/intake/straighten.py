@@ -13,6 +13,7 @@ from engine.intake.warp import by_index, unbending
 
 SOLID = 150  # of 255: a working pixel is paper if this much of it is, so that no edge pixel is mostly guess
 FULL_WIDTH = 0.12  # a row further than this from the usual width is chewed, or an end, and shows no bend
+RIM = 7  # pixels across the edge of an uneven rectangle, which are blanked
 BEND_SMOOTHING = 0.7  # strip widths; paper cannot bend in its own plane more sharply than this
 STRAIGHT, NO_RIM = np.zeros(0, np.float32), np.zeros((0, 2), np.float32)
 NO_CLOSE_UP = np.zeros((0, 0, 2), np.uint8)
@@ -83,6 +84,10 @@ def squared(piece: Piece, shrink: float, size: tuple[int, int]) -> Working:
     turn, box = _upright(cover, piece.lean - (math.pi / 2 if size[0] > size[1] else 0))
     turn[:2, 2] += np.subtract(size, box) / 2
     picture = cv2.warpAffine(picture, by_index(turn), size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    # A piece that falls well short of the rest has a dark rim and backdrop, which any other would match.
+    beyond = (cv2.warpAffine(cover, by_index(turn), size) == 0).view(np.uint8)
+    if cv2.erode(beyond, np.ones((3, 3)), borderType=cv2.BORDER_CONSTANT, borderValue=(0,)).any():
+        picture[cv2.dilate(beyond, np.ones((RIM, RIM))) > 0] = np.median(picture[::4, ::4], axis=(0, 1))
     return Working(picture, np.ones(size[::-1], bool), (turn @ to_small)[:2])
 
 

@@ -93,7 +93,7 @@ def tear_stack(
     diagonal = math.hypot(height, width)
     scale = max(1.0, diagonal / PAGE_DIAGONAL)
     labels = _split(height, width, pieces, rng, tearing, scale)
-    torn = []
+    torn: list[TornPage] = []
     for page in pages:
         colour = page if page.ndim == 3 else cv2.cvtColor(page, cv2.COLOR_GRAY2RGB)
         paper = np.percentile(colour[::8, ::8], 95, axis=(0, 1))

@@ -36,3 +36,10 @@ def test_a_pile_that_looks_like_the_wrong_kind_is_solved_as_the_one_that_explain
     chosen = best_explained(mistaken, read_as, Settings("auto"), silent)
     assert chosen.kind == "torn"
     assert "fit together better as torn" in chosen.notes[-1]
+
+
+def test_rectangles_on_card_come_out_whole(tmp_path):
+    page = text_page(np.random.default_rng(0), size=(600, 800), type_size=24)
+    shred_pictures([page], tmp_path, Shredding(5, 6, backdrop="orange"), 1)
+    with engine.solve(tmp_path / "input", tmp_path / "case") as case:
+        assert measure(case.layout, read_truth([tmp_path / "truth.json"], case))["inked"] >= 0.95

@@ -35,7 +35,7 @@ def shrinks(intake):
 def test_the_kind_is_told_from_the_pieces(options, kind, shredded, truth):
     intake = read_scans([shredded(**options)])
     assert (intake.kind, len(intake.fragments)) == (kind, len(truth(shredded(**options))))
-    assert intake.rival_kinds == (("torn",) if options.get("backdrop") else ())
+    assert intake.rival_kinds == (("staggered", "torn") if options.get("backdrop") else ())
 
 
 def test_a_few_wide_strips_on_card_could_as_well_be_torn(shredded):
