@@ -8,7 +8,7 @@ from benchmarks.bench import Bench
 from benchmarks.piles import Trial
 from benchmarks.tables import heading, row
 from engine.evaluate import Oracle, read_truth
-from engine.model import join_at
+from engine.model import Side, join_at
 
 BANDS = 0.99, 0.9, 0.7, 0.5, 0.0  # the least confidence in each
 FACTOR, SLACK = 2, 3  # an estimate is near if it is within this factor of the errors, give or take so many
@@ -58,5 +58,7 @@ def scored_joins(bench: Bench, trial: Trial) -> Iterator[tuple[float, bool]]:
         truth, joins = read_truth(trial.truths, case), case.layout.joins
         oracle = Oracle(case, truth)
         for index, confidence in enumerate(joins["confidence"].tolist()):
-            if truth.known.issuperset((join := join_at(joins, index))[:2]):
-                yield confidence, not oracle.is_true(join)
+            join = join_at(joins, index)
+            scored = join.side is not Side.GAP and truth.known.issuperset(join[:2])
+            if scored and (true := oracle.is_true(join)) is not None:
+                yield confidence, not true

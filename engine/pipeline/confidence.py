@@ -10,6 +10,7 @@ from engine.model.seams import joined
 from engine.nets.confidence import Grounds
 from engine.pipeline.rivals import CLOSE
 
+FAMILIAR = 10.0  # nats: that the usual cut is firmer than this does a weak one no good
 RIVALLED = 1.0  # nats by which a lead falls short of the evidence, where a rival bears on it
 
 
@@ -55,6 +56,7 @@ def _grounds(
     # A shred's seam says little by itself, and a strip's says all that there is.
     strengths = weakest_cuts(assembly).evidence if views.pieces.chopped else held["score"] - held["shared"]
     usual = float(np.median(strengths)) if len(held) else 0.0
+    usual = min(usual, FAMILIAR) if views.pieces.chopped else usual
     particular = seams["end"]
     if not views.pieces.chopped:  # a join's rival is also a gap in its place, and a gap's is a join
         lost = scorer.lost_between(seams)

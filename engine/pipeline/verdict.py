@@ -21,9 +21,9 @@ from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 # Shreds stay on their page if their odds are the pile's size over this many. The more pages there are, the
 # likelier that a wrong shred is from another document, which misleads more than a hole.
 EVEN_ODDS = 200
-MOST_NEEDED = 100.0  # the highest odds that this rule asks for
+MOST_NEEDED = 20.0  # the highest odds that this rule asks for
 # Strays mostly hang on a seam or two. A lone seam needs odds of 1 for each `DANGLING` shreds past one page.
-ONE_PAGE, DANGLING = 400, 15
+ONE_PAGE, DANGLING = 400, 20
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
 PER_SLOT = 4  # candidates that are kept for the editor
 
@@ -79,7 +79,9 @@ def _believed(whole: Assembly, grounds: Grounds, scorer: Scorer) -> tuple[Assemb
     needed = np.ones(len(held))  # a strip's rivals are all in its lead
     if scorer.views.pieces.chopped:
         dangling = (count - ONE_PAGE) / DANGLING / grounds.contacts**3
-        needed = np.maximum(np.clip(count / EVEN_ODDS, 1, MOST_NEEDED), dangling)
+        # A blank seam gains no reading, and margins are where two pages would run together.
+        crowding = count / EVEN_ODDS * np.where(grounds.blank, max(count / ONE_PAGE, 1), 1)
+        needed = np.maximum(crowding.clip(1, MOST_NEEDED), dangling)
     kept = held[(chances >= needed / (1 + needed)) | certain]
     labels = whole.clusters.held_by(kept).labels
     # Blank scraps are not pages, unless the operator made them.
