@@ -18,10 +18,9 @@ from engine.pipeline.pages import pages_of, poses_of, stood_up
 from engine.pipeline.rivals import rivals_of
 from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 
-# Shreds stay on their page if their odds are the pile's size over this many. The more pages there are, the
+# Sizes of pile, and the odds that a shred needs to stay on its page there. The more pages there are, the
 # likelier that a wrong shred is from another document, which misleads more than a hole.
-EVEN_ODDS = 200
-MOST_NEEDED = 20.0  # the highest odds that this rule asks for
+SIZES, NEEDED = (200, 450, 1000, 2000, 4000), (1, 2.25, 9, 10, 20)
 # Strays mostly hang on a seam or two. A lone seam needs odds of 1 for each `DANGLING` shreds past one page.
 ONE_PAGE, DANGLING = 400, 20
 WORTH_ASKING = 0.01  # the chance from which a join that was not made is a link
@@ -80,8 +79,8 @@ def _believed(whole: Assembly, grounds: Grounds, scorer: Scorer) -> tuple[Assemb
     if scorer.views.pieces.chopped:
         dangling = (count - ONE_PAGE) / DANGLING / grounds.contacts**3
         # A blank seam gains no reading, and margins are where two pages would run together.
-        crowding = count / EVEN_ODDS * np.where(grounds.blank, max(count / ONE_PAGE, 1), 1)
-        needed = np.maximum(crowding.clip(1, MOST_NEEDED), dangling)
+        crowding = np.interp(count, SIZES, NEEDED) * np.where(grounds.blank, max(count / ONE_PAGE, 1), 1)
+        needed = np.maximum(crowding.clip(max=NEEDED[-1]), dangling)
     kept = held[(chances >= needed / (1 + needed)) | certain]
     labels = whole.clusters.held_by(kept).labels
     # Blank scraps are not pages, unless the operator made them.
