@@ -105,4 +105,4 @@ def _filled(number: int, filling: int) -> list[np.ndarray]:
 
 
 if __name__ == "__main__":
-    run("confidence", __doc__, [look_alikes, bands], pairs=6)
+    run("confidence", __doc__, [look_alikes, bands], pairs=5)
