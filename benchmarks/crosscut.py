@@ -48,7 +48,9 @@ def pages(bench: Bench) -> None:
     """One page of a manual at a time, from its raw sheets."""
     heading("Page", "Watched", "`inked`", "`precision`", "Solve, s", "Against the floor")
     for name, recipes in PAGES.items():
-        for watched, recipe in zip(("yes", "no"), recipes, strict=True):
+        for watched, recipe in zip(
+            ("yes", "yes" if name.startswith("Micro") else "no"), recipes, strict=True
+        ):
             trial = report(bench.folder, *recipe)
             seconds, ratio, _ = _timed(bench, trial)
             figures = bench.judged(trial)
@@ -63,11 +65,11 @@ def bags(bench: Bench) -> None:
     varied = Trial(f"varied-{count}", [_varied(bench, count + n).folders[0] for n in range(count)])
     for name, watched, trial in (
         ("Twelve pages of one manual", "yes", report(bench.folder, *TWELVE)),
-        ("Twelve others", "no", report(bench.folder, *OTHER_TWELVE)),
+        ("Twelve others", "yes", report(bench.folder, *OTHER_TWELVE)),
         ("Fifty", "yes", report(bench.folder, *FIFTY)),
         ("Ten real pages, chopped", "yes", chopped(bench.folder)),
-        ("The five `alternating` pages", "no", given("crosscut/alternating-*")),
-        (f"{count} varied pages, simulated", "no", varied),
+        ("The five `alternating` pages", "yes", given("crosscut/alternating-*")),
+        (f"{count} varied pages, simulated", "yes", varied),
     ):
         cost, figures = _timed(bench, trial), bench.judged(trial)
         with bench.open(trial) as case:
