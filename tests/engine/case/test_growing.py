@@ -47,14 +47,19 @@ def test_an_export_finishes_with_the_case_as_it_found_it(growing, tmp_path):
         assert len(case.names) == 20
 
 
+def _pairs(case):
+    return {frozenset((case.names[a], case.names[b])) for a, b in case.layout.joins[["a", "b"]].tolist()}
+
+
 def test_strays_fill_their_holes_while_a_reviewer_changes_one_of_the_pages(pile, tmp_path, monkeypatch):
     monkeypatch.setattr("engine.grid.sketches.PART", 30)  # so that the strays are fitted one by one
     with Case.open(pile("two pages") / "solved.case", read_only=True) as whole:
-        joins = whole.layout.joins
+        joins, true = whole.layout.joins, _pairs(whole)
         inner = np.bincount(np.r_[joins["a"], joins["b"]]) == 4
         strays = [whole.names[next(f for f in whole.layout.members(page) if inner[f])] for page in (0, 1)]
     files, path = sorted((pile("two pages") / "input").iterdir()), tmp_path / "c"
-    engine.solve([file for file in files if file.stem not in strays], path).close()
+    with engine.solve([file for file in files if file.stem not in strays], path) as case:
+        before = _pairs(case)
 
     def reviewer(step, done, total):
         if step == "Filling holes" and done == total:
@@ -65,5 +70,5 @@ def test_strays_fill_their_holes_while_a_reviewer_changes_one_of_the_pages(pile,
     with Case.open(path) as case:
         assert [entry.action for entry in case.log] == ["turn-page", "add"]
         assert UNPLACED not in case.layout.pages[[case.index(name) for name in strays]]
-        assert len(case.layout.joins) == len(joins)
+        assert before < _pairs(case) <= before | true
         check_rules(case)

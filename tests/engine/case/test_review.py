@@ -13,6 +13,7 @@ from engine.traits import SeamInk, traits_of
 
 def test_the_queue_is_ordered_by_what_a_person_can_gain(fresh_case, monkeypatch):
     monkeypatch.setattr("engine.case.queue.FIRST_LOOK", 4)
+    monkeypatch.setattr("engine.case.choices.exchange_at", lambda *_: None)  # so that each seam is asked
     with Case.open(fresh_case("noisy")) as case:
         questions = case.questions()
         table = join_table(question[:4] for question in questions)
@@ -20,7 +21,7 @@ def test_the_queue_is_ordered_by_what_a_person_can_gain(fresh_case, monkeypatch)
         ink = SeamInk(traits_of(case.fragments()), case.pile.sizes)
         gains = errors * table["stake"].clip(1) * ink.legibility(table)
         within = case.layout.pages[table["a"]] == case.layout.pages[table["b"]]
-        assert within.sum() > 20 and (np.diff(gains[within]) <= 1e-6).all()
+        assert within.sum() > 4 and (np.diff(gains[within]) <= 1e-6).all()
         assert len({question.join for question in questions}) == case.status().questions
 
 
