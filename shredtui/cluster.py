@@ -49,6 +49,7 @@ class Cluster:
         self.placed = Placed.cluster(layout, fragment)
         self._boxes = self.placed.boxes(self._pile)
         self.bounds = np.array([self._boxes[:, 0].min(0), self._boxes[:, 1].max(0)])
+        self._all_joins = workspace.case.advice.joins_at(self.placed.fragments)
         self._seams: dict[int, Seam] = {}
         self._uncovered: dict[int, np.ndarray] = {}
 
@@ -68,7 +69,7 @@ class Cluster:
     @cached_property
     def joins(self) -> np.ndarray:
         """With the gaps that are still open."""
-        joins = self.layout.joins[self.layout.pages[self.layout.joins["a"]] == self.page]
+        joins = self._all_joins
         still_open = open_gaps(joins, self._workspace.case.audit.accepted_rows(joins))
         return joins[(joins["side"] != Side.GAP) | still_open]
 

@@ -10,14 +10,15 @@ from shredtui.workspace import Workspace
 
 FREE_STEP = 24.0  # working pixels, about a line of print: the step where there is nothing to snap to
 NEAREST = 24  # pieces round the view, on either side, whose writing is lined up
+PITCH_SAMPLE = 500  # pieces, whose joins show how wide the machine cuts
 FARTHEST_LINE = 200  # pixels; large handwriting has lines as far apart as this
 
 
 def pitch(workspace: Workspace, fragment: int) -> np.ndarray:
     """(2,): from a cut piece's middle to those of its neighbours, across and along, in its own frame."""
-    case = workspace.case
-    joins, found = touching(case.layout.joins), case.pile.sizes[fragment].astype(float)
-    joins = joins[case.batch_of[joins["a"]] == case.batch_of[fragment]]
+    case, found = workspace.case, workspace.case.pile.sizes[fragment].astype(float)
+    batch = np.flatnonzero(case.batch_of == case.batch_of[fragment])
+    joins = touching(case.advice.joins_at(batch[:: len(batch) // PITCH_SAMPLE + 1]))
     for axis in Side.RIGHT, Side.BELOW:
         if len(apart := joins["pose"][joins["side"] % 2 == axis, axis]):
             found[axis] = np.median(np.abs(apart))

@@ -83,7 +83,7 @@ def recover(record: Record) -> Origin:
         layout, Shapes(record.pile), rules, lambda _: scorer, int(layout.pages.max()) + 1, record.batches
     )
     if len(lost := np.flatnonzero(~np.isfinite(layout.poses).all(1))):
-        layout.poses[lost] = work.poses[lost] = 0
+        layout.poses[lost] = 0  # which the workspace sees too
         work.unjoin(work.joins.at(lost))
         work.tidy()
 
@@ -224,5 +224,5 @@ def _adjust(work: Workspace, record: Record, history: History) -> dict[str, floa
         fragment, move = record.index(nudge.detail["fragment"]), read_pose(nudge.detail["move"], record)
         with suppress(Conflict):  # a nudge lapsed while it would have broken a rule
             work.joins.put(moves.nudged_joins(work, fragment, move))
-            work.poses[fragment] = work.pose(fragment) @ move
+            work.move(fragment, poses=work.pose(fragment) @ move)
     return turns

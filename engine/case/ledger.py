@@ -76,11 +76,16 @@ class Ledger:
         return entries
 
     def _apply(self, changes: list[Change]) -> None:
-        if changes:
-            self.stored, self.tables = played_with(self.stored, self.tables, changes)
-            self.layout, self.page_ids = numbered(self.stored)
-            self.next_page = max(self.next_page, *(int(c.after.pages.max(initial=0)) + 1 for c in changes))
+        if not changes:
+            return
+        before = self.stored.pages
+        self.stored, self.tables = played_with(self.stored, self.tables, changes)
+        if self.stored.pages is before:  # no piece has moved
+            self.layout = replace(self.stored, pages=self.layout.pages)
+            return
+        self.layout, self.page_ids = numbered(self.stored)
         for change in changes:
+            self.next_page = max(self.next_page, int(change.after.pages.max(initial=0)) + 1)
             self._number(np.setdiff1d(change.after.pages, [UNPLACED]).tolist())
 
     def _number(self, page_ids: list[int]) -> None:

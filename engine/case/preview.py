@@ -1,6 +1,6 @@
 """What accepting a join would do, so that the operator can be warned before strong joins are broken."""
 
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -13,41 +13,39 @@ from engine.model.tables import keys_of
 STRONG = 0.9  # the confidence from which lifting a piece off a join deserves a warning
 
 
-class Preview(NamedTuple):
+class Preview:
     """All but the layout are arrays of fragments."""
 
-    layout: Layout
-    moved: np.ndarray
-    lifted: np.ndarray
-    """Those that lose their place beside the join's pieces."""
-    firmly_held: np.ndarray
-    """Those of the lifted that come off, or hang on a piece that comes off, a strong join."""
+    def __init__(self, before: Layout, change: Change, join: Join, *, alone: bool) -> None:
+        """With `alone`, the pieces that b leaves behind on another page have not been lifted."""
+        self._before, self._change, self.moved = before, change, change.fragments
+        hosts = set(before.pages[[join.a] if alone else [join.a, join.b]].tolist()) - {UNPLACED}
+        on_them = np.concatenate([self.moved[:0], *map(before.members, hosts)])
+        broken = change.before.joins[~np.isin(keys_of(change.before.joins), keys_of(change.after.joins))]
+        strong = broken[broken["confidence"] >= STRONG]
+        ends = np.r_[strong["a"], strong["b"]]
 
+        # From here on, only these fragments are looked at, by their places in this list.
+        concerned = np.unique(np.r_[join[:2], on_them, ends, self.moved])
+        pages, poses = before.pages[concerned], before.poses[concerned]
+        new_pages, new_poses, moved = pages.copy(), poses.copy(), np.searchsorted(concerned, self.moved)
+        new_pages[moved], new_poses[moved] = change.after.pages, change.after.poses
+        a, b = np.searchsorted(concerned, join[:2])
 
-def preview_of(before: Layout, change: Change, join: Join, *, alone: bool) -> Preview:
-    """With `alone`, the pieces that b leaves behind on another page have not been lifted."""
-    after = played(before, [change])
-    pages = np.setdiff1d(before.pages[[join.a] if alone else [join.a, join.b]], [UNPLACED])
-    lifted = np.isin(before.pages, pages) & (after.pages != after.pages[join.a])
-    broken = change.before.joins[~np.isin(keys_of(change.before.joins), keys_of(change.after.joins))]
-    strong = broken[broken["confidence"] >= STRONG]
-    ends = np.r_[strong["a"], strong["b"]]
-    firm = np.isin(after.pages, np.setdiff1d(after.pages[ends], [UNPLACED]))
-    firm[ends] = True
-    # One that is lifted and at once finds another place on the page has still lost its own.
-    stayed = np.isin(before.pages, pages) & (after.pages == after.pages[join.a])
-    displaced = stayed & ~_moved_as(before, after, join.a) & ~_moved_as(before, after, join.b)
-    lifted |= displaced
-    return Preview(
-        numbered(after)[0], change.fragments, np.flatnonzero(lifted), np.flatnonzero(lifted & firm)
-    )
+        def kept_by(end: int) -> np.ndarray:
+            """Which lie just as they did in relation to this one."""
+            drift = between(poses[end], poses) - between(new_poses[end], new_poses)
+            return (pages == pages[end]) & (np.abs(drift[:, :2]).max(1) < 1)
 
+        # One that is lifted and at once finds another place on the page has still lost its own.
+        lifted = np.isin(concerned, on_them) & ((new_pages != new_pages[a]) | ~(kept_by(a) | kept_by(b)))
+        firm = np.isin(concerned, ends)
+        firm |= np.isin(new_pages, new_pages[firm]) & (new_pages != UNPLACED)
+        self.lifted = concerned[lifted]
+        """Those that lose their place beside the join's pieces."""
+        self.firmly_held = concerned[lifted & firm]
+        """Those of the lifted that come off, or hang on a piece that comes off, a strong join."""
 
-def _moved_as(before: Layout, after: Layout, fragment: int) -> np.ndarray:
-    """bool, (n,): which fragments lie just as they did in relation to this one."""
-    own = before.pages == before.pages[fragment]
-    drift = between(before.poses[fragment], before.poses[own]) - between(
-        after.poses[fragment], after.poses[own]
-    )
-    own[own] = np.abs(drift[:, :2]).max(1) < 1
-    return own
+    @cached_property
+    def layout(self) -> Layout:
+        return numbered(played(self._before, [self._change]))[0]

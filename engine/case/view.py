@@ -10,12 +10,13 @@ import numpy as np
 
 from engine.case import casework
 from engine.case.choices import Choices
+from engine.case.head import QueueHead
 from engine.case.log import Entry
-from engine.case.queue import Question, Queue
+from engine.case.queue import Open, Question, Queue
 from engine.case.recorder import Recorder
 from engine.case.remaining import Remaining, remaining
 from engine.case.status import Status, set_aside, status_of
-from engine.editor.exchanges import FIRM, PLAUSIBLE, exchanging
+from engine.editor.exchanges import FIRM, PLAUSIBLE
 from engine.model import Constraints
 from engine.model.join import unordered_keys
 from engine.traits import SeamInk
@@ -24,8 +25,8 @@ from engine.traits import SeamInk
 class View:
     """Use it under the store's lock."""
 
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder, self._ledger = recorder, recorder.ledger
+    def __init__(self, recorder: Recorder, head: QueueHead) -> None:
+        self._recorder, self._ledger, self._head = recorder, recorder.ledger, head
         self.entries = len(self._ledger.history.entries)
         self._ranked: list[Question] = []
         self._ranking = self._rank()
@@ -37,24 +38,22 @@ class View:
     @cached_property
     def accepted(self) -> np.ndarray:
         """The rows of the layout's joins that a decision holds."""
-        ledger = self._ledger
-        rows = ledger.tables.joins.at(np.array(list(ledger.rules.accepted), int))
-        return rows[ledger.rules.acceptances(ledger.layout.joins.take(rows)) > 0]
+        return np.flatnonzero(self._ledger.rules.acceptances(self._ledger.layout.joins))
 
     @cached_property
-    def queue(self) -> Queue:
-        return Queue(self._ledger.layout, self._ledger.rules, self.accepted)
+    def open(self) -> Open:
+        return Queue(self._ledger.layout, self._ledger.rules, self.accepted).all
 
     @cached_property
     def remaining(self) -> Remaining:
         return self.remaining_with(self._recorder.working.seam_ink)
 
     def remaining_with(self, ink: SeamInk) -> Remaining:
-        return remaining(self._ledger, self.queue.all, self._recorder.record.kinds, ink)
+        return remaining(self._ledger, self.open, self._recorder.record.kinds, ink)
 
     @cached_property
     def status(self) -> Status:
-        return status_of(self._ledger, self.queue.all, self.accepted, self.remaining)
+        return status_of(self._ledger, self.open, self.accepted, self.remaining)
 
     @cached_property
     def aside(self) -> dict[int, str]:
@@ -104,14 +103,12 @@ class View:
 
     def _rank(self) -> Iterator[Question]:
         """Less what decisions rule out. Of all the seams of an exchange, only the first is asked about."""
-        recorder, passed = self._recorder, set[int]()
-        suspects = exchanging(self._ledger.layout)
-        for question in self.queue.questions(recorder.working.seam_ink.legibility, recorder.working.gains):
+        passed = set[int]()
+        for question in self._head.questions():
             join = question.join
             if int(unordered_keys(np.array(join.a), np.array(join.b))) in passed:
                 continue
-            suspect = suspects[self._ledger.layout.pages[join.a]] and PLAUSIBLE <= question.confidence < FIRM
-            if suspect and (exchange := self.choices.exchange(join)):
+            if PLAUSIBLE <= question.confidence < FIRM and (exchange := self.choices.exchange(join)):
                 passed |= exchange.pairs
             if self.choices.possible(question):
                 yield question

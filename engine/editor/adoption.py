@@ -106,22 +106,23 @@ def _inherit(
         if page not in forerunners and before not in taken:
             forerunners[page] = before
             taken.add(before)
-    work.pages[:], work.poses[:] = UNPLACED, 0
+    work.move(np.flatnonzero(pages == UNPLACED), pages=UNPLACED, poses=0)
     for page, members in by_label(pages).items():
         if page == UNPLACED:
             continue
-        work.pages[members] = forerunners[page] if page in forerunners else work.new_page()
-        work.poses[members] = poses[members]
+        page_id = forerunners[page] if page in forerunners else work.new_page()
+        work.move(members, pages=page_id, poses=poses[members])
         if (poses[members] == old.poses[members]).all():
             continue
         kept = members[old.pages[members] == forerunners.get(page, -2)]
         if len(kept) >= SAME_PAGE_SHARE * len(members) or np.isin(kept, list(turned)).any():
             rigid = kept[groups[kept] == np.bincount(groups[kept]).argmax()]
             anchor = _most_typical(rigid if len(rigid) > 1 else kept, old.poses, poses)
-            work.poses[members] = compose(compose(old.poses[anchor], inverse(poses[anchor])), poses[members])
+            into_old_frame = compose(old.poses[anchor], inverse(poses[anchor]))
+            work.move(members, poses=compose(into_old_frame, poses[members]))
     drift = work.poses - old.poses
     unmoved = np.abs(np.c_[drift[:, :2], wrapped(drift[:, 2])]).max(1) < UNMOVED
-    work.poses[unmoved] = old.poses[unmoved]
+    work.move(unmoved, poses=old.poses[unmoved])
 
 
 def _lift_overlaps(work: Workspace, page: int, groups: np.ndarray) -> None:

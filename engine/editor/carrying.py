@@ -26,7 +26,7 @@ def carry_over(work: Workspace, earlier: Layout, change: Change) -> np.ndarray:
     pages, poses = change.after.pages[moving], change.after.poses[moving]
     for page in np.setdiff1d(pages, np.append(earlier.pages, UNPLACED)).tolist():
         pages[change.after.pages[moving] == page] = work.new_page()  # a colleague may have used that id
-    work.pages[change.fragments[moving]], work.poses[change.fragments[moving]] = pages, poses
+    work.move(change.fragments[moving], pages=pages, poses=poses)
     links = change.after.links[~work.rules.forbidden(change.after.links)]
     for rows, gone, new in (work.joins, change.before.joins, joins), (work.links, change.before.links, links):
         gone, new = (table[kept[table["a"]] & kept[table["b"]]] for table in (gone, new))

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.editor.index import Indexed
+from engine.editor.index import RAW, Indexed
 from engine.model import JOINS, UNPLACED, Layout
-from engine.model.tables import once_per_pair
+from engine.model.tables import once_per_pair, stacked
 
 
 class State(NamedTuple):
@@ -31,8 +31,11 @@ class Change:
     def __bool__(self) -> bool:
         return any(len(part) for part in (*self.before, *self.after))
 
-    def reversed(self) -> "Change":
-        return Change(self.fragments, self.after, self.before)
+    @property
+    def involved(self) -> np.ndarray:
+        """The fragments that move, and those at the ends of the joins and links that change."""
+        rows = stacked(*self.before[2:], *self.after[2:])
+        return np.r_[self.fragments, rows["a"], rows["b"]]
 
     def text(self) -> str:
         """As JSON, whose numbers read back exactly."""
@@ -77,9 +80,8 @@ def canonical(layout: Layout, count: int | None = None) -> Layout:
 
 def differing(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """The rows of one `JOINS` table that the other does not have, bit for bit."""
-    raw = np.dtype((np.void, JOINS.itemsize))
-    known = set(np.ascontiguousarray(those).view(raw).tolist())
-    return these[np.array([row not in known for row in np.ascontiguousarray(these).view(raw).tolist()], bool)]
+    known = set(np.ascontiguousarray(those).view(RAW).tolist())
+    return these[np.array([row not in known for row in np.ascontiguousarray(these).view(RAW).tolist()], bool)]
 
 
 class Tables(NamedTuple):
@@ -99,11 +101,11 @@ def played(layout: Layout, changes: Sequence[Change]) -> Layout:
 
 
 def played_with(layout: Layout, tables: Tables, changes: Sequence[Change]) -> tuple[Layout, Tables]:
-    """The same, keeping the layout's `tables` up to date."""
-    if not changes:
-        return layout, tables
-    pages, poses = layout.pages.copy(), layout.poses.copy()
-    for change in changes:
+    """The same, keeping the layout's `tables` up to date. Arrays that do not change are shared."""
+    pages, poses = layout.pages, layout.poses
+    if moves := [change for change in changes if len(change.fragments)]:
+        pages, poses = pages.copy(), poses.copy()
+    for change in moves:
         pages[change.fragments], poses[change.fragments] = change.after.pages, change.after.poses
     states = [state for change in changes for state in (change.before, change.after)]
     joins = tables.joins.patched([state.joins for state in states])

@@ -7,8 +7,7 @@ import numpy as np
 from engine.editor.graph import weakest_cut
 from engine.editor.trials import compete, rivals_on_the_page
 from engine.editor.workspace import Workspace
-from engine.model import UNPLACED, Join, Layout, Side, join_at, join_table
-from engine.model.join import unordered_keys
+from engine.model import UNPLACED, Join, Side, join_at, join_table
 from engine.model.tables import keys_of, stacked, swapped, touching
 
 PLAUSIBLE = 0.05  # the chance from which a second reading is worth showing
@@ -31,24 +30,18 @@ class Exchange(NamedTuple):
     """The keys of those links, and of the joins that it would break."""
 
 
-def exchanging(layout: Layout) -> np.ndarray:
-    """bool, for each page and last for no page: whether it has two plausible links with one other page."""
-    links = layout.links.take(np.flatnonzero(layout.links["confidence"] >= PLAUSIBLE))
-    a, b = (layout.pages.take(links[end]) for end in "ab")
-    pairs, counts = np.unique(unordered_keys(a, b)[(a != b) & (np.minimum(a, b) >= 0)], return_counts=True)
-    flags = np.zeros(layout.page_count + 1, bool)
-    flags[np.concatenate(np.divmod(pairs[counts > 1], 1 << 32))] = True
-    return flags
-
-
 def exchange_at(work: Workspace, join: Join) -> Exchange | None:
     """The exchange that would make this link, or break this join, if there is one."""
     if join.side is Side.GAP:
         return None
     if not work.together(join.a, join.b):
         return exchange_by(work, join)
+    leading_off = work.links.at(list(join[:2]))
+    if not len(leading_off := _plausible(leading_off[~work.together(leading_off["a"], leading_off["b"])])):
+        return None
+    leading_off = stacked(leading_off, swapped(leading_off))
     for end in join, join.swapped():
-        links = _plausible(work.links.seen_from([end.a]))
+        links = leading_off[leading_off["a"] == end.a]
         rows = np.arange(len(links))
         links = links[compete(work, join_table([(end, 0, 0, 0)]), links, (0 * rows, rows))]
         for row in np.argsort(-links["confidence"], kind="stable").tolist():

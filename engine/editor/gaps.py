@@ -69,8 +69,8 @@ def _shifted(
         return contacts
     fronts = far[work.backs[far] >= 0]
     backs = work.backs[fronts]
-    work.poses[backs] = compose(work.poses[backs], mirrored(between(work.poses[fronts], poses[fronts])))
-    work.poses[far] = poses[far]
+    work.move(backs, poses=compose(work.poses[backs], mirrored(between(work.poses[fronts], poses[fronts]))))
+    work.move(far, poses=poses[far])
     work.joins.put(work.both_faces(rows[: len(gaps)]))
     moved, scorer = rows[len(gaps) :], work.scorer_of(int(far[0]))
     found = scorer.contacts(moved["a"], moved["b"], moved["pose"].astype(float))

@@ -39,6 +39,8 @@ class Indexed:
         touched, last = np.unique(keys_of(rows), return_index=True)
         adding, table = adding[last], np.ascontiguousarray(self.rows).view(RAW)
         result = Indexed(_spliced(table, self.keys, touched, adding, rows[last].view(RAW)).view(JOINS))
+        held = np.searchsorted(self.keys, touched, "right") > np.searchsorted(self.keys, touched)
+        touched, adding = touched[held != adding], adding[held != adding]  # most rows are only rated again
         result.keys = _spliced(self.keys, self.keys, touched, adding, touched)
         if "_flipped" in vars(self):
             order = np.argsort(_flip(touched))
@@ -66,4 +68,4 @@ def _spliced(
     for place, (start, end, added) in enumerate(zip(starts, ends, adding.tolist(), strict=True)):
         runs += [values[done:start], new[place : place + added]]
         done = end
-    return np.concatenate([*runs, values[done:]])
+    return np.concatenate([*runs, values[done:]]) if runs else values

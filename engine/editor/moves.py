@@ -43,8 +43,8 @@ def obstacle(work: Workspace, join: Join) -> Conflict | None:
     for row in np.flatnonzero(shapes.overlap(a, b, relative)).tolist():
         pair = int(a[row]), int(b[row])
         return Conflict(f"{rules.pair(*pair)} would overlap", rules.holder(join, *pair))
-    marked = [*rules.rejected, *rules.borders]
-    if len(rows := np.flatnonzero(np.isin(a, marked) | np.isin(b, marked))):
+    marked = rules.rejected.at | rules.borders.at
+    if len(rows := np.flatnonzero(marked[a] | marked[b])):
         found = shapes.contacts(a[rows], b[rows], relative[rows], torn=join.side is Side.TEAR)
         for row, side in zip(rows[found["length"] > 0], found["side"][found["length"] > 0], strict=True):
             if conflict := rules.forbidding(Join(int(a[row]), int(b[row]), Side(side), Pose(*relative[row]))):
@@ -281,7 +281,7 @@ def nudge(work: Workspace, fragment: int, move: Pose) -> None:
         raise Conflict(f"{rules.pair(fragment, other)} would overlap", rules.holder(join))
     for face, step in ((fragment, np.array(move)), (int(work.backs[fragment]), mirrored(np.array(move)))):
         if face >= 0 and work.pages[face] != UNPLACED:
-            work.poses[face] = compose(work.poses[face], step)
+            work.move(face, poses=compose(work.poses[face], step))
     work.joins.put(work.both_faces(rows))
 
 
@@ -300,4 +300,4 @@ def turn_page(work: Workspace, fragment: int, turn: float) -> None:
     """Turn the fragment's page clockwise, by radians."""
     if work.pages[fragment] != UNPLACED:
         members = work.cluster(fragment)
-        work.poses[members] = compose(np.array([0, 0, turn]), work.poses[members])
+        work.move(members, poses=compose(np.array([0, 0, turn]), work.poses[members]))

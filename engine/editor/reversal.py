@@ -23,7 +23,7 @@ def reverse(work: Workspace, change: Change, concerned: list[int], *, latest: bo
         return False
     made = after.joins[~np.isin(keys_of(after.joins), keys_of(before.joins))]
     broken = before.joins[~np.isin(keys_of(before.joins), keys_of(after.joins))]
-    work.pages[moved], work.poses[moved] = before.pages, before.poses
+    work.move(moved, pages=before.pages, poses=before.poses)
     work.joins.remove(made)
     _restore(work.joins, before.joins, after.joins, force=moved)
     _restore(work.links, before.links, after.links, force=moved[:0])

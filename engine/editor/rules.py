@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from engine.model import Border, Constraints, Join, Pile, join_at
+
+Demand = TypeVar("Demand")
 
 
 class Conflict(Exception):
@@ -17,16 +19,26 @@ class Conflict(Exception):
         self.reason, self.decision = reason, decision
 
 
+class Listed(dict[int, list[tuple[Demand, int]]]):
+    """By fragment: demands of one sort, each with its decision's number."""
+
+    def __init__(self, count: int) -> None:
+        self.at = np.zeros(count, bool)
+        """Which fragments have any."""
+
+    def rows_between(self, table: np.ndarray) -> np.ndarray:
+        """The rows of a `JOINS` table whose two fragments both have some."""
+        return np.flatnonzero(self.at.take(table["a"]) & self.at.take(table["b"]))
+
+
 class Rules:
-    """Each demand is listed with its decision's number, and each join from both of its fragments."""
+    """Each join is listed from both of its fragments."""
 
     def __init__(self, pile: Pile, names: Sequence[str]) -> None:
         self.pile, self.names = pile, names
         self.decisions: dict[int, Constraints] = {}
-        self.accepted: dict[int, list[tuple[Join, int]]] = {}
-        self.rejected: dict[int, list[tuple[Join, int]]] = {}
-        self.borders: dict[int, list[tuple[Border, int]]] = {}
-        self.aside: dict[int, list[tuple[int, int]]] = {}
+        self.accepted, self.rejected = Listed[Join](len(pile)), Listed[Join](len(pile))
+        self.borders, self.aside = Listed[Border](len(pile)), Listed[int](len(pile))
 
     def put(self, number: int, demands: Constraints) -> Constraints:
         """Set what a decision demands, and return what it demanded before."""
@@ -34,8 +46,10 @@ class Rules:
         for index, fragment, _ in self._listings(before):
             if others := [listed for listed in index.pop(fragment, ()) if listed[1] != number]:
                 index[fragment] = others
+            index.at[fragment] = bool(others)
         for index, fragment, demand in self._listings(demands):
             index.setdefault(fragment, []).append((demand, number))
+            index.at[fragment] = True
         if demands != Constraints():
             self.decisions[number] = demands
         return before
@@ -49,7 +63,7 @@ class Rules:
         finally:
             self.put(number, before)
 
-    def _listings(self, demands: Constraints) -> Iterator[tuple[dict[int, list[Any]], int, object]]:
+    def _listings(self, demands: Constraints) -> Iterator[tuple[Listed[Any], int, object]]:
         for joins, index in ((demands.accepted, self.accepted), (demands.rejected, self.rejected)):
             for join in joins:
                 yield from ((index, join.a, join), (index, join.b, join.swapped()))
@@ -75,7 +89,7 @@ class Rules:
     def acceptances(self, table: np.ndarray) -> np.ndarray:
         """(m,): the first decision that accepted each pair of a layout's joins, or 0."""
         numbers = np.zeros(len(table), int)
-        rows = self._rows_at(table, list(self.accepted), both=True)
+        rows = self.accepted.rows_between(table)
         numbers[rows] = [
             min((number for join, number in self.accepted[a] if join.b == b), default=0)
             for a, b in zip(table["a"][rows].tolist(), table["b"][rows].tolist(), strict=True)
@@ -106,29 +120,23 @@ class Rules:
 
     def forbidden(self, table: np.ndarray) -> np.ndarray:
         """bool, (m,): `forbidding`, for the rows of a `JOINS` table."""
-        flags = np.zeros(len(table), bool)
-        marked = self._rows_at(table, [*self.borders, *self.aside], both=False)
-        rows = np.union1d(marked, np.flatnonzero(self.once_rejected(table))).tolist()
+        flags = self.once_rejected(table)
+        if self.borders or self.aside:
+            marked = self.borders.at | self.aside.at
+            flags |= marked.take(table["a"]) | marked.take(table["b"])
+        rows = np.flatnonzero(flags).tolist()
         flags[rows] = [self.forbidding(join_at(table, row)) is not None for row in rows]
         return flags
 
     def once_rejected(self, table: np.ndarray) -> np.ndarray:
         """bool, (m,): the rows whose two fragments were rejected on that side, in any alignment."""
         flags = np.zeros(len(table), bool)
-        rows = self._rows_at(table, list(self.rejected), both=True)
+        rows = self.rejected.rows_between(table)
         flags[rows] = [
             any(join.b == b and join.side == side for join, _ in self.rejected[a])
             for a, b, side in zip(*(table[name][rows].tolist() for name in ("a", "b", "side")), strict=True)
         ]
         return flags
-
-    def _rows_at(self, table: np.ndarray, fragments: list[int], *, both: bool) -> np.ndarray:
-        if not fragments:
-            return np.zeros(0, int)
-        marked = np.zeros(len(self.pile), bool)
-        marked[fragments] = True
-        first, second = marked[table["a"]], marked[table["b"]]
-        return np.flatnonzero(first & second if both else first | second)
 
     def holder(self, join: Join, *others: int) -> int | None:
         """Of the accepted joins at these fragments, the decision that bears most directly on `join`."""

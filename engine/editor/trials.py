@@ -137,7 +137,7 @@ def weighed(work: Workspace, proposals: np.ndarray, movers: list[np.ndarray]) ->
 
 def cost_of_lifting(work: Workspace, fragments: np.ndarray) -> np.ndarray:
     """The log odds that each piece is rightly placed, going by its strongest join."""
-    rows, strongest = work.joins.at(fragments), np.zeros(len(work.pages))
-    for end in "ab":
-        np.maximum.at(strongest, rows[end], rows["confidence"])
-    return np.minimum(cost_of_taking(strongest[fragments]), MOST_TO_LIFT)
+    distinct, which = np.unique(fragments, return_inverse=True)
+    rows, strongest = work.joins.seen_from(distinct), np.zeros(len(distinct))
+    np.maximum.at(strongest, np.searchsorted(distinct, rows["a"]), rows["confidence"])
+    return np.minimum(cost_of_taking(strongest[which]), MOST_TO_LIFT)

@@ -1,7 +1,7 @@
 """A layout while it is being edited, and the few steps of which every edit is made."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -112,7 +112,8 @@ class Workspace:
         Giving its `tables` saves indexing them again.
         """
         self.start, self.shapes, self.rules, self.scorer_of = layout, shapes, rules, scorer_of
-        self.pages, self.poses = layout.pages.copy(), layout.poses.copy()
+        self.pages, self.poses = (np.broadcast_to(own, own.shape) for own in (layout.pages, layout.poses))
+        """Only `move` writes to them. Until then they are views, since most edits move nothing."""
         self.joins, self.links = (Rows(table, len(self.pages)) for table in tables or Tables.of(layout))
         self.backs, self.batch_of = shapes.pile.backs, batch_of
         self.lifted = np.zeros(len(self.pages), bool)
@@ -126,6 +127,15 @@ class Workspace:
         self._next_page = next_page
         self._candidates: dict[bytes, np.ndarray] = {}
         self._untidy: set[int] = set()
+
+    def move(self, fragments: Fragments | int, *, pages: Any = None, poses: Any = None) -> None:
+        """Give fragments other pages, or poses, or both. Nothing else changes, on either face."""
+        if not self.pages.flags.writeable:
+            self.pages, self.poses = self.pages.copy(), self.poses.copy()
+        if pages is not None:
+            self.pages[fragments] = pages
+        if poses is not None:
+            self.poses[fragments] = poses
 
     def pose(self, fragment: int) -> Pose:
         return Pose(*self.poses[fragment].tolist())
@@ -213,7 +223,7 @@ class Workspace:
             return
         self.unjoin(self.joins_across(fragments))
         for face in self._faces(fragments):
-            self.pages[face] = page = self.new_page()
+            self.move(face, pages=(page := self.new_page()))
             self.lifted[face] |= lifted
             self._untidy.add(page)
 
@@ -230,10 +240,10 @@ class Workspace:
 
     def _place(self, anchor: int, movers: np.ndarray, relative: np.ndarray) -> None:
         if self.pages[anchor] == UNPLACED:
-            self.pages[anchor] = self.new_page()
+            self.move(anchor, pages=self.new_page())
         if self._untidy.intersection(self.pages[movers].tolist()):
             self._untidy.add(int(self.pages[anchor]))
-        self.pages[movers], self.poses[movers] = self.pages[anchor], compose(self.poses[anchor], relative)
+        self.move(movers, pages=self.pages[anchor], poses=compose(self.poses[anchor], relative))
 
     def tidy(self, pages: Iterable[int] = ()) -> None:
         """Make each page one connected cluster of two or more. Its largest part keeps the id."""
@@ -250,16 +260,16 @@ class Workspace:
             kept.add(self.pages[part[0]])
             self.lifted[part] |= offcut
             if len(part) == 1:
-                self.pages[part], self.poses[part] = UNPLACED, 0
+                self.move(part, pages=UNPLACED, poses=0)
             elif offcut:
-                self.pages[part] = self.new_page()
+                self.move(part, pages=self.new_page())
 
     def change(self) -> Change:
         """What the edit has done so far."""
-        start = self.start
-        moved = np.union1d(
-            np.flatnonzero(self.pages != start.pages), np.flatnonzero(self.poses != start.poses) // 3
-        )
+        start, moved = self.start, np.zeros(0, int)
+        if self.pages.flags.writeable:
+            shifted = np.flatnonzero(self.poses != start.poses) // 3
+            moved = np.union1d(np.flatnonzero(self.pages != start.pages), shifted)
         (old_joins, new_joins), (old_links, new_links) = self.joins.difference(), self.links.difference()
         return Change(
             moved,

@@ -1,7 +1,8 @@
 """The frame that every screen of an open case has: its bars, and the commands that it shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any, ClassVar, TypeVar
 
@@ -9,7 +10,6 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
-from textual.timer import Timer
 
 from engine.case import Entry, Outdated, Question, Status
 from engine.model import Join
@@ -33,7 +33,7 @@ from shredtui.widgets.picture import Panels, Picture
 from shredtui.widgets.status import StatusLine
 from shredtui.workspace import Workspace
 
-PAINTED_WITHIN = 0.03  # seconds
+SENT_WITHIN = 0.02  # seconds for what was painted to leave for the terminal, and for keys to come in
 
 Answer = TypeVar("Answer")
 
@@ -56,7 +56,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
         self._steps = Bar()
         self._caught_up_with: object = None
-        self._idling: Timer | None = None
+        self._chores: Iterator[None] = iter(())
         self.leaving = False
 
     # What each screen says for itself.
@@ -103,8 +103,10 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         """What the operator might do next, or should know."""
         return self.workspace.words.remarks(self.fragments_in_view)
 
-    def idle(self) -> None:
-        """Use the time while the operator looks at a large case."""
+    def chores(self) -> Iterator[None]:
+        """What is too slow, on a large case, to come between a key and its picture. It yields after each."""
+        self._tell(self.workspace.status())
+        yield
 
     def decided(self) -> None:
         """React to a decision that may have settled what is in view."""
@@ -155,16 +157,15 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         if not self.picture.covered and self.workspace.guard.showing(subject := self.subject):
             self.call_after_refresh(self.app.post_message, Painted(subject))
         if self.workspace.is_large:
-            if self._idling:
-                self._idling.stop()
-            self._idling = self.set_timer(PAINTED_WITHIN, self._idle)
+            self._chores = chores = self.chores()
+            self.call_after_refresh(self.set_timer, SENT_WITHIN, partial(self._do_chore, chores))
 
-    def _idle(self) -> None:
-        """What is too slow, on a large case, to come between a key and its picture."""
-        with suppress(Outdated):  # the next key or poll finds that out
-            if self.is_active and not self.leaving:
-                self._tell(self.workspace.status())
-                self.idle()
+    def _do_chore(self, chores: Iterator[None]) -> None:
+        """One at a time, so that a key need not wait for them all."""
+        with suppress(Outdated, StopIteration):  # the next key or poll finds out that the case is outdated
+            if chores is self._chores and self.is_active and not self.leaving:
+                next(chores)
+                self.set_timer(SENT_WITHIN, partial(self._do_chore, chores))
 
     def _tell(self, status: Status) -> None:
         self._status.show(status)

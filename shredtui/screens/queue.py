@@ -1,12 +1,18 @@
 """The review queue, one question at a time. The app opens here."""
 
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+
 from textual.app import ComposeResult
 
 from engine.case import Entry, Status
+from engine.model import Join
 from shredtui import keymap
 from shredtui.places import Queue
 from shredtui.questions import QueueCursor, Rivals
 from shredtui.screens.join import JoinScreen
+from shredtui.views.pair import PairView
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.rows import Row, Rows
 from shredtui.wording import advice, percent
@@ -28,6 +34,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
         super().__init__(workspace)
         self.queue = QueueCursor(workspace.case, workspace.skipped)
         self._listed, self._next_steps = Rows(id="queue"), Paragraph(id="next-steps")
+        self._rehearsed: deque[Join] = deque(maxlen=MOST_LISTED)
 
     def body(self) -> ComposeResult:
         yield from super().body()
@@ -80,12 +87,23 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
         queue, count = self.queue, self.workspace.status(at_once=True).questions
         self._listed.show(("Queue", f"{count:,} open"), len(queue.questions), self._question, queue.cursor)
 
-    def idle(self) -> None:
+    def chores(self) -> Iterator[None]:
         """The next question is the one below, or after an answer, the first of the others."""
+        yield from super().chores()
         self._list()
         listed, cursor = self.queue.questions, self.queue.cursor
-        coming = *listed[: min(cursor, 1)], *listed[cursor + 1 : cursor + 3]
-        self.case.desk.look_ahead(question.join for question in coming)
+        for question in *listed[: min(cursor, 1)], *listed[cursor + 1 : cursor + 3]:
+            if question.join not in self._rehearsed:
+                self._rehearsed.append(question.join)
+                self._rehearse(question.join)
+                yield
+
+    def _rehearse(self, join: Join) -> None:
+        """Draw a question unseen, so that its scorer, its pieces and perhaps its picture are in memory."""
+        view = PairView(self.workspace)
+        view.show(Rivals.on(self.case.advice.upright(join)[0], self.case).choice)
+        for panel in chain(*view.panels(*self.picture.size)):
+            self.workspace.painter.paint(panel, self.workspace.look)
 
     def advice(self, status: Status) -> str:
         lapsed = "This question matters less now; Space moves on." if self.queue.lapsed else ""

@@ -9,7 +9,7 @@ import numpy as np
 from engine.case.choices import Words
 from engine.case.facade.part import Part
 from engine.case.filters import Filter
-from engine.case.preview import Preview, preview_of
+from engine.case.preview import Preview
 from engine.case.queue import Question
 from engine.case.requests import Requests
 from engine.case.store import StorageError
@@ -86,7 +86,7 @@ class Asking(Part):
         with self._now() as view:
             request = Requests(self.recorder, view.choices).answer("accept", join, confidence, alone=alone)
             try:
-                return preview_of(self._ledger.stored, self.recorder.attempt(*request), join, alone=alone)
+                return Preview(self._ledger.stored, self.recorder.attempt(*request), join, alone=alone)
             except Conflict as conflict:
                 raise self.recorder.refusal(conflict) from None
 
@@ -97,6 +97,11 @@ class Advice(Part):
     def sides_of(self, fragment: int) -> tuple[Side, ...]:
         with self._now() as view:
             return view.choices.sides_of(fragment)
+
+    def joins_at(self, fragments: np.ndarray) -> np.ndarray:
+        """The layout's joins that have an end at one of these, without going through them all."""
+        with self._now() as view:
+            return view.choices.work.joins.at(fragments)
 
     def facing(self, join: Join) -> Side:
         """The edge of a at which b lies, or beyond which it lies if the join is a gap."""

@@ -2,15 +2,11 @@
 
 import json
 import stat
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from engine.case.facade.part import Part
 from engine.case.store import StorageError
-from engine.model import Join
 from engine.work import Progress, silent
 
 
@@ -18,12 +14,6 @@ class Desk(Part):
     def prepare(self, progress: Progress = silent) -> None:
         """Load what decisions need. It is slow only when the working data must be rebuilt."""
         self.recorder.working.prepare(progress)
-
-    def look_ahead(self, joins: Iterable[Join]) -> None:
-        """Load now what questions about these joins will need."""
-        with self.store.lock:
-            for join in joins:
-                self.recorder.scorer_of(join.a).load(np.array(join[:2]))
 
     def share(self) -> None:
         """Let the file's group read and write it."""

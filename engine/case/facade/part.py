@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from engine.case.head import QueueHead
 from engine.case.recorder import Recorder
 from engine.case.view import View
 
@@ -11,14 +12,15 @@ class Viewer:
     """Keeps one `View` until the next log entry."""
 
     def __init__(self, recorder: Recorder) -> None:
-        self.recorder, self._view = recorder, View(recorder)
+        self.recorder, self._head = recorder, QueueHead(recorder)
+        self._view = View(recorder, self._head)
 
     @contextmanager
     def now(self) -> Iterator[View]:
         """The case as it stands, with other threads kept from changing it."""
         with self.recorder.store.lock:
             if self._view.entries != len(self.recorder.ledger.history.entries):
-                self._view = View(self.recorder)
+                self._view = View(self.recorder, self._head)
             yield self._view
 
 

@@ -25,6 +25,16 @@ def test_the_queue_is_ordered_by_what_a_person_can_gain(fresh_case, monkeypatch)
         assert len({question.join for question in questions}) == case.status().questions
 
 
+def test_a_head_kept_between_answers_is_that_of_a_fresh_ranking(fresh_case, monkeypatch):
+    for name, value in {"MANY_JOINS": 0, "LONGEST": 30, "SHORTEST": 2}.items():
+        monkeypatch.setattr(f"engine.case.head.{name}", value)
+    with Case.open(fresh_case("noisy")) as case:
+        for step in range(8):
+            (case.accept if step % 2 else case.reject)(case.questions(1)[0].join)
+            with Case.open(case.path, read_only=True) as afresh:
+                assert case.questions(40) == afresh.questions(40)
+
+
 def test_a_decision_edits_the_layout_at_once(case):
     layout, question = case.layout, next(q for q in case.questions() if q.made)
     case.reject(question.join)
