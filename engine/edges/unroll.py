@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numba import njit
 
 from engine.model import Side
 
@@ -80,8 +81,21 @@ def edge_of(surface: Surface, side: Side) -> Edge:
 
 
 def rim_of(cover: np.ndarray) -> np.ndarray:
-    """(h,): where each row's paper ends on the right, to a fraction of a pixel."""
-    return np.maximum.accumulate(cover[:, ::-1], axis=1).sum(1)
+    """(h,): where each row's paper ends on the right, to a fraction of a pixel. Holes count as paper."""
+    return _rim_of(np.ascontiguousarray(cover, np.float32))
+
+
+@njit(cache=True, nogil=True)
+def _rim_of(cover: np.ndarray) -> np.ndarray:
+    rim = np.zeros(len(cover), np.float32)
+    for y in range(len(cover)):
+        x, most = cover.shape[1], np.float32(0)
+        while x and most < 1:
+            x -= 1
+            most = max(most, cover[y, x])
+            rim[y] += most
+        rim[y] += x * most
+    return rim
 
 
 def unrolled(ink: np.ndarray, cover: np.ndarray, rim: np.ndarray, bend: np.ndarray) -> np.ndarray:

@@ -18,11 +18,11 @@ from engine.model import Side
 from engine.model.seams import NO_SEAMS, joined
 from engine.work import Progress, in_tasks, silent
 
-CELL = 2  # steps that are pooled into one
+# The steps that are pooled into one cell, and how many of the code's dimensions are kept. A strip's edge is
+# so long that its true partner comes first even when it is read coarsely.
+FOR_SHREDS, FOR_STRIPS = (2, 12), (4, 8)
 LAYOUT_WEIGHT = 0.75  # a plain product cannot saturate, so the layout's is only weighed down
-RANK = 12  # of the code's dimensions that are kept
 MARGIN = 8  # steps by which a shred may be longer than usual at each end
-SHIFTS = WINDOW // CELL
 AT_ONCE = 96  # places in one product
 PER_TASK = 2048  # places, at most
 SAMPLE = 400  # views, from which the dimensions are chosen
@@ -30,26 +30,29 @@ SAMPLE = 400  # views, from which the dimensions are chosen
 
 class _Task(NamedTuple):
     queries: list[np.ndarray]
-    """By the ghost's `Side`: (places, cells, RANK). Those for its sides are longer, by the shifts."""
+    """By the ghost's `Side`: (places, cells, rank). Those for its sides are longer, by the shifts."""
     pool: list[np.ndarray]
-    """By `Side`: (views, cells * RANK)."""
+    """By `Side`: (views, cells * rank)."""
     wanted: int
+    shifts: int
 
 
 class Search:
     def __init__(self, views: Views) -> None:
         self.views, self._members = views, np.flatnonzero(views.encoded)
+        self._cell, rank = FOR_SHREDS if views.pieces.chopped else FOR_STRIPS
+        self._shifts = WINDOW // self._cell | 1  # an odd number, so that one is level
         width = float(np.median(views.widths[:, self._members]))
         self._cells = (
-            int((views.pieces.length + 2 * MARGIN) / CELL),
-            (int(1.3 * width / CELL) + 2) * views.pieces.chopped,
+            int((views.pieces.length + 2 * MARGIN) / self._cell),
+            (int(1.3 * width / self._cell) + 2) * views.pieces.chopped,
         )
         sample = self._members[:: -(-len(self._members) // SAMPLE)]
         weights = np.diag(np.where(np.arange(CODE) < LAYOUT, LAYOUT_WEIGHT**0.5, 1)).astype(np.float32)
         self._bases = [weights] * 4
         spread = [self._of_pool(sample, side).reshape(-1, CODE) for side in range(4)]
         for side in (Side.RIGHT, Side.BELOW)[: 1 + views.pieces.chopped]:
-            these, those = _bases(spread[side], spread[side + 2])
+            these, those = _bases(spread[side], spread[side + 2], rank)
             self._bases[side], self._bases[side + 2] = weights @ these, weights @ those
         runs = np.array_split(self._members, -(-len(self._members) // PER_TASK))
         self._pool = [np.concatenate([self._of_pool(run, side) for run in runs]) for side in range(4)]
@@ -79,15 +82,14 @@ class Search:
             for rows, _, pool in plans:
                 if pool is not last:
                     last, matrices = pool, [side[pool] for side in self._pool]
-                yield _Task(self._queries(places, rows), matrices, min(count, len(pool)))
+                yield _Task(self._queries(places, rows), matrices, min(count, len(pool)), self._shifts)
 
         found = [NO_SEAMS]
         results = in_tasks(_best, tasks(), len(plans), "Searching", progress)
         for (best, shifts, scores), (rows, end, pool) in zip(results, plans, strict=True):
             seams, views = anchors[rows].repeat(best.shape[1]), self._members[pool[best.ravel()]]
-            lower = (
-                CELL * (shifts.ravel() - SHIFTS // 2) - self.views.pieces.length / 2 - self.views.chops[views]
-            )
+            shifted = self._cell * (shifts.ravel() - self._shifts // 2)
+            lower = shifted - self.views.pieces.length / 2 - self.views.chops[views]
             seams[end], seams["score"] = views, scores.ravel()
             seams["drop"] += lower if end == "b" else -lower
             gap = np.abs(anchors["drop"][rows]).repeat(best.shape[1]) - self.views.pieces.length / 2
@@ -97,7 +99,7 @@ class Search:
         return joined(*found)
 
     def _of_pool(self, views: np.ndarray, side: int) -> np.ndarray:
-        """(views, cells * RANK): one edge of each view, measured from its chop."""
+        """(views, cells * rank): one edge of each view, measured from its chop."""
         cells = self._in_cells(views, side, np.arange(len(views)), len(views), -self.views.chops[views], 0)
         return cells.reshape(len(views), -1)
 
@@ -111,7 +113,7 @@ class Search:
             ghost, other, down = ("a", "b", 1) if side < Side.LEFT else ("b", "a", -1)
             chosen = (contacts[ghost] == len(self.views)) & (contacts["end"] == side % 2)
             below_chop = down * contacts["drop"][chosen] + self.views.pieces.length / 2
-            spare = 0 if side % 2 else SHIFTS // 2
+            spare = 0 if side % 2 else self._shifts // 2
             queries.append(
                 self._in_cells(
                     contacts[other][chosen], (side + 2) % 4, place[chosen], len(rows), below_chop, spare
@@ -122,48 +124,47 @@ class Search:
     def _in_cells(
         self, views: np.ndarray, side: int, rows: np.ndarray, count: int, centres: np.ndarray, spare: int
     ) -> np.ndarray:
-        """(count, cells + 2 spare, RANK): edges added to `rows`, with `centres` so far below the chop."""
+        """(count, cells + 2 spare, rank): edges added to `rows`, with `centres` so far below the chop."""
         shreds, edges, cells = self.views.shreds, self.views.edges(views, side), self._cells[side % 2]
-        origins = shreds.origins.ravel()[edges].astype(float)
-        offsets = (
-            origins / CELL + (cells - 1) / 2 if side % 2 else (origins + centres + MARGIN) / CELL + spare
-        )
+        origins = shreds.origins.ravel()[edges].astype(float) / self._cell
+        offsets = origins + ((cells - 1) / 2 if side % 2 else (centres + MARGIN) / self._cell + spare)
         spans = np.column_stack(
             [shreds.starts[edges], shreds.lengths.ravel()[edges] * self.views.exists[views], rows]
         )
         pooled = np.zeros((count, cells + 2 * spare, CODE), np.float32)
-        add_to_cells(shreds.codes, spans, offsets, 1 / CELL, pooled)
-        reduced = pooled.reshape(-1, CODE) @ (self._bases[side] * np.float32(CODE_UNIT / CELL**0.5))
+        add_to_cells(shreds.codes, spans, offsets, 1 / self._cell, pooled)
+        reduced = pooled.reshape(-1, CODE) @ (self._bases[side] * np.float32(CODE_UNIT / self._cell**0.5))
         return reduced.reshape(*pooled.shape[:2], reduced.shape[1])
 
 
-def _bases(these: np.ndarray, those: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _bases(these: np.ndarray, those: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
     """The projections of two sets of codes that keep their dot products best."""
     roots = [
         np.linalg.cholesky(codes.T.astype(float) @ codes + 1e-3 * np.eye(CODE)) for codes in (these, those)
     ]
     left, strengths, right = np.linalg.svd(roots[0].T @ roots[1])
     return (
-        (np.linalg.solve(roots[0].T, left[:, :RANK]) * np.sqrt(strengths[:RANK])).astype(np.float32),
-        (np.linalg.solve(roots[1].T, right[:RANK].T) * np.sqrt(strengths[:RANK])).astype(np.float32),
+        (np.linalg.solve(roots[0].T, left[:, :rank]) * np.sqrt(strengths[:rank])).astype(np.float32),
+        (np.linalg.solve(roots[1].T, right[:rank].T) * np.sqrt(strengths[:rank])).astype(np.float32),
     )
 
 
 def _best(task: _Task) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(places, count) each: the best views of the pool, their shifts and their scores."""
-    queries, pool, count = task
+    queries, pool, count, shifts = task
+    rank = queries[0].shape[2]
     found = []
     for start in range(0, len(queries[0]), AT_ONCE):
         own = [query[start : start + AT_ONCE] for query in queries]
-        sides = np.zeros((SHIFTS, len(own[0]), len(pool[0])), np.float32)
+        sides = np.zeros((shifts, len(own[0]), len(pool[0])), np.float32)
         for side in Side.RIGHT, Side.LEFT:
             # Most places have neighbours along only a part of one side, and the rest need not be multiplied.
             if len(used := np.flatnonzero(own[side].any((0, 2)))):
-                cells = own[side].shape[1] - SHIFTS + 1
-                low, high = max(used[0] - SHIFTS + 1, 0), min(used[-1] + 1, cells)
+                cells = own[side].shape[1] - shifts + 1
+                low, high = max(used[0] - shifts + 1, 0), min(used[-1] + 1, cells)
                 shifted = sliding_window_view(own[side], cells, axis=1)[..., low:high].transpose(1, 0, 3, 2)
                 products = (
-                    shifted.reshape(SHIFTS * len(own[0]), -1) @ pool[side][:, RANK * low : RANK * high].T
+                    shifted.reshape(shifts * len(own[0]), -1) @ pool[side][:, rank * low : rank * high].T
                 )
                 sides += products.reshape(sides.shape)
         scores = sides.max(0)
@@ -173,5 +174,5 @@ def _best(task: _Task) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         best, places = np.argpartition(scores, -count)[:, -count:], np.arange(len(scores))[:, None]
         best.sort()
         found.append((best, sides[:, places, best].argmax(0), scores[places, best]))
-    best, shifts, scores = map(np.concatenate, zip(*found, strict=True))
-    return best, shifts, scores
+    best, shift, scores = map(np.concatenate, zip(*found, strict=True))
+    return best, shift, scores
