@@ -18,12 +18,12 @@ from engine.model import Side
 from engine.model.seams import NO_SEAMS, joined
 from engine.work import Progress, in_tasks, silent
 
-# The steps that are pooled into one cell, and how many of the code's dimensions are kept. A strip's edge is
-# so long that its true partner comes first even when it is read coarsely.
-FOR_SHREDS, FOR_STRIPS = (2, 12), (4, 8)
+FINE, COARSE = (2, 12), (4, 8)  # steps that are pooled into one cell, and the code's dimensions that are kept
+MANY_STRIPS = 600  # from which the search is coarse. Their edges are so long that true partners still lead
 LAYOUT_WEIGHT = 0.75  # a plain product cannot saturate, so the layout's is only weighed down
 MARGIN = 8  # steps by which a shred may be longer than usual at each end
 AT_ONCE = 96  # places in one product
+BLOCK = 2048  # views in one product, at most
 PER_TASK = 2048  # places, at most
 SAMPLE = 400  # views, from which the dimensions are chosen
 
@@ -32,7 +32,7 @@ class _Task(NamedTuple):
     queries: list[np.ndarray]
     """By the ghost's `Side`: (places, cells, rank). Those for its sides are longer, by the shifts."""
     pool: list[np.ndarray]
-    """By `Side`: (views, cells * rank)."""
+    """By `Side`: (views, cells * rank). A whole bag's is large, so it is kept as float16."""
     wanted: int
     shifts: int
 
@@ -40,7 +40,8 @@ class _Task(NamedTuple):
 class Search:
     def __init__(self, views: Views) -> None:
         self.views, self._members = views, np.flatnonzero(views.encoded)
-        self._cell, rank = FOR_SHREDS if views.pieces.chopped else FOR_STRIPS
+        many_strips = not views.pieces.chopped and len(views.pieces) >= MANY_STRIPS
+        self._cell, rank = COARSE if many_strips else FINE
         self._shifts = WINDOW // self._cell | 1  # an odd number, so that one is level
         width = float(np.median(views.widths[:, self._members]))
         self._cells = (
@@ -55,7 +56,9 @@ class Search:
             these, those = _bases(spread[side], spread[side + 2], rank)
             self._bases[side], self._bases[side + 2] = weights @ these, weights @ those
         runs = np.array_split(self._members, -(-len(self._members) // PER_TASK))
-        self._pool = [np.concatenate([self._of_pool(run, side) for run in runs]) for side in range(4)]
+        self._pool = [
+            np.concatenate([self._of_pool(run, side).astype(np.float16) for run in runs]) for side in range(4)
+        ]
 
     def best_for(
         self, places: Places, room: np.ndarray, count: int, progress: Progress = silent
@@ -151,6 +154,17 @@ def _bases(these: np.ndarray, those: np.ndarray, rank: int) -> tuple[np.ndarray,
 
 def _best(task: _Task) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(places, count) each: the best views of the pool, their shifts and their scores."""
+    size, found = len(task.pool[0]), []
+    for block in np.array_split(np.arange(size), -(-size // BLOCK)):
+        pool = [side[block].astype(np.float32) for side in task.pool]
+        best, shifts, scores = _best_of_block(task._replace(pool=pool, wanted=min(task.wanted, len(block))))
+        found.append((block[best], shifts, scores))
+    best, shifts, scores = map(np.hstack, zip(*found, strict=True))
+    kept = np.arange(len(best))[:, None], np.sort(np.argpartition(scores, -task.wanted)[:, -task.wanted :])
+    return best[kept], shifts[kept], scores[kept]
+
+
+def _best_of_block(task: _Task) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     queries, pool, count, shifts = task
     rank = queries[0].shape[2]
     found = []

@@ -58,16 +58,21 @@ def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
     """One Zstandard frame: a line of JSON with each array's name, type and shape, and then their bytes."""
     arrays = {name: np.asarray(array) for name, array in arrays.items()}
     header = [(name, _described(array.dtype), array.shape) for name, array in arrays.items()]
-    content = b"".join([json.dumps(header).encode(), b"\n", *map(_as_bytes, arrays.values())])
-    packed = zstandard.ZstdCompressor(LEVEL, write_checksum=True).compress(content)
-    return bytes(memoryview(packed))  # a copy, since Zstandard's result keeps the room of the whole content
+    line, packed = json.dumps(header).encode() + b"\n", io.BytesIO()
+    size = len(line) + sum(array.nbytes for array in arrays.values())
+    # Streamed, since a bag's codes are too large to be copied several times.
+    compressor = zstandard.ZstdCompressor(LEVEL, write_checksum=True)
+    with compressor.stream_writer(packed, size, closefd=False) as stream:
+        stream.write(line)
+        for array in arrays.values():
+            stream.write(_as_bytes(array).data)
+    return packed.getvalue()
 
 
-def _as_bytes(array: np.ndarray) -> bytes:
+def _as_bytes(array: np.ndarray) -> np.ndarray:
     """Floats go as all their first bytes, then all their second bytes, and so on, which compresses better."""
-    if array.dtype.kind == "f":
-        return array.ravel().view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
-    return array.tobytes()
+    octets = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    return octets.reshape(-1, array.itemsize).T.ravel() if array.dtype.kind == "f" else octets
 
 
 def unpack_arrays(data: bytes) -> dict[str, np.ndarray]:
@@ -76,19 +81,23 @@ def unpack_arrays(data: bytes) -> dict[str, np.ndarray]:
         names, *stored = npy_files(data)
         return dict(zip(names.astype(str).tolist(), stored, strict=True))
     try:
-        content = zstandard.decompress(data)
+        with io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(data)) as content:
+            header = json.loads(content.readline())
+            arrays = {name: _next_array(content, description, shape) for name, description, shape in header}
+            content.read()  # as far as the checksum
     except (zstandard.ZstdError, MemoryError) as error:
         raise ValueError(str(error)) from error
-    start, arrays = content.index(b"\n") + 1, {}
-    for name, description, shape in json.loads(content[:start]):
-        dtype, count = np.lib.format.descr_to_dtype(description), math.prod(shape)
-        array = np.frombuffer(content, dtype, count, start)
-        if dtype.kind == "f":
-            array = array.view(np.uint8).reshape(dtype.itemsize, count).T.copy().view(dtype)
-        else:
-            array = array.copy()
-        arrays[name], start = array.reshape(shape), start + array.nbytes
     return arrays
+
+
+def _next_array(content: io.BufferedReader, description: Any, shape: list[int]) -> np.ndarray:
+    dtype, count = np.lib.format.descr_to_dtype(description), math.prod(shape)
+    octets = np.empty(count * dtype.itemsize, np.uint8)
+    if content.readinto(octets.data) < len(octets):
+        raise ValueError("the data is cut short")
+    if dtype.kind == "f":
+        octets = octets.reshape(dtype.itemsize, count).T.copy()
+    return np.frombuffer(octets, dtype).reshape(shape)
 
 
 def json_array(document: object) -> np.ndarray:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from engine.matching import search
 from engine.model import Border, Constraints, Fragment, Join, Pile, Pose, Settings, Side, join_at
 from engine.pipeline.solver import assemble, propose
 from engine.simulate.pages import text_page
@@ -87,6 +88,12 @@ def two_pages():
 
 def test_pages_end_at_their_margins_and_keep_their_blank_strips(two_pages):
     assert orders(two_pages()) == [list(range(12)), list(range(12, 24))]
+
+
+def test_the_search_of_a_large_pile_finds_the_same_page(monkeypatch):
+    monkeypatch.setattr(search, "MANY_STRIPS", 10)
+    monkeypatch.setattr(search, "BLOCK", 7)
+    assert orders(solver(strips_of(text(), range(10, 471, 23)))()) == [list(range(20))]
 
 
 def test_a_page_that_was_fed_in_aslant_is_levelled(two_pages):
