@@ -90,9 +90,9 @@ def unpack_arrays(data: bytes) -> dict[str, np.ndarray]:
     return arrays
 
 
-def _next_array(content: io.BufferedReader, description: Any, shape: list[int]) -> np.ndarray:
+def _next_array(content: io.BufferedIOBase, description: Any, shape: list[int]) -> np.ndarray:
     dtype, count = np.lib.format.descr_to_dtype(description), math.prod(shape)
-    octets = np.empty(count * dtype.itemsize, np.uint8)
+    octets: np.ndarray = np.empty(count * dtype.itemsize, np.uint8)
     if content.readinto(octets.data) < len(octets):
         raise ValueError("the data is cut short")
     if dtype.kind == "f":
