@@ -4,8 +4,7 @@ import asyncio
 import gc
 import signal
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,24 +17,22 @@ from textual.filter import LineFilter, NoColor
 
 from engine.case import Case, Outdated, Overtaken, StorageError
 from engine.work import Progress
-from shredtui.background import Background
 from shredtui.dialogs.asking import Notice
 from shredtui.dialogs.job import JobScreen
 from shredtui.keymap import key
 from shredtui.longwork import work_on
-from shredtui.messages import NEW_PIECES, Open, Painted, Reopen
+from shredtui.messages import NEW_PIECES, GoTo, Painted, Reopen
 from shredtui.navigation import Navigator
 from shredtui.preview.look import Look
 from shredtui.screens.base import CaseScreen
 from shredtui.terminal.ascii import AsciiOnly
 from shredtui.terminal.capabilities import GRAPHICS, Terminal, cell_size
 from shredtui.terminal.driver import CellMeasured, GraphicsOffered, Receipt, SturdyDriver
-from shredtui.terminal.guard import StaleKeyGuard
 from shredtui.terminal.link import Link
 from shredtui.terminal.private import DiscreetApp
 from shredtui.widgets.lines import PLAIN, WARNING
 from shredtui.widgets.picture import sprites_on
-from shredtui.workspace import Lesson, Workspace
+from shredtui.workspace import AppWorkspace, Lesson
 
 POLL_SECONDS = 0.5  # for colleagues' decisions, which must show within two seconds
 AT_REST = 1.0  # seconds without a key, after which the operator's place is written down
@@ -46,7 +43,6 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [key("ctrl+z", "suspend_process")]
     ENABLE_COMMAND_PALETTE = False  # ours needs no animation and no special glyphs
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
-    workspace: Workspace
 
     def __init__(
         self,
@@ -67,17 +63,15 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         """
         super().__init__(driver_class=SturdyDriver)
         self.theme, self.animation_level = "ansi-dark", "none"
-        self._opening, self._opening_title, self._lesson = opening, title, lesson
+        self._opening, self._opening_title, self._wanted = opening, title, glyphs
         self._introduction = lesson.introduction if lesson else ""
-        self._out, self._terminal, self._wanted = out, terminal, glyphs
-        self._blind = blind
-        self._protocols = [glyphs] if glyphs in GRAPHICS and insist else []
         blocks = "ascii" if not terminal.unicode else "half" if glyphs in GRAPHICS else glyphs
-        self._look = Look(blocks, terminal.colours, graphics=glyphs if self._protocols else "")
+        look = Look(blocks, terminal.colours, graphics=glyphs if glyphs in GRAPHICS and insist else "")
+        self.workspace = AppWorkspace(look, terminal, out, lesson, blind=blind)
         self._line_filters: list[LineFilter] = [] if terminal.unicode else [AsciiOnly()]
         if terminal.colours == "none":
             self._line_filters.append(NoColor())
-        self.guard, self.background = StaleKeyGuard(), Background()
+        self.guard, self.background = self.workspace.guard, self.workspace.background
         self._link = Link(self.send_to_terminal, self.guard)
         self._keys: deque[events.Key | events.Paste] = deque()
         self._navigator: Navigator | None = None
@@ -90,41 +84,25 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
     def on_mount(self) -> None:
         if not self.is_headless:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._end, 128 + signal.SIGTERM)
-        self._link.ask_about_graphics(kitty=self._terminal.may_speak_kitty)
+        self._link.ask_about_graphics(kitty=self.workspace.terminal.may_speak_kitty)
         self.set_interval(POLL_SECONDS, self._poll)
         self._open_case(self._opening_title)
 
     def _open_case(self, title: str, notice: str = "", overtaken: Overtaken | None = None) -> None:
-        before = self._navigator
+        before, self._navigator, workspace = self._navigator, None, self.workspace
         memory = before.memory if before else None
-        if self._navigator:
-            self._look, self._out = self.workspace.look, self.workspace.out
-        self._navigator = None
 
         async def opened(case: Case | Exception | None) -> None:
             if not isinstance(case, Case):
                 self.failure = case
                 self.exit()
                 return
-            self.workspace = Workspace(
-                case,
-                self._look,
-                self._terminal,
-                self.guard,
-                self._out,
-                self._protocols,
-                self.background,
-                blind=self._blind,
-            )
-            self.workspace.lesson = self._lesson
-            self.workspace.say(notice or ("" if self._blind else self.workspace.words.greeting()))
-            self._navigator = Navigator(self, self.workspace)
+            workspace.take_up(case)
+            workspace.say(notice or ("" if workspace.blind else workspace.words.greeting()))
+            self._navigator = Navigator(self, workspace)
             await self._navigator.resume(memory or case.desk.recall())
-            if self.workspace.drafts and self._navigator.screen:
-                pages = ", ".join(self.workspace.drafts)
-                self.workspace.warn(
-                    f"Your typing on page {pages} was not saved yet. I on that page goes on with it."
-                )
+            if (pages := ", ".join(workspace.drafts)) and self._navigator.screen:
+                workspace.warn(f"Your typing on page {pages} is not saved. I on that page goes on with it.")
                 self._navigator.screen.update()
             if before:
                 await before.close()
@@ -193,20 +171,18 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             self.post_message(CellMeasured(*pixels))
 
     def on_cell_measured(self, message: CellMeasured) -> None:
-        self._restyle(lambda look: replace(look, cell=message.pixels))
+        self._restyle(replace(self.workspace.look, cell=message.pixels))
 
     def on_graphics_offered(self, message: GraphicsOffered) -> None:
-        if message.protocol not in self._protocols:
-            self._protocols.append(message.protocol)
+        if message.protocol not in self.workspace.protocols:
+            self.workspace.protocols.append(message.protocol)
             if message.protocol == self._wanted:
-                self._restyle(lambda look: replace(look, graphics=message.protocol))
+                self._restyle(replace(self.workspace.look, graphics=message.protocol))
 
-    def _restyle(self, change: Callable[[Look], Look]) -> None:
-        self._look = change(self._look)
-        if self._navigator:
-            self.workspace.look = change(self.workspace.look)
-            if self._front:
-                self._front.update()
+    def _restyle(self, look: Look) -> None:
+        self.workspace.look = look
+        if self._front:
+            self._front.update()
 
     def post_display_hook(self) -> None:
         protocol = self.workspace.look.graphics if self._navigator and self.screen_stack else ""
@@ -221,22 +197,12 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
         screen = self._navigator.screen if self._navigator and self.is_running else None
         return screen if screen and screen.is_active else None
 
-    async def on_open(self, message: Open) -> None:
+    async def on_go_to(self, message: GoTo) -> None:
         if self._navigator:
-            with self._reopening_if_outdated():
+            try:
                 await self._navigator.open(message.place, instead=message.instead)
-
-    async def on_back(self) -> None:
-        if self._navigator:
-            with self._reopening_if_outdated():
-                await self._navigator.back()
-
-    @contextmanager
-    def _reopening_if_outdated(self) -> Iterator[None]:
-        try:
-            yield
-        except Outdated:
-            self.post_message(Reopen())
+            except Outdated:
+                self.post_message(Reopen())
 
     def _poll(self) -> None:
         """Under a dialog the case is left alone, so that its answer is about what it showed."""
@@ -255,7 +221,7 @@ class ReviewApp(DiscreetApp, inherit_bindings=False):
             changed = True
         news, workspace.entries_told = case.log[workspace.entries_told :], len(case.log)
         for entry in news:
-            if entry.operator != case.operator and not self._blind:
+            if entry.operator != case.operator and not workspace.blind:
                 style = WARNING if entry.action == "dispute" else PLAIN
                 workspace.say(f"{entry.operator}: {workspace.words.recount(entry)}", style)
                 changed = True

@@ -51,4 +51,5 @@ class Background:
         except Stopped:
             self.news.append((f"{failed}: it was stopped.", False))
         except Exception as error:  # a thread's traceback would be printed over the screen
-            self.news.append((f"{failed}: {error}", False))
+            cause = error if isinstance(error, InputError | OSError) else f"internal error: {error!r}"
+            self.news.append((f"{failed}: {cause}", False))

@@ -14,9 +14,9 @@ from engine.text import counted
 from shredtui.preview.camera import Camera
 from shredtui.preview.lines import ink_of
 from shredtui.preview.scene import Placed
-from shredtui.preview.seam import STEP, Seam, ink_inside, inkiest
+from shredtui.preview.seam import STEP, Contour, ink_inside, inkiest
 from shredtui.preview.shapes import LANDMARK_LENGTH
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 WRITING_SAMPLE = 8  # fragments, from across the page, whose writing sets its reading size
 MOST_MARKED = 7  # doubtful seams; more would bury the page
@@ -35,14 +35,14 @@ class OpenEdge(NamedTuple):
     side: Side
     point: np.ndarray
     """(2,), in the fragment's own frame."""
-    stretch: Seam
+    stretch: Contour
     """The open part of that side round the point, in the same frame."""
 
 
-class Cluster:
+class ShownCluster:
     """Points are in the page's frame, and joins go by their row in `joins`."""
 
-    def __init__(self, workspace: Workspace, fragment: int) -> None:
+    def __init__(self, workspace: AppWorkspace, fragment: int) -> None:
         self._workspace, self._pile = workspace, workspace.case.pile
         self.layout = layout = workspace.case.layout
         self.page = int(layout.pages[fragment])
@@ -50,7 +50,7 @@ class Cluster:
         self._boxes = self.placed.boxes(self._pile)
         self.bounds = np.array([self._boxes[:, 0].min(0), self._boxes[:, 1].max(0)])
         self._all_joins = workspace.case.advice.joins_at(self.placed.fragments)
-        self._seams: dict[int, Seam] = {}
+        self._seams: dict[int, Contour] = {}
         self._uncovered: dict[int, np.ndarray] = {}
 
     @property
@@ -108,7 +108,7 @@ class Cluster:
     def question(self, row: int) -> Question:
         return Question.at(self.joins, row, made=True)
 
-    def seam(self, row: int) -> Seam:
+    def seam(self, row: int) -> Contour:
         if row not in self._seams:
             join = self.question(row).join
             self._seams[row] = self._workspace.shapes.seam(join).moved(self.layout.pose(join.a))
@@ -179,11 +179,9 @@ class Cluster:
         for fragment, side, near, _ in sorted(edges, key=worth, reverse=True):
             edge = self.edge_at(fragment, np.array(near), side)
             ink = ink_inside(edge.stretch, self._workspace.pictures.ink(fragment))
-            yield (
-                edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH / 2)])
-                if ink.any()
-                else edge
-            )
+            if ink.any():
+                edge = edge._replace(point=edge.stretch.points[inkiest(ink, LANDMARK_LENGTH / 2)])
+            yield edge
 
     def plausible(self, edges: Iterable[OpenEdge]) -> Iterator[OpenEdge]:
         """Those of the edges whose gallery has something that may well fit, until a long run has nothing."""

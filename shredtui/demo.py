@@ -24,7 +24,7 @@ HOLE, UPSIDE_DOWN, CUT_OFF = (0.25, 0.4), (0.5, 0.5), 0.72  # where on the page,
 TOSS_UP = 0.5  # the confidence given to the two joins that the demo asks about
 ASKED_FIRST, ASKED_SECOND = 1000, 100  # their stakes, which order the queue
 IN_PLACE = 20  # pixels, a quarter of a shred's width
-STEPS = "1 Join it (a)", "2 Turn the shred (x a)", "3 Fill the hole (p o Enter a)"
+STEPS = "1 Join it (a)", "2 Turn a shred (x a)", "3 Fill a hole (p o Enter a)"
 DONE = "[x] [x] [x] All three are mended, and the demo is done. e exports; q quits."
 
 INTRODUCTION = """\

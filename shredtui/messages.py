@@ -11,14 +11,11 @@ NEW_PIECES = "The case has new pieces, and was opened again."
 
 
 @dataclass
-class Open(Message):
-    place: Place
+class GoTo(Message):
+    place: Place | None
+    """None goes back."""
     instead: bool = False
     """Whether it takes over from the present place. Otherwise Escape leads back to that."""
-
-
-class Back(Message):
-    pass
 
 
 @dataclass

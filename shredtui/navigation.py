@@ -22,12 +22,12 @@ from shredtui.screens.queue import QueueScreen
 from shredtui.screens.sheets import SheetsScreen
 from shredtui.screens.slide import SlideScreen
 from shredtui.screens.text import TextScreen
-from shredtui.workspace import Draft, Workspace
+from shredtui.workspace import AppWorkspace, Typing
 
 LONGEST_TRAIL = 30
 SCREENS: dict[type, type[CaseScreen]] = {
-    places.Queue: QueueScreen,
-    places.Candidates: JoinScreen,
+    places.AtQuestion: QueueScreen,
+    places.AtJoin: JoinScreen,
     places.Page: PageScreen,
     places.Gallery: GalleryScreen,
     places.Slide: SlideScreen,
@@ -37,15 +37,15 @@ SCREENS: dict[type, type[CaseScreen]] = {
     places.Loose: LooseScreen,
     places.Sheets: SheetsScreen,
     places.Text: TextScreen,
-    places.History: HistoryScreen,
-    places.Check: CheckScreen,
+    places.InHistory: HistoryScreen,
+    places.InCheck: CheckScreen,
 }
 
 
 class Navigator:
     """Screens stay mounted once made, since mounting costs more than drawing."""
 
-    def __init__(self, app: App[None], workspace: Workspace) -> None:
+    def __init__(self, app: App[None], workspace: AppWorkspace) -> None:
         self._app, self._workspace = app, workspace
         self._screens: dict[type, CaseScreen] = {}
         self._trail: list[Place] = []
@@ -55,27 +55,26 @@ class Navigator:
     async def resume(self, memory: dict[str, Any]) -> None:
         """Return to where `memory` says that the operator was. One from another release may not be read."""
         if self._workspace.blind:
-            await self._show(places.Check())
+            await self._show(places.InCheck())
             return
         with suppress(LookupError, TypeError, ValueError):
             self._workspace.skipped.update(map(frozenset, memory["skipped"]))
             self._trail = places.from_json(memory["trail"])
         with suppress(LookupError, TypeError):
             self._workspace.drafts.update(
-                {number: Draft(*draft) for number, draft in memory["drafts"].items()}
+                {number: Typing(*draft) for number, draft in memory["drafts"].items()}
             )
-        await self._show(self._trail.pop() if self._trail else places.Queue())
+        await self._show(self._trail.pop() if self._trail else places.AtQuestion())
         self._remembered = self.memory
 
-    async def open(self, place: Place, *, instead: bool) -> None:
-        if self.screen and not instead:
+    async def open(self, place: Place | None, *, instead: bool) -> None:
+        """With no place, go back. The trail ends at the queue."""
+        if place is None:
+            end = self.screen.place if isinstance(self.screen, QueueScreen) else places.AtQuestion()
+            place = self._trail.pop() if self._trail else end
+        elif self.screen and not instead:
             self._trail = [*self._trail, self.screen.place][-LONGEST_TRAIL:]
         await self._show(place)
-
-    async def back(self) -> None:
-        """The trail ends at the queue."""
-        end = self.screen.place if isinstance(self.screen, QueueScreen) else places.Queue()
-        await self._show(self._trail.pop() if self._trail else end)
 
     async def _show(self, place: Place) -> None:
         app, kind, before = self._app, type(place), self.screen

@@ -45,6 +45,7 @@ class FilterChoice:
 def filter_choices(case: Case) -> list[FilterChoice]:
     batches = case.batches if len(case.batches) > 1 else []
     return [
+        FilterChoice("from other pages", "elsewhere", True),
         FilterChoice("with ink", "ink", True),
         FilterChoice("blank", "ink", False),
         FilterChoice("page edge", "page_edge", True),

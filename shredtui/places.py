@@ -14,12 +14,17 @@ Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Queue:
+class Place:
+    pass
+
+
+@dataclass(frozen=True)
+class AtQuestion(Place):
     join: Join | None = None
 
 
 @dataclass(frozen=True)
-class Candidates:
+class AtJoin(Place):
     """One join with its rivals, outside the queue."""
 
     join: Join
@@ -27,7 +32,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Page:
+class Page(Place):
     fragment: int
     point: Point = (0, 0)
     reading: bool = False
@@ -35,7 +40,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Gallery:
+class Gallery(Place):
     fragment: int
     side: Side
     point: Point
@@ -44,7 +49,7 @@ class Gallery:
 
 
 @dataclass(frozen=True)
-class Slide:
+class Slide(Place):
     """What is held, against an edge."""
 
     fragment: int
@@ -56,70 +61,53 @@ class Slide:
 
 
 @dataclass(frozen=True)
-class Adjust:
+class Adjust(Place):
     fragment: int
     point: Point
 
 
 @dataclass(frozen=True)
-class Compare:
+class Compare(Place):
     left: Page
     right: Page
 
 
 @dataclass(frozen=True)
-class Overview:
+class Overview(Place):
     fragment: int | None = None
     hide_done: bool = False
-    by_doubt: bool = False
-    by_document: bool = False
+    order: str = "size"
 
 
 @dataclass(frozen=True)
-class Loose:
+class Loose(Place):
     fragment: int | None = None
 
 
 @dataclass(frozen=True)
-class Sheets:
+class Sheets(Place):
     fragment: int | None = None
 
 
 @dataclass(frozen=True)
-class Text:
+class Text(Place):
     fragment: int
 
 
 @dataclass(frozen=True)
-class History:
+class InHistory(Place):
     number: int | None = None
 
 
 @dataclass(frozen=True)
-class Check:
+class InCheck(Place):
     """A second examiner's blind check, which leads nowhere else."""
 
-
-Place = (
-    Queue
-    | Candidates
-    | Page
-    | Gallery
-    | Slide
-    | Adjust
-    | Compare
-    | Overview
-    | Loose
-    | Sheets
-    | Text
-    | History
-    | Check
-)
 
 # A move that was never kept is not worth coming back to.
 _KEPT = {
     kind.__name__: kind
-    for kind in (Queue, Candidates, Page, Gallery, Compare, Overview, Loose, Sheets, Text, History)
+    for kind in (AtQuestion, AtJoin, Page, Gallery, Compare, Overview, Loose, Sheets, Text, InHistory)
 }
 _READERS: dict[str, Callable[[Any], Any]] = {
     "join": lambda value: Join(value[0], value[1], Side(value[2]), Pose(*value[3])),

@@ -9,7 +9,7 @@ LOOK_AHEAD = 4  # questions listed beyond the cursor, at least; each costs a che
 
 
 @dataclass(eq=False)
-class Rivals:
+class Contest:
     """The candidates for one place, all seen from its fragment. Their numbers hold while it is open."""
 
     asked: Join
@@ -19,7 +19,7 @@ class Rivals:
     """If two pages could exchange parts here, the candidates are the two readings."""
 
     @classmethod
-    def on(cls, join: Join, case: Case) -> "Rivals":
+    def on(cls, join: Join, case: Case) -> "Contest":
         if exchange := case.exchange(join):
             return cls(exchange.made, list(map(case.advice.rate, exchange[:2])), 0, exchange)
         candidates = case.alternatives(join)
@@ -38,10 +38,10 @@ class Rivals:
         self.candidates = [case.advice.rate(candidate.join) for candidate in self.candidates]
         self.exchange = self.exchange and case.exchange(self.exchange.other)
 
-    def without_choice(self) -> "Rivals | None":
+    def without_choice(self) -> "Contest | None":
         """What is left once the choice is rejected, with the next candidate promoted to its place."""
         others = [candidate for candidate in self.candidates if candidate is not self.choice]
-        return Rivals(self.asked, others, self.selected % len(others)) if others else None
+        return Contest(self.asked, others, self.selected % len(others)) if others else None
 
 
 class QueueCursor:

@@ -6,7 +6,7 @@ from engine.model import Side
 from engine.model.tables import touching
 from shredtui.preview.lines import SAME_LINE, ink_of, peaks, standing_out
 from shredtui.preview.scene import Placed
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 FREE_STEP = 24.0  # working pixels, about a line of print: the step where there is nothing to snap to
 NEAREST = 24  # pieces round the view, on either side, whose writing is lined up
@@ -14,7 +14,7 @@ PITCH_SAMPLE = 500  # pieces, whose joins show how wide the machine cuts
 FARTHEST_LINE = 200  # pixels; large handwriting has lines as far apart as this
 
 
-def pitch(workspace: Workspace, fragment: int) -> np.ndarray:
+def pitch(workspace: AppWorkspace, fragment: int) -> np.ndarray:
     """(2,): from a cut piece's middle to those of its neighbours, across and along, in its own frame."""
     case, found = workspace.case, workspace.case.pile.sizes[fragment].astype(float)
     batch = np.flatnonzero(case.batch_of == case.batch_of[fragment])
@@ -25,7 +25,7 @@ def pitch(workspace: Workspace, fragment: int) -> np.ndarray:
     return found
 
 
-def line_shifts(workspace: Workspace, page: Placed, held: Placed, centre: np.ndarray) -> np.ndarray:
+def line_shifts(workspace: AppWorkspace, page: Placed, held: Placed, centre: np.ndarray) -> np.ndarray:
     """The moves down, in pixels, that would bring the lines on `held` level with those on the `page`."""
     inked = [_inked_rows(workspace, side, centre) for side in (page, held)]
     if not all(map(len, inked)):
@@ -45,7 +45,7 @@ def next_shift(shifts: np.ndarray, direction: int) -> float:
     return float(min(shifts[direction * shifts > SAME_LINE / 2], key=abs, default=direction * FREE_STEP))
 
 
-def _inked_rows(workspace: Workspace, placed: Placed, centre: np.ndarray) -> np.ndarray:
+def _inked_rows(workspace: AppWorkspace, placed: Placed, centre: np.ndarray) -> np.ndarray:
     """The row of each inked pixel, on the pieces nearest a point."""
     boxes = placed.boxes(workspace.case.pile)
     away = np.maximum(boxes[:, 0] - centre, centre - boxes[:, 1]).clip(0).sum(1)

@@ -56,6 +56,8 @@ def advice(status: Status, *, brief: bool) -> str:
     if status.expected_errors >= ENOUGH:
         bare = status.writing_errors < ENOUGH and not brief
         return "Probably no wrong joins in the writing: the doubts left are on bare paper." if bare else ""
+    if status.gaps:
+        return f"Probably no wrong joins, but paper seems lost at {counted(status.gaps, 'gap')} (p)."
     if brief:
         return "Probably no wrong joins."
     loose = f" see {status.unplaced} unplaced (l)," if status.unplaced else ""
@@ -68,7 +70,7 @@ def verdict(answer: Entry) -> str:
     return f"{'rejected' if answer.action == 'reject' else 'accepted'} by {answer.operator}"
 
 
-class Words:
+class Phrases:
     """The wording that needs a case."""
 
     def __init__(self, case: Case) -> None:
@@ -119,6 +121,8 @@ class Words:
         lines = [*case.notices, *(_note(note, NOTE_LENGTH) for note in reversed(notes[-NOTES_GREETING:]))]
         if len(notes) > NOTES_GREETING:
             lines.append(f"{counted(len(notes) - NOTES_GREETING, 'earlier note')} in the history (h)")
+        if assigned := [each.name for each in case.documents if each.assignee == case.operator]:
+            lines.append(f"Assigned to you: {', '.join(assigned)}")
         if case.aside:
             lines.append(f"Pieces: {set_aside_by(case.aside.values())} (l shows them)")
         if all(entry.action in EVENTS for entry in case.log):

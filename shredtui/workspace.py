@@ -12,16 +12,16 @@ from shredtui.longwork import Work
 from shredtui.preview.look import Look
 from shredtui.preview.panel import Painter
 from shredtui.preview.pictures import Pictures
-from shredtui.preview.shapes import Shapes
+from shredtui.preview.shapes import Contours
 from shredtui.terminal.capabilities import Terminal
 from shredtui.terminal.guard import StaleKeyGuard
 from shredtui.widgets.lines import PLAIN, WARNING
-from shredtui.wording import Words
+from shredtui.wording import Phrases
 
 LARGE = 5000  # pieces, from which the top line follows a moment after the picture
 
 
-class Held(NamedTuple):
+class InHand(NamedTuple):
     """What the operator has picked up."""
 
     fragment: int
@@ -29,7 +29,7 @@ class Held(NamedTuple):
     """False if its whole cluster comes with it."""
 
 
-class Draft(NamedTuple):
+class Typing(NamedTuple):
     text: str
     corrected: bool
     """Whether it began as the machine's text."""
@@ -42,46 +42,39 @@ class Lesson(Protocol):
         """A line that stays on every screen."""
 
 
-class Workspace:
+class AppWorkspace:
+    """It lasts for the whole sitting, through which the case may have to be opened again."""
+
     def __init__(
-        self,
-        case: Case,
-        look: Look,
-        terminal: Terminal,
-        guard: StaleKeyGuard,
-        out: Path,
-        protocols: list[str],
-        background: Background,
-        *,
-        blind: bool = False,
+        self, look: Look, terminal: Terminal, out: Path, lesson: Lesson | None, *, blind: bool
     ) -> None:
-        self.case, self.look, self.terminal, self.guard = case, look, terminal, guard
-        self.background = background
-        self.work: list[Work] = []
-        """The long work on the case, anybody's, as it was last seen."""
-        self.sought = ""
-        """A search that waits for pages to be read."""
+        self.look, self.terminal, self.lesson = look, terminal, lesson
+        self.guard, self.background = StaleKeyGuard(), Background()
         self.blind = blind
         """In a second examiner's check, nothing may show names, chances or what colleagues decided."""
         self.out = out
         """The folder to export to."""
-        self.pictures = Pictures(case.fragment)
-        self.shapes = Shapes(case.pile, self.pictures)
-        self.painter = Painter(case.pile, self.pictures)
-        self.words = Words(case)
-        self.protocols = protocols
+        self.protocols = [look.graphics] if look.graphics else []
         """The graphics protocols that the terminal is known to speak."""
+        self.work: list[Work] = []
+        """The long work on the case, anybody's, as it was last seen."""
+        self.sought = ""
+        """A search that waits for pages to be read."""
         self.message: tuple[str, Style] | None = None
         """What the message line says, until the next key."""
-        self.entries_told = len(case.log)
-        """How much of the log is no longer news."""
         self.skipped: set[frozenset[int]] = set()
         """The pairs whose questions the operator has passed over."""
-        self.drafts: dict[str, Draft] = {}
+        self.drafts: dict[str, Typing] = {}
         """Transcripts that are being typed, by their pages' numbers. They outlast a dropped line."""
+
+    def take_up(self, case: Case) -> None:
+        """Call this with each case that is opened, before any screen is made."""
+        self.case, self.words, self.pictures = case, Phrases(case), Pictures(case.fragment)
+        self.shapes, self.painter = Contours(case.pile, self.pictures), Painter(case.pile, self.pictures)
+        self.entries_told = len(case.log)
+        """How much of the log is no longer news."""
+        self.held: InHand | None = None
         self._status: Status | None = None
-        self.held: Held | None = None
-        self.lesson: Lesson | None = None
 
     @property
     def is_large(self) -> bool:

@@ -28,9 +28,7 @@ FARTHEST = 3000  # working pixels, or half a metre: the widest gap
 
 
 class Words(NamedTuple):
-    """A join as people and layout.json give it: b lies `right` of a, `below` it, along a `tear`, or
-    across a `gap`.
-    """
+    """A join as people give it: b lies `right` of a, `below` it, along a `tear`, or across a `gap`."""
 
     a: str
     b: str
@@ -190,6 +188,8 @@ class Choices:
             return []
         traits, batch_of = self._recorder.working.traits, self._ledger.batch_of
         allowed = only.allows(fragment, traits, self._pile.blank, batch_of, self._kind_of(fragment))
+        if only.elsewhere:
+            allowed[self.work.cluster(fragment)] = False
         point = None if near is None else np.array(near, float)
         return offers(self.work, fragment, side, point, allowed, count)
 

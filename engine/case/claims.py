@@ -32,7 +32,7 @@ class Claim(NamedTuple):
         return True
 
 
-class Claims:
+class QuestionClaims:
     """This session's one claim, and everybody else's."""
 
     def __init__(self, store: Store, operator: str) -> None:

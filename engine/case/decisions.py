@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from engine.case.log import Detail
-from engine.case.record import Record, Scan, fields_of
+from engine.case.record import Record, scan_in
 from engine.model import Border, Constraints, Join, Pile, Pose, Side
 from engine.model.pose import wrap
 
@@ -47,7 +47,7 @@ def brought_in(detail: Detail, record: Record) -> list[int]:
     """The fragments that came with an `add` or a `recut`."""
     if "lot" in detail:
         return list(range(*record.starts[detail["lot"] : detail["lot"] + 2]))
-    scans = [fields_of(row, Scan._fields)["sha256"] for row in detail["scans"]]
+    scans = [scan_in(row).sha256 for row in detail["scans"]]
     return np.flatnonzero(np.isin(record.scan_of, scans)).tolist()
 
 

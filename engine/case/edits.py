@@ -1,6 +1,4 @@
-"""From a log entry to its edit of the layout: making a decision, and withdrawing one that cannot be
-reversed.
-"""
+"""From a log entry to its edit: making a decision, or withdrawing one that cannot be reversed exactly."""
 
 from contextlib import suppress
 

@@ -22,6 +22,8 @@ class Filter:
     same_shade: bool = False
     """Paper of the same shade as the fragment whose edge it is."""
     batch: int | None = None
+    elsewhere: bool = False
+    """Pieces that are not on that fragment's page. `allows` knows no pages, and leaves this to its caller."""
 
     def allows(
         self, fragment: int, traits: np.ndarray, blank: np.ndarray, batch_of: np.ndarray, kind: Kind

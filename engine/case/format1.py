@@ -148,9 +148,7 @@ def _last_cached(record: Record, entries: list[Entry]) -> tuple[Layout, set[int]
 def _cache_names(
     record: Record, zones: np.ndarray, decisions: list[Entry]
 ) -> tuple[np.ndarray, dict[int, str]]:
-    """Each fragment's zone once accepted joins have merged some, and the blob that each decided zone
-    was in.
-    """
+    """Each fragment's zone, once accepted joins have merged some; and the blob of each decided zone."""
     touched, links = [], [(0, 0)]
     for entry in decisions:
         demands = demands_of(entry.action, entry.detail, record)
@@ -180,9 +178,7 @@ def _patched(first: Layout, zones: np.ndarray, parts: dict[int, Layout]) -> Layo
 
 
 def _as_shown(layout: Layout, first: Layout) -> Layout:
-    """Format 1 numbered and turned each page like the first layout's page that it grew from. Offcuts
-    went last.
-    """
+    """Format 1 numbered and turned each page like the first page that it grew from, with offcuts last."""
     placed = layout.pages != UNPLACED
     pairs, counts = np.unique(np.c_[layout.pages, first.pages][placed], axis=0, return_counts=True)
     parents: dict[int, int] = {}
@@ -206,9 +202,7 @@ def _as_shown(layout: Layout, first: Layout) -> Layout:
 
 
 def _adjust(work: Workspace, record: Record, history: History) -> dict[str, float]:
-    """Format 1 applied page turns and then nudges after assembly. Accepting a new join ended a piece's
-    nudges.
-    """
+    """Format 1 applied turns and then nudges after assembly. A new join ended its pieces' nudges."""
     turns, nudges = {}, []
     for entry in history.standing("nudge", "turn-page", "accept", "accept-page"):
         if entry.action == "nudge":

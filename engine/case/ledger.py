@@ -1,6 +1,4 @@
-"""A case as it stands: the log played back over the first layout. No scorer or assembler has any part
-in it.
-"""
+"""A case as it stands: the log played back over the first layout, with no scorer or assembler."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -105,10 +105,8 @@ def bring_in(
     shelves, divisions, laid, patches = {}, {}, [], []
     for number, members in held.items():
         fresh = np.setdiff1d(np.flatnonzero(lot.batches == number), list(lot.aside))
-        members, shelf = (
-            np.r_[members, count + fresh].astype(int),
-            BatchShelf(store, number, record.settings.for_kind(lot.kinds[number])),
-        )
+        members = np.r_[members, count + fresh].astype(int)
+        shelf = BatchShelf(store, number, record.settings.for_kind(lot.kinds[number]))
         workshop = workshop_for(record, shelf, progress, coming)
         extended = solver.extend(workshop, members, old, shelf.division())
         touched = np.concatenate([members[:0], *(part.members for part in extended.parts)])

@@ -24,9 +24,7 @@ FORMAT_1_FRAGMENT = ("origin", "outline", "picture", "mask", "to_picture", "bend
 
 
 class Scan(NamedTuple):
-    """An input file that the case holds. Its `batch` is 0 if it came with `solve`, and rises with each
-    `add`.
-    """
+    """An input file that the case holds. Its `batch` is 0 from `solve`, and rises with each `add`."""
 
     path: str
     sha256: str
@@ -43,9 +41,13 @@ class Omission(NamedTuple):
     batch: int = 0
 
 
-def fields_of(row: Any, names: Sequence[str]) -> dict[str, Any]:
-    """A stored scan or omission. Format 1 wrote its fields as a list."""
-    return dict(row) if isinstance(row, dict) else dict(zip(names, row, strict=True))
+def scan_in(row: Any) -> Scan:
+    """From its stored form. Format 1 wrote the fields as a list."""
+    return Scan(**row) if isinstance(row, dict) else Scan(*row)
+
+
+def omission_in(row: Any) -> Omission:
+    return Omission(**row) if isinstance(row, dict) else Omission(*row)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,20 +141,14 @@ class Record:
             for index, reason in lot.aside.items()
         }
         self.scale: float = store.fact("scale") if self._old_first_lot else 1.0
-        """Working pixels per unit of length in the log. It is 1 unless `add` changed a format-1 case's
-        scale.
-        """
+        """Working pixels per unit of length in the log: 1, unless `add` rescaled a format-1 case."""
         self._cached_fragment = lru_cache(PICTURES_KEPT)(self._read_fragment)
 
     def _read_lot(self, number: int) -> Lot:
         if number == 0 and self._old_first_lot:
             pile = Pile(*self.blobs.npy_files("pile"))
-            return Lot(
-                json.loads(self.blobs.read("names")),
-                pile,
-                [self.settings.kind],
-                np.zeros(len(pile), np.int32),
-            )
+            names = json.loads(self.blobs.read("names"))
+            return Lot(names, pile, [self.settings.kind], np.zeros(len(pile), np.int32))
         arrays = self.blobs.arrays(f"lot/{number}/pile")
         about = json.loads(arrays["about"].tobytes())
         pile = Pile(*(arrays[each.name] for each in fields(Pile)))
@@ -214,7 +210,7 @@ class Record:
     @cached_property
     def scans(self) -> list[Scan]:
         """The input files, without their bytes."""
-        return [Scan(**row) if isinstance(row, dict) else Scan(*row) for row in self.store.fact("scans")]
+        return list(map(scan_in, self.store.fact("scans")))
 
     def scan(self, sha256: str) -> Scan:
         return self._by_hash[sha256]
@@ -237,7 +233,7 @@ class Record:
 
     @cached_property
     def skipped(self) -> list[Omission]:
-        return [Omission(**fields_of(row, Omission._fields)) for row in self.store.fact("skipped")]
+        return list(map(omission_in, self.store.fact("skipped")))
 
     @cached_property
     def intake_notes(self) -> list[str]:
@@ -246,9 +242,7 @@ class Record:
 
     @cached_property
     def made(self) -> dict[str, Any]:
-        """The `version` that solved the case, the UTC `time`, and `working_data`: a hash of what it
-        stored.
-        """
+        """The `version` that solved the case, the UTC `time`, and a hash of its `working_data`."""
         return dict(self.store.fact("made"))
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.batches import ScoredBatch
 from engine.case import format1, log
-from engine.case.claims import Claims
+from engine.case.claims import QuestionClaims
 from engine.case.decisions import demands_of
 from engine.case.edits import perform, withdraw
 from engine.case.ledger import Ledger, Origin
@@ -48,7 +48,7 @@ class Recorder:
         self.record, self.store, self.operator = record, record.store, operator
         self.ledger = Ledger(record, origin.layout)
         self.working = WorkingData(record, self.ledger)
-        self.claims = Claims(self.store, operator)
+        self.claims = QuestionClaims(self.store, operator)
         self.shapes = Shapes(record.pile)
         self.origin = origin
         self._last_tried: tuple[object, Change] | None = None
@@ -92,9 +92,7 @@ class Recorder:
     def attempt(
         self, action: str, detail: Detail, confidence: float | None, edit: Edit | None = None
     ) -> Change:
-        """What a decision would change, or `Conflict`. The last answer is kept, so a preview costs
-        nothing.
-        """
+        """What a decision would change, or `Conflict`. The last is kept, so a preview costs nothing more."""
         number = len(self.ledger.history.entries) + 1
         question = number, action, detail, confidence
         if edit or not self._last_tried or self._last_tried[0] != question:

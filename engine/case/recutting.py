@@ -77,11 +77,8 @@ def mend(
     in_file = np.setdiff1d(np.flatnonzero(record.scan_of == one.sha256), list(ledger.retired)).tolist()
     on_sheet = {i: f for i, f in zip(in_file, record.fragments(in_file), strict=True) if f.frame == one.frame}
     indices = list(on_sheet)
-    others = [
-        i
-        for n in range(len(record.kinds))
-        for i in np.setdiff1d(ledger.members(n), indices)[:SAMPLE].tolist()
-    ]
+    samples = [np.setdiff1d(ledger.members(batch), indices)[:SAMPLE] for batch in range(len(record.kinds))]
+    others = np.concatenate(samples).tolist()
     held = Held.of(list(record.fragments(others)), record.kinds, batch_of[others], record.source)
     boxes = [np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]) for (x0, y0), (x1, y1) in ignore]
     marks = Marks(boxes, list(np.array(paper)), list(np.array(backdrop)))

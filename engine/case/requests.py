@@ -1,6 +1,4 @@
-"""What an operator asks for, checked and put into the words of a log entry. docs/record.md lists the
-fields.
-"""
+"""What an operator asks for, checked and worded as a log entry. docs/record.md lists the fields."""
 
 import math
 from collections.abc import Mapping

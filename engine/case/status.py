@@ -44,13 +44,8 @@ class Status(NamedTuple):
 def open_disputes(ledger: Ledger) -> list[Entry]:
     """Refused answers whose obstacle still stands, and joins still made that a blind check called false."""
     history = ledger.history
-    return [
-        entry
-        for entry in history.standing("dispute", "check")
-        if (
-            entry.detail["target"] in history.in_force if entry.action == "dispute" else ledger.objects(entry)
-        )
-    ]
+    refused = [entry for entry in history.standing("dispute") if entry.detail["target"] in history.in_force]
+    return sorted([*refused, *filter(ledger.objects, history.standing("check"))], key=lambda e: e.number)
 
 
 def status_of(ledger: Ledger, queue: Open, held: np.ndarray, remaining: Remaining) -> Status:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from engine.case import format1, signatures
 from engine.case.blobs import Blobs
 from engine.case.log import Entry, change_of, entries_after, facts_seal, seal
-from engine.case.record import WORDS, Omission, Record, Scan, began_in_format_1, fields_of, lot_hash
+from engine.case.record import WORDS, Record, began_in_format_1, lot_hash, omission_in, scan_in
 from engine.case.signatures import Signature, signatures_in
 from engine.case.store import FIRST_SEALED_FORMAT, Damaged, Store
 from engine.errors import InputError
@@ -36,13 +36,9 @@ class Verdict(NamedTuple):
 
 def anchor(store: Store) -> str:
     """The hash from which the chain starts. It ties the log to the scans and settings of `solve`."""
-    scans = [row for row in store.fact("scans") if _scan(row).batch == 0]
-    skipped = [row for row in store.fact("skipped") if fields_of(row, Omission._fields)["batch"] == 0]
+    scans = [row for row in store.fact("scans") if scan_in(row).batch == 0]
+    skipped = [row for row in store.fact("skipped") if omission_in(row).batch == 0]
     return seal(store.fact("made"), store.fact("settings"), scans, skipped)
-
-
-def _scan(row: object) -> Scan:
-    return Scan(**fields_of(row, Scan._fields))
 
 
 def verify(
@@ -129,7 +125,7 @@ def _ends(store: Store, entries: list[Entry]) -> Iterator[str]:
 
 def _facts(store: Store, entries: list[Entry]) -> Iterator[str]:
     added = [row for entry in entries if entry.action == "add" for row in entry.detail["scans"]]
-    if added != [row for row in store.fact("scans") if _scan(row).batch != 0]:
+    if added != [row for row in store.fact("scans") if scan_in(row).batch != 0]:
         yield "the list of added scans was altered"
     seals = [each["facts"] for each in (store.fact("made"), *(e.detail for e in entries)) if "facts" in each]
     if seals or store.format >= FIRST_SEALED_FORMAT:
@@ -161,7 +157,7 @@ def _seals(store: Store, entries: list[Entry]) -> Iterator[str]:
 
 def _named_by_hash(store: Store, entries: list[Entry]) -> dict[str, str]:
     """The blobs of scans and of words, each with what to call it."""
-    named = {f"scan/{scan.sha256}": f"scan {scan.path}" for scan in map(_scan, store.fact("scans"))}
+    named = {f"scan/{scan.sha256}": f"scan {scan.path}" for scan in map(scan_in, store.fact("scans"))}
     for entry in entries:
         for digest in entry.detail["readings"].values() if entry.action == "read" else ():
             named[WORDS + digest] = f"text of log entry {entry.number}"

@@ -1,6 +1,4 @@
-"""What is worked out from a case as it stands. Each part is made when first asked for, and kept until the
-next log entry.
-"""
+"""What is worked out from a case as it stands: each part when first asked for, once per log entry."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -22,7 +20,7 @@ from engine.model.join import unordered_keys
 from engine.traits import SeamInk
 
 
-class View:
+class Standing:
     """Use it under the store's lock."""
 
     def __init__(self, recorder: Recorder, head: QueueHead) -> None:

@@ -9,9 +9,9 @@ from engine.editor.gaps import drop_filled
 from engine.editor.moves import lift_forbidden
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
-from engine.editor.trials import meetings, tried
-from engine.editor.workspace import Scorer, Workspace
-from engine.model import JOINS, UNPLACED, Layout, Pile
+from engine.editor.trials import contacts_as_they_lie
+from engine.editor.workspace import BatchScorer, Workspace
+from engine.model import UNPLACED, Layout, Pile
 from engine.model.poses import between, compose, inverse, wrapped
 from engine.model.tables import by_label, clusters_of, keys_of, stacked
 
@@ -63,7 +63,7 @@ def lawful(layout: Layout, pile: Pile) -> Layout:
     return played(layout, [work.change()])
 
 
-def _no_scorer(fragment: int) -> Scorer:
+def _no_scorer(fragment: int) -> BatchScorer:
     raise AssertionError("lifting pieces needs no scorer")
 
 
@@ -126,9 +126,7 @@ def _inherit(
 
 
 def _lift_overlaps(work: Workspace, page: int, groups: np.ndarray) -> None:
-    """Of two pieces that overlap, or are one piece's faces, the less firmly joined comes off with its
-    group.
-    """
+    """Of two that overlap, or are one piece's faces, the less firmly joined comes off with its group."""
     members = np.flatnonzero(work.pages == page)
     faces = members[np.isin(work.backs[members], members)]
     pairs = np.r_[work.shapes.overlaps_among(members, work.poses[members]), np.c_[faces, work.backs[faces]]]
@@ -140,15 +138,9 @@ def _lift_overlaps(work: Workspace, page: int, groups: np.ndarray) -> None:
 
 def _join_neighbours(work: Workspace, group: np.ndarray) -> None:
     """A group that does not lie as the assembler had it has neighbours that the assembler did not list."""
-    if work.pages[group[0]] == UNPLACED:
-        return
-    in_place = np.zeros(1, JOINS)
-    in_place["a"] = in_place["b"] = group[0]
-    met = meetings(work, in_place, [group])
-    if not len(met.trial):
-        return
-    contacts = tried(work, in_place, met, np.zeros(len(met.trial), bool)).contacts
-    work.joins.put(contacts[~np.isin(keys_of(contacts), keys_of(work.joins.at(group)))])
+    if work.pages[group[0]] != UNPLACED:
+        contacts = contacts_as_they_lie(work, group)
+        work.joins.put(contacts[~np.isin(keys_of(contacts), keys_of(work.joins.at(group)))])
 
 
 def grown_from(old: Layout, layout: Layout, new: np.ndarray, sure: float) -> Layout:

@@ -7,17 +7,16 @@ from engine.editor.workspace import Workspace
 from engine.model import UNPLACED, Layout
 from engine.model.tables import clusters_of
 
+Pairs = tuple[np.ndarray, np.ndarray]
+
 
 def carry_over(work: Workspace, earlier: Layout, change: Change) -> np.ndarray:
     """Make the change on every page that is still as it was `earlier`. The change may lift no piece.
 
     Returns the fragments that it would have moved, and that stay because their page is different now.
     """
-    count, joins = len(work.pages), change.after.joins
-    # Pieces stand or fall together if they share a page, at any of the three times, or a sheet of paper.
-    fronts, pairs = np.flatnonzero(work.backs >= 0), [(joins["a"], joins["b"])]
-    pairs += [(fronts, work.backs[fronts]), page_mates(earlier.pages), page_mates(work.pages)]
-    groups = clusters_of(count, *map(np.concatenate, zip(*pairs, strict=True)))
+    joins = change.after.joins
+    groups = bound_together(work.backs, earlier.pages, work.pages, pairs=(joins["a"], joins["b"]))
     different = (work.pages != earlier.pages) | (work.poses != earlier.poses).any(1)
     different[joins["a"][work.rules.forbidden(joins)]] = True
     kept = ~np.isin(groups, groups[different])
@@ -35,7 +34,14 @@ def carry_over(work: Workspace, earlier: Layout, change: Change) -> np.ndarray:
     return change.fragments[~moving]
 
 
-def page_mates(pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def bound_together(backs: np.ndarray, *paginations: np.ndarray, pairs: Pairs | None = None) -> np.ndarray:
+    """(n,): a label shared by the faces of one piece, by any `pairs`, and by all that ever share a page."""
+    fronts = np.flatnonzero(backs >= 0)
+    bonds = [(fronts, backs[fronts]), *map(_page_mates, paginations), *([pairs] if pairs else [])]
+    return clusters_of(len(backs), *map(np.concatenate, zip(*bonds, strict=True)))
+
+
+def _page_mates(pages: np.ndarray) -> Pairs:
     """Each placed fragment, and the first on its page."""
     placed = np.flatnonzero(pages != UNPLACED)
     _, first, page = np.unique(pages[placed], return_index=True, return_inverse=True)

@@ -12,7 +12,7 @@ from engine.model import JOINS, UNPLACED, Layout
 from engine.model.tables import once_per_pair, stacked
 
 
-class State(NamedTuple):
+class Excerpt(NamedTuple):
     """The part of a layout that a change touches, on one side of it."""
 
     pages: np.ndarray
@@ -25,8 +25,8 @@ class State(NamedTuple):
 class Change:
     fragments: np.ndarray
     """Those whose page or pose differs."""
-    before: State
-    after: State
+    before: Excerpt
+    after: Excerpt
 
     def __bool__(self) -> bool:
         return any(len(part) for part in (*self.before, *self.after))
@@ -50,14 +50,14 @@ class Change:
         )
 
 
-def _document(state: State) -> dict[str, Any]:
+def _document(state: Excerpt) -> dict[str, Any]:
     joins, links = ({name: table[name].tolist() for name in JOINS.names or ()} for table in state[2:])
     return {"pages": state.pages.tolist(), "poses": state.poses.tolist(), "joins": joins, "links": links}
 
 
-def _state(document: dict[str, Any]) -> State:
+def _state(document: dict[str, Any]) -> Excerpt:
     pages, poses = np.array(document["pages"], np.int32), np.array(document["poses"], float).reshape(-1, 3)
-    return State(pages, poses, _table(document["joins"]), _table(document["links"]))
+    return Excerpt(pages, poses, _table(document["joins"]), _table(document["links"]))
 
 
 def _table(columns: dict[str, list[Any]]) -> np.ndarray:

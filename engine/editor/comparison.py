@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from engine.editor.carrying import page_mates
+from engine.editor.carrying import bound_together
 from engine.editor.chances import same_joins
 from engine.editor.workspace import Workspace
 from engine.model import UNPLACED, Layout, Side
 from engine.model.join import SUREST
-from engine.model.tables import clusters_of, stacked, swapped
+from engine.model.tables import stacked, swapped
 
 CLEARLY = 0.01  # nats by which new pages must be better, so that rounding moves nothing
 
@@ -17,10 +17,8 @@ def better_of(work: Workspace, new: Layout) -> Layout:
 
     Pages that have a piece in common, before or after, are judged together. Both layouts must be lawful.
     """
-    old, count = work.start, len(new.pages)
-    fronts = np.flatnonzero(work.backs >= 0)
-    pairs = page_mates(old.pages), page_mates(new.pages), (fronts, work.backs[fronts])
-    groups = clusters_of(count, *map(np.concatenate, zip(*pairs, strict=True)))
+    old = work.start
+    groups = bound_together(work.backs, old.pages, new.pages)
     lost, gained = _only_in(work, old.joins, new.joins), _only_in(work, new.joins, old.joins)
     changed = np.unique(groups[np.r_[lost["a"], gained["a"]]])
     members = np.flatnonzero(np.isin(groups, changed))

@@ -19,6 +19,7 @@ from engine.model.tables import stacked
 SHALLOWEST = 64  # partners that the scorer is asked for; asking for more is a step, so pages keep their order
 PER_OFFER = 2  # partners for each offer wanted, since the neighbours rule many out
 FROM_NEIGHBOURS = 48  # placements that the candidates of the other pieces round the place suggest
+LIKELY_BLANK = 0.3  # a less likely blank piece goes last: any would fit as well, and none adds a word
 WHOLE_CLUSTERS = 16  # of the best pieces that lie on other pages, how many are tried with their page
 
 
@@ -45,9 +46,7 @@ class Offer(NamedTuple):
 def offers(
     work: Workspace, fragment: int, side: Side, near: np.ndarray | None, allowed: np.ndarray, count: int
 ) -> list[Offer]:
-    """Best first. `near` is a point on the edge, in the fragment's frame; `allowed` (bool, (n,))
-    filters b.
-    """
+    """Best first. `near` is a point on the edge, in the fragment's frame. `allowed` filters b."""
     proposals = _proposals(work, fragment, side, near, allowed, count)
     if not len(proposals):
         return []
@@ -75,7 +74,8 @@ def offers(
         compete(work, proposals, proposals, (i, j)).reshape(len(a), -1) if near is None else True
     )
     merits = np.fmax(shares(scores, rivals), listed_chances(work, proposals))
-    ranked = np.lexsort((-scores, -merits)).tolist()
+    idle = work.shapes.pile.blank[b] & (merits < LIKELY_BLANK) & ~made
+    ranked = np.lexsort((-scores, -merits, idle)).tolist()
     possible = (row for row in ranked if made[row] or not obstacle(work, join_at(proposals, row)))
     best = list(islice(possible, count))
     return [

@@ -123,7 +123,7 @@ def _bring_together(work: Workspace, join: Join, confidence: float) -> None:
         overlap = work.shapes.overlap(*met[1:])
         staying, moving, why = met.staying[overlap], met.moving[overlap], None
         if not overlap.any():
-            contacts = tried(work, proposal, met, overlap).contacts
+            contacts = tried(work, proposal, met).contacts
             if not len(forbidden := contacts[work.rules.forbidden(contacts)]):
                 break
             staying, moving = forbidden["a"], forbidden["b"]

@@ -87,7 +87,7 @@ def _weighed(
     possible = np.ones(len(proposals), bool)
     possible[met.trial[work.shapes.surely_overlap(*met[1:])]] = False
     met = met.where(possible[met.trial])
-    trials = tried(work, proposals, met, np.zeros(len(met.trial), bool))
+    trials = tried(work, proposals, met)
     closed = trials.contacts
     refused = work.rules.forbidden(closed) | work.rules.once_rejected(closed)
     possible[trials.closed_by[refused | np.isin(keys_of(closed), keys_of(barred))]] = False
@@ -118,7 +118,7 @@ def _make_surest(work: Workspace, weighed: np.ndarray) -> bool:
         met = meetings(work, weighed[[row]], [movers])
         if touched[[join.a, *movers, *met.staying]].any() or work.shapes.overlap(*met[1:]).any():
             continue
-        contacts = tried(work, weighed[[row]], met, np.zeros(len(met.trial), bool)).contacts
+        contacts = tried(work, weighed[[row]], met).contacts
         if not len(contacts) or work.rules.forbidden(contacts).any():
             continue
         whole = (contacts["b"] == join.b) & ((contacts["a"] == join.a) | (len(movers) == 1))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from engine.editor.change import Change, differing
-from engine.editor.trials import meetings, tried
-from engine.editor.workspace import Rows, Workspace
-from engine.model import JOINS, UNPLACED, join_at
+from engine.editor.trials import contacts_as_they_lie
+from engine.editor.workspace import EditedRows, Workspace
+from engine.model import UNPLACED, join_at
 from engine.model.poses import between
 from engine.model.tables import keys_of, stacked
 
@@ -35,7 +35,7 @@ def reverse(work: Workspace, change: Change, concerned: list[int], *, latest: bo
     return latest or not len(disturbed) or _is_sound(work, disturbed, moved[before.pages != UNPLACED])
 
 
-def _restore(rows: Rows, before: np.ndarray, after: np.ndarray, *, force: np.ndarray) -> None:
+def _restore(rows: EditedRows, before: np.ndarray, after: np.ndarray, *, force: np.ndarray) -> None:
     """Rows that a later decision has removed or rated again stay so, unless their pieces move."""
     present = rows.at(np.r_[before["a"], after["a"]])
     newer = stacked(differing(present, after), differing(after, present))
@@ -64,13 +64,10 @@ def _is_sound(work: Workspace, disturbed: np.ndarray, placed: np.ndarray) -> boo
     if work.together(placed[backs >= 0], backs[backs >= 0]).any():
         return False
     for page in np.unique(work.pages[placed]):
-        movers = placed[work.pages[placed] == page]
-        in_place = np.zeros(1, JOINS)
-        in_place["a"] = in_place["b"] = movers[0]
-        met = meetings(work, in_place, [movers])
-        if (overlap := work.shapes.overlap(*met[1:])).any():
+        members, movers = np.flatnonzero(work.pages == page), placed[work.pages[placed] == page]
+        if np.isin(work.shapes.overlaps_among(members, work.poses[members]), movers).any():
             return False
-        if not np.isin(keys_of(tried(work, in_place, met, overlap).contacts), keys_of(rows)).all():
+        if not np.isin(keys_of(contacts_as_they_lie(work, movers)), keys_of(rows)).all():
             return False
     pages = work.pages.copy()
     work.tidy(np.r_[pages[disturbed], work.start.pages[disturbed]].tolist())

@@ -49,10 +49,8 @@ class Shapes:
             for fragments, poses in ((these, these_poses), (those, those_poses))
         )
         centres, others = these_poses[:, :2], those_poses[:, :2]
-        low, high = (
-            (others - other_reach).min(0, initial=np.inf),
-            (others + other_reach).max(0, initial=-np.inf),
-        )
+        low = (others - other_reach).min(0, initial=np.inf)
+        high = (others + other_reach).max(0, initial=-np.inf)
         within = np.flatnonzero(((centres + reach > low) & (centres - reach < high)).all(1))
         i, j = np.nonzero(np.abs(centres[within, :1] - others[:, 0]) < reach[within, :1] + other_reach[:, 0])
         i = within[i]

@@ -8,7 +8,7 @@ import numpy as np
 from engine.editor.workspace import Workspace
 from engine.model import JOINS, UNPLACED
 from engine.model.poses import between, compose
-from engine.model.tables import matches, stacked, swapped, touching
+from engine.model.tables import NO_JOINS, matches, stacked, swapped, touching
 
 SUREST_GUESS = 0.98  # the editor sees only the neighbourhood, so what it joins stays worth a question
 RIVAL = 0.3  # of their summed sizes: two neighbours of one piece whose centres are closer want one place
@@ -60,8 +60,9 @@ def meetings(work: Workspace, proposals: np.ndarray, movers: Sequence[np.ndarray
     return met
 
 
-def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.ndarray) -> Trials:
+def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.ndarray | None = None) -> Trials:
     """Score the meetings. `overlap` marks those known to overlap, and the scorer may find more."""
+    overlap = np.zeros(len(met.trial), bool) if overlap is None else overlap
     scorer, count = work.scorer_of(int(proposals["a"][0])), len(work.pages)
     clear = met.where(~np.isin(met.trial * count + met.staying, (met.trial * count + met.staying)[overlap]))
     found = scorer.contacts(clear.staying, clear.moving, clear.poses)
@@ -76,6 +77,14 @@ def tried(work: Workspace, proposals: np.ndarray, met: Meetings, overlap: np.nda
     return Trials(scorer.prior + evidence, in_the_way, rows[closed], clear.trial[closed])
 
 
+def contacts_as_they_lie(work: Workspace, group: np.ndarray) -> np.ndarray:
+    """`JOINS`: the contacts between some fragments of one page and the rest of it."""
+    in_place = np.zeros(1, JOINS)
+    in_place["a"] = in_place["b"] = group[0]
+    met = meetings(work, in_place, [group])
+    return tried(work, in_place, met).contacts if len(met.trial) else NO_JOINS
+
+
 def rated(contacts: np.ndarray, log_odds: np.ndarray, prior: float) -> np.ndarray:
     """The `JOINS`, each with the confidence that its own evidence gives it."""
     contacts = contacts.copy()
@@ -87,9 +96,7 @@ def rated(contacts: np.ndarray, log_odds: np.ndarray, prior: float) -> np.ndarra
 def compete(
     work: Workspace, these: np.ndarray, those: np.ndarray, pairs: tuple[np.ndarray, ...]
 ) -> np.ndarray:
-    """For `pairs` of rows of two `JOINS`, seen from one fragment: whether their other pieces want one
-    place.
-    """
+    """For `pairs` of rows of two `JOINS` from one fragment: whether their other pieces want one place."""
     (i, j), boxes = pairs, [work.shapes.half_boxes(rows["b"], rows["pose"]) for rows in (these, those)]
     apart = np.abs(these["pose"][i, :2] - those["pose"][j, :2])
     return (apart < 2 * RIVAL * (boxes[0][i] + boxes[1][j])).all(1)

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from engine.editor.change import Change, State, Tables, differing
+from engine.editor.change import Change, Excerpt, Tables, differing
 from engine.editor.index import Indexed
 from engine.editor.rules import Rules
 from engine.editor.shapes import Shapes
@@ -27,17 +27,15 @@ AROUND = 2.5  # times a piece's size: as far as the neighbours of its neighbours
 Fragments = np.ndarray | list[int]
 
 
-class Scorer(ContactScorer, Protocol):
+class BatchScorer(ContactScorer, Protocol):
     """A batch's contact scorer, with its candidates. It counts both faces of two-sided paper."""
 
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         """`JOINS`: the candidates of these fragments, each seen from its fragment."""
 
 
-class Rows:
-    """A `JOINS` table being edited. Rows are copied out when first needed, so an edit costs only its
-    pages.
-    """
+class EditedRows:
+    """A `JOINS` table being edited. Only the rows that an edit touches are copied out."""
 
     def __init__(self, stored: Indexed, count: int) -> None:
         self._index, self._stored, self._count = stored, stored.rows, count
@@ -102,7 +100,7 @@ class Workspace:
         layout: Layout,
         shapes: Shapes,
         rules: Rules,
-        scorer_of: Callable[[int], Scorer],
+        scorer_of: Callable[[int], BatchScorer],
         next_page: int,
         batch_of: np.ndarray,
         tables: Tables | None = None,
@@ -114,7 +112,7 @@ class Workspace:
         self.start, self.shapes, self.rules, self.scorer_of = layout, shapes, rules, scorer_of
         self.pages, self.poses = (np.broadcast_to(own, own.shape) for own in (layout.pages, layout.poses))
         """Only `move` writes to them. Until then they are views, since most edits move nothing."""
-        self.joins, self.links = (Rows(table, len(self.pages)) for table in tables or Tables.of(layout))
+        self.joins, self.links = (EditedRows(table, len(self.pages)) for table in tables or Tables.of(layout))
         self.backs, self.batch_of = shapes.pile.backs, batch_of
         self.lifted = np.zeros(len(self.pages), bool)
         """The fragments that this edit has taken off their page."""
@@ -273,6 +271,6 @@ class Workspace:
         (old_joins, new_joins), (old_links, new_links) = self.joins.difference(), self.links.difference()
         return Change(
             moved,
-            State(start.pages[moved], start.poses[moved], old_joins, old_links),
-            State(self.pages[moved], self.poses[moved], new_joins, new_links),
+            Excerpt(start.pages[moved], start.poses[moved], old_joins, old_links),
+            Excerpt(self.pages[moved], self.poses[moved], new_joins, new_links),
         )

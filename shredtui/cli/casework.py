@@ -10,7 +10,7 @@ from engine.case import Case, Document
 from engine.errors import InputError
 from engine.text import listed_pages, numbers_in
 from shredtui.cli import options
-from shredtui.cli.console import long_work, open_case, result, result_json
+from shredtui.cli.console import logged, long_work, open_case, result, result_json
 
 
 def transcript(
@@ -31,8 +31,7 @@ def transcript(
     with open_case(case, operator) as opened:
         index = opened.page_numbered(page)
         if file is not None:
-            entry = opened.transcribe(index, _text_of(file))
-            result(f"{entry.number}: {entry.summary}")
+            logged(opened.transcribe(index, _text_of(file)))
             return
         for line in "\n\n".join(each.text for each in opened.transcripts(index)).splitlines():
             result(line)

@@ -10,7 +10,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Self, TextIO
 
-import engine
+from engine.case import Case, Entry
+from engine.case.case import operator_name
 from engine.text import clock, printable
 from engine.work import Progress
 from shredtui.longwork import Kind, noted
@@ -32,6 +33,10 @@ def result_json(value: object) -> None:
     result(json.dumps(value))
 
 
+def logged(entry: Entry) -> None:
+    result(f"{entry.number}: {entry.summary}")
+
+
 def say(message: str) -> None:
     with suppress(OSError):  # long work outlasts its terminal
         _write(message, sys.stderr)
@@ -43,9 +48,9 @@ def ask(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
-def open_case(path: Path, operator: str | None = None) -> "engine.Case":
+def open_case(path: Path, operator: str | None = None) -> Case:
     """Open a case, and say what opening it did."""
-    case = engine.Case.open(path, operator=operator)
+    case = Case.open(path, operator=operator)
     for notice in case.notices if case.was_format_1 else ():
         say(f"{path}: {notice}")
     return case
@@ -90,8 +95,6 @@ class Meter:
 @contextmanager
 def long_work(case: Path, kind: Kind, operator: str | None) -> Iterator[Progress]:
     """Progress for this terminal, and for `status` on any other."""
-    from engine.case.case import operator_name
-
     with Meter() as meter, noted(case, kind, operator_name(operator), meter, unseen=_hung_up) as progress:
         yield progress
 

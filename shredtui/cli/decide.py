@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from engine.case import DETAILS, Entry
+from engine.case import DETAILS
 from engine.errors import InputError
 from engine.model import Side
 from engine.model.join import SUREST
 from engine.text import chance
 from shredtui.cli import options
-from shredtui.cli.console import Meter, ask, open_case, result, result_json, say
+from shredtui.cli.console import Meter, ask, logged, open_case, result, result_json, say
 
 
 def next_(
@@ -79,19 +79,19 @@ def decide(
     with open_case(case, operator) as opened:
         with Meter() as progress:
             opened.desk.prepare(progress)
-        _confirm(opened.decide(answer, a, b, side))
+        logged(opened.decide(answer, a, b, side))
 
 
 def undo(case: options.CaseFile, operator: options.Operator = None) -> None:
     """Take back your last decision."""
     with open_case(case, operator) as opened:
-        _confirm(opened.undo())
+        logged(opened.undo())
 
 
 def redo(case: options.CaseFile, operator: options.Operator = None) -> None:
     """Make again the decision that you last undid."""
     with open_case(case, operator) as opened:
-        _confirm(opened.redo())
+        logged(opened.redo())
 
 
 def revert(
@@ -107,7 +107,7 @@ def revert(
                 say(f"going against {overruled.operator} with no reason given; --reason logs one")
             elif not (reason := ask(f"Why go against {overruled.citation}?")):
                 raise InputError("no reason was given, so nothing was reverted")
-        _confirm(opened.revert(number, reason or ""))
+        logged(opened.revert(number, reason or ""))
 
 
 def note(
@@ -120,7 +120,7 @@ def note(
 ) -> None:
     """Add a note to the log."""
     with open_case(case, operator) as opened:
-        _confirm(opened.note(text, None if fragment is None else opened.index(fragment)))
+        logged(opened.note(text, None if fragment is None else opened.index(fragment)))
 
 
 def details(
@@ -150,7 +150,3 @@ def details(
         for number, notes in sorted(opened.custody.items()):
             for text in notes:
                 result(f"{f'custody, set {number}':16}{text}")
-
-
-def _confirm(entry: Entry) -> None:
-    result(f"{entry.number}: {entry.summary}")

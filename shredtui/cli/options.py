@@ -3,13 +3,22 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
+
+from engine.kinds import KINDS
+
+
+def _known(kind: str) -> str:
+    if kind != "auto" and kind not in KINDS:
+        raise BadParameter(f"'{kind}' is not one of {', '.join(['auto', *KINDS])}")
+    return kind
+
 
 CaseFile = Annotated[Path, Argument(metavar="CASE", help="The case file.", readable=False)]
 Inputs = Annotated[
     list[Path], Argument(metavar="INPUT...", help="Scans, or folders of them.", readable=False)
 ]
-Kind = Annotated[Literal["auto", "grid", "strips", "staggered", "torn"], Option(help="The kind of paper.")]
+Kind = Annotated[str, Option(metavar="|".join(["auto", *KINDS]), callback=_known, help="The kind of paper.")]
 Method = Annotated[Literal["best", "paper"], Option(help="Ours, or the published baseline.")]
 Duplex = Annotated[bool, Option("--duplex", help="Two-sided paper: NNNa and NNNb are one piece's faces.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]

@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -53,6 +52,8 @@ def review(
     skip_unreadable: options.SkipUnreadable = False,
 ) -> None:
     """Review a case in the terminal."""
+    name = operator_name(operator)
+    open_app = partial(_open_app, operator=name, read_only=read_only, glyphs=glyphs, colours=colours, out=out)
     if out:
         check_folder(out)
     if case is None and len(paths) == 1 and _meant_as_case(paths[0]):
@@ -60,9 +61,9 @@ def review(
         with engine.Case.open(paths[0], read_only=read_only) as opened:
             if check and opened.read_only:
                 raise InputError(f"{paths[0]}: a check is logged, so it needs a case that can be written")
-        _open_app(paths[0], None, operator, read_only, glyphs, colours, out, blind=check)
+        open_app(paths[0], blind=check)
         if not read_only:
-            offer_to_sign(paths[0], operator_name(operator))
+            offer_to_sign(paths[0], name)
         return
     if check:
         raise InputError("--check takes one case that has been solved already")
@@ -71,26 +72,19 @@ def review(
     _need_terminal()
     target, solved = case_for(paths, case, Settings(kind, method, duplex, seed), skip_unreadable)
 
+    how: dict[str, Any] = {"kind": kind, "method": method, "duplex": duplex, "seed": seed, "force": force}
+
     def solve(shown: Progress) -> None:
-        with noted(target, "solve", operator_name(operator), shown) as progress:
+        with noted(target, "solve", name, shown) as progress:
             engine.solve(
-                paths,
-                target,
-                kind=kind,
-                method=method,
-                duplex=duplex,
-                seed=seed,
-                force=force,
-                shared=shared,
-                skip_unreadable=skip_unreadable,
-                progress=progress,
+                paths, target, **how, shared=shared, skip_unreadable=skip_unreadable, progress=progress
             ).close()
 
-    _open_app(target, None if solved and not force else solve, operator, read_only, glyphs, colours, out)
+    open_app(target, solve=None if solved and not force else solve)
     if target.exists():
         say(f"The case is {target}. To go on: shredtui review {target}")
         if not read_only:
-            offer_to_sign(target, operator_name(operator))
+            offer_to_sign(target, name)
 
 
 def _meant_as_case(path: Path) -> bool:
@@ -113,8 +107,8 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="shredtui-demo-") as folder:
         case, lesson = Path(folder, "demo.case"), Demo()
         solve, tidy = partial(lesson.make, page, case), partial(shutil.rmtree, folder, ignore_errors=True)
-        out = Path("demo-export")
-        _open_app(case, solve, None, False, glyphs, colours, out, lesson=lesson, on_hang_up=tidy)
+        look = {"glyphs": glyphs, "colours": colours, "out": Path("demo-export")}
+        _open_app(case, solve=solve, operator=operator_name(), lesson=lesson, on_hang_up=tidy, **look)
 
 
 def _need_terminal() -> None:
@@ -124,21 +118,10 @@ def _need_terminal() -> None:
         )
 
 
-def _open_app(
-    case: Path,
-    solve: Callable[[Progress], None] | None,
-    operator: str | None,
-    read_only: bool,
-    glyphs: str | None,
-    colours: str | None,
-    out: Path | None,
-    **more: Any,
-) -> None:
+def _open_app(case: Path, **how: Any) -> None:
+    """See `shredtui.sitting.review`, which is slow to import."""
     _need_terminal()
     from shredtui import sitting
 
-    name = operator_name(operator)
-    if status := sitting.review(
-        case, solve=solve, operator=name, read_only=read_only, glyphs=glyphs, colours=colours, out=out, **more
-    ):
+    if status := sitting.review(case, **how):
         raise Exit(status)

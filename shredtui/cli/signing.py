@@ -15,7 +15,7 @@ from engine.case.signatures import agent_keys
 from engine.errors import InputError
 from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, ask, open_case, result, say
+from shredtui.cli.console import Meter, ask, logged, open_case, result, say
 
 
 def sign(
@@ -33,8 +33,7 @@ def sign(
 def _sign(case: Case, key: Path | None) -> None:
     with Meter() as progress:
         case.recorder.check_writable(progress)
-    entry = case.sign(key)
-    result(f"{entry.number}: {entry.summary}")
+    logged(case.sign(key))
 
 
 def offer_to_sign(path: Path, operator: str) -> None:

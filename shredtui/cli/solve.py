@@ -11,7 +11,7 @@ import engine
 from engine.case import Case, Omission
 from engine.text import counted
 from shredtui.cli import options
-from shredtui.cli.console import Meter, long_work, open_case, result, say
+from shredtui.cli.console import Meter, logged, long_work, open_case, result, say
 from shredtui.cli.export import export_to
 from shredtui.cli.report import advice, check_folder, summary
 
@@ -103,10 +103,8 @@ def batch(
     operator: options.Operator = None,
 ) -> None:
     """Move a piece to another batch."""
-    with open_case(case, operator) as opened:
-        with Meter() as progress:
-            entry = opened.move_to_batch(opened.index(fragment), number - 1, progress)
-        result(f"{entry.number}: {entry.summary}")
+    with open_case(case, operator) as opened, Meter() as progress:
+        logged(opened.move_to_batch(opened.index(fragment), number - 1, progress))
 
 
 def share(case: options.CaseFile) -> None:

@@ -5,13 +5,10 @@ from functools import partial
 from typing import Any
 
 from engine import reading
-from engine.case import DETAILS, Case, Document
+from engine.case import DETAILS, Case, Document, Entry
 from engine.text import counted, listed_pages
 from engine.work import Progress
-from shredtui.commands.decisions import Decisions
-from shredtui.commands.going import Going
-from shredtui.commands.host import Host
-from shredtui.commands.jobs import Jobs
+from shredtui.commands import Commands
 from shredtui.dialogs.asking import Picker, Prompt
 from shredtui.widgets.rows import Row
 
@@ -19,13 +16,9 @@ Option = tuple[Row, Callable[[], object]]
 USUAL_TAGS = "relevant", "privileged"
 
 
-class Filing:
-    def __init__(self, host: Host, decisions: Decisions, jobs: Jobs, going: Going) -> None:
-        self._host, self._decisions, self._jobs, self._going = host, decisions, jobs, going
-        self._workspace, self._case = host.workspace, host.workspace.case
-
+class Filing(Commands):
     def file(self) -> None:
-        if (fragment := self._going.placed_fragment) is None:
+        if (fragment := self._screen.going.placed_fragment) is None:
             return
         page = int(self._case.layout.pages[fragment])
         own = next((each for each in self._case.documents if page in each.pages), None)
@@ -43,7 +36,7 @@ class Filing:
             options.append(
                 (("Read the pages, to propose documents", counted(len(unread), "page")), self._read)
             )
-        self._host.ask(Picker(self._workspace.words.page(page), options), lambda chosen: chosen())
+        self._screen.ask(Picker(self._workspace.words.page(page), options), lambda chosen: chosen())
 
     def _proposal(self, page: int) -> list[Option]:
         return [
@@ -61,22 +54,23 @@ class Filing:
             found = counted(len(reading.proposed_documents(case)), "document")
             return f"The pages are read: {found} proposed. In the overview (O), o twice shows them."
 
-        self._jobs.start("Reading the pages", "reading", job, "Not read")
+        self._screen.jobs.start("Reading the pages", "reading", job, "Not read")
 
     def details(self) -> None:
         """The list comes back after each one, since they are usually given together."""
         given = self._case.details
-        options = [((name.replace("_", " ").capitalize(), given.get(name, "")), name) for name in DETAILS]
-        options.append((("A custody note on the latest scans", ""), "custody"))
+        titles = {name: name.replace("_", " ").capitalize() for name in DETAILS}
+        titles["custody"] = "A custody note on the latest scans"
 
         def ask(name: str) -> None:
-            def save(text: str) -> None:
-                texts: dict[str, Any] = {name: text}
-                self._decisions.commit(partial(self._case.set_details, **texts), self.details)
+            def set_it(text: Any) -> Entry:
+                return self._case.set_details(**{name: text})
 
-            self._host.ask(Prompt(name.replace("_", " ").capitalize(), given.get(name, "")), save)
+            prompt = Prompt(titles[name], given.get(name, ""), optional=True)
+            self._screen.decisions.ask(prompt, set_it, self.details)
 
-        self._host.ask(Picker("The case's details", options), ask)
+        options = [((title, given.get(name, "")), name) for name, title in titles.items()]
+        self._screen.ask(Picker("The case's details", options), ask)
 
     def _changes(self, own: Document, page: int) -> list[Option]:
         place, others = own.pages.index(page), [other for other in own.pages if other != page]
@@ -97,9 +91,14 @@ class Filing:
             (f"Assign {own.name} to", own.assignee, lambda name: own._replace(assignee=name)),
         ]
         options += [((each[0], ""), partial(self._ask, *each, was=own.name)) for each in asked]
-        return [
-            *options,
-            ((f"Take it out of {own.name}", ""), partial(self._put, own._replace(pages=others))),
+        options.append(((f"Take it out of {own.name}", ""), partial(self._put, own._replace(pages=others))))
+        extracts = {f"Export {own.name}": (own.name, own.pages)}
+        for tag in own.tags:
+            tagged = [page for each in self._case.documents if tag in each.tags for page in each.pages]
+            extracts[f"Export all that is tagged {tag}"] = tag, tagged
+        return options + [
+            ((text, counted(len(pages), "page")), partial(self._screen.jobs.export_extract, name, pages))
+            for text, (name, pages) in extracts.items()
         ]
 
     def _start(self, page: int) -> None:
@@ -109,10 +108,10 @@ class Filing:
             )
             self._put(old._replace(pages=[*(other for other in old.pages if other != page), page]))
 
-        self._host.ask(Prompt("The document's name"), named)
+        self._screen.ask(Prompt("The document's name"), named)
 
     def _ask(self, title: str, value: str, changed: Callable[[str], Document], *, was: str) -> None:
-        self._host.ask(Prompt(title, value), lambda text: self._put(changed(text), was))
+        self._screen.ask(Prompt(title, value, optional=True), lambda text: self._put(changed(text), was))
 
     def _put(self, document: Document, was: str | None = None) -> None:
-        self._decisions.commit(partial(self._case.put_document, document, was), lambda: None)
+        self._screen.decisions.commit(partial(self._case.put_document, document, was), lambda: None)

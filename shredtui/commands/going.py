@@ -3,15 +3,23 @@
 import numpy as np
 
 from engine.model import UNPLACED
-from shredtui.cluster import Cluster
-from shredtui.commands.host import Host
-from shredtui.places import Gallery, History, Loose, Overview, Page, Place, Queue, Sheets, point_of
+from shredtui.cluster import ShownCluster
+from shredtui.commands import Commands
+from shredtui.places import (
+    AtQuestion,
+    Gallery,
+    InHistory,
+    Loose,
+    Overview,
+    Page,
+    Place,
+    Point,
+    Sheets,
+    point_of,
+)
 
 
-class Going:
-    def __init__(self, host: Host) -> None:
-        self._host, self._workspace, self._case = host, host.workspace, host.workspace.case
-
+class Going(Commands):
     @property
     def _fragment(self) -> int | None:
         """A piece in view, on the largest page that any of them is on."""
@@ -20,7 +28,7 @@ class Going:
         def size(fragment: int) -> int:
             return 0 if pages[fragment] == UNPLACED else int(np.count_nonzero(pages == pages[fragment]))
 
-        return max(self._host.fragments_in_view, key=size, default=None)
+        return max(self._screen.fragments_in_view, key=size, default=None)
 
     @property
     def placed_fragment(self) -> int | None:
@@ -35,19 +43,23 @@ class Going:
 
     def toggle(self, place: Place) -> None:
         """The key that opens a screen also leaves it."""
-        if type(self._host.place) is type(place):
-            self._host.back()
+        if type(self._screen.place) is type(place):
+            self._screen.back()
         else:
-            self._host.open(place)
+            self._screen.open(place)
 
     def page(self) -> None:
         if (fragment := self.placed_fragment) is not None:
-            join = self._host.join_in_view
-            join = join if join and fragment in join[:2] else None
-            self.toggle(Page(fragment, point_of(self._workspace.shapes.landmark(fragment, join))))
+            self.toggle(Page(fragment, self.landmark(fragment)))
+
+    def landmark(self, fragment: int) -> Point:
+        """Where to look first on a piece: at the seam that is in view, if it has it, or else its middle."""
+        if (join := self._screen.join_in_view) and fragment in join[:2]:
+            return point_of(self._workspace.shapes.landmark(join.seen_from(fragment)))
+        return 0, 0
 
     def queue(self) -> None:
-        self.toggle(Queue())
+        self.toggle(AtQuestion())
 
     def overview(self) -> None:
         self.toggle(Overview(self._fragment))
@@ -59,18 +71,18 @@ class Going:
         self.toggle(Sheets(self._fragment))
 
     def history(self) -> None:
-        self.toggle(History())
+        self.toggle(InHistory())
 
     def grow(self) -> None:
-        fragment = self._fragment if self._host.fragments_in_view else self.placed_fragment
+        fragment = self._fragment if self._screen.fragments_in_view else self.placed_fragment
         if fragment is not None:
             self.best_edge(fragment, growing=True)
 
     def best_edge(self, fragment: int, *, growing: bool) -> None:
         """Open the gallery on the most promising open edge of the fragment's cluster."""
-        cluster = Cluster(self._workspace, fragment)
+        cluster = ShownCluster(self._workspace, fragment)
         plausible = next(cluster.plausible(cluster.promising_edges()), None) if growing else None
         if edge := plausible or next(cluster.promising_edges(), None):
-            self._host.open(Gallery(edge.fragment, edge.side, point_of(edge.point), growing))
+            self._screen.open(Gallery(edge.fragment, edge.side, point_of(edge.point), growing))
         else:
             self._workspace.warn("This cluster has no open edge.")

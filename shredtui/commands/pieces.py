@@ -7,42 +7,35 @@ from functools import partial
 from engine.case import EDGES
 from engine.model import UNPLACED, Join, Side
 from engine.text import counted
-from shredtui.commands.decisions import Decisions
-from shredtui.commands.host import Host
-from shredtui.commands.jobs import Jobs
+from shredtui.commands import Commands
 from shredtui.dialogs.asking import Picker, Prompt
-from shredtui.places import Adjust, point_of
-from shredtui.workspace import Held
+from shredtui.places import Adjust
+from shredtui.workspace import InHand
 
 
-class Pieces:
-    def __init__(self, host: Host, decisions: Decisions, jobs: Jobs) -> None:
-        self._host, self._decisions, self._jobs = host, decisions, jobs
-        self._workspace, self._case, self._name = (
-            host.workspace,
-            host.workspace.case,
-            host.workspace.words.name,
-        )
+class PieceCommands(Commands):
+    def _name(self, fragment: int) -> str:
+        return self._workspace.words.name(fragment)
 
     def _with_fragment(self, title: str, then: Callable[[int], object]) -> None:
         """Ask which piece, unless only one is in view."""
-        in_view = self._host.fragments_in_view
+        in_view = self._screen.fragments_in_view
         if not in_view:
             self._workspace.warn("No piece is in view.")
         elif len(in_view) > 1:
             options = [((self._name(f), self._workspace.words.whereabouts(f)), f) for f in in_view]
-            self._host.ask(Picker(title, options), then)
-        elif self._decisions.seen():
+            self._screen.ask(Picker(title, options), then)
+        elif self._screen.decisions.seen():
             then(in_view[0])
 
     def set_aside(self) -> None:
         self._with_fragment(
-            "Set aside as debris", lambda f: self._decisions.commit(partial(self._case.set_aside, f))
+            "Set aside as debris", lambda f: self._screen.decisions.commit(partial(self._case.set_aside, f))
         )
 
     def mark_border(self) -> None:
-        edges = [(fragment, side) for fragment in self._host.fragments_in_view for side in EDGES]
-        if join := self._host.join_in_view:
+        edges = [(fragment, side) for fragment in self._screen.fragments_in_view for side in EDGES]
+        if join := self._screen.join_in_view:
             join, turn = self._case.advice.upright(join)
             bearing = join.bearing + turn
             facing = [(join.a, Side.RIGHT.turned(bearing)), (join.b, Side.RIGHT.turned(bearing + math.pi))]
@@ -51,33 +44,26 @@ class Pieces:
             self._workspace.warn("No piece is in view.")
             return
         options = [((f"{EDGES[side]} edge of {self._name(f)}", ""), (f, side)) for f, side in edges]
-        self._host.ask(
-            Picker("The page's border", options),
-            lambda edge: self._decisions.commit(partial(self._case.mark_border, *edge)),
-        )
+        self._screen.decisions.ask(Picker("The page's border", options), lambda e: self._case.mark_border(*e))
 
     def note(self) -> None:
-        fragments = self._host.fragments_in_view
-        about = fragments[0] if len(fragments) == 1 else self._host.join_in_view
+        fragments = self._screen.fragments_in_view
+        about = fragments[0] if len(fragments) == 1 else self._screen.join_in_view
         self._note(" and ".join(map(self._name, fragments)) or "the case", about)
 
     def note_case(self) -> None:
         self._note("the case, for whoever opens it", None)
 
     def _note(self, title: str, about: Join | int | None) -> None:
-        self._host.ask(
-            Prompt(f"Note on {title}"),
-            lambda text: self._decisions.commit(partial(self._case.note, text, about), lambda: None),
-        )
+        note = partial(self._case.note, about=about)
+        self._screen.decisions.ask(Prompt(f"Note on {title}"), note, lambda: None)
 
     def adjust(self) -> None:
         def adjust(fragment: int) -> None:
             if self._case.layout.pages[fragment] == UNPLACED:
                 self._workspace.warn(f"{self._name(fragment)} is on no page yet. Pick it up (w) to place it.")
                 return
-            join = self._host.join_in_view
-            join = join if join and fragment in join[:2] else None
-            self._host.open(Adjust(fragment, point_of(self._workspace.shapes.landmark(fragment, join))))
+            self._screen.open(Adjust(fragment, self._screen.going.landmark(fragment)))
 
         self._with_fragment("Turn or nudge", adjust)
 
@@ -92,16 +78,16 @@ class Pieces:
     def _pick_up(self, fragment: int) -> None:
         layout = self._case.layout
         if (page := layout.pages[fragment]) == UNPLACED:
-            self.hold(Held(fragment, alone=False))
+            self.hold(InHand(fragment, alone=False))
             return
         size = counted(len(layout.members(page)), "piece")
         options = [
-            (("Its whole cluster", size), Held(fragment, False)),
-            (("This piece alone", ""), Held(fragment, True)),
+            (("Its whole cluster", size), InHand(fragment, False)),
+            (("This piece alone", ""), InHand(fragment, True)),
         ]
-        self._host.ask(Picker(f"Pick up {self._name(fragment)}", options), self.hold)
+        self._screen.ask(Picker(f"Pick up {self._name(fragment)}", options), self.hold)
 
-    def hold(self, held: Held) -> None:
+    def hold(self, held: InHand) -> None:
         self._workspace.held = held
         self._workspace.say(
             "Picked up. Go to an open edge on any page (p, O), and press Enter. w puts it down."
@@ -117,11 +103,10 @@ class Pieces:
             if not options:
                 self._workspace.warn("This case has no other batch.")
                 return
-            self._host.ask(
-                Picker(f"Move {self._name(fragment)} to", options),
-                lambda batch: self._jobs.decide(
-                    "Moving it", partial(self._case.move_to_batch, fragment, batch)
-                ),
-            )
+            self._screen.ask(Picker(f"Move {self._name(fragment)} to", options), partial(move, fragment))
+
+        def move(fragment: int, batch: int) -> None:
+            job, commit = partial(self._case.move_to_batch, fragment, batch), self._screen.decisions.commit
+            self._screen.jobs.run("Moving it", job, lambda entry: commit(lambda: entry), "Not done")
 
         self._with_fragment("Move to another batch", choose)

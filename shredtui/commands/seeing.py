@@ -3,31 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shredtui.commands.host import Host
+from shredtui.commands import Commands
 from shredtui.preferences import remember_glyphs
 from shredtui.preview.tone import CONTRASTS
 from shredtui.terminal.capabilities import GLYPHS, GRAPHICS
 
 
-class Seeing:
-    def __init__(self, host: Host) -> None:
-        self._host, self._workspace = host, host.workspace
-
+class Seeing(Commands):
     def zoom(self, steps: int) -> None:
-        if view := self._host.view:
+        if view := self._screen.view:
             view.zoom(steps)
 
     def pan(self, across: int, down: int) -> None:
-        if view := self._host.view:
+        if view := self._screen.view:
             view.pan(across, down)
 
     def reset(self) -> None:
-        if view := self._host.view:
+        if view := self._screen.view:
             view.reset()
 
     def contrast(self) -> None:
         workspace = self._workspace
-        workspace.look = replace(workspace.look, contrast=_after(workspace.look.contrast, list(CONTRASTS)))
+        workspace.look = replace(workspace.look, contrast=after(workspace.look.contrast, list(CONTRASTS)))
         workspace.say(f"Contrast: {workspace.look.contrast}")
 
     def toggle(self, setting: str) -> None:
@@ -45,7 +42,7 @@ class Seeing:
                 "This terminal is not set to UTF-8, so pictures are in ASCII. --glyphs overrides that."
             )
             return
-        chosen = _after(look.graphics or look.glyphs, choices)
+        chosen = after(look.graphics or look.glyphs, choices)
         pixels = chosen in GRAPHICS
         workspace.look = replace(
             look, glyphs=choices[0] if pixels else chosen, graphics=chosen if pixels else ""
@@ -54,5 +51,5 @@ class Seeing:
         remember_glyphs(chosen)
 
 
-def _after(current: str, cycle: Sequence[str]) -> str:
+def after(current: str, cycle: Sequence[str]) -> str:
     return cycle[(cycle.index(current) + 1) % len(cycle)]

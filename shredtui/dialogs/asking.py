@@ -14,7 +14,7 @@ from engine.text import printable
 from shredtui.keymap import key
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.lines import STRONG
-from shredtui.widgets.rows import Row, Rows
+from shredtui.widgets.rows import Row, RowList
 
 MOST_ROWS = 12
 LINE_BREAK = "\N{DOWNWARDS ARROW WITH CORNER LEFTWARDS}"  # stands for one in a box that has a single line
@@ -56,13 +56,13 @@ class Notice(ModalScreen[None]):
 
 
 class Prompt(ModalScreen[str]):
-    """Returns the text, or None if cancelled."""
+    """Returns the text, or None if cancelled. No text cancels it too, unless the value is `optional`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [key("escape,ctrl+c", "dismiss")]
 
-    def __init__(self, title: str, value: str = "") -> None:
+    def __init__(self, title: str, value: str = "", *, optional: bool = False) -> None:
         super().__init__()
-        self._title, self._value = title, value
+        self._title, self._value, self._optional = title, value, optional
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
@@ -74,7 +74,8 @@ class Prompt(ModalScreen[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self.is_active:
-            self.dismiss(event.value.replace(LINE_BREAK, "\n") if event.value.strip() else None)
+            given = event.value.strip() or (self._optional and self._value)
+            self.dismiss(event.value.replace(LINE_BREAK, "\n") if given else None)
 
 
 class Picker(ModalScreen[Option]):
@@ -91,7 +92,7 @@ class Picker(ModalScreen[Option]):
     def __init__(self, title: str, options: Sequence[tuple[Row, Option]]) -> None:
         super().__init__()
         self._title, self._options = title, options
-        self._rows = Rows()
+        self._rows = RowList()
         self._typed: str | None = None
         self._matches: list[int] = []
 
@@ -119,7 +120,7 @@ class Picker(ModalScreen[Option]):
         self._rows.show(title, len(found), lambda n, _: self._options[self._matches[n]][0], cursor=0)
 
     def action_move(self, step: int) -> None:
-        self._rows.move_to(self._rows.cursor + step)
+        self._rows.step(step)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._narrow(event.value)

@@ -1,6 +1,7 @@
 """Asking whether to go ahead, with a picture of the pieces that would come off their page."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -19,7 +20,7 @@ from shredtui.views.view import inside, shares
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.lines import STRONG, WARNING
 from shredtui.widgets.picture import Panels, Picture
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 MARGIN = 1.4  # shows the marked pieces among their neighbours
 MOST_PAGES = 3
@@ -30,12 +31,10 @@ class Confirm(ModalScreen[bool]):
 
     BINDINGS: ClassVar[list[BindingType]] = [key("escape,n,q,ctrl+c", "dismiss"), key("y", "confirm")]
 
-    def __init__(
-        self, workspace: Workspace, question: str, panels: Callable[[int, int], Panels] | None = None
-    ) -> None:
+    def __init__(self, workspace: AppWorkspace, question: str, marked: Sequence[int] = ()) -> None:
         super().__init__()
         self._guard, self._question = workspace.guard, question
-        self._picture = Picture(workspace, panels) if panels else None
+        self._picture = Picture(workspace, partial(_marked, workspace, list(marked))) if marked else None
         self._text = Paragraph()
 
     def compose(self) -> ComposeResult:
@@ -58,25 +57,16 @@ class Confirm(ModalScreen[bool]):
             )
 
 
-def marked_pieces(workspace: Workspace, fragments: list[int]) -> Callable[[int, int], Panels]:
+def _marked(workspace: AppWorkspace, fragments: list[int], width: int, height: int) -> Panels:
     """Pictures of the pages that these fragments are on now, with each of them marked."""
-    layout, pile = workspace.case.layout, workspace.case.pile
+    layout, panels = workspace.case.layout, []
     firsts = np.unique(layout.pages[fragments], return_index=True)[1][:MOST_PAGES].tolist()
-
-    def panel(fragment: int, width: int, height: int) -> Panel:
-        cluster = Placed.cluster(layout, fragment)
+    for first, share in zip(firsts, shares(width, len(firsts)), strict=True):
+        cluster = Placed.cluster(layout, fragments[first])
         marked = cluster[cluster.among(fragments)]
-        camera = Camera.fitting(marked.bounds(pile), inside(width, height))
-        return Panel(
-            Scene(marked, cluster.without(fragments)),
-            camera._replace(scale=camera.scale * MARGIN),
-            [Caption(workspace.words.whereabouts(fragment))],
-            badges=[(LIFTED, pose[None, :2]) for pose in marked.poses],
-        )
-
-    return lambda width, height: [
-        [
-            panel(fragments[n], share, height)
-            for n, share in zip(firsts, shares(width, len(firsts)), strict=True)
-        ]
-    ]
+        caption = Caption(workspace.words.whereabouts(fragments[first]))
+        camera = Camera.fitting(marked.bounds(workspace.case.pile), inside(share, height))
+        camera = camera._replace(scale=camera.scale * MARGIN)
+        badges = [(LIFTED, pose[None, :2]) for pose in marked.poses]
+        panels.append(Panel(Scene(marked, cluster.without(fragments)), camera, [caption], badges=badges))
+    return [panels]

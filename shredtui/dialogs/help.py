@@ -9,19 +9,20 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from shredtui.keymap import Keymap, key, label
-from shredtui.widgets.lines import KEY, SELECTED, STRONG, Lines, line, spread
+from shredtui.widgets.lines import KEY, SELECTED, STRONG, LineWidget, line, spread
 
 COLUMN_WIDTH = 39
 MARKS = {
     "| -": "The seam, where there is no ink",
     "/ /": "No paper here",
-    "* ~": "On the page now; skipped",
+    "* ~": "In a list: on the page; skipped",
     "? =": "A doubtful seam; an accepted one",
+    "~": "On a page: paper is missing",
     "62%": "Chance that the join is true",
 }
 
 
-class KeyTable(Lines):
+class KeyTable(LineWidget):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__()
         self.top = 0

@@ -17,7 +17,7 @@ from engine.text import clock
 from engine.work import Progress
 from shredtui.keymap import key
 from shredtui.longwork import Stopped
-from shredtui.widgets.lines import GOOD, STRONG, Lines, line, spread
+from shredtui.widgets.lines import GOOD, STRONG, LineWidget, line, spread
 
 REDRAW_SECONDS = 0.25  # more often would flood a slow link
 ESTIMATE_AFTER = 2.0  # seconds into a step; sooner, the rate is mostly start-up
@@ -25,7 +25,7 @@ ESTIMATE_AFTER = 2.0  # seconds into a step; sooner, the rate is mostly start-up
 Result = TypeVar("Result")
 
 
-class Gauge(Lines):
+class Gauge(LineWidget):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.title, self.hint = title, "q stops"

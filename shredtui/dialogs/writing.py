@@ -32,7 +32,7 @@ class TextLines(TextArea):
         self.insert(_safe(event.text))
 
 
-class Writing(ModalScreen[bool]):
+class Transcribing(ModalScreen[bool]):
     """No key throws typing away."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -13,6 +13,9 @@ from shredtui.preview.tone import grey_of, stretch
 INKED = 0.45  # where a dot can only be on or off; under a half, as thin strokes share two dots
 TRACE = 0.2  # a cell with a dot this dark holds ink, which no mark may cover
 BACKDROP = np.full(3, 0.62, np.float32)  # ink, where there is no paper: unlike both paper and print
+VEIL = np.full(3, 0.2, np.float32)  # on paper that is less than `CLEAR`, as the surroundings are
+CLEAR = 0.9
+TINTED = 0.2  # spread between the channels of ink; a scanner's fringes have less
 HATCH = np.full(3, 0.75, np.float32)
 HATCH_EVERY = 8  # cells; holes are hatched as well as shaded, so that colour alone never tells them
 
@@ -51,13 +54,15 @@ def on_backdrop(ink: np.ndarray, paper: np.ndarray, look: Look) -> np.ndarray:
 def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:
     """`dots` come from `compose`, at the density of the look's glyphs and `scale` pixels to a cell."""
     glyphs = look.glyph_set
-    ink = _by_cell(stretch(dots, look.contrast, scale), glyphs)
+    toned = stretch(dots, look.contrast, scale)
+    ink = _by_cell(toned, glyphs)
     paper = _by_cell(dots[..., 3:], glyphs)
     darkness = grey_of(ink)
     if glyphs.solid and look.colours != "none":
         on, foreground, background = _two_colours(on_backdrop(ink, paper, look), look.colours)
     else:
-        on, foreground, background = _two_tones(darkness > INKED, look)
+        on = darkness > INKED if glyphs.solid else _by_cell(_strokes(grey_of(toned)), glyphs)
+        on, foreground, background = _two_tones(on, ink, paper[..., 0].max(0) < CLEAR, look)
     patterns = (on << np.arange(len(on))[:, None, None]).sum(0)
     characters = np.array(list(glyphs.characters))[patterns]
 
@@ -70,8 +75,16 @@ def to_cells(dots: np.ndarray, look: Look, scale: float) -> Cells:
     return Cells(characters, foreground, background, darkness.max(0) > TRACE)
 
 
+def _strokes(darkness: np.ndarray) -> np.ndarray:
+    """bool: the dark dots, and the crests of paler strokes, which would otherwise fall into specks."""
+    padded = np.pad(darkness, 1)
+    across = (darkness > padded[1:-1, :-2]) & (darkness >= padded[1:-1, 2:])
+    down = (darkness > padded[:-2, 1:-1]) & (darkness >= padded[2:, 1:-1])
+    return np.asarray((darkness > INKED) | ((across | down) & (darkness > TRACE)))
+
+
 def _by_cell(dots: np.ndarray, glyphs: Glyphs) -> np.ndarray:
-    """(dots in a cell, rows, columns, channels)."""
+    """(dots in a cell, rows, columns, ...)."""
     across, down = glyphs.dots
     return np.stack([dots[y::down, x::across] for y in range(down) for x in range(across)])
 
@@ -87,12 +100,18 @@ def _two_colours(ink: np.ndarray, colours: str) -> tuple[np.ndarray, np.ndarray,
     return on & ~flat, foreground, background
 
 
-def _two_tones(on: np.ndarray, look: Look) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Black on white, or the terminal's own two colours."""
+def _two_tones(
+    on: np.ndarray, ink: np.ndarray, veiled: np.ndarray, look: Look
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Dots at full strength on plain paper, or else the terminal's own two colours.
+
+    Coloured ink keeps its hue, since a red margin line may be all that shows a join to be false.
+    """
     if look.colours == "none":
-        on, pair = on ^ look.invert, [DEFAULT, DEFAULT]
-    else:
-        pair = colour_codes(
-            np.array([[look.invert] * 3, [not look.invert] * 3], float), look.colours
-        ).tolist()
-    return on, np.full(on.shape[1:], pair[0]), np.full(on.shape[1:], pair[1])
+        return on ^ look.invert, np.full(veiled.shape, DEFAULT), np.full(veiled.shape, DEFAULT)
+    mean = (ink * on[..., None]).sum(0) / np.maximum(on.sum(0), 1)[..., None]
+    hues = mean / np.maximum(mean.max(-1, keepdims=True), TRACE)
+    tinted = np.ptp(mean, axis=-1, keepdims=True) > TINTED
+    both = np.stack([np.where(tinted, hues, 1), veiled[..., None] * VEIL])
+    foreground, background = colour_codes(both if look.invert else 1 - both, look.colours)
+    return on, foreground, background

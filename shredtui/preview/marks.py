@@ -8,7 +8,7 @@ import numpy as np
 from shredtui.preview.camera import Camera
 from shredtui.preview.cells import Cells
 from shredtui.preview.palette import BLACK, CYAN, DEFAULT, GREEN, MAGENTA, RED, REVERSED, WHITE, YELLOW
-from shredtui.preview.seam import STEP, Seam
+from shredtui.preview.seam import STEP, Contour
 
 CLEARANCE = np.ones((3, 5), np.uint8)  # cells round any ink; a line between two letters would read as an l
 
@@ -27,10 +27,9 @@ LIFTED = Badge("x", WHITE, RED)
 CORNER = Badge("#", BLACK, CYAN)
 PAPER = Badge("P", BLACK, GREEN)
 BACKDROP = Badge("B", WHITE, RED)
-FOUND = Badge("*", BLACK, CYAN)
 
 
-def trace(seam: Seam, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+def trace(seam: Contour, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
     """The cells in view that the seam passes through, (n, 2), and whether it runs up and down in each."""
     along = seam.normals[:, ::-1] * (1, -1)
     between = np.linspace(-STEP / 2, STEP / 2, int(STEP / camera.scale) + 2)
@@ -43,7 +42,7 @@ def trace(seam: Seam, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
     return cells[first], steep[first]
 
 
-def stamp_seam(cells: Cells, seam: Seam, camera: Camera, *, coloured: bool) -> None:
+def stamp_seam(cells: Cells, seam: Contour, camera: Camera, *, coloured: bool) -> None:
     """Draw the seam on blank paper only."""
     traced, steep = trace(seam, camera)
     near_ink = cv2.dilate(cells.inked.astype(np.uint8), CLEARANCE)

@@ -17,7 +17,7 @@ from shredtui.preview.marks import Badge, stamp_badge, stamp_seam
 from shredtui.preview.pictures import Pictures
 from shredtui.preview.pixels import to_pixels, with_marks
 from shredtui.preview.scene import ScanScene, Scene
-from shredtui.preview.seam import Seam
+from shredtui.preview.seam import Contour
 
 PICTURES_KEPT = 64  # a few screenfuls of tiles
 
@@ -35,7 +35,7 @@ class Panel:
     scene: Scene | ScanScene
     camera: Camera
     captions: Sequence[Caption] = ()
-    seams: Sequence[Seam] = ()
+    seams: Sequence[Contour] = ()
     badges: Sequence[tuple[Badge, np.ndarray]] = ()
     """Each goes on one of its points, (n, 2)."""
     columns: Sequence[int] = ()

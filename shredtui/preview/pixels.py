@@ -10,7 +10,7 @@ from shredtui.preview.cells import on_backdrop
 from shredtui.preview.look import Look
 from shredtui.preview.marks import Badge
 from shredtui.preview.palette import colour_codes
-from shredtui.preview.seam import Seam
+from shredtui.preview.seam import Contour
 from shredtui.preview.tone import stretch
 
 SEAM_COLOUR = 201  # magenta
@@ -25,7 +25,7 @@ def to_pixels(dots: np.ndarray, look: Look, scale: float) -> np.ndarray:
 
 
 def with_marks(
-    pixels: np.ndarray, camera: Camera, seams: Iterable[Seam], badges: Iterable[tuple[Badge, np.ndarray]]
+    pixels: np.ndarray, camera: Camera, seams: Iterable[Contour], badges: Iterable[tuple[Badge, np.ndarray]]
 ) -> np.ndarray:
     """Seams are dotted, so that they hide little and cannot be taken for a stroke."""
     pixels = pixels.copy()

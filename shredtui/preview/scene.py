@@ -7,6 +7,8 @@ import numpy as np
 
 from engine.model import UNPLACED, Layout, Pile, Pose
 
+WIDEST_CUT = 10  # working pixels between two pieces that still count as unbroken paper
+
 
 @dataclass(frozen=True, eq=False)
 class Placed:
@@ -71,6 +73,16 @@ class Placed:
         ours, theirs = self.boxes(pile)[:, None], other.boxes(pile)
         shared = np.minimum(ours[:, :, 1], theirs[:, 1]) - np.maximum(ours[:, :, 0], theirs[:, 0])
         return np.asarray(shared.clip(0).prod(-1).sum(1) / np.ptp(ours[:, 0], axis=1).prod(-1))
+
+    def run_through(self, x: float, top: float, bottom: float, pile: Pile) -> tuple[float, float]:
+        """The left and right ends of the unbroken paper at x, between two heights."""
+        boxes, left, right = self.boxes(pile), x, x
+        spans = boxes[(boxes[:, 1, 1] > top) & (boxes[:, 0, 1] < bottom), :, 0]
+        while True:
+            met = spans[(spans[:, 0] < right + WIDEST_CUT) & (spans[:, 1] > left - WIDEST_CUT)]
+            if (wider := (float(met.min(initial=left)), float(met.max(initial=right)))) == (left, right):
+                return wider
+            left, right = wider
 
     def bounds(self, pile: Pile) -> np.ndarray:
         """(2, 2): the least and the greatest corner of the box round them all."""

@@ -16,7 +16,7 @@ GAP_STRIDE = 4  # points of an outline, for each that is tried across a gap
 HEADING_SPAN = 3  # points either side over which an outline's direction is taken, to smooth out fibres
 
 
-class Seam(NamedTuple):
+class Contour(NamedTuple):
     """A run of points along a fragment's outline: where it meets another, or an open edge, or all of it."""
 
     points: np.ndarray
@@ -24,11 +24,11 @@ class Seam(NamedTuple):
     normals: np.ndarray
     """(n, 2): unit vectors from a towards b."""
 
-    def moved(self, pose: Pose) -> "Seam":
-        return Seam(pose.apply(self.points), Pose(turn=pose.turn).apply(self.normals))
+    def moved(self, pose: Pose) -> "Contour":
+        return Contour(pose.apply(self.points), Pose(turn=pose.turn).apply(self.normals))
 
-    def part(self, indices: np.ndarray) -> "Seam":
-        return Seam(self.points[indices], self.normals[indices])
+    def part(self, indices: np.ndarray) -> "Contour":
+        return Contour(self.points[indices], self.normals[indices])
 
     def nearest(self, point: np.ndarray) -> int:
         return int(np.linalg.norm(self.points - point, axis=1).argmin())
@@ -52,7 +52,7 @@ class Seam(NamedTuple):
         return 1 if (self.points[-1] - self.points[0]).sum() >= 0 else -1
 
 
-def trace_outline(polygon: np.ndarray) -> Seam:
+def trace_outline(polygon: np.ndarray) -> Contour:
     """Evenly spaced points all round a polygon, with their outward normals."""
     closed = np.vstack([polygon, polygon[:1]])
     run = np.concatenate([[0], np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum()])
@@ -60,16 +60,16 @@ def trace_outline(polygon: np.ndarray) -> Seam:
     points = np.column_stack([np.interp(along, run, axis) for axis in closed.T])
     heading = np.roll(points, -HEADING_SPAN, 0) - np.roll(points, HEADING_SPAN, 0)
     normals = heading[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(heading, axis=1), 1e-6)[:, None]
-    return Seam(points, normals if (normals * points).sum() >= 0 else -normals)
+    return Contour(points, normals if (normals * points).sum() >= 0 else -normals)
 
 
-def facing(outline: Seam, other: Fragment, pose: Pose) -> np.ndarray:
+def facing(outline: Contour, other: Fragment, pose: Pose) -> np.ndarray:
     """bool, (n,): the points of an outline that face the other fragment, which lies at `pose`."""
     seen = outline.moved(pose.inverse())
     return np.asarray(_sample(other.mask, seen.points + np.multiply.outer(REACHES, seen.normals)).any(0))
 
 
-def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
+def find_seam(outline: Contour, other: Fragment, pose: Pose) -> Contour:
     """The part of a's outline that faces the other fragment, which lies at `pose` in a's frame."""
     touching = np.flatnonzero(facing(outline, other, pose))
     if not len(touching):
@@ -77,7 +77,7 @@ def find_seam(outline: Seam, other: Fragment, pose: Pose) -> Seam:
     return _in_order(outline, touching)
 
 
-def _in_order(outline: Seam, touching: np.ndarray) -> Seam:
+def _in_order(outline: Contour, touching: np.ndarray) -> Contour:
     gaps = np.diff(touching, prepend=touching[-1] - len(outline.points))
     in_order = np.roll(touching, -gaps.argmax())
     if len(in_order) > 4 * HEADING_SPAN:
@@ -85,7 +85,7 @@ def _in_order(outline: Seam, touching: np.ndarray) -> Seam:
     return outline.part(in_order)
 
 
-def across_gap(outline: Seam, other: np.ndarray) -> tuple[Seam, float]:
+def across_gap(outline: Contour, other: np.ndarray) -> tuple[Contour, float]:
     """The part of a's outline that looks across a gap at the points of b's, and the gap's width."""
     ours, theirs = outline.points[::GAP_STRIDE], other[::GAP_STRIDE]
     offsets = theirs - ours[:, None]
@@ -98,7 +98,7 @@ def across_gap(outline: Seam, other: np.ndarray) -> tuple[Seam, float]:
     return _in_order(outline, np.flatnonzero(looking.repeat(GAP_STRIDE)[: len(outline.points)])), width
 
 
-def ink_along(seam: Seam, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarray:
+def ink_along(seam: Contour, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarray:
     """(n,): how much ink comes up to each point of the seam, given where each fragment is inked."""
     outwards = np.multiply.outer(INK_DEPTHS, seam.normals)
     ink = np.vstack(
@@ -108,7 +108,7 @@ def ink_along(seam: Seam, a: np.ndarray, b: np.ndarray, pose: Pose) -> np.ndarra
     return (ink != (ink.mean(1, keepdims=True) > MOSTLY)).mean(0)
 
 
-def ink_inside(edge: Seam, inked: np.ndarray) -> np.ndarray:
+def ink_inside(edge: Contour, inked: np.ndarray) -> np.ndarray:
     """(n,): how much ink comes up to each point of a fragment's edge, given where it is inked."""
     return np.asarray(_sample(inked, edge.points - np.multiply.outer(INK_DEPTHS, edge.normals)).mean(0))
 

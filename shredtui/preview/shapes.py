@@ -8,7 +8,7 @@ from engine.model import Join, Pile, Side
 from shredtui.preview.pictures import Pictures
 from shredtui.preview.scene import Placed
 from shredtui.preview.seam import (
-    Seam,
+    Contour,
     across_gap,
     facing,
     find_seam,
@@ -27,7 +27,7 @@ USUAL_SAMPLE = 32  # fragments
 NEAR = 16  # pixels between the boxes of two fragments that may touch
 
 
-class Shapes:
+class Contours:
     def __init__(self, pile: Pile, pictures: Pictures) -> None:
         self._pile, self._pictures = pile, pictures
         self.outline = lru_cache(KEPT)(lambda fragment: trace_outline(pile.polygon(fragment)))
@@ -35,14 +35,14 @@ class Shapes:
         self.ink = lru_cache(KEPT)(self._ink)
         self.reading_scale = lru_cache(KEPT)(self._reading_scale)
 
-    def _seam(self, join: Join) -> Seam:
+    def _seam(self, join: Join) -> Contour:
         """That of a gap runs down its middle."""
         if join.side is Side.GAP:
             edge, width = self._across_gap(join)
-            return Seam(edge.points + edge.normals.mean(0) * width / 2, edge.normals)
+            return Contour(edge.points + edge.normals.mean(0) * width / 2, edge.normals)
         return find_seam(self.outline(join.a), self._pictures.fragment(join.b), join.pose)
 
-    def _across_gap(self, join: Join) -> tuple[Seam, float]:
+    def _across_gap(self, join: Join) -> tuple[Contour, float]:
         return across_gap(self.outline(join.a), join.pose.apply(self.outline(join.b).points))
 
     def _ink(self, join: Join) -> np.ndarray:
@@ -65,11 +65,8 @@ class Shapes:
         inked = np.flatnonzero(~self._pile.blank)
         return list(map(self._pictures.writing, inked[:: len(inked) // USUAL_SAMPLE + 1].tolist()))
 
-    def landmark(self, fragment: int, join: Join | None) -> np.ndarray:
-        """Where to look first, in the fragment's frame: at the ink on the join's seam, or its middle."""
-        if join is None:
-            return np.zeros(2)
-        join = join.seen_from(fragment)
+    def landmark(self, join: Join) -> np.ndarray:
+        """Where to look first, in a's frame: at the ink on the seam."""
         return self.seam(join).points[inkiest(self.ink(join), LANDMARK_LENGTH)]
 
     def touching(self, one: Placed, others: Placed) -> dict[int, np.ndarray]:

@@ -15,15 +15,14 @@ from shredtui.screens.base import CaseScreen
 from shredtui.views.page import PageView
 from shredtui.views.view import inside
 from shredtui.widgets.picture import Panels
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 
-class AdjustScreen(CaseScreen, inherit_bindings=False):
+class AdjustScreen(CaseScreen):
     KEYMAP = keymap.ADJUST
-    BINDINGS = keymap.bindings(KEYMAP)
     _place: Adjust
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._view, self._move = PageView(workspace), Pose()
 

@@ -18,20 +18,21 @@ from shredtui.commands.decisions import Decisions
 from shredtui.commands.filing import Filing
 from shredtui.commands.going import Going
 from shredtui.commands.jobs import Jobs
-from shredtui.commands.pieces import Pieces
-from shredtui.commands.reading import Reading
+from shredtui.commands.pieces import PieceCommands
+from shredtui.commands.reading import TextCommands
 from shredtui.commands.seeing import Seeing
 from shredtui.dialogs.asking import Picker
 from shredtui.dialogs.help import HelpScreen
-from shredtui.keymap import Keymap, label
-from shredtui.messages import Back, Open, Painted, Reopen
+from shredtui.dialogs.writing import Transcribing
+from shredtui.keymap import Keymap, bindings, label
+from shredtui.messages import GoTo, Painted, Reopen
 from shredtui.places import Place
 from shredtui.views.view import View
 from shredtui.widgets.bars import Bar, KeyLine, Paragraph
 from shredtui.widgets.lines import GOOD, PLAIN, STRONG, WARNING, line
 from shredtui.widgets.picture import Panels, Picture
 from shredtui.widgets.status import StatusLine
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 SENT_WITHIN = 0.02  # seconds for what was painted to leave for the terminal, and for keys to come in
 
@@ -44,14 +45,16 @@ class CaseScreen(Screen[None], inherit_bindings=False):
     KEYMAP: ClassVar[Keymap]
     AUTO_FOCUS = ""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init_subclass__(cls) -> None:
+        cls.BINDINGS = bindings(cls.KEYMAP)
+        super().__init_subclass__(inherit_bindings=False)
+
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__()
         self.workspace, self.case = workspace, workspace.case
         self.decisions, self.seeing, self.going = Decisions(self), Seeing(self), Going(self)
-        self.jobs = Jobs(self, self.decisions)
-        self.pieces = Pieces(self, self.decisions, self.jobs)
-        self.reading = Reading(self, self.decisions, self.jobs, self.going)
-        self.filing = Filing(self, self.decisions, self.jobs, self.going)
+        self.jobs, self.pieces = Jobs(self), PieceCommands(self)
+        self.reading, self.filing = TextCommands(self), Filing(self)
         self.picture = Picture(workspace, self.panels, id="picture")
         self._status, self._heading, self._message = StatusLine(workspace), Bar(), Paragraph(id="message")
         self._steps = Bar()
@@ -67,6 +70,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
 
     @property
     def place(self) -> Place:
+        """Where the operator is now."""
         raise NotImplementedError
 
     def show(self) -> None:
@@ -84,6 +88,7 @@ class CaseScreen(Screen[None], inherit_bindings=False):
 
     @property
     def view(self) -> View | None:
+        """What the keys for zooming, panning and the cursor act on."""
         return None
 
     @property
@@ -187,14 +192,18 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self._heading.show(line(f" {text}", style=STRONG), standing)
 
     def ask(self, dialog: Screen[Answer], then: Callable[[Answer], object]) -> None:
+        """Open a dialog, and pass on its answer unless it is cancelled."""
+
         def closed(answer: Answer | None) -> None:
             self.picture.covered = False
+            self.remove_class("written-under")
             if answer is not None:
                 with self.decisions.refusals():
                     then(answer)
             self.update()
 
         self.picture.covered = True
+        self.set_class(isinstance(dialog, Transcribing), "written-under")
         self.app.push_screen(dialog, closed)
 
     def leave(self, message: Message) -> None:
@@ -203,10 +212,10 @@ class CaseScreen(Screen[None], inherit_bindings=False):
         self.app.post_message(message)
 
     def open(self, place: Place, *, instead: bool = False) -> None:
-        self.leave(Open(place, instead))
+        self.leave(GoTo(place, instead))
 
     def back(self) -> None:
-        self.leave(Back())
+        self.leave(GoTo(None))
 
     def action_run(self, name: str, arguments: list[object]) -> None:
         with self.decisions.refusals():

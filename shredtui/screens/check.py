@@ -1,6 +1,5 @@
 """A second examiner's blind check. Nothing on it tells what the engine or a colleague made of a pair."""
 
-import math
 from functools import partial
 
 from textual.app import ComposeResult
@@ -9,13 +8,12 @@ from engine.case import Entry, Question, Sample, Status
 from engine.case.checking import Answer
 from engine.text import counted
 from shredtui import keymap
-from shredtui.dialogs.confirm import Confirm
-from shredtui.places import Check
+from shredtui.places import InCheck
 from shredtui.screens.base import CaseScreen
 from shredtui.views.pair import PairView
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.picture import Panels
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 BRIEFING = "Some of these pairs are false. Judge each by the picture alone."
 NOTHING_TO_CHECK = (
@@ -23,11 +21,10 @@ NOTHING_TO_CHECK = (
 )
 
 
-class CheckScreen(CaseScreen, inherit_bindings=False):
+class CheckScreen(CaseScreen):
     KEYMAP = keymap.CHECK
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._pair, self._next_steps = PairView(workspace), Paragraph(id="next-steps")
         self._left: list[Sample] = []
@@ -38,12 +35,12 @@ class CheckScreen(CaseScreen, inherit_bindings=False):
         yield self.picture
         yield self._next_steps
 
-    def enter(self, place: Check) -> None:
+    def enter(self, place: InCheck) -> None:
         self._left = self.case.to_check()
 
     @property
-    def place(self) -> Check:
-        return Check()
+    def place(self) -> InCheck:
+        return InCheck()
 
     @property
     def view(self) -> PairView:
@@ -65,10 +62,8 @@ class CheckScreen(CaseScreen, inherit_bindings=False):
         if self._left:
             join = self.case.advice.upright(self._left[0].join)[0]
             self._pair.show(Question(join, 0.0, 0.0, 0.0, made=False))
-            self.head(
-                "Were these two pieces neighbours, as they lie?",
-                aside=f"{done + 1} of {done + len(self._left)}",
-            )
+            place = f"{done + 1} of {done + len(self._left)}"
+            self.head("Were these two pieces neighbours, as they lie?", aside=place)
         elif self._signed_off:
             self.head("Signed off.")
             self._next_steps.show(
@@ -102,13 +97,5 @@ class CheckScreen(CaseScreen, inherit_bindings=False):
 
         if done := len(self.case.audit.checked):
             left = f" {len(self._left)} are still unanswered, and the log will say so." * bool(self._left)
-            self.ask(
-                Confirm(self.workspace, f"Sign off your {counted(done, 'answer')}? That is final.{left}"),
-                lambda _: self.decisions.commit(self.case.sign_off, signed_off),
-            )
-
-    def action_slide(self, direction: int) -> None:
-        self._pair.slide(direction)
-
-    def action_turn_picture(self, degrees: float) -> None:
-        self._pair.turn += math.radians(degrees)
+            question = f"Sign off your {counted(done, 'answer')}? That is final.{left}"
+            self.decisions.confirm(question, self.case.sign_off, signed_off)

@@ -12,14 +12,13 @@ from shredtui.screens.base import CaseScreen
 from shredtui.views.page import PageView
 from shredtui.views.view import inside, shares
 from shredtui.widgets.picture import Panels
-from shredtui.workspace import Held, Workspace
+from shredtui.workspace import AppWorkspace, InHand
 
 
-class CompareScreen(CaseScreen, inherit_bindings=False):
+class CompareScreen(CaseScreen):
     KEYMAP = keymap.COMPARE
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._views, self._active = (PageView(workspace), PageView(workspace)), 1
 
@@ -55,19 +54,10 @@ class CompareScreen(CaseScreen, inherit_bindings=False):
         scale = self.view.scale if self.view.reading else max(view.scale for view in self._views)
         for view in self._views:
             view.imposed_scale = scale
-        return [[view.panel(share, height, selected=view is self.view) for view, share in sides]]
-
-    def action_move(self, across: int, down: int) -> None:
-        self.view.move(across, down)
+        return [[p for view, share in sides for p in view.panels(share, height, selected=view is self.view)]]
 
     def action_switch(self) -> None:
         self._active = 1 - self._active
-
-    def action_leaf(self, step: int) -> None:
-        self.view.leaf(step)
-
-    def action_read(self) -> None:
-        self.view.toggle_reading()
 
     def action_join(self) -> None:
         """The right-hand cluster is picked up, and laid on the light table.
@@ -89,7 +79,7 @@ class CompareScreen(CaseScreen, inherit_bindings=False):
             pose = Pose(*point) @ Pose(turn=turn) @ Pose(*other_point).inverse()
         else:
             pose, side = self._laid_over(a, b), Side.GAP
-        self.workspace.held = Held(b, alone=False)
+        self.workspace.held = InHand(b, alone=False)
         snapping = not (meeting and self.workspace.is_torn(a))
         self.open(Slide(*self._views[0].edge_at_cursor, Join(a, b, side, pose), snapping), instead=True)
 

@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 import numpy as np
 
-from engine.case import Filter, Offer
+from engine.case import Filter, Offer, Status
 from engine.model import UNPLACED, Join
 from engine.text import counted
 from shredtui import keymap
@@ -21,7 +21,7 @@ from shredtui.views.tiles import Tiles
 from shredtui.views.view import inside
 from shredtui.widgets.picture import Panels
 from shredtui.wording import percent
-from shredtui.workspace import Held, Workspace
+from shredtui.workspace import AppWorkspace, InHand
 
 MOST_TILES = 18
 SAME_PLACE = 20  # pixels from a stretch of edge that was passed over
@@ -29,12 +29,11 @@ SAME_PLACE = 20  # pixels from a stretch of edge that was passed over
 UPRIGHT_TILE, LEVEL_TILE = (26, 26), (38, 10)
 
 
-class GalleryScreen(CaseScreen, inherit_bindings=False):
+class GalleryScreen(CaseScreen):
     KEYMAP = keymap.GALLERY
-    BINDINGS = keymap.bindings(KEYMAP)
     _offers: Offers
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._view, self._tiles, self._only = EdgeView(workspace), Tiles(), Filter()
         self._growing = self._enlarged = False
@@ -97,17 +96,17 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
 
     def show(self) -> None:
         offers, offer = self._offers, self._offer
-        filters = ", ".join(choice.title for choice in filter_choices(self.case) if choice.is_on(self._only))
         title = f"{'Growing: what' if self._growing else 'What'} goes {self._view.place_name}?"
-        title += f" Only: {filters}" if filters else ""
         if not offer:
             self.head(title, aside="nothing fits")
             return
         count = f"{self._tiles.cursor + 1} of {len(offers.listed)}{'' if offers.complete else '+'}"
-        self.head(
-            title,
-            aside=f"{count}: {self.workspace.words.name(offer.join.b)}, {percent(offer.confidence)} likely",
-        )
+        name = self.workspace.words.name(offer.join.b)
+        self.head(title, aside=f"{count}: {name}, {percent(offer.confidence)} likely")
+
+    def advice(self, status: Status) -> str:
+        filters = ", ".join(choice.title for choice in filter_choices(self.case) if choice.is_on(self._only))
+        return f"Only: {filters}" if filters else super().advice(status)
 
     def panels(self, width: int, height: int) -> Panels:
         view, tiles = self._view, self._tiles
@@ -154,12 +153,6 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
     def action_enlarge(self) -> None:
         self._enlarged = not self._enlarged
 
-    def action_slide(self, direction: int) -> None:
-        self._view.slide(direction)
-
-    def action_turn_picture(self, degrees: float) -> None:
-        self._view.turn += math.radians(degrees)
-
     def action_filter(self) -> None:
         def chosen(only: Filter) -> None:
             self._only = only
@@ -178,7 +171,7 @@ class GalleryScreen(CaseScreen, inherit_bindings=False):
     def action_pick_up(self) -> None:
         if offer := self._offer:
             edge = self._view.edge
-            self.workspace.held = Held(offer.join.b, offer.alone)
+            self.workspace.held = InHand(offer.join.b, offer.alone)
             self.open(Slide(edge.fragment, edge.side, point_of(edge.point), offer.join))
 
     def action_accept(self) -> None:

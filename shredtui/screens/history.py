@@ -12,39 +12,38 @@ from engine.model import Join
 from shredtui import keymap
 from shredtui.dialogs.asking import Prompt
 from shredtui.names import shortened
-from shredtui.places import Candidates, History
+from shredtui.places import AtJoin, InHistory
 from shredtui.screens.base import CaseScreen
 from shredtui.views.pair import PairView
 from shredtui.widgets.bars import Paragraph
 from shredtui.widgets.picture import Panels
-from shredtui.widgets.rows import Row, Rows
+from shredtui.widgets.rows import Row, RowList
 from shredtui.wording import percent
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 OPERATOR_WIDTH = 10
 
 
-class HistoryScreen(CaseScreen, inherit_bindings=False):
+class HistoryScreen(CaseScreen):
     KEYMAP = keymap.HISTORY
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
-        self._rows, self._detail, self._pair = Rows(), Paragraph(id="detail"), PairView(workspace)
+        self.rows, self._detail, self._pair = RowList(), Paragraph(id="detail"), PairView(workspace)
         self._entries: list[Entry] = []
 
     def body(self) -> ComposeResult:
         with Vertical():
-            yield self._rows
+            yield self.rows
             yield Horizontal(self.picture, self._detail, id="entry")
 
-    def enter(self, place: History) -> None:
+    def enter(self, place: InHistory) -> None:
         self.catch_up()
-        self._rows.cursor = max((place.number or len(self._entries)) - 1, 0)
+        self.rows.cursor = max((place.number or len(self._entries)) - 1, 0)
 
     @property
-    def place(self) -> History:
-        return History(self._entry.number if self._entry else None)
+    def place(self) -> InHistory:
+        return InHistory(self._entry.number if self._entry else None)
 
     @property
     def view(self) -> PairView:
@@ -52,7 +51,7 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def _entry(self) -> Entry | None:
-        return self._entries[self._rows.cursor] if self._entries else None
+        return self._entries[self.rows.cursor] if self._entries else None
 
     @property
     def subject(self) -> object:
@@ -73,7 +72,7 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
 
     def show(self) -> None:
         title = f"{'No.':>4} {'UTC':11} {'Operator':{OPERATOR_WIDTH}} Action", "Shown"
-        self._rows.show(title, len(self._entries), self._row)
+        self.rows.show(title, len(self._entries), self._row)
         entry, join, words = self._entry, self.join_in_view, self.workspace.words
         self._pair.show(self.case.advice.rate(join) if join else None)
         self.picture.display = join is not None
@@ -95,22 +94,16 @@ class HistoryScreen(CaseScreen, inherit_bindings=False):
             return "DISPUTE"
         return "" if entry.action in SWITCHES or self.case.in_force(entry) else "undone"
 
-    def action_move(self, step: int) -> None:
-        self._rows.move_to(self._rows.cursor + step)
-
-    def action_leap(self, screenfuls: int) -> None:
-        self.action_move(screenfuls * self._rows.screenful)
-
     def action_revert(self) -> None:
         if not self._entry or not self.decisions.seen():
             return
         revert = partial(self.case.revert, self._entry.number)
         if overruled := self.case.audit.overrules(self._entry.number):
             question = f"Your reason for going against {overruled.operator} in entry {overruled.number}"
-            self.ask(Prompt(question), lambda reason: self.decisions.commit(partial(revert, reason)))
+            self.decisions.ask(Prompt(question), revert)
         else:
             self.decisions.commit(revert)
 
     def action_inspect(self) -> None:
         if join := self.join_in_view:
-            self.open(Candidates(join))
+            self.open(AtJoin(join))

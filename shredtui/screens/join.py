@@ -1,6 +1,5 @@
 """One join up close, with the other candidates for its place."""
 
-import math
 from functools import partial
 
 import numpy as np
@@ -10,16 +9,16 @@ from textual.containers import Vertical
 from engine.case import Entry, Exchange, Status
 from engine.model import Join, Side
 from shredtui import keymap
-from shredtui.places import Candidates, Gallery, Place, point_of
-from shredtui.questions import Rivals
+from shredtui.places import AtJoin, Gallery, Place, point_of
+from shredtui.questions import Contest
 from shredtui.screens.base import CaseScreen
 from shredtui.views.pair import PairView
 from shredtui.views.readings import ReadingsView
 from shredtui.views.view import shares
 from shredtui.widgets.picture import Panels
-from shredtui.widgets.rows import Row, Rows
+from shredtui.widgets.rows import Row, RowList
 from shredtui.wording import percent
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 SIDE_BY_SIDE = 3  # rivals; a fourth would leave each too narrow for a word
 ROOM_FOR_RIVALS = 88, 28  # columns and rows of the picture, on a terminal of 120x32
@@ -27,16 +26,15 @@ RIVALS_SHARE = 0.38  # of its height
 TWO_READINGS = "The seams cannot tell. > shows where the pages differ; pick 1 or 2, then a."
 
 
-class JoinScreen(CaseScreen, inherit_bindings=False):
+class JoinScreen(CaseScreen):
     KEYMAP = keymap.JOIN
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
-        self.rivals: Rivals | None = None
+        self.rivals: Contest | None = None
         self.pair = PairView(workspace)
         self._shown: tuple[Exchange, ReadingsView] | None = None
-        self._candidates = Rows(id="candidates")
+        self._candidates = RowList(id="candidates")
 
     def lists(self) -> ComposeResult:
         yield self._candidates
@@ -46,17 +44,15 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         with Vertical(id="side"):
             yield from self.lists()
 
-    def enter(self, place: Candidates) -> None:
-        self.rivals = Rivals.on(place.join, self.case)
+    def enter(self, place: AtJoin) -> None:
+        self.rivals = Contest.on(place.join, self.case)
         self.pair.show(None)
         self.pair.focus = None if place.point is None else np.array(place.point)
 
     @property
     def place(self) -> Place:
         assert self.rivals
-        return Candidates(
-            self.rivals.choice.join, None if self.pair.focus is None else point_of(self.pair.focus)
-        )
+        return AtJoin(self.rivals.choice.join, None if self.pair.focus is None else point_of(self.pair.focus))
 
     @property
     def view(self) -> PairView | ReadingsView:
@@ -109,12 +105,7 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
         if rivals and isinstance(view := self.view, ReadingsView):
             chances = [percent(reading.confidence) for reading in rivals.candidates]
             return view.panels(width, height, chances, rivals.selected)
-        if (
-            not rivals
-            or width < ROOM_FOR_RIVALS[0]
-            or height < ROOM_FOR_RIVALS[1]
-            or len(rivals.candidates) < 2
-        ):
+        if not rivals or len(rivals.candidates) < 2 or np.less((width, height), ROOM_FOR_RIVALS).any():
             return self.pair.panels(width, height)
         low = round(height * RIVALS_SHARE)
         main, small = self.pair.panels(width, height - low), []
@@ -145,19 +136,13 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
 
     def action_flip(self) -> None:
         if join := self.join_in_view:
-            self.rivals = Rivals.on(join.swapped(), self.case)
+            self.rivals = Contest.on(join.swapped(), self.case)
 
     def action_other_face(self) -> None:
         if back := self.join_in_view and self.join_in_view.on_the_back(self.case.pile):
-            self.rivals = Rivals.on(back, self.case)
+            self.rivals = Contest.on(back, self.case)
         else:
             self.workspace.say("Only one face of this paper was scanned.")
-
-    def action_slide(self, direction: int) -> None:
-        self.view.slide(direction)
-
-    def action_turn_picture(self, degrees: float) -> None:
-        self.pair.turn += math.radians(degrees)
 
     def action_gallery(self) -> None:
         if join := self.join_in_view:
@@ -175,7 +160,7 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
                 rivals.choice.join, rivals.choice.confidence, partial(self.rejected, rivals)
             )
 
-    def rejected(self, rivals: Rivals) -> None:
+    def rejected(self, rivals: Contest) -> None:
         if rest := rivals.without_choice():
             self.rivals = rest
         else:
@@ -187,4 +172,4 @@ class JoinScreen(CaseScreen, inherit_bindings=False):
 
     def undone(self, entry: Entry) -> None:
         if join := self.workspace.words.join_of(entry):
-            self.rivals = Rivals.on(join, self.case)
+            self.rivals = Contest.on(join, self.case)

@@ -13,18 +13,17 @@ from shredtui.screens.base import CaseScreen
 from shredtui.views.tiles import Tiles, thumbnail
 from shredtui.views.view import inside
 from shredtui.widgets.picture import Panels
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 MOST_TILES = 36
 SHRED_TILE, SQUARE_TILE = (13, 20), (26, 10)
 SLENDER = 2  # height over width
 
 
-class LooseScreen(CaseScreen, inherit_bindings=False):
+class LooseScreen(CaseScreen):
     KEYMAP = keymap.LOOSE
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._tiles, self._loose = Tiles(), list[int]()
         self._usual_size = np.median(self.case.pile.sizes, axis=0)
@@ -33,10 +32,7 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
         """Most writing comes first, and debris last. The cursor stays on its piece while that is listed."""
         case = self.case
         loose = set(np.flatnonzero(case.layout.pages == UNPLACED).tolist()) - case.retired
-        aside, ink = (
-            case.audit.constraints.aside,
-            case.recorder.working.traits["edge_ink"].sum((1, 2), dtype=int),
-        )
+        aside, ink = case.aside, case.recorder.working.traits["edge_ink"].sum((1, 2), dtype=int)
         self._loose = sorted(loose, key=lambda f: (f in aside, case.pile.blank[f], -ink[f], case.names[f]))
         if place.fragment is not None and place.fragment in loose:
             self._tiles.cursor = self._loose.index(place.fragment)
@@ -75,7 +71,7 @@ class LooseScreen(CaseScreen, inherit_bindings=False):
         captions = [Caption(name), Caption(self.workspace.words.whereabouts(fragment), bottom=True)]
         placed, selected = Placed.of({fragment: Pose()}), index == self._tiles.cursor
         usual = max(self._usual_size / (CELL * inside(width, height)))  # a scrap is not blown up beyond it
-        return thumbnail(self.workspace, placed, (width, height), captions, selected=selected, closest=usual)
+        return thumbnail(self.workspace, placed, (width, height), captions, usual, selected=selected)
 
     def action_move(self, across: int, down: int) -> None:
         self._tiles.move(across, down, len(self._loose))

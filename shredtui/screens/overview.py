@@ -12,6 +12,7 @@ from engine.model import Layout
 from engine.model.packing import OnDemand
 from engine.text import counted
 from shredtui import keymap
+from shredtui.commands.seeing import after
 from shredtui.dialogs.asking import Prompt
 from shredtui.places import Compare, Overview, Page
 from shredtui.preview.panel import Caption, Panel
@@ -20,41 +21,40 @@ from shredtui.screens.base import CaseScreen
 from shredtui.views.tiles import Tiles, thumbnail
 from shredtui.widgets.picture import Panels
 from shredtui.wording import errors_in
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 SMALLEST_TILE = 26, 18
 MOST_TILES = 24
+ORDERS = {"size": "", "doubt": "most doubtful first", "document": "by document"}  # with what the heading says
 FIRST_WORDS, WELL_READ = 12, 0.6  # below this confidence, most of what Tesseract reads is dirt
 
 
-class OverviewScreen(CaseScreen, inherit_bindings=False):
+class OverviewScreen(CaseScreen):
     KEYMAP = keymap.OVERVIEW
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
-        self._tiles, self._hide_done, self._by_doubt = Tiles(), False, False
+        self._tiles, self._hide_done, self._order = Tiles(), False, "size"
         self._pages: list[int] = []
         self._middles: Sequence[int] = []  # a fragment from each of those pages
-        self._by_document = False
         self._proposed: list[Document] = []
         self._doubts = np.zeros(0)
         self._compared: int | None = None
         self._openings: dict[int, str] = {}
 
     def enter(self, place: Overview) -> None:
-        self._hide_done, self._by_doubt, self._compared = place.hide_done, place.by_doubt, None
-        self._by_document = place.by_document
+        self._hide_done, self._order, self._compared = place.hide_done, place.order, None
         self._list(place.fragment)
 
     def _list(self, fragment: int | None) -> None:
         """By size, doubt or document. The cursor goes to the fragment's page, if that is listed."""
         case, layout = self.case, self.case.layout
         self._doubts, self._openings = case.remaining.by_page, {}
-        ranks = self._doubts if self._by_doubt else np.bincount(layout.pages[layout.pages >= 0])
+        ranks = self._doubts if self._order == "doubt" else np.bincount(layout.pages[layout.pages >= 0])
         ordered = np.argsort(-ranks, kind="stable").tolist()
-        self._proposed = reading.proposed_documents(case) if self._by_document else []
-        if self._by_document:
+        self._proposed = []
+        if self._order == "document":
+            self._proposed = reading.proposed_documents(case)
             documents = *case.documents, *self._proposed
             ordered = list(dict.fromkeys([*(page for each in documents for page in each.pages), *ordered]))
         self._pages = [page for page in ordered if not (self._hide_done and case.page_done(page))]
@@ -71,9 +71,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     @property
     def place(self) -> Overview:
-        return Overview(
-            next(iter(self.fragments_in_view), None), self._hide_done, self._by_doubt, self._by_document
-        )
+        return Overview(next(iter(self.fragments_in_view), None), self._hide_done, self._order)
 
     @property
     def fragments_in_view(self) -> list[int]:
@@ -84,17 +82,13 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def show(self) -> None:
         hidden = self.case.layout.page_count - len(self._pages)
-        said = ["most doubtful first"] * self._by_doubt + ["by document"] * self._by_document
-        said += [f"{hidden} done and hidden"] * self._hide_done
-        aside = ", ".join(said)
+        aside = ", ".join(filter(None, [ORDERS[self._order], f"{hidden} done and hidden" * self._hide_done]))
         if not self._pages:
             self.head("No page is left to show." if hidden else "No two pieces are joined yet.", aside=aside)
             return
         page = self._pages[self._tiles.cursor]
-        self.head(
-            f"{self.workspace.words.page(page)} ({self._tiles.cursor + 1} of {len(self._pages)})",
-            aside=aside,
-        )
+        place = f"{self._tiles.cursor + 1} of {len(self._pages)}"
+        self.head(f"{self.workspace.words.page(page)} ({place})", aside=aside)
 
     def advice(self, status: Status) -> str:
         if not self._pages:
@@ -108,27 +102,15 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def _tile(self, index: int, width: int, height: int) -> Panel:
         page, placed = self._pages[index], Placed.cluster(self.case.layout, self._middles[index])
-        state = (
-            "compare"
-            if self._middles[index] == self._compared
-            else "done"
-            if self.case.page_done(page)
-            else ""
-        )
+        state = "compare" if self._middles[index] == self._compared else "done" * self.case.page_done(page)
         captions = [
             Caption(f"{self.workspace.words.page(page)} {self._opening(page)}".rstrip()),
             Caption(state, right=True),
             Caption(counted(len(placed), "piece"), bottom=True),
             Caption(errors_in(self._doubts[page]), bottom=True, right=True),
         ]
-        return thumbnail(
-            self.workspace,
-            placed,
-            (width, height),
-            captions,
-            selected=index == self._tiles.cursor,
-            closest=self.workspace.reading_scale(self._middles[index]),
-        )
+        selected, closest = index == self._tiles.cursor, self.workspace.reading_scale(self._middles[index])
+        return thumbnail(self.workspace, placed, (width, height), captions, closest, selected=selected)
 
     def _opening(self, page: int) -> str:
         """Its first words, if a person or the machine has read it."""
@@ -152,10 +134,8 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
     def action_name(self) -> None:
         if self._pages:
             page = self._pages[self._tiles.cursor]
-            self.ask(
-                Prompt(f"A name for page {self.case.page_numbers[page]}", self.case.page_name(page) or ""),
-                lambda name: self.decisions.commit(partial(self.case.name_page, page, name)),
-            )
+            title, name = f"A name for page {self.case.page_numbers[page]}", self.case.page_name(page)
+            self.decisions.ask(Prompt(title, name, optional=True), partial(self.case.name_page, page))
 
     def action_done(self) -> None:
         if self._pages and self.decisions.seen():
@@ -167,8 +147,7 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
         self.catch_up()
 
     def action_order(self) -> None:
-        by_size = not self._by_doubt and not self._by_document
-        self._by_doubt, self._by_document = by_size, self._by_doubt
+        self._order = after(self._order, list(ORDERS))
         self._tiles.cursor = 0
         self._list(None)
 
@@ -188,8 +167,10 @@ class OverviewScreen(CaseScreen, inherit_bindings=False):
 
     def action_compare(self) -> None:
         for fragment in self.fragments_in_view:
-            if self._compared in (None, fragment):
-                self._compared = fragment if self._compared is None else None
-                self.workspace.say("Now press C on the other." if self._compared is not None else "")
-            elif self._compared is not None:
+            if self._compared is None:
+                self._compared = fragment
+                self.workspace.say("Now press C on the other.")
+            elif self._compared == fragment:
+                self._compared = None
+            else:
                 self.open(Compare(Page(self._compared), Page(fragment)))

@@ -9,20 +9,18 @@ from engine.model import UNPLACED, Join, Side
 from engine.text import counted
 from shredtui import keymap
 from shredtui.cluster import OpenEdge
-from shredtui.dialogs.confirm import Confirm, marked_pieces
-from shredtui.places import Candidates, Compare, Gallery, Page, Slide, point_of
+from shredtui.places import AtJoin, Compare, Gallery, Page, Slide, point_of
 from shredtui.screens.base import CaseScreen
 from shredtui.views.page import PageView
 from shredtui.widgets.picture import Panels
 from shredtui.wording import PLACES, percent
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 
-class PageScreen(CaseScreen, inherit_bindings=False):
+class PageScreen(CaseScreen):
     KEYMAP = keymap.PAGE
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._view = PageView(workspace)
         self._edges: Iterator[OpenEdge] = iter(())  # those that the cursor has yet to visit
@@ -65,7 +63,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         self._edges = iter(())
 
     def panels(self, width: int, height: int) -> Panels:
-        return [[self._view.panel(width, height)]]
+        return [self._view.panels(width, height)]
 
     def show(self) -> None:
         view, name = self._view, self.workspace.words.name
@@ -79,22 +77,14 @@ class PageScreen(CaseScreen, inherit_bindings=False):
             does = "tries what you hold" if self.workspace.held else "shows pieces for it"
             self.head(f"Open edge {PLACES[side]} {name(edge.fragment)}", aside=f"Enter {does}")
         elif join := self.join_in_view:
+            join = join.seen_from(join.a + join.b - view.fragment)
             side = join.side.turned(view.cluster.placed.pose(join.a).turn)
-            self.head(
-                f"On {name(view.fragment)}. Seam: {name(join.b)} {PLACES[side]} {name(join.a)}",
-                self._question,
-            )
+            self.head(f"On {name(join.b)}, {PLACES[side]} {name(join.a)}", self._question)
 
     def action_back(self) -> None:
         if self._view.corner is None:
             self.back()
         self._view.corner = None
-
-    def action_move(self, across: int, down: int) -> None:
-        self._view.move(across, down)
-
-    def action_read(self) -> None:
-        self._view.toggle_reading()
 
     def action_read_on(self, step: int) -> None:
         self.workspace.say(self._view.read_on(step))
@@ -113,7 +103,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
             return
         row = rows[(rows.index(here) + 1) % len(rows) if here in rows else 0]
         join = view.cluster.question(row).join
-        view.point_at(view.cluster.placed.pose(join.a).apply(self.workspace.shapes.landmark(join.a, join)))
+        view.point_at(view.cluster.placed.pose(join.a).apply(self.workspace.shapes.landmark(join)))
 
     def action_next_edge(self) -> None:
         view = self._view
@@ -134,7 +124,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         elif (join := self.join_in_view) and join.side is not Side.GAP and not self.workspace.held:
             seam = self.workspace.shapes.seam(join)
             spot = seam.points[seam.nearest(view.cluster.local(join.a, view.cursor))]
-            self.open(Candidates(join, None if view.shows_everything else point_of(spot)))
+            self.open(AtJoin(join, None if view.shows_everything else point_of(spot)))
         else:
             self.open((Slide if self.workspace.held else Gallery)(*view.edge_at_cursor))
 
@@ -167,16 +157,12 @@ class PageScreen(CaseScreen, inherit_bindings=False):
     def action_split(self) -> None:
         if not (question := self._seam()) or not self.decisions.seen():
             return
-        with self.decisions.refusals():
-            parted = self.case.advice.parted_by(question.join).tolist()
-            if not parted:  # accepted joins hold the two together, and the refusal says which
-                self.decisions.commit(partial(self.case.split, question.join))
-                return
+        split = partial(self.case.split, question.join)
+        if parted := self.case.advice.parted_by(question.join).tolist():
             text = f"Split off {counted(len(parted), 'piece')}, marked x? The seam is not rejected."
-            self.ask(
-                Confirm(self.workspace, text, marked_pieces(self.workspace, parted)),
-                lambda _: self.decisions.commit(partial(self.case.split, question.join)),
-            )
+            self.decisions.confirm(text, split, marked=parted)
+        else:  # accepted joins hold the two together, and the refusal says which
+            self.decisions.commit(split)
 
     def action_select(self) -> None:
         self._view.corner = self._view.cursor if self._view.corner is None else None
@@ -197,10 +183,7 @@ class PageScreen(CaseScreen, inherit_bindings=False):
         unsure = int((joins["confidence"] < DOUBTFUL_BELOW).sum())
         doubt = f"{unsure} of them doubtful, the weakest {percent(joins['confidence'].min())} likely"
         question = f"Accept {counted(count, 'join')} at once, {doubt if unsure else 'none of them doubtful'}?"
-        self.ask(
-            Confirm(self.workspace, question),
-            lambda _: self.decisions.commit(partial(self.case.accept_page, cluster.page)),
-        )
+        self.decisions.confirm(question, partial(self.case.accept_page, cluster.page))
 
     def action_turn_page(self) -> None:
         """Cut paper is mostly upside down, if anything. Torn paper can as well lie on its side."""

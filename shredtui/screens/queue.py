@@ -9,14 +9,14 @@ from textual.app import ComposeResult
 from engine.case import Entry, Status
 from engine.model import Join
 from shredtui import keymap
-from shredtui.places import Queue
-from shredtui.questions import QueueCursor, Rivals
+from shredtui.places import AtQuestion
+from shredtui.questions import Contest, QueueCursor
 from shredtui.screens.join import JoinScreen
 from shredtui.views.pair import PairView
 from shredtui.widgets.bars import Paragraph
-from shredtui.widgets.rows import Row, Rows
+from shredtui.widgets.rows import Row, RowList
 from shredtui.wording import advice, percent
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 ROWS_ABOVE = 15  # of the screen, that are not the queue's
 MOST_LISTED = 12
@@ -26,14 +26,13 @@ NEXT_STEPS = (
 )
 
 
-class QueueScreen(JoinScreen, inherit_bindings=False):
+class QueueScreen(JoinScreen):
     KEYMAP = keymap.QUEUE
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self.queue = QueueCursor(workspace.case, workspace.skipped)
-        self._listed, self._next_steps = Rows(id="queue"), Paragraph(id="next-steps")
+        self._listed, self._next_steps = RowList(id="queue"), Paragraph(id="next-steps")
         self._rehearsed: deque[Join] = deque(maxlen=MOST_LISTED)
 
     def body(self) -> ComposeResult:
@@ -44,7 +43,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
         yield from super().lists()
         yield self._listed
 
-    def enter(self, place: Queue) -> None:  # type: ignore[override]
+    def enter(self, place: AtQuestion) -> None:  # type: ignore[override]
         """The operator may have settled the open question from another screen."""
         self.queue.room = min(self.app.size.height - ROWS_ABOVE, MOST_LISTED)
         if place.join is None or self.case.audit.answer(place.join):
@@ -56,12 +55,12 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
             self._ask()
 
     @property
-    def place(self) -> Queue:
-        return Queue(self.join_in_view)
+    def place(self) -> AtQuestion:
+        return AtQuestion(self.join_in_view)
 
     def _ask(self) -> None:
         question = self.queue.current
-        self.rivals = Rivals.on(self.case.advice.upright(question.join)[0], self.case) if question else None
+        self.rivals = Contest.on(self.case.advice.upright(question.join)[0], self.case) if question else None
         self.pair.look_afresh()
         self.pair.turn = 0.0
         self.caught_up()
@@ -101,7 +100,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
     def _rehearse(self, join: Join) -> None:
         """Draw a question unseen, so that its scorer, its pieces and perhaps its picture are in memory."""
         view = PairView(self.workspace)
-        view.show(Rivals.on(self.case.advice.upright(join)[0], self.case).choice)
+        view.show(Contest.on(self.case.advice.upright(join)[0], self.case).choice)
         for panel in chain(*view.panels(*self.picture.size)):
             self.workspace.painter.paint(panel, self.workspace.look)
 
@@ -129,7 +128,7 @@ class QueueScreen(JoinScreen, inherit_bindings=False):
         self.queue.advance()
         self._ask()
 
-    def rejected(self, rivals: Rivals) -> None:
+    def rejected(self, rivals: Contest) -> None:
         """Rejecting a rival leaves the question open. Otherwise the queue knows best what to ask next."""
         if rivals.choice.join == rivals.asked:
             self.finish()

@@ -11,16 +11,15 @@ from shredtui.dialogs.asking import Picker
 from shredtui.messages import Reopen
 from shredtui.places import Page, Sheets, point_of
 from shredtui.screens.base import CaseScreen
-from shredtui.views.sheet import Mark, Sheet, SheetView
+from shredtui.views.sheet import SheetMark, SheetView, ShownSheet
 from shredtui.widgets.picture import Panels
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 
-class SheetsScreen(CaseScreen, inherit_bindings=False):
+class SheetsScreen(CaseScreen):
     KEYMAP = keymap.SHEETS
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._view = SheetView(workspace)
         self._cutting: int | None = None  # the piece through which a line is being drawn
@@ -31,7 +30,7 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
             fragment = min(set(range(len(self.case.names))) - self.case.retired)
         piece = self.case.fragment(fragment)
         if not hasattr(view, "sheet") or view.sheet.key != (piece.sha256, piece.frame):
-            view.sheet = Sheet(self.case, piece.sha256, piece.frame)
+            view.sheet = ShownSheet(self.case, piece.sha256, piece.frame)
         view.sheet.find_pieces(self.case)
         self._forget_marks()
         view.point_at(piece.outline.mean(0))
@@ -84,12 +83,6 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
             self.back()
         self._view.marked = self._cutting = None
 
-    def action_move(self, across: int, down: int) -> None:
-        self._view.move(across, down)
-
-    def action_read(self) -> None:
-        self._view.toggle_reading()
-
     def action_leaf(self, step: int) -> None:
         """Through the pages of one file, and then on to the next file that has pieces."""
         sha256, frame = self._view.sheet.key
@@ -121,12 +114,8 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
         elif view.marked is None:
             view.marked = view.cursor
         else:
-            self._recut(
-                "Splitting",
-                partial(
-                    self.case.split_fragment, self._cutting, (point_of(view.marked), point_of(view.cursor))
-                ),
-            )
+            line = point_of(view.marked), point_of(view.cursor)
+            self._recut("Splitting", partial(self.case.split_fragment, self._cutting, line))
 
     def action_split(self) -> None:
         fragment = self._view.fragment
@@ -150,21 +139,19 @@ class SheetsScreen(CaseScreen, inherit_bindings=False):
             self._forget_marks()
             view.marked = view.cursor
         elif self.decisions.seen():
-            self._recut(
-                "Merging",
-                partial(self.case.merge_fragments, view.sheet.fragment_at(view.marked), view.fragment),
-            )
+            first = view.sheet.fragment_at(view.marked)
+            self._recut("Merging", partial(self.case.merge_fragments, first, view.fragment))
 
     def action_spot(self, says: str) -> None:
         if not self._has_one_corner:
             self._view.marked = self._cutting = None
-            self._view.marks.append(Mark(says, (self._view.cursor,)))
+            self._view.marks.append(SheetMark(says, (self._view.cursor,)))
 
     def action_ignore(self) -> None:
         view = self._view
         view.marked = self._cutting = None
         first = view.marks.pop().points if self._has_one_corner else ()
-        view.marks.append(Mark("ignore", (*first, view.cursor)))
+        view.marks.append(SheetMark("ignore", (*first, view.cursor)))
 
     def _mend(self) -> None:
         """The marks stay if they are refused, so that they can be bettered."""

@@ -16,7 +16,7 @@ from shredtui.screens.base import CaseScreen
 from shredtui.views.edge import EdgeView
 from shredtui.views.view import inside
 from shredtui.widgets.picture import Panels
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 LEAP = 12  # dots
 LINES_A_LEAP = 4
@@ -26,17 +26,16 @@ SNAPPING = "Arrows move it by whole shreds and lines; f makes them fine."
 APART = 1.5  # pixels along the edge between two offsets that are not the same
 
 
-class SlideScreen(CaseScreen, inherit_bindings=False):
+class SlideScreen(CaseScreen):
     """Where it lies is kept as the pose of one held piece, b, from one of the page's, a.
 
     Dropping it accepts a contact that is in view. If there is none, it is placed by context, across a gap.
     """
 
     KEYMAP = keymap.SLIDE
-    BINDINGS = keymap.bindings(KEYMAP)
     _at: Join
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self._view = EdgeView(workspace)
         self._alone = self._snapping = False

@@ -9,24 +9,23 @@ from shredtui.dialogs.asking import Picker
 from shredtui.places import Text
 from shredtui.screens.base import CaseScreen
 from shredtui.widgets.bars import wrapped
-from shredtui.widgets.rows import Rows
-from shredtui.workspace import Workspace
+from shredtui.widgets.rows import RowList
+from shredtui.workspace import AppWorkspace
 
 
-class TextScreen(CaseScreen, inherit_bindings=False):
+class TextScreen(CaseScreen):
     KEYMAP = keymap.TEXT
-    BINDINGS = keymap.bindings(KEYMAP)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
-        self._rows, self._fragment = Rows(), 0
+        self.rows, self._fragment = RowList(), 0
         self._lines: list[str] = []
 
     def body(self) -> ComposeResult:
-        yield self._rows
+        yield self.rows
 
     def enter(self, place: Text) -> None:
-        self._fragment, self._rows.cursor = place.fragment, 0
+        self._fragment, self.rows.cursor = place.fragment, 0
         self.catch_up()
 
     @property
@@ -65,14 +64,8 @@ class TextScreen(CaseScreen, inherit_bindings=False):
     def show(self) -> None:
         width = self.app.size.width - 4
         lines = [part for text in self._lines for part in wrapped(text, width, self.app.console)]
-        self._rows.show(("", ""), len(lines), lambda index, _: (lines[index], ""))
+        self.rows.show(("", ""), len(lines), lambda index, _: (lines[index], ""))
         self.head(self.workspace.words.page(self._page), aside="check it against the picture (p)")
-
-    def action_move(self, step: int) -> None:
-        self._rows.move_to(self._rows.cursor + step)
-
-    def action_leap(self, screenfuls: int) -> None:
-        self.action_move(screenfuls * self._rows.screenful)
 
     def action_language(self) -> None:
         options = [((reading.language_name(code), ""), code) for code in reading.installed_languages()]

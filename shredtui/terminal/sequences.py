@@ -27,9 +27,7 @@ class SequenceJoiner:
         self._escape_sent = False
 
     def feed(self, text: str, now: float) -> list[str]:
-        """Whole sequences, lone Escapes, keys with Alt, and runs of plain text. Call it with no text as time
-        passes.
-        """
+        """Whole sequences, Escapes, keys with Alt, and runs of text. Call it with none as time passes."""
         waited = now - self._since
         if not text:
             if self._held == ESCAPE and waited > ESCAPE_SECONDS:

@@ -4,14 +4,14 @@ import numpy as np
 
 from shredtui.preview.camera import CELL, Camera
 from shredtui.views.view import View
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 CURSOR_ROOM = 0.35  # of the view, either side of its middle; beyond that the view jumps after the cursor
 BORDER = 0.04  # of the paper's longer side: room round it, where the cursor can point at its outer edges
 
 
 class CursorView(View):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self.cursor = self._centre = np.zeros(2)
         self.reading = False
@@ -55,6 +55,7 @@ class CursorView(View):
             np.abs(self.cursor - self._centre) > camera.span * CURSOR_ROOM, self.cursor, self._centre
         )
         slack = np.maximum(high - low - camera.span, 0) / 2
+        slack *= np.ptp(self.paper, axis=0) > camera.span  # paper that fits is not cut for its border's sake
         self._centre = (low + high) / 2 + np.clip(centre - (low + high) / 2, -slack, slack)
         return camera._replace(centre=self._centre)
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from engine.model import Join, Pose, Side
-from shredtui.cluster import Cluster, OpenEdge
+from shredtui.cluster import OpenEdge, ShownCluster
 from shredtui.preview.camera import CELL, Camera
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import NOTHING, Placed, Scene
-from shredtui.preview.seam import Seam, ink_inside, inkiest
+from shredtui.preview.seam import Contour, ink_inside, inkiest
 from shredtui.views.pair import seam_panel
 from shredtui.views.view import View, inside
 from shredtui.wording import PLACES
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 STRIDE = 0.6  # of the view, for one step along the edge
 IN_VIEW = 0.4  # of the view, either side of its middle: a seam farther off than this is brought into it
@@ -20,23 +20,22 @@ IN_VIEW = 0.4  # of the view, either side of its middle: a seam farther off than
 class EdgeView(View):
     """Poses are in the frame of the cluster's page, turned as the operator has asked."""
 
-    cluster: Cluster
+    cluster: ShownCluster
     edge: OpenEdge
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
-        self.turn = 0.0
         self._focus: np.ndarray | None = None  # in the frame of the edge's fragment
 
     def enter(self, fragment: int, side: Side, point: np.ndarray | None) -> None:
-        self.cluster = Cluster(self.workspace, fragment)
+        self.cluster = ShownCluster(self.workspace, fragment)
         self.edge, self._focus = self.cluster.edge_at(fragment, point, side), None
 
     def catch_up(self) -> None:
         """The picture stays the same way up, even if the cluster has joined a page that lies otherwise."""
         if self.cluster.layout is not self.workspace.case.layout:
             before = self.pose(self.edge.fragment).turn
-            self.cluster = Cluster(self.workspace, self.edge.fragment)
+            self.cluster = ShownCluster(self.workspace, self.edge.fragment)
             self.turn += before - self.pose(self.edge.fragment).turn
 
     def pose(self, fragment: int) -> Pose:
@@ -47,7 +46,7 @@ class EdgeView(View):
         return self.cluster.placed.moved(Pose(turn=self.turn))
 
     @property
-    def stretch(self) -> Seam:
+    def stretch(self) -> Contour:
         return self.edge.stretch.moved(self.pose(self.edge.fragment))
 
     @property

@@ -1,6 +1,7 @@
 """A close look at one join, at a size where the words across its seam can be read."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,16 +11,14 @@ from shredtui.preview.camera import CELL, Camera
 from shredtui.preview.marks import trace
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import NOTHING, Placed, Scene
-from shredtui.preview.seam import STEP, Seam, inkiest, next_stretch
-from shredtui.views.view import View, inside, shares
+from shredtui.preview.seam import STEP, Contour, inkiest, next_stretch
+from shredtui.views.view import FOLD_OVERLAP, View, folded, folds_for, inside, unfolded
 from shredtui.wording import PLACES
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 SAME_STRETCH = 20  # pixels; a rival whose seam passes this near is shown at the same spot, for comparison
 BLANK_STEP_BACK = 1.6  # with no ink at the seam, only the lines and margins round it can tell
-FOLD_OVERLAP = 0.1  # of a fold's height, repeated in the next so that no line is only seen cut in two
-FOLD_MARGIN = 4  # cells beside the paper in each fold, its frame included
-FOLD_CROP = 0.25  # of the paper's width, that may be cut off in all to make room for one more fold
+SHIFTS = 0, 0.15, -0.15, 0.3, -0.3  # of a fold's height: tried in turn, so that no word lies on a crease
 FOLD_REACH = 28  # cells at reading size, or a short word: a fold needs no more on either side of the seam
 FILLED = 0.6  # of the pane, that folded paper can cover
 IN_THE_WAY = 0.2  # of a neighbour's box, covered by the pair
@@ -31,13 +30,11 @@ NO_INK = Caption("no ink at this seam", bottom=True, right=True)
 class PairView(View):
     """Narrow paper would leave most of the pane empty, so its seam is folded into columns side by side."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self.question: Question | None = None
         self.focus: np.ndarray | None = None
         """The middle of the view, in a's frame. None until it is first drawn, or after a reset."""
-        self.turn = 0.0
-        """How far the operator has turned the picture from upright."""
         self._scaled_for: Join | None = None  # rivals keep this join's scale, so that they can be compared
         self._frame, self._scene = Pose(), Scene()
 
@@ -85,7 +82,7 @@ class PairView(View):
             around += cluster[shown]
         return Scene(pair, around.without([a, b]))
 
-    def _seam(self, join: Join) -> Seam:
+    def _seam(self, join: Join) -> Contour:
         return self.workspace.shapes.seam(join).moved(self._frame)
 
     def _scale(self, join: Join) -> float:
@@ -106,23 +103,21 @@ class PairView(View):
 
     def _folds(self, join: Join) -> tuple[int, float]:
         """How many columns the seam is folded into, and the x of the middle of the paper beside it."""
-        seam, scale, (width, height) = self._seam(join), self._scale(join), self.size
+        seam, scale = self._seam(join), self._scale(join)
         top, bottom = np.sort(seam.points[[0, -1], 1])
-        needed = math.ceil((bottom - top) / (CELL[1] * scale * height * (1 - FOLD_OVERLAP)))
-        if needed < 2 or not seam.upright:
+        if not seam.upright:
             return 1, 0.0
-        boxes = (self._scene.subject + self._scene.surroundings).boxes(self.workspace.case.pile)
-        spans = boxes[(boxes[:, 1, 1] > top) & (boxes[:, 0, 1] < bottom), :, 0]
-        left, right = _unbroken_round(seam.middle[0], spans)
+        paper, pile = self._scene.subject + self._scene.surroundings, self.workspace.case.pile
+        left, right = paper.run_through(seam.middle[0], top, bottom, pile)
         reach = FOLD_REACH * self._reading_scale(join)
         left, right = max(left, seam.middle[0] - reach), min(right, seam.middle[0] + reach)
-        room = int((width + 2) / ((right - left) / scale + FOLD_MARGIN) + FOLD_CROP)
-        return max(min(needed, room), 1), (left + right) / 2
+        folds = folds_for((right - left) / scale, (bottom - top) / (CELL[1] * scale), self.size)
+        return folds, (left + right) / 2
 
     def _length_in_view(self, join: Join, size: tuple[int, int], folds: int = 1) -> float:
         heading = np.abs(self._seam(join).normals).mean(0)[::-1]
         length = (CELL * self._scale(join) * size / np.maximum(heading, 1e-3)).min()
-        return float(length * (1 + (folds - 1) * (1 - FOLD_OVERLAP)))
+        return float(length * unfolded(folds))
 
     def camera(self) -> Camera | None:
         if not self.question:
@@ -154,20 +149,14 @@ class PairView(View):
             return []
         join = self.question.join
         seam, (folds, middle) = self._seam(join), self._folds(join)
-        cameras = [camera]
-        if folds > 1:
-            x = middle + camera.centre[0] - seam.points[seam.nearest(camera.centre), 0]
-            ys = camera.centre[1] + (np.arange(folds) - (folds - 1) / 2) * camera.span[1] * (1 - FOLD_OVERLAP)
-            cameras = [
-                Camera(np.array([x, y]), camera.scale, inside(share, height))
-                for y, share in zip(ys, shares(width, folds), strict=True)
-            ]
-        captions: list[list[Caption]] = [[] for _ in cameras]
         if folds == 1:
-            captions[0] += [] if self.workspace.blind else self._names(join, seam, camera)
+            cameras, captions = [camera], [[] if self.workspace.blind else self._names(join, seam, camera)]
         else:
-            for n, own in enumerate(captions):
-                own.append(Caption("continued" if n else "seam", bottom=False))
+            across = middle - seam.points[seam.nearest(camera.centre), 0]
+            centres = (camera.centre + np.array([across, shift * camera.span[1]]) for shift in SHIFTS)
+            ways = [folded(centre, camera.scale, folds, width, height) for centre in centres]
+            cameras = max(ways, key=partial(_ink_shown_whole, seam, self.workspace.shapes.ink(join)))
+            captions = [[Caption("continued" if number else "seam")] for number in range(folds)]
         captions[-1] += _gauge(seam, cameras) if self.workspace.shapes.ink(join).any() else [NO_INK]
         return [[seam_panel(self._scene, seam, *shown) for shown in zip(cameras, captions, strict=True)]]
 
@@ -187,7 +176,7 @@ class PairView(View):
         camera = Camera(centre, self._reading_scale(join) * (1 if seam.upright else 2**0.5), size)
         return seam_panel(self._scene_of(rival), own, camera, [Caption(caption)], selected=selected)
 
-    def _names(self, join: Join, seam: Seam, camera: Camera) -> list[Caption]:
+    def _names(self, join: Join, seam: Contour, camera: Camera) -> list[Caption]:
         """Each name goes in a corner on its own side of the seam."""
         across, down = seam.normals.mean(0)
         return [
@@ -201,7 +190,7 @@ class PairView(View):
 
 
 def seam_panel(
-    scene: Scene, seam: Seam, camera: Camera, captions: list[Caption], *, selected: bool = False
+    scene: Scene, seam: Contour, camera: Camera, captions: list[Caption], *, selected: bool = False
 ) -> Panel:
     """A picture with a seam drawn in, and arrows where that points at the frame."""
     cells, steep = trace(seam, camera)
@@ -212,21 +201,16 @@ def seam_panel(
     return Panel(scene, camera, captions, [seam], (), ends * along, ends * (1 - along), selected=selected)
 
 
-def _gauge(seam: Seam, cameras: list[Camera]) -> list[Caption]:
+def _ink_shown_whole(seam: Contour, ink: np.ndarray, cameras: list[Camera]) -> float:
+    """The ink along the seam that is clear of the top and the bottom of some fold."""
+    away = np.min([np.abs(seam.points[:, 1] - camera.centre[1]) / camera.span[1] for camera in cameras], 0)
+    return float(ink[away < 0.5 - FOLD_OVERLAP].sum().round(3))
+
+
+def _gauge(seam: Contour, cameras: list[Camera]) -> list[Caption]:
     """Which part of the seam is in view, unless all of it is."""
     visible = np.any([camera.visible(camera.cells(seam.points)) for camera in cameras], 0)[:: seam.forwards]
     if visible.sum() * STEP > len(visible) * STEP - SAME_STRETCH:
         return []
-    parts = visible[np.linspace(0, len(visible) - 1, GAUGE_WIDTH).astype(int)]
+    parts = map(np.any, np.array_split(visible, GAUGE_WIDTH))
     return [Caption(f"< {''.join('#' if part else '.' for part in parts)} >", bottom=True, right=True)]
-
-
-def _unbroken_round(x: float, spans: np.ndarray) -> tuple[float, float]:
-    """The ends of the run that spans, (k, 2), make together at x. A cut's width does not break it."""
-    left = right = x
-    while True:
-        met = spans[(spans[:, 0] < right + SAME_STRETCH) & (spans[:, 1] > left - SAME_STRETCH)]
-        wider = float(met.min(initial=left)), float(met.max(initial=right))
-        if wider == (left, right):
-            return wider
-        left, right = wider

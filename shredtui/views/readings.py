@@ -9,7 +9,7 @@ from shredtui.preview.compose import compose
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import Placed, Scene
 from shredtui.views.view import View, inside, shares
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 SIDE_BY_SIDE = 110  # columns; with fewer, one goes above the other, so that each holds some words
 STEP_BACK = 2**0.5  # from reading size, since it is words that are judged here, and not strokes
@@ -22,7 +22,7 @@ SLIGHT = 0.3  # of the greatest difference
 class ReadingsView(View):
     """The part that would change is white, and the rest grey. Points are in the frame of the page."""
 
-    def __init__(self, workspace: Workspace, exchange: Exchange) -> None:
+    def __init__(self, workspace: AppWorkspace, exchange: Exchange) -> None:
         super().__init__(workspace)
         layout, (a, b, _, pose) = workspace.case.layout, exchange.other
         page, other = Placed.cluster(layout, a), Placed.cluster(layout, b).carried(b, layout.pose(a) @ pose)
@@ -30,7 +30,7 @@ class ReadingsView(View):
         self._scenes = Scene(page[page.among(exchange.leaving)], rest), Scene(coming, rest)
         self._scale = STEP_BACK * workspace.reading_scale(a, b)
         self._bounds = (page + coming).bounds(workspace.case.pile)
-        self._titles = "as it is", f"white from {workspace.words.whereabouts(b)}"
+        self._titles = "as it is", f"with the white part from {workspace.words.whereabouts(b)}"
         spots, parts = self._differences(page, other), self._scenes[0].subject.boxes(workspace.case.pile)
         changing = np.any(np.all((spots[:, None] > parts[:, 0]) & (spots[:, None] < parts[:, 1]), 2), 1)
         self._spots = np.r_[spots[np.argsort(~changing, kind="stable")], [layout.poses[a, :2]]]

@@ -13,15 +13,16 @@ from shredtui.preview.pictures import layer_of
 from shredtui.preview.scene import ScanScene
 from shredtui.views.cursor import CursorView
 from shredtui.views.view import inside
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 LONGEST_SIDE = 2400  # pixels of a scan that are kept; enough to see where two pieces touch
 CELLS_ACROSS = 8  # a usual piece, when seen closely
 LEAST_ZOOM = 4  # times closer than the whole sheet
+FINEST = 0.5  # pixels of the scan to a cell
 SPOTS = {"paper": PAPER, "backdrop": BACKDROP}
 
 
-class Mark(NamedTuple):
+class SheetMark(NamedTuple):
     """What the operator says of the sheet, until it is cut again."""
 
     says: str
@@ -30,7 +31,7 @@ class Mark(NamedTuple):
     """The spot, or opposite corners of the region. While that is being marked, only the first."""
 
 
-class Sheet:
+class ShownSheet:
     """Points are the scan's own pixels."""
 
     def __init__(self, case: Case, sha256: str, frame: int) -> None:
@@ -59,13 +60,13 @@ class Sheet:
 
 
 class SheetView(CursorView):
-    sheet: Sheet
+    sheet: ShownSheet
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__(workspace)
         self.marked: np.ndarray | None = None
         """Where a cut starts, or the first of two pieces to merge."""
-        self.marks: list[Mark] = []
+        self.marks: list[SheetMark] = []
 
     @property
     def paper(self) -> np.ndarray:
@@ -74,13 +75,8 @@ class SheetView(CursorView):
     @property
     def reading_scale(self) -> float:
         breadths = [min(cv2.minAreaRect(outline)[1]) for outline in self.sheet.outlines.values()]
-        return max(
-            min(
-                float(np.median(breadths)) / CELLS_ACROSS,
-                max(self.sheet.scene.size) / LEAST_ZOOM / self.size[0],
-            ),
-            0.5,
-        )
+        coarsest = max(self.sheet.scene.size) / LEAST_ZOOM / self.size[0]
+        return max(min(float(np.median(breadths)) / CELLS_ACROSS, coarsest), FINEST)
 
     @property
     def fragment(self) -> int:
@@ -97,7 +93,7 @@ class SheetView(CursorView):
         regions = [(*points, self.cursor)[:2] for says, points in self.marks if says == "ignore"]
         if boxes := [np.array([a, (a[0], b[1]), b, (b[0], a[1])]) for a, b in regions]:
             scene = replace(scene, key=(scene.key, np.array(boxes).tobytes()), chosen=tuple(boxes))
-        aside = self.workspace.case.audit.constraints.aside
+        aside = self.workspace.case.aside.keys()
         badges = [
             *((DOUBTFUL, sheet.outlines[f].mean(0, keepdims=True)) for f in sheet.warned),
             *((LIFTED, sheet.outlines[f].mean(0, keepdims=True)) for f in aside & sheet.outlines.keys()),

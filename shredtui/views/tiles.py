@@ -8,7 +8,7 @@ from shredtui.preview.camera import Camera
 from shredtui.preview.panel import Caption, Panel
 from shredtui.preview.scene import Placed, Scene
 from shredtui.views.view import inside, shares
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 MARGIN = 1.06  # leaves a thumbnail's paper clear of its frame
 FEWEST_CELLS = 6  # across a thumbnail's paper; a whole strip would be a thread, so it is shown in part
@@ -60,14 +60,15 @@ class Tiles:
 
 
 def thumbnail(
-    workspace: Workspace,
+    workspace: AppWorkspace,
     placed: Placed,
     size: tuple[int, int],
     captions: list[Caption],
+    closest: float,
     *,
     selected: bool,
-    closest: float = 0.0,
 ) -> Panel:
+    """All of the paper, unless that would take a scale that is finer than `closest`."""
     bounds = placed.bounds(workspace.case.pile)
     camera = Camera.fitting(bounds, inside(*size))
     scale = min(camera.scale * MARGIN, float(np.ptp(bounds, axis=0).min()) / FEWEST_CELLS)

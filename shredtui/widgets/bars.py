@@ -8,14 +8,14 @@ from textual.strip import Strip
 
 from engine.text import printable
 from shredtui.keymap import HELP_AND_QUIT, Keymap, label
-from shredtui.widgets.lines import KEY, PLAIN, Lines, line, spread
+from shredtui.widgets.lines import KEY, PLAIN, LineWidget, line, spread
 
 
 def wrapped(text: str, width: int, console: Console) -> list[str]:
     return [part.plain.rstrip() for part in Text(printable(text)).wrap(console, max(width, 2))]
 
 
-class Bar(Lines):
+class Bar(LineWidget):
     """One line, with something at each end."""
 
     _ends = Strip([]), Strip([])
@@ -29,7 +29,7 @@ class Bar(Lines):
         return [spread(*self._ends, width, self._fill)]
 
 
-class Paragraph(Lines):
+class Paragraph(LineWidget):
     """Wrapped text that is as tall as it needs to be."""
 
     _text = ""
@@ -46,7 +46,7 @@ class Paragraph(Lines):
         return [line(" " + part, style=self._style) for part in parts]
 
 
-class KeyLine(Lines):
+class KeyLine(LineWidget):
     """As many of a screen's main keys as fit."""
 
     def __init__(self, keymap: Keymap) -> None:

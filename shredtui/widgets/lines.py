@@ -17,6 +17,7 @@ SELECTED = Style(reverse=True)
 KEY = Style(color="cyan", bold=True)
 GOOD = Style(color="green")
 WARNING = Style(color="yellow", bold=True)
+CUT = ".."
 
 Span = str | tuple[str, Style]
 
@@ -28,11 +29,14 @@ def line(*spans: Span, style: Style = PLAIN) -> Strip:
 
 
 def spread(left: Strip, right: Strip, width: int, style: Style = PLAIN) -> Strip:
-    """Both on one line. If they do not fit, the left one gives way."""
-    return Strip.join([left.adjust_cell_length(max(width - right.cell_length, 0), style), right])
+    """Both on one line. If they do not fit, the left one gives way, and is seen to be cut."""
+    room = max(width - right.cell_length, 0)
+    if left.cell_length > room > len(CUT):
+        left = Strip.join([left.crop(0, room - len(CUT)), line(CUT, style=style)])
+    return Strip.join([left.adjust_cell_length(room, style), right])
 
 
-class Lines(Widget):
+class LineWidget(Widget):
     ALLOW_SELECT = False
 
     def __init__(self, *, id: str | None = None) -> None:

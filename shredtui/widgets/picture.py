@@ -14,8 +14,8 @@ from textual.strip import Strip
 from shredtui.preview.panel import Panel
 from shredtui.terminal.link import Sprite
 from shredtui.widgets.frame import framed
-from shredtui.widgets.lines import PLAIN, Lines
-from shredtui.workspace import Workspace
+from shredtui.widgets.lines import PLAIN, LineWidget
+from shredtui.workspace import AppWorkspace
 
 PATIENCE = 0.1  # seconds spent on pictures that can wait, before showing those that are ready
 PAUSE = 0.02  # seconds left for keys between such rounds
@@ -24,9 +24,9 @@ Panels = Sequence[Sequence[Panel]]
 """Rows of panels, from the top left. Those in one row are equally tall."""
 
 
-class Picture(Lines):
+class Picture(LineWidget):
     def __init__(
-        self, workspace: Workspace, panels: Callable[[int, int], Panels], *, id: str | None = None
+        self, workspace: AppWorkspace, panels: Callable[[int, int], Panels], *, id: str | None = None
     ) -> None:
         """`panels` is given the columns and rows that there are to fill."""
         super().__init__(id=id)

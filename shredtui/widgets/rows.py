@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from textual.strip import Strip
 
-from shredtui.widgets.lines import PLAIN, SELECTED, STRONG, Lines, line, spread
+from shredtui.widgets.lines import PLAIN, SELECTED, STRONG, LineWidget, line, spread
 
 Row = tuple[str, str]
 """Text for the left of a line and for its right."""
 
 
-class Rows(Lines):
+class RowList(LineWidget):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.cursor = 0
@@ -26,6 +26,12 @@ class Rows(Lines):
     def move_to(self, index: int) -> None:
         self.cursor = max(min(index, self._count - 1), 0)
         self.redraw()
+
+    def step(self, rows: int) -> None:
+        self.move_to(self.cursor + rows)
+
+    def leap(self, screenfuls: int) -> None:
+        self.step(screenfuls * self.screenful)
 
     @property
     def screenful(self) -> int:

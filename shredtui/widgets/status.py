@@ -5,15 +5,15 @@ from textual.strip import Strip
 from engine.case import Status
 from engine.text import counted
 from shredtui.names import shortened
-from shredtui.widgets.lines import SELECTED, Lines, line, spread
+from shredtui.widgets.lines import SELECTED, LineWidget, line, spread
 from shredtui.wording import errors_left
-from shredtui.workspace import Workspace
+from shredtui.workspace import AppWorkspace
 
 CASE_NAME_WIDTH = 24
 
 
-class StatusLine(Lines):
-    def __init__(self, workspace: Workspace) -> None:
+class StatusLine(LineWidget):
+    def __init__(self, workspace: AppWorkspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._parts: list[str] = []
@@ -37,6 +37,7 @@ class StatusLine(Lines):
             f"{status.placed:,}/{status.fragments:,} placed",
             f"{status.accepted:,} accepted, {status.rejected:,} rejected",
             *([f"{len(case.aside):,} set aside"] if case.aside else []),
+            *([counted(status.gaps, "gap")] if status.gaps else []),
             *([f"with {', '.join(case.desk.colleagues)}"] if case.desk.colleagues else []),
             counted(status.pages, "page"),
             shortened(case.path.name, CASE_NAME_WIDTH),

@@ -15,12 +15,13 @@ from engine.trying import best_explained
 from engine.work import silent
 
 
-def test_a_new_kind_needs_only_its_geometry(tmp_path, monkeypatch):
+def test_a_new_kind_needs_only_its_geometry(tmp_path, monkeypatch, run):
     slats = Kind(sides=LONG_SIDES, slides=True, neighbours=2, solvers={"best": "engine.pipeline.solver"})
     monkeypatch.setitem(KINDS, "slats", slats)
     card = text_page(np.random.default_rng(0), size=(480, 300), type_size=24)
     shred_pictures([card], tmp_path, Shredding(1, 6, damage=1), 1)
-    with engine.solve(tmp_path / "input", tmp_path / "case", kind="slats") as case:
+    assert run("solve", tmp_path / "input", "--case", tmp_path / "case", "--kind", "slats")[0] == 0
+    with engine.Case.open(tmp_path / "case") as case:
         assert case.settings.kind == "slats"
         assert measure(case.layout, read_truth([tmp_path / "truth.json"], case))["right"] == 1
         case.reject(case.questions(1)[0].join)

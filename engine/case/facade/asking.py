@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine.case.choices import Words
-from engine.case.facade.part import Part
+from engine.case.facade.part import CasePart
 from engine.case.filters import Filter
 from engine.case.preview import Preview
 from engine.case.queue import Question
@@ -22,7 +22,7 @@ from engine.model import Join, Side
 from engine.work import repeatable
 
 
-class Asking(Part):
+class Asking(CasePart):
     def questions(self, count: int | None = None) -> list[Question]:
         """The head of the review queue, less what colleagues are looking at. Cost grows with `count`."""
         with self._now() as view:
@@ -91,7 +91,7 @@ class Asking(Part):
                 raise self.recorder.refusal(conflict) from None
 
 
-class Advice(Part):
+class Advice(CasePart):
     """What the screens need in order to show a join."""
 
     def sides_of(self, fragment: int) -> tuple[Side, ...]:

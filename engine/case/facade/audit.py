@@ -4,14 +4,14 @@ import numpy as np
 
 from engine.case import checking
 from engine.case.decisions import read_joins
-from engine.case.facade.part import Part
+from engine.case.facade.part import CasePart
 from engine.case.log import EVENTS, Entry
 from engine.case.remaining import Remaining
 from engine.model import Constraints, Join
 from engine.traits import SeamInk
 
 
-class Audit(Part):
+class Audit(CasePart):
     def standing(self, *actions: str) -> list[Entry]:
         """The entries of these actions that are in force, such as "note" or "aside"."""
         with self.store.lock:

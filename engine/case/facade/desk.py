@@ -5,12 +5,12 @@ import stat
 from contextlib import suppress
 from typing import Any
 
-from engine.case.facade.part import Part
+from engine.case.facade.part import CasePart
 from engine.case.store import StorageError
 from engine.work import Progress, silent
 
 
-class Desk(Part):
+class Desk(CasePart):
     def prepare(self, progress: Progress = silent) -> None:
         """Load what decisions need. It is slow only when the working data must be rebuilt."""
         self.recorder.working.prepare(progress)

@@ -5,26 +5,26 @@ from contextlib import contextmanager
 
 from engine.case.head import QueueHead
 from engine.case.recorder import Recorder
-from engine.case.view import View
+from engine.case.view import Standing
 
 
 class Viewer:
-    """Keeps one `View` until the next log entry."""
+    """Keeps one `Standing` until the next log entry."""
 
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self._head = recorder, QueueHead(recorder)
-        self._view = View(recorder, self._head)
+        self._view = Standing(recorder, self._head)
 
     @contextmanager
-    def now(self) -> Iterator[View]:
+    def now(self) -> Iterator[Standing]:
         """The case as it stands, with other threads kept from changing it."""
         with self.recorder.store.lock:
             if self._view.entries != len(self.recorder.ledger.history.entries):
-                self._view = View(self.recorder, self._head)
+                self._view = Standing(self.recorder, self._head)
             yield self._view
 
 
-class Part:
+class CasePart:
     def __init__(self, viewer: Viewer) -> None:
         self.recorder, self._now = viewer.recorder, viewer.now
         self.record, self.store = self.recorder.record, self.recorder.store

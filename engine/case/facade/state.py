@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.case.casework import Document, Transcript
-from engine.case.facade.part import Part
+from engine.case.facade.part import CasePart
 from engine.case.log import Entry
 from engine.case.record import Scan
 from engine.case.remaining import Remaining
@@ -24,7 +24,7 @@ class Batch(NamedTuple):
     size: int
 
 
-class State(Part):
+class State(CasePart):
     def index(self, name: str) -> int:
         """The fragment of this name."""
         return self.record.index(name)
@@ -69,12 +69,9 @@ class State(Part):
         with self._now() as view:
             if number in view.page_numbers:
                 return view.page_numbers.index(number)
-            gone = 1 <= number <= len(self._ledger.numbers)
-            why = (
-                "its pieces have gone to other pages, or come apart"
-                if gone
-                else f"it has {counted(len(view.page_numbers), 'page')}"
-            )
+            why = f"it has {counted(len(view.page_numbers), 'page')}"
+            if 1 <= number <= len(self._ledger.numbers):
+                why = "its pieces have gone to other pages, or come apart"
             raise InputError(f"{self.path}: there is no page {number}; {why}")
 
     @property

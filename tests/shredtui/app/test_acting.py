@@ -8,18 +8,18 @@ from engine.model import UNPLACED
 async def test_a_wrong_join_seen_on_the_page_is_two_keys_from_being_put_right(sitting, lay):
     async with sitting(lay()) as operator:
         await operator.press("j", "j", "p", "tab", "tab", "tab")
-        assert "Seam: 09 right of 02" in operator.heading
+        assert "On 02, left of 09" in operator.heading
         await operator.press("enter", "x")
         assert "Does 03 go right of 02?" in operator.heading
         await operator.press("a")
-        assert "Seam: 03 right of 02" in operator.heading and "accepted by first" in operator.heading
+        assert "On 02, left of 03" in operator.heading and "accepted by first" in operator.heading
         assert "= 1 accepted" in operator.screen
 
 
 async def test_the_page_cursor_moves_from_seam_to_seam(sitting, lay):
     async with sitting(lay()) as operator:
         await operator.press("p", *["left"] * 6)
-        assert "02 right of 01" in operator.heading
+        assert "On 01, left of 02" in operator.heading
         await operator.press("a")
         assert operator.log == ["accept 01 02 right"]
 
@@ -65,7 +65,7 @@ async def test_a_run_of_nudges_is_one_decision_and_escape_makes_none(sitting, la
 async def test_a_page_can_be_turned_round(sitting, lay):
     async with sitting(lay()) as operator:
         await operator.press("p", "T")
-        assert "02 right of 09" in operator.heading
+        assert "On 02, right of 09" in operator.heading
 
 
 async def test_a_contradiction_names_the_decision_and_history_reverts_it(sitting, lay):

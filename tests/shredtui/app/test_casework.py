@@ -68,6 +68,24 @@ async def test_a_page_is_transcribed_and_filed(lay, sitting):
         await operator.press("F")
         await operator.type("privileged")
         assert "In Memo (1 of 1, privileged)" in " ".join(operator.screen.split())
+        for typed in "assign", "first", "assign":
+            await operator.press(*["F"] * (typed == "assign"))
+            await operator.type(typed)
+        assert "Assigned to you: Memo" in operator.app.workspace.words.greeting()
+        await operator.press("end", "ctrl+u", "enter")
+        assert operator.case.documents[0].assignee == ""
+
+
+async def test_the_documents_with_a_tag_are_exported(fresh_case, sitting, tmp_path):
+    with Case.open(path := fresh_case("two pages")) as case:
+        case.put_document(Document("Lease", [0], ("relevant",)))
+    async with sitting(path) as operator:
+        await operator.press("O", "#")
+        await operator.type("1")
+        await operator.press("F")
+        await operator.type("export tagged")
+        await operator.press("enter")
+    assert [page.name for page in tmp_path.glob("out-relevant/page-*.png")] == ["page-001.png"]
 
 
 async def test_typing_outlasts_a_dropped_line_and_a_correction_is_called_one(lay, sitting):
@@ -81,7 +99,7 @@ async def test_typing_outlasts_a_dropped_line_and_a_correction_is_called_one(lay
             await operator.press("p", "I", "S")
             await operator.until(lambda: operator.case.desk.recall().get("drafts"))
     async with sitting(case.path) as operator:
-        assert "was not saved yet" in operator.screen and operator.case.transcripts(0) == []
+        assert "is not saved" in operator.screen and operator.case.transcripts(0) == []
         await operator.press("I", "escape")
         assert [(each.text, each.corrected) for each in operator.case.transcripts(0)] == [("Send", True)]
         await operator.press("I", "f7", "delete", "x", "escape")

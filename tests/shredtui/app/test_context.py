@@ -33,6 +33,22 @@ async def test_two_clusters_are_placed_across_a_lost_strip_in_a_handful_of_keys(
         assert now[:2] == pytest.approx(then[:2], abs=5)
         await operator.press("enter")
         assert "~ 1 by context" in operator.screen
+        await operator.press("home", "end")
+        assert f"{case.names[left]} ~ {case.names[right]}" in operator.heading
+        await operator.press("end")
+        assert f"Open edge right of {case.names[whole.poses[:, 0].argmax()]}" in operator.heading
+
+
+async def test_a_narrow_cluster_is_read_in_columns(sitting, fresh_case):
+    path = fresh_case("staggered")
+    with Case.open(path) as case:
+        piece = int(np.flatnonzero(~case.pile.blank)[case.pile.sizes[~case.pile.blank, 1].argmax()])
+        case.set_aside(piece)
+    async with sitting(path, size=(200, 24)) as operator:
+        await operator.press("l", "z")
+        assert "continued" in operator.lines[2]
+        await operator.press("z")
+        assert "continued" not in operator.lines[2]
 
 
 async def test_two_readings_are_shown_side_by_side_as_one_question(sitting, pile, tmp_path):
@@ -40,7 +56,7 @@ async def test_two_readings_are_shown_side_by_side_as_one_question(sitting, pile
         path, (one, other) = two_readings(solved, tmp_path / "twins.case")
     async with sitting(path, size=(120, 30)) as operator:
         assert "could exchange parts" in operator.heading
-        assert "1 as it is" in operator.lines[2] and "2 white from page" in operator.lines[2]
+        assert "1 as it is" in operator.lines[2] and "2 with the white part from page" in operator.lines[2]
         await operator.press(">")
         assert "difference 2 of" in operator.screen
         await operator.press("2", "a")

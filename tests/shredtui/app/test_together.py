@@ -51,7 +51,7 @@ async def test_a_seam_that_a_colleague_changes_under_the_cursor_cannot_be_answer
         with Case.open(path, operator="second") as colleague:
             colleague.note("the stamp looks wrong", 1)
             colleague.accept(handlaid.join(1, 2))
-        await operator.sees("03 right of 02")
+        await operator.sees("On 02, left of 03")
         await operator.press("x")
         assert "Not done: that key came before" in operator.screen and len(operator.log) == 2
         await operator.press("left")

@@ -34,7 +34,7 @@ async def test_the_gallery_is_paged_filtered_and_rejected_from(sitting, lay):
         assert " 4 of " in operator.heading
         await operator.press("f")
         await operator.type("blank")
-        assert "Only: blank" in operator.heading and "1 of 1: 10," in operator.heading
+        assert "Only: blank" in operator.screen and "1 of 1: 10," in operator.heading
         await operator.press("x")
         assert operator.log[-1] == "reject 02 10 right" and "nothing fits" in operator.heading
 

@@ -159,7 +159,7 @@ def test_a_damaged_image_is_named_when_it_is_skipped(pile, tmp_path, capsys):
 def test_review_solves_scans_once_and_then_reopens_their_case(run, pile, tmp_path, monkeypatch):
     opened = []
 
-    def review(case, *, solve, **_):
+    def review(case, *, solve=None, **_):
         opened.append((str(case), bool(solve)))
         return solve and solve(silent)
 

@@ -125,3 +125,11 @@ def test_red_ink_stays_red_where_the_terminal_can_show_it():
 def test_noise_on_blank_paper_is_not_taken_for_ink():
     noisy = np.clip(np.random.default_rng(0).normal(paper(180, 72), 57), 0, 255).astype(np.uint8)
     assert find_ink(noisy).mean() < 0.001
+
+
+def test_braille_keeps_a_pale_stroke_unbroken_and_a_red_one_red():
+    dots = np.zeros((16, 16, 4), np.float32)
+    dots[..., 3], dots[:, 4, :3], dots[:, 12, 1:3] = 1, 0.3, 0.4
+    cells = to_cells(dots, Look("braille", "true", contrast="off"), 4.0)
+    assert [set(cells.characters[:, column]) for column in (2, 4, 6)] == [{"⡇"}, {" "}, {"⡇"}]
+    assert set(cells.foreground[:, 6].tolist()) == {RGB + 0xFF0000}
