@@ -1,44 +1,38 @@
-"""Torn paper by `--method best`: accuracy, calibration and speed. `python -m benchmarks.torn [PART]`."""
+"""Torn pages: accuracy, calibration and speed. `python -m benchmarks.torn [SECTION]`."""
 
-import json
-import shutil
-import sys
 import time
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 import engine
+from benchmarks.bench import Bench
+from benchmarks.command import run
+from benchmarks.outside import find
 from benchmarks.tables import heading, row
-from benchmarks.torn_piles import OUTSIDE, SEED, outside, simulated, solved
-from engine.baselines.richter.solver import Pieces
+from benchmarks.torn_piles import SEED, simulated, solved
 from engine.evaluate import measure, read_truth
 from engine.evaluate.ranking import connected_pairs
-from engine.model import Constraints, Fragment, Layout, Pile, Settings
 from engine.model.tables import keys_of
 from engine.simulate.tear import SCISSORS, Tearing
-from engine.torn import solver
 from engine.torn.evidence import TornEvidence
 from engine.torn.tables import from_table
-from engine.work import silent
 from training.piles import TornPile, any_page, with_backs
 
-PAGES = 8  # simulated, for each kind of tear
 TEARS = {
-    "office paper": Tearing(),
-    "nearly straight": Tearing(wander=1.0, smoothness=1.0),
-    "badly frayed": Tearing(fray=1.6, bevel=6, overhang=0.6),
-    "both": Tearing(wander=1.0, smoothness=1.0, fray=1.6, bevel=6, overhang=0.6),
+    "Office paper, the default": Tearing(),
+    "Nearly straight: half the wander": Tearing(wander=1.0, smoothness=1.0),
+    "Badly frayed: twice the fray, bevel and overhang": Tearing(fray=1.6, bevel=6, overhang=0.6),
+    "Both at once": Tearing(wander=1.0, smoothness=1.0, fray=1.6, bevel=6, overhang=0.6),
 }
 TOLERANCE = 21  # units: 1% of the page's diagonal, as in truth.json
 LEVEL = 0.5  # degrees within which a page stands upright
 WILD = "torn-castle", "torn-tulips", "scissors"
-BINS = 0.0, 0.1, 0.5, 0.9, 0.99, 1.0
+TOGETHER = "figures-32", "handwriting-24", "letter-16"
+BINS = 0.0, 0.5, 0.9, 0.99, 1.0
 
 
 class Judged(NamedTuple):
@@ -52,129 +46,68 @@ class Judged(NamedTuple):
     confidence: np.ndarray
     right: np.ndarray
     """Of each join and link."""
+    seconds: float
 
 
-def outside_cases() -> None:
-    heading("Outside case", "`tear`", "`tear` by the paper's method", "Pages", "Paper overlapping")
-    for folder in [*sorted(OUTSIDE.iterdir()), *(OUTSIDE.parent / "wild" / name for name in WILD)]:
-        _outside_row(folder.name, [folder])
-    _outside_row(
-        "three pages in one pile", [OUTSIDE / name for name in ("figures-32", "handwriting-24", "letter-16")]
-    )
-    with TemporaryDirectory() as scratch:
-        folder = Path(
-            shutil.copytree(OUTSIDE / "resume-32", Path(scratch, "page"), copy_function=shutil.copyfile)
-        )
-        truth = json.loads((folder / "truth.json").read_text(encoding="utf-8"))
-        lost = sorted(truth["pieces"])[:2]
-        (folder / "input").chmod(0o700)
-        for name in lost:
-            (folder / "input" / name).unlink()
-        truth["pairs"] = [pair for pair in truth["pairs"] if pair["a"] not in lost and pair["b"] not in lost]
-        (folder / "truth.json").write_text(json.dumps(truth), encoding="utf-8")
-        _outside_row("resume-32 less two pieces", [folder])
+def outside(bench: Bench) -> None:
+    """Cases with the same figures share a row."""
+    piles = {folder.name: [folder] for folder in find("torn/*") + [find(f"wild/{name}")[0] for name in WILD]}
+    piles["Three pages in one pile"] = [piles[name][0] for name in TOGETHER]
+    names: dict[tuple[float, float, int], list[str]] = {}
+    for name, folders in piles.items():
+        (best, pages), (paper, _) = (_tear(folders, bench.folder / "case", way) for way in ("best", "paper"))
+        names.setdefault((best, paper, pages), []).append(name)
+    heading("Outside case", "`tear`, `best`", "`tear`, `paper`", "Pages, `best`")
+    for figures, alike in names.items():
+        row(", ".join(alike), *figures)
 
 
-def simulated_pages() -> None:
-    heading("Paper", "True pairs joined", "On the worst page", "False joins", "Errors", "Stated", "Level")
+def pages(bench: Bench) -> None:
+    titles = "True pairs joined", "On the worst pile", "False joins", "Errors", "Stated", "Upright"
+    heading("Paper", *titles, "CPU seconds")
     judged: list[Judged] = []
-    for name, piles in _simulated_piles().items():
-        pages = [_judged(pile, backs) for pile, backs in piles]
-        shares, false = [page.joined / page.pairs for page in pages], sum(page.false for page in pages)
-        errors = false + sum(page.pairs - page.joined for page in pages)
-        level = f"{sum(page.tilt <= LEVEL for page in pages)} of {len(pages)}"
-        row(
-            name,
-            np.mean(shares),
-            min(shares),
-            false,
-            errors,
-            f"{sum(page.stated for page in pages):.1f}",
-            level,
-        )
-        judged += pages
-    stated = np.concatenate([page.confidence for page in judged])
-    true = np.concatenate([page.right for page in judged])
+    for name, piles in _simulated_piles(bench.sizes["piles"]).items():
+        own = [_judged(pile, backs) for pile, backs in piles]
+        shares, false = [each.joined / each.pairs for each in own], sum(each.false for each in own)
+        errors = false + sum(each.pairs - each.joined for each in own)
+        stated, seconds = sum(each.stated for each in own), np.median([each.seconds for each in own])
+        level = f"{sum(each.tilt <= LEVEL for each in own)} of {len(own)}"
+        row(name, np.mean(shares), min(shares), false, errors, f"{stated:.1f}", level, f"{seconds:.1f}")
+        judged += own
+    confidence = np.concatenate([each.confidence for each in judged])
+    true = np.concatenate([each.right for each in judged])
     heading("Confidence", "Joins and links", "Mean stated", "Share true")
     for low, high in pairwise(BINS):
-        if (chosen := (stated > low) & (stated <= high)).any():
-            row(f"{low} to {high}", chosen.sum(), float(stated[chosen].mean()), true[chosen].mean())
+        if (chosen := (confidence > low) & (confidence <= high)).any():
+            row(f"{low} to {high}", chosen.sum(), float(confidence[chosen].mean()), true[chosen].mean())
 
 
-def _simulated_piles() -> dict[str, Iterator[tuple[TornPile, np.ndarray | None]]]:
+def _simulated_piles(count: int) -> dict[str, Iterator[tuple[TornPile, np.ndarray | None]]]:
     def one_sided(piles: Iterator[TornPile]) -> Iterator[tuple[TornPile, np.ndarray | None]]:
         return ((pile, None) for pile in piles)
 
     rng = np.random.default_rng(SEED)
     torn = {
-        name: one_sided(simulated(32, PAGES, tearing=tearing, missing=2)) for name, tearing in TEARS.items()
+        name: one_sided(simulated(32, count, tearing=tearing, missing=2)) for name, tearing in TEARS.items()
     }
     return torn | {
-        "scissors, 12 pieces": one_sided(simulated(12, PAGES, tearing=SCISSORS)),
-        "scissors, two pages of 8": one_sided(simulated(8, PAGES, pages=2, tearing=SCISSORS)),
-        "two-sided, 16 pieces": (with_backs(pile, [any_page(rng)]) for pile in simulated(16, PAGES)),
+        "Scissors, 12 pieces": one_sided(simulated(12, count, tearing=SCISSORS)),
+        "Scissors, two pages of 8": one_sided(simulated(8, count, pages=2, tearing=SCISSORS)),
+        "Two-sided, 16 pieces": (with_backs(pile, [any_page(rng)]) for pile in simulated(16, count)),
     }
 
 
-def speed() -> None:
-    """Our whole solve from fragments in memory, against the baseline's alignment alone, on every core."""
-    heading("Pile", "`best`", "Assembling again", "All pairs, no prior", "Ratio")
-    for name, pile in {"outside, 32 pieces": outside(32), "simulated, 32 pieces": simulated(32, 1)}.items():
-        for fragments, *_ in islice(pile, 1):
-            pieces = Pieces(fragments)
-            start = time.perf_counter()
-            pieces.aligned(pieces.all_pairs(), lambda a, b: None)
-            baseline = time.perf_counter() - start
-            ours, again, _ = _timed(fragments)
-            row(name, f"{ours:.1f} s", f"{again:.2f} s", f"{baseline:.1f} s", f"{baseline / ours:.1f}")
-    ours, again, layout = _timed(next(simulated(32, 1, pages=10)).fragments)
-    row(
-        f"simulated, 320 pieces, laid out on {layout.page_count} pages",
-        f"{ours:.1f} s",
-        f"{again:.2f} s",
-        "",
-        "",
-    )
-
-
-def _timed(fragments: Sequence[Fragment]) -> tuple[float, float, Layout]:
-    start = time.perf_counter()
-    evidence, layout = solved(fragments)
-    whole, pile = time.perf_counter() - start, Pile.of(fragments)
-    start = time.perf_counter()
-    solver.assemble(pile, evidence, Settings("torn"), Constraints(), np.arange(len(pile)), silent)
-    return whole, time.perf_counter() - start, layout
-
-
-def _outside_row(name: str, folders: Sequence[Path]) -> None:
-    tears = {}
-    for method in ("paper", "best"):
-        with (
-            TemporaryDirectory() as scratch,
-            engine.solve(
-                [folder / "input" for folder in folders], Path(scratch, "case"), method=method
-            ) as case,
-        ):
-            layout, pile = case.layout, case.pile
-            tears[method] = measure(layout, read_truth([folder / "truth.json" for folder in folders], case))[
-                "tear"
-            ]
-    row(name, tears["best"], tears["paper"], layout.page_count, f"{_overlap(pile, layout):.3%}")
-
-
-def _overlap(pile: Pile, layout: Layout) -> float:
-    """The worst page's share of paper that lies on other paper."""
-    shares = []
-    for page in range(layout.page_count):
-        shapes = [
-            shapely.Polygon(layout.pose(k).apply(pile.polygon(k))).buffer(0) for k in layout.members(page)
-        ]
-        shares.append(1 - shapely.union_all(shapes).area / shapely.area(shapes).sum())
-    return max(shares)
+def _tear(folders: list[Path], path: Path, method: str) -> tuple[float, int]:
+    """The measure `tear`, and the number of pages."""
+    with engine.solve([folder / "input" for folder in folders], path, method=method, force=True) as case:
+        truth = read_truth([folder / "truth.json" for folder in folders], case)
+        return measure(case.layout, truth).get("tear", 0.0), case.layout.page_count
 
 
 def _judged(pile: TornPile, backs: np.ndarray | None) -> Judged:
+    start = time.process_time()
     evidence, layout = solved(pile.fragments, backs=backs)
+    seconds = time.process_time() - start
     outlines, joins, links = TornEvidence.unpacked(evidence).outlines, layout.joins, layout.links
     right = pile.truth.errors(outlines, from_table(np.r_[joins, links])) < TOLERANCE
     joined = np.isin(keys_of(connected_pairs(outlines, pile.truth)), keys_of(joins[right[: len(joins)]]))
@@ -187,12 +120,9 @@ def _judged(pile: TornPile, backs: np.ndarray | None) -> Judged:
         tilt=abs(np.degrees(np.angle(turns.sum()))),
         confidence=np.r_[joins, links]["confidence"],
         right=right,
+        seconds=seconds,
     )
 
 
-PARTS = {"outside": outside_cases, "simulated": simulated_pages, "speed": speed}
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        if part != "outside" or OUTSIDE.is_dir():
-            PARTS[part]()
+    run("torn", __doc__, [outside, pages], piles=4)

@@ -1,4 +1,4 @@
-"""Worn tears, look-alike forms and a sack, from files. `python -m benchmarks.torn_hard [SECTION]`."""
+"""Photographs, worn tears, look-alike forms and a sack. `python -m benchmarks.torn_hard [SECTION]`."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,6 +11,7 @@ import numpy as np
 import engine
 from benchmarks.bench import Bench
 from benchmarks.command import run
+from benchmarks.outside import find
 from benchmarks.stopwatch import cost_of
 from benchmarks.tables import heading, row
 from benchmarks.torn_piles import SEED
@@ -29,7 +30,34 @@ WEARS = {
 }
 STACKS = 3, 2, *[1] * 15  # sheets torn together, in every twenty of a sack
 AT_75_DPI = Tearing(wander=1.8, fray=0.4, bevel=1.5)  # office paper
+RETAKES = (0.75, 90, 80), (1.2, 184, 88)  # scale, degrees and JPEG quality
 SOLVE = "import sys, engine; engine.solve(sys.argv[2:], sys.argv[1], force=True).close()"
+
+
+def photographs(bench: Bench) -> None:
+    """Each real one as it is, and then retaken. Their truth has no pairs, so look at the pages as well."""
+    heading("Photograph", "Pieces", "On the largest page", "Pages", "Sure joins")
+    for name in "cards", "cut-on-wood":
+        (path,), found = find(f"wild/{name}/input/*"), []
+        retaken = [_retaken(path, bench.folder / f"{name}-{k}.jpg", *how) for k, how in enumerate(RETAKES)]
+        for each in path, *retaken:
+            with engine.solve(each, bench.folder / f"{each.stem}.case", force=True) as case:
+                pages, sure = case.layout.pages, case.layout.joins["confidence"] >= SURE
+                found.append((len(pages), np.sum(pages == 0), case.layout.page_count, sure.sum()))
+        row(name, *(", ".join(map(str, column)) for column in zip(*found, strict=True)))
+
+
+def _retaken(path: Path, out: Path, scale: float, degrees: int, quality: int) -> Path:
+    picture = cv2.resize(np.asarray(cv2.imread(str(path))), None, None, scale, scale, cv2.INTER_AREA)
+    quarters, rest = divmod(degrees + 45, 90)
+    picture = np.rot90(picture, quarters).copy()
+    middle = np.array(picture.shape[1::-1]) / 2
+    turn, room = cv2.getRotationMatrix2D(middle.tolist(), rest - 45, 1), 0.06 * middle  # for the corners
+    turn[:, 2] += room
+    size = (2 * (middle + room)).astype(int).tolist()
+    picture = cv2.warpAffine(picture, turn, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+    cv2.imwrite(str(out), picture, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return out
 
 
 def worn(bench: Bench) -> None:
@@ -120,4 +148,4 @@ def _measured(path: Path, folders: list[Path]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    run("torn_hard", __doc__, [worn, alike, sack], pages=2, sack=200)
+    run("torn_hard", __doc__, [photographs, worn, alike, sack], pages=2, sack=200)

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from engine.simulate.cut import INK_BELOW, LEAST_STUB, SEAM_DEPTH, has_ink
-from engine.simulate.heap import Face, Heap, Pair
+from engine.simulate.heap import Face, Heap, TruePair
 from engine.simulate.options import Shredding
 from engine.simulate.wear import wander
 
@@ -81,7 +81,7 @@ def crosscut(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: n
             facing = (side - round(options.skew / 90)) % 4
             facing = (2 - facing) % 4 if back else facing
             inked = all(grey[flank].min(initial=255) < INK_BELOW for flank in flanks)
-            entry = Pair(*((a, b) if facing < 2 else (b, a)), {"side": SIDES[facing % 2], "inked": inked})
+            entry = TruePair(*((a, b) if facing < 2 else (b, a)), {"side": SIDES[facing % 2], "inked": inked})
             if on_page.any():
                 (heap.corners if barely else heap.pairs).append(entry)
 

@@ -30,7 +30,7 @@ class Face:
     """(3, 3), for a torn piece."""
 
 
-class Pair(NamedTuple):
+class TruePair(NamedTuple):
     a: Face
     b: Face
     facts: dict[str, Any]
@@ -42,9 +42,9 @@ class Heap:
     kind: str
     page_size: tuple[int, int]
     pieces: list[tuple[Face, ...]] = field(default_factory=list)
-    pairs: list[Pair] = field(default_factory=list)
+    pairs: list[TruePair] = field(default_factory=list)
     tolerance: float = 0.0
-    corners: list[Pair] = field(default_factory=list)
+    corners: list[TruePair] = field(default_factory=list)
     """Neighbours that barely touch, and so are neither asked for nor false."""
 
 

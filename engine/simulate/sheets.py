@@ -20,7 +20,7 @@ GRAIN = 2.0  # grey levels
 SPECKS = 30
 
 
-class Laid(NamedTuple):
+class LaidPiece(NamedTuple):
     """Where one piece went."""
 
     piece: int
@@ -32,7 +32,7 @@ class Laid(NamedTuple):
 
 def lay_out(
     pieces: Sequence[np.ndarray], size: tuple[int, int], colour: str, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, list[Laid]]]:
+) -> Iterator[tuple[np.ndarray, list[LaidPiece]]]:
     """Each RGB sheet, of about `size`, and what lies on it. The pieces go in rows, in the order given."""
     tilted = [_tilted(piece, rng) for piece in pieces]
     size, sheets = _in_rows([image.shape[1::-1] for image, _ in tilted], size, GAP)
@@ -42,7 +42,7 @@ def lay_out(
 
 def lay_out_two_sided(
     pieces: Sequence[Sequence[np.ndarray]], size: tuple[int, int], colour: str, rng: np.random.Generator
-) -> Iterator[tuple[str, np.ndarray, list[tuple[int, Laid]]]]:
+) -> Iterator[tuple[str, np.ndarray, list[tuple[int, LaidPiece]]]]:
     """Sheets `001a`, `001b`, `002a` and so on: the name, the RGB picture, and which face (0 or 1) lies where.
 
     Each piece is a front and a back, and lies either face up. Between the two scans the pieces are
@@ -102,7 +102,7 @@ def _sheet(
     size: tuple[int, int],
     colour: str,
     rng: np.random.Generator,
-) -> tuple[np.ndarray, list[Laid]]:
+) -> tuple[np.ndarray, list[LaidPiece]]:
     """`pieces` has what `_tilted` gives for each, and its top left corner."""
     layer = np.zeros((size[1], size[0], 4), np.uint8)
     laid = []
@@ -111,7 +111,7 @@ def _sheet(
         depth = cv2.distanceTransform(np.pad(image[..., 3] // 255, 1), cv2.DIST_L2, 3)
         deep_x, deep_y = cv2.minMaxLoc(depth)[3]
         move = np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
-        laid.append(Laid(index, move @ to_image, (x + deep_x - 1, y + deep_y - 1)))
+        laid.append(LaidPiece(index, move @ to_image, (x + deep_x - 1, y + deep_y - 1)))
     return _scanned(layer, colour, rng), laid
 
 

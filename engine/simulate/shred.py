@@ -16,7 +16,7 @@ from engine.intake.files import SkipList, gather, path_text
 from engine.intake.limits import check_fragments
 from engine.simulate.crosscut import PAGE_LENGTH, crosscut
 from engine.simulate.cut import Box, boxes, has_ink, neighbours
-from engine.simulate.heap import Face, Heap, Pair, write_heap
+from engine.simulate.heap import Face, Heap, TruePair, write_heap
 from engine.simulate.options import Shredding
 from engine.simulate.sheets import reverse_of
 from engine.simulate.tear import TornPage, tear_page
@@ -94,7 +94,7 @@ def cut_into(heap: Heap, sides: Sequence[np.ndarray], options: Shredding, rng: n
             images = (image[:, ::-1] for image in _images(page[:, ::-1], front, turned, options, wear))
         side = [Face(image, not has_ink(box.of(grey))) for image, box in zip(images, places, strict=True)]
         heap.pairs += [
-            Pair(side[a], side[b], {"side": where, "inked": inked})
+            TruePair(side[a], side[b], {"side": where, "inked": inked})
             for a, b, where, inked in neighbours(places, grey)
         ]
         faces.append(side)
@@ -124,4 +124,4 @@ def add_torn(heap: Heap, torn: TornPage, backs: Sequence[np.ndarray] = ()) -> No
         facts = {"side": "tear", "inked": True, "turn": -pair.turn if back else pair.turn}
         for key, face, (x, y) in ("point_a", a, pair.point_a), ("point_b", b, pair.point_b):
             facts[key] = face.image.shape[1] - x if back else x, y
-        heap.pairs.append(Pair(a, b, facts))
+        heap.pairs.append(TruePair(a, b, facts))

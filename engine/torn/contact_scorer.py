@@ -11,7 +11,7 @@ from engine.model.solver import Surroundings
 from engine.model.tables import swapped
 from engine.nets.runtime import run
 from engine.torn.features import described
-from engine.torn.fitting import fitted, rigid, settled
+from engine.torn.fitting import as_laid, fitted, settled
 from engine.torn.outlines import STEP, Outlines
 from engine.torn.seams import MOST_OVERLAP, SEAMS, SHORTEST, overlapping, seams_at, touch_distance
 from engine.torn.search import Index
@@ -23,6 +23,10 @@ BY_HAND = 9  # alignments offered for a join by hand: one for each number key
 TRIES_BY_HAND = 60  # rough alignments that they are chosen from
 PLACES = 30.0  # about how many ways each other piece could be laid against a piece
 STRONGEST = 24.0  # log odds; training says nothing of differences between such sure contacts
+CLEAR, LONG = (
+    8.0,
+    40,
+)  # the log odds of a usual true contact, and the points of one that is more than a corner
 SEAMS_PER_TILE = 128  # judged together, so that their points stay in the processor's cache
 
 
@@ -43,13 +47,12 @@ class TornScorer:
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """Each seam may first settle a little, because paper warps and its scale may be off."""
-        reach = touch_distance(self.wear.fray) + LEVER * self.wear.zoom
-        return self._fits(
-            a, b, poses, lambda tile: settled(self.outlines, tile, self.wear, reach, 3)
-        ).contacts
+        reach = touch_distance(self.wear.fray) + self.wear.loss + LEVER * self.wear.zoom
+        seams = seams_at(a, b, motions.from_poses(poses))
+        return self._fits(seams, lambda tile: settled(self.outlines, tile, self.wear, reach, 3)).contacts
 
-    def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> Fits:
-        return self._fits(a, b, poses, lambda tile: fitted(self.outlines, tile, self.wear))
+    def refit(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> Fits:
+        return self._fits(seams_at(a, b, motion), lambda tile: fitted(self.outlines, tile, self.wear))
 
     def partners(
         self, fragment: int, side: Side, count: int, around: Surroundings | None = None
@@ -75,7 +78,7 @@ class TornScorer:
             seams, features = described(self.outlines, fitted(self.outlines, tile, self.wear), self.wear)
             seams["score"] = self.prior + self.log_odds(seams, features).sum(1)
             seams = seams[(seams["length"] >= SHORTEST) & (seams["overlap"] <= MOST_OVERLAP)]
-            return rigid(self.outlines, seams)
+            return as_laid(self.outlines, seams, self.wear)
 
         rough = rough[self.pile.backs[rough["a"]] != rough["b"]]
         found = in_tiles(score, _tiles(rough), "Aligning likely partners", progress)
@@ -87,6 +90,8 @@ class TornScorer:
         Two faces have one outline, so each is given half of what the fit says.
         """
         parts = STRONGEST * np.tanh(run("contacts-torn", features) / STRONGEST)
+        shortfall = (CLEAR - parts.sum(1)).clip(0, 2 * CLEAR) * (seams["length"] / LONG).clip(0, 1)
+        parts[:, 0] += self.wear.allowance * shortfall
         parts[:, 0] /= 1 + ((self.pile.backs[seams["a"]] >= 0) & (self.pile.backs[seams["b"]] >= 0))
         return parts
 
@@ -94,22 +99,20 @@ class TornScorer:
     def index(self) -> Index:
         return Index(self.outlines, np.ones(len(self.outlines.points), bool))
 
-    def _fits(
-        self, a: np.ndarray, b: np.ndarray, poses: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]
-    ) -> Fits:
+    def _fits(self, placed: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]) -> Fits:
         def judge(tile: np.ndarray) -> Fits:
             seams, features = described(self.outlines, fit(tile), self.wear)
             touch = seams["length"] >= SHORTEST
             parts, contacts = self.log_odds(seams, features), np.zeros(len(seams), CONTACTS)
             # A true contact may be too warped to fit, and so a bad fit must not veto a whole merge.
-            parts[:, 0] = np.maximum(parts[:, 0], np.log(self.wear.misfits) - parts[:, 1].clip(0))
+            parts[:, 0] = np.maximum(parts[:, 0], np.log(self.wear.misfits) - parts[:, 1])
             parts *= touch[:, None]
             contacts["side"], contacts["log_odds"] = Side.TEAR, parts.sum(1)
             contacts["length"] = touch * seams["length"] * STEP * self.outlines.unit
             contacts["overlap"] = overlapping(self.outlines, seams, self.wear.fray)
-            return Fits(motions.to_poses(rigid(self.outlines, seams)["motion"]), contacts, parts[:, 1])
+            return Fits(as_laid(self.outlines, seams, self.wear)["motion"], contacts, parts[:, 1])
 
-        found = map(judge, _tiles(seams_at(a, b, motions.from_poses(poses))))
+        found = map(judge, _tiles(placed))
         return Fits(*map(np.concatenate, zip(*found, strict=True)))
 
 

@@ -18,6 +18,10 @@ BEYOND = np.array([7, 24])  # outline points past a seam's end, between which ea
 IN_LINE = (0.05, 3.0), (0.4, 10.0)  # radians and units within which those are one cut, and one tear
 INK_WINDOW = 6  # outline points to either side, over which the codes' match is averaged
 PARALLEL_LINES, SAME_PITCH = 0.05, 0.06  # radians and log ratio within which two pieces' lines agree
+CLOSE, NEAR = 2.5, 7.0  # units within which corners or strokes meet: on a scan, and in a photograph
+SAME_WAY = 0.3  # radians within which a stroke keeps its direction across a seam
+NEARBY = np.arange(-8, 9)  # outline points among which a corner, or a stroke's other half, is sought
+SMOOTH = 0.05  # units of waviness that no picture can show
 OUT_OF_STEP = 7  # outline points; moved by so many, only the paper's shade still matches
 
 
@@ -60,12 +64,18 @@ def described(outlines: Outlines, seams: np.ndarray, wear: Wear) -> tuple[np.nda
         floor = RELIEF_FLOOR * (length + 1)
         shape += [signal, length * np.log((signal + floor) / (noise + floor))]
     shape += _ends(outlines, seams, shared, first, last)
-    totals = np.stack([*shape, *map(per_seam, _continuity(outlines, shared, first, last))], 1)
+    ink = [*map(per_seam, _continuity(outlines, shared, first, last)), *_strokes(outlines, seams, shared)]
+    totals = np.stack([*shape, *ink], 1)
+    # A tear along a fold is as straight as the page's border, but rougher, and so on both sides.
+    rough = (np.log(outlines.waviness[on].clip(0, 1) + SMOOTH) for on in (shared.on_a, shared.on_b))
+    smoother, rougher = np.sort([per_seam(each) / (length + 1) for each in rough], axis=0)
+    roughness = smoother, rougher - smoother, smoother - np.log(outlines.smoothest + SMOOTH)
     scale = np.abs(np.log(np.abs(seams["motion"][:, 0]))) / wear.zoom
     shares = np.sort(outlines.straight_shares[np.c_[seams["a"], seams["b"]]])
     pile = np.tile([np.log(fray), np.log(wear.zoom), wear.cut], (len(seams), 1))
     sums = np.arcsinh(totals), np.arcsinh(100 * totals / (length[:, None] + SHORTEST))
-    return seams, np.column_stack([*sums, scale, *_lines(outlines, seams), shares, pile]).astype(np.float32)
+    columns = *sums, *roughness, scale, *_lines(outlines, seams), shares, pile
+    return seams, np.column_stack(columns).astype(np.float32)
 
 
 def _runs(shared: NearPoints) -> tuple[np.ndarray, np.ndarray]:
@@ -100,7 +110,12 @@ def _ends(
     outward = (position == last).astype(int) - (position == first)
     ends = np.flatnonzero(outward)
     rows, points = shared.rows[ends], np.stack([shared.on_a[ends], shared.on_b[ends]])
-    blunter, sharper = np.sort(np.maximum(outlines.corner[points], 0), axis=0)
+    nearby = outlines.along(points[..., None], NEARBY)
+    tips = np.take_along_axis(nearby, outlines.turning[nearby].argmax(-1)[..., None], -1)[..., 0]
+    blunter, sharper = np.sort(np.maximum(outlines.turning[tips], 0), axis=0)
+    apart = motions.move(seams["motion"][rows], outlines.points[tips[1]]) - outlines.points[tips[0]]
+    inner = outlines.facing[outlines.along(points[0], -outward[ends] * BEYOND[0])]
+    slip = (apart * inner.conj()).imag / outlines.unit
     beyond = outlines.along(points[..., None], (outward[ends] * [[-1], [1]])[..., None] * BEYOND)
     straight = outlines.straight[beyond[..., 1]].sum(0)
     on_a, on_b = (
@@ -117,16 +132,9 @@ def _ends(
     across = outlines.facing[outlines.along(points[0], outward[ends] * BEYOND[0])]
     square = np.exp(-(((way_a * across.conj()).imag / (2 * IN_LINE[0][0])) ** 2))
     loose = np.maximum(1 - (sharper + blunter) / (2 * BLUNT), 0)
-    values = (
-        sharper,
-        blunter,
-        loose,
-        straight == 2,
-        straight == 1,
-        one_tear,
-        one_cut * square,
-        one_cut * (1 - square),
-    )
+    corners = [(blunter > BLUNT) * np.exp(-((slip / within) ** 2)) for within in (CLOSE, NEAR, 3 * NEAR)]
+    in_line = one_tear, one_cut * square, one_cut * (1 - square)
+    values = sharper, blunter, loose, straight == 2, straight == 1, *in_line, *corners
     return [np.bincount(rows, value, len(seams)) for value in values]
 
 
@@ -149,6 +157,24 @@ def _continuity(
     shade = np.abs(_averages(grey[0] - grey[1], first, last, OUT_OF_STEP))
     strokes = marks[0] * marks[1], marks[0] ** 2 + marks[1] ** 2, (marks[0] - marks[1]) ** 2
     return [*codes, shade, hue, np.abs(np.diff(one + other)) @ np.ones(2), *(10 * each for each in strokes)]
+
+
+def _strokes(outlines: Outlines, seams: np.ndarray, shared: NearPoints) -> list[np.ndarray]:
+    """Per seam: how many long strokes go on across it, closely and nearly, and how many stop at it."""
+    arriving = np.abs(outlines.crossings[shared.on_a]) + np.abs(outlines.crossings[shared.on_b])
+    at = shared.where(outlines.crossings[shared.on_b] != 0)
+    motion, nearby = seams["motion"][at.rows, None], outlines.along(at.on_a[:, None], NEARBY)
+    of_a, of_b = outlines.crossings[nearby], -motion[..., 0] * outlines.crossings[at.on_b, None]
+    apart = motions.move(motion, outlines.points[at.on_b, None]) - outlines.points[nearby]
+    # Measured square to the stroke, so that paper lost between the two halves does not matter.
+    offset = (apart * np.exp(-1j * np.angle(of_a + of_b))).imag / outlines.unit
+    alike = np.abs(of_a * of_b) * np.exp(-((np.angle(of_a * of_b.conj()) / SAME_WAY) ** 2))
+    closely, nearly = (
+        np.bincount(at.rows, (alike * np.exp(-((offset / within) ** 2))).max(1), len(seams))
+        for within in (CLOSE, NEAR)
+    )
+    stopping = (np.bincount(shared.rows, arriving, len(seams)) - 2 * nearly).clip(0)
+    return [closely, nearly, stopping, 4 * nearly**2 / (nearly + stopping + 0.1)]
 
 
 def _lines(outlines: Outlines, seams: np.ndarray) -> list[np.ndarray]:

@@ -31,7 +31,7 @@ def settled(
     pull_together(
         outlines.points,
         outlines.normals,
-        spans_of(outlines, seams),
+        spans_of(outlines, seams["a"], seams["b"]),
         np.searchsorted(near.rows, np.arange(len(seams) + 1)),
         near.on_a,
         near.on_b,
@@ -53,7 +53,14 @@ def fitted(outlines: Outlines, seams: np.ndarray, wear: Wear) -> np.ndarray:
     bounds, slides = np.searchsorted(near.rows, np.arange(len(seams) + 1)), np.zeros(len(near.rows))
     scales = np.log(np.abs(seams["motion"][:, 0]))
     best_slides(
-        outlines.codes, spans_of(outlines, seams), bounds, near.on_a, near.on_b, scales, wear.zoom, slides
+        outlines.codes,
+        spans_of(outlines, seams["a"], seams["b"]),
+        bounds,
+        near.on_a,
+        near.on_b,
+        scales,
+        wear.zoom,
+        slides,
     )
     points = motions.move(seams["motion"][near.rows], outlines.points[near.on_b])
     moves = (
@@ -72,13 +79,11 @@ def fitted(outlines: Outlines, seams: np.ndarray, wear: Wear) -> np.ndarray:
     return seams
 
 
-def rigid(outlines: Outlines, seams: np.ndarray) -> np.ndarray:
-    """Measured seams without their scale. Each keeps the middle of its shared edge where it is."""
-    result, turns = seams.copy(), seams["motion"][:, 0]
-    result["motion"][:, 0] = turns / np.abs(turns)
-    result["motion"][:, 1] += (turns - result["motion"][:, 0]) * outlines.points[seams["samples"][:, 1]].mean(
-        1
-    )
+def as_laid(outlines: Outlines, seams: np.ndarray, wear: Wear) -> np.ndarray:
+    """Measured seams without their scale, and opened by the paper that they have lost."""
+    result, (on_a, on_b) = seams.copy(), seams["samples"].swapaxes(0, 1)
+    result["motion"] = motions.rigid(seams["motion"], outlines.points[on_b].mean(1))
+    result["motion"][:, 1] += wear.loss * outlines.unit * outlines.facing[on_a].mean(1)
     return result
 
 
@@ -95,25 +100,28 @@ def wear_of(outlines: Outlines, rough: np.ndarray) -> Wear:
         np.bincount(near.rows, each, len(seams))
         for each in (None, outlines.straight[near.on_a], leads, near.gap, near.gap**2)
     )
-    likeliest = np.isin(np.arange(len(seams)), np.argsort(-lead, kind="stable")[:count]) & (
-        counts >= LONG_ENOUGH
-    )
+    likeliest = counts >= LONG_ENOUGH
+    likeliest[np.argsort(-lead, kind="stable")[count:]] = False
     tears = likeliest & (cut < counts / 2)
     telling = tears if 3 * tears.sum() >= count else likeliest
     if not telling.any():
-        return LEAST
+        return LEAST._replace(zoom=UNKNOWN.zoom)
     fray = (
         np.median((squares[telling] - gaps[telling] ** 2 / counts[telling]) / counts[telling]).clip(0) ** 0.5
     )
     scales = np.abs(np.log(np.abs(seams["motion"][telling, 0])))
-    zoom = SHRINKAGE * np.quantile(scales, 0.6)
-    return Wear(*np.clip([fray, zoom, 1 - tears.sum() / likeliest.sum()], LEAST, MOST).tolist())
+    # Only tears show their scale, and a few of them cannot show that it is the same everywhere.
+    zoom = max(SHRINKAGE * np.quantile(scales, 0.6), UNKNOWN.zoom / np.sqrt(1 + tears.sum()))
+    return Wear(*np.clip(Wear(fray, zoom, 1 - tears.sum() / likeliest.sum()), LEAST, MOST).tolist())
 
 
 def zoom_of(outlines: Outlines, seams: np.ndarray, wear: Wear) -> float:
-    """The spread of scales across measured seams that are true, less what fitting alone would show."""
+    """The spread of scales across measured seams that are true, less what fitting alone would show.
+
+    It is never less than the `wear` has it already.
+    """
     free = fitted(outlines, seams[seams["length"] >= LONG_ENOUGH], wear._replace(zoom=2 * UNKNOWN.zoom))
     if len(free) < FEWEST_SEAMS:
-        return 0.0
+        return wear.zoom
     spread = np.quantile(np.abs(np.log(np.abs(free["motion"][:, 0]))), 0.7)
-    return min(SHRINKAGE * float(np.sqrt(max(spread**2 - SCALE_ERROR**2, 0))), MOST.zoom)
+    return float(np.clip(SHRINKAGE * np.sqrt(max(spread**2 - SCALE_ERROR**2, 0)), wear.zoom, MOST.zoom))

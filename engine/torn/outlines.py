@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from engine.model import Fragment
 from engine.torn.codes import codes_round
+from engine.torn.crossings import crossings_of
 from engine.torn.lines import lines_of
 from engine.work import Progress, in_tasks, silent
 
@@ -20,6 +21,7 @@ STAIRCASE = 1.5  # units of smoothing that remove the pixel grid and keep the te
 FEWEST_POINTS = 8  # so that a speck still has an outline
 FACING_SPAN = 3  # points to either side, over which an edge's general direction is taken
 CORNER_SPAN = 9  # points to either side, over which a corner is measured
+SHARP = 0.6  # radians, inward or outward, from which a turn is a corner
 STRAIGHT_SPAN = 22  # points to either side; few tears run straight for so long
 STRAIGHT_WAVINESS = 0.27  # units, root mean square: what scanning leaves on a cut edge
 TONE_DEPTHS = np.array([3, 5, 7])  # units inside the edge, past most bevels, at which its colour is read
@@ -39,10 +41,12 @@ class Outlines:
     """complex, (m,): outward, following every wiggle."""
     facing: np.ndarray
     """complex, (m,): outward, ignoring the wiggles."""
-    corner: np.ndarray
-    """(m,): the sharpest outward corner nearby, in radians."""
-    straight: np.ndarray
-    """bool, (m,): on a cut edge, which is the page's border or was made by scissors."""
+    turning: np.ndarray
+    """(m,): in radians; positive at an outward corner."""
+    waviness: np.ndarray
+    """(m,): units from a straight line, along the straightest stretch that the point is in."""
+    crossings: np.ndarray
+    """complex, (m,): see `engine.torn.crossings`."""
     codes: np.ndarray
     """int8, (m, CODE): see `engine.torn.codes`."""
     tones: np.ndarray
@@ -77,6 +81,25 @@ class Outlines:
     def owners(self) -> np.ndarray:
         """(m,): the piece that each point is on."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """The indices of the corners, in order. Every piece's first point is one."""
+        sharpness = np.abs(self.turning)
+        peaks = (sharpness > SHARP) & (sharpness == maximum_filter1d(sharpness, 2 * CORNER_SPAN + 1))
+        peaks[self.starts[1:, None] - np.arange(1, FEWEST_POINTS)] = False  # still the first point's corner
+        peaks[self.starts[:-1]] = True
+        return np.flatnonzero(peaks)
+
+    @cached_property
+    def straight(self) -> np.ndarray:
+        """bool, (m,): on the page's border, a cut by scissors, or a neat tear along a fold."""
+        return self.waviness < STRAIGHT_WAVINESS
+
+    @cached_property
+    def smoothest(self) -> float:
+        """The waviness of the pile's smoothest edges, which are its borders if it has any."""
+        return float(np.quantile(self.waviness, 0.1))
 
     @cached_property
     def straight_shares(self) -> np.ndarray:
@@ -164,8 +187,9 @@ def _described(task: tuple[Sequence[Fragment], float]) -> list[tuple[np.ndarray,
             piece.points,
             piece.normals,
             piece.facing,
-            maximum_filter1d(_turning(piece.points), CORNER_SPAN, mode="wrap"),
-            _straight(piece.points / unit),
+            _turning(piece.points),
+            _waviness(piece.points / unit),
+            crossings_of(piece.grey, piece.cover, piece.rim, piece.facing),
             codes_round(piece.grey, piece.cover, piece.rim),
             _tones(piece),
             np.array([len(piece.points)]),
@@ -189,12 +213,12 @@ def _turning(points: np.ndarray) -> np.ndarray:
     return np.angle((np.roll(points, -CORNER_SPAN) - points) * (points - np.roll(points, CORNER_SPAN)).conj())
 
 
-def _straight(points: np.ndarray) -> np.ndarray:
+def _waviness(points: np.ndarray) -> np.ndarray:
     steps = np.arange(-STRAIGHT_SPAN, STRAIGHT_SPAN + 1)
     windows = points[(np.arange(len(points))[:, None] + steps) % len(points)]
     centred = windows - windows.mean(1, keepdims=True)
     sideways = (centred * np.exp(-1j * np.angle(centred @ steps.astype(np.float32)))[:, None]).imag
-    return maximum_filter1d(sideways.std(1) < STRAIGHT_WAVINESS, len(steps), mode="wrap")
+    return minimum_filter1d(sideways.std(1), len(steps), mode="wrap")
 
 
 def _tones(piece: Traced) -> np.ndarray:

@@ -58,21 +58,20 @@ def seams_at(a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
     return seams
 
 
-def spans_of(outlines: Outlines, seams: np.ndarray) -> np.ndarray:
-    """(k, 4): where each a's points start and end, and then its b's."""
-    return outlines.starts[np.c_[seams["a"], seams["a"] + 1, seams["b"], seams["b"] + 1]]
+def spans_of(outlines: Outlines, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(k, 4): where the points of each piece a start and end, and then those of its b."""
+    return outlines.starts[np.c_[a, a + 1, b, b + 1]]
 
 
 def near_points(
     outlines: Outlines, seams: np.ndarray, fray: float, *, within: float, every: int = 1
 ) -> NearPoints:
     """The points of each b that lie inside its a, or `within` some units of it."""
-    spans, motion, unit = spans_of(outlines, seams), seams["motion"].copy(), outlines.unit
+    spans, motion, unit = spans_of(outlines, seams["a"], seams["b"]), seams["motion"].copy(), outlines.unit
     found = np.empty((3, outlines.counts[seams["b"]].sum()), int)
     reach = within * unit, BLOCK * STEP * unit / 2
-    rows, on_a, on_b = found[
-        :, : find_near(outlines.points, outlines.facing, spans, motion, *reach, every, found)
-    ]
+    count = find_near(outlines.points, outlines.facing, spans, motion, *reach, every, found)
+    rows, on_a, on_b = found[:, :count]
     turn, shift = motion.T.astype(np.complex64)
     points = turn[rows] * outlines.points[on_b] + shift[rows]
     apart = (points - outlines.points[on_a]) / outlines.unit
@@ -114,8 +113,7 @@ def measured(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:
 
 def seen_from_b(seams: np.ndarray) -> np.ndarray:
     """The same placements, seen from b."""
-    turn, shift = seams["motion"].T
-    return seams_at(seams["b"], seams["a"], np.c_[1 / turn, -shift / turn])
+    return seams_at(seams["b"], seams["a"], motions.inverse(seams["motion"]))
 
 
 def overlapping(outlines: Outlines, seams: np.ndarray, fray: float) -> np.ndarray:

@@ -97,33 +97,31 @@ class Index:
         seeds = np.sort(np.concatenate([np.zeros((0, 2), int), *found]))
         seeds = seeds[np.diff(outlines.owners[seeds])[:, 0] > 0]
         seeds = seeds[_once(seeds[:, 0] // STRETCH, seeds.sum(1) // 3)]
-        seams = seams_at(
-            outlines.owners[seeds[:, 0]], outlines.owners[seeds[:, 1]], motions.still(len(seeds))
-        )
-        gains, ends = np.zeros(len(seeds)), np.zeros((len(seeds), 2, 2), int)
-        extend(self._codes, self._courses, spans_of(outlines, seams), seeds, gains, ends)
-        seams["score"], seams["length"] = gains, ends[:, 0, 0] - ends[:, 1, 0]
+        pairs, gains, ends = outlines.owners[seeds], np.zeros(len(seeds)), np.zeros((len(seeds), 2, 2), int)
+        extend(self._codes, self._courses, spans_of(outlines, *pairs.T), seeds, gains, ends)
         # Many seeds lead to one run. Its two edges go opposite ways, so the sum of their indices is steady.
         middles = outlines.along(seeds, ends.sum(1) // 2)
-        kept = np.flatnonzero(seams["length"] >= SHORTEST)
+        kept = np.flatnonzero(ends[:, 0, 0] - ends[:, 1, 0] >= SHORTEST)
         kept = kept[np.argsort(-gains[kept], kind="stable")]
         for offset in 0, 1:
             places = middles[kept, 0] + offset * STRETCH // 2, middles[kept].sum(1) + offset * SAME_RUN // 2
             kept = kept[_once(places[0] // STRETCH, places[1] // SAME_RUN)]
-        seams, share = seams[kept], np.linspace(0, 1, SAMPLES)
-        steps = ends[kept, 0, :, None] * share + ends[kept, 1, :, None] * (1 - share)
-        seams["samples"] = outlines.along(seeds[kept, :, None], np.rint(steps).astype(int))
-        fixed, moving = outlines.points[seams["samples"]].swapaxes(0, 1)
-        seams["motion"] = motions.matching(fixed, moving)
-        steady = np.concatenate(list(map(self._steady, np.array_split(seams, 1 + len(seams) // AT_ONCE))))
-        seams["score"] -= steady - SATURATION * np.arcsinh(steady / SATURATION)
-        return best_first(seams)
+        batches = np.array_split(kept, 1 + len(kept) // AT_ONCE)
+        return best_first(np.concatenate([self._seams(seeds[own], ends[own], gains[own]) for own in batches]))
 
-    def _steady(self, seams: np.ndarray) -> np.ndarray:
-        """What two edges earn wherever they are slid to, as blank borders do. It must not add up."""
-        of_a, of_b = self._codes[seams["samples"]].swapaxes(0, 1) * np.float32(CODE_UNIT)
+    def _seams(self, seeds: np.ndarray, ends: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        """The runs that `extend` found, laid against each other."""
+        outlines, share = self._outlines, np.linspace(0, 1, SAMPLES)
+        steps = np.rint(ends[:, 0, :, None] * share + ends[:, 1, :, None] * (1 - share)).astype(int)
+        samples, (a, b) = outlines.along(seeds[..., None], steps), outlines.owners[seeds].T
+        seams = seams_at(a, b, motions.matching(*outlines.points[samples].swapaxes(0, 1)))
+        seams["samples"], seams["length"], seams["score"] = samples, ends[:, 0, 0] - ends[:, 1, 0], gains
+        # What two edges earn wherever they are slid to, as blank borders do, must not add up.
+        of_a, of_b = self._codes[samples].swapaxes(0, 1) * np.float32(CODE_UNIT)
         out_of_step = (of_a.sum(1) * of_b.sum(1) - (of_a * of_b).sum(1)) @ REVERSED
-        return seams["length"] * out_of_step.clip(0) / (SAMPLES * (SAMPLES - 1))
+        steady = seams["length"] * out_of_step.clip(0) / (SAMPLES * (SAMPLES - 1))
+        seams["score"] -= steady - SATURATION * np.arcsinh(steady / SATURATION)
+        return seams
 
 
 def _once(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -6,10 +6,12 @@ import numpy as np
 
 from engine.assembly import free
 from engine.assembly.free import motions
+from engine.assembly.free.relax import lost_width
 from engine.model import UNPLACED, Constraints, Evidence, Fragment, Layout, Pile, Settings
 from engine.model.tables import NO_JOINS
 from engine.nets.confidence import Grounds
 from engine.torn.contact_scorer import TornScorer
+from engine.torn.corners import corner_to_corner
 from engine.torn.evidence import ALIGNMENTS_PER_PAIR, CANDIDATES_PER_PIECE, TornEvidence
 from engine.torn.fitting import settled, wear_of, zoom_of
 from engine.torn.outlines import Outlines
@@ -28,7 +30,7 @@ from engine.torn.upright import upright_votes
 from engine.torn.wear import UNKNOWN, Wear
 from engine.work import Progress
 
-WORKING_VERSION = 5
+WORKING_VERSION = 6
 SHARES_OUT, LEARNS = True, False
 DIVIDER = None
 
@@ -38,8 +40,7 @@ to search, so they can look deeper, and doubtful joins wait until better ones ha
 HOPELESS = -9.0  # log odds of a lone pair that the other seams of its cluster will not redeem
 OTHER_WAYS = 4  # rough alignments tried again for each pair joined, so that a rejection leaves one
 WORTH_KEEPING = 0.1  # the chance from which a join of the first assembly is offered to the next
-SAMPLED = 8, 600  # rough seams that tell the spread of scales: for each piece, and at most
-REPAIRS = 3
+SAMPLED = 300  # rough seams that tell the spread of scales
 
 
 def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
@@ -47,12 +48,13 @@ def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progr
     bare = np.ones(len(outlines.points), bool)
     whole = Index(outlines, bare)
     rough = whole.of_all(ROUNDS[0][0], progress)
-    scorer = TornScorer(pile, outlines, _wear(pile, outlines, rough), NO_JOINS)
-    growing = free.Assembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(scorer))
+    scorer = TornScorer(pile, outlines, _first_wear(pile, outlines, rough), NO_JOINS)
+    growing = free.FreeAssembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(scorer))
     labels, found = np.arange(len(pile)), []
     for number, (per_stretch, least_log_odds) in enumerate(ROUNDS):
         if number:
             rough = Index(outlines, bare).of_all(per_stretch, progress)
+        rough = np.r_[rough, corner_to_corner(outlines, bare, per_stretch)]
         seams = scorer.scored(rough[labels[rough["a"]] != labels[rough["b"]]], progress)
         seams = seams[distinct(seams, pile, per_pair=ALIGNMENTS_PER_PAIR)]
         found.append(seams)
@@ -69,7 +71,8 @@ def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progr
     placed = np.where(labels[:, None] < 0, motions.still(len(pile)), motions.from_poses(layout.poses))
     candidates = _candidates(scorer, whole, layout, best_first(np.concatenate(found)), bare)
     upright = upright_votes(fragments, outlines, labels, placed)
-    return TornEvidence(candidates, outlines, scorer.wear, upright).packed()
+    wear = _wear_of_joins(scorer, growing, from_table(layout.joins))
+    return TornEvidence(candidates, outlines, wear, upright).packed()
 
 
 def scorer(pile: Pile, evidence: Evidence, settings: Settings) -> TornScorer:
@@ -93,11 +96,9 @@ def assemble(
 
 def assembled(
     scorer: TornScorer, constraints: Constraints, members: np.ndarray, progress: Progress
-) -> free.Assembly:
-    assembly, table = (
-        free.Assembly(scorer.pile, scorer, constraints, members, options_for(scorer)),
-        scorer.candidates,
-    )
+) -> free.FreeAssembly:
+    assembly = free.FreeAssembly(scorer.pile, scorer, constraints, members, options_for(scorer))
+    table = scorer.candidates
     # Even a poor seam is offered, if its cluster bore it out.
     assembly.offer(table[(table["confidence"] > WORTH_KEEPING) | (table["score"] > HOPELESS)])
     assembly.complete(progress)
@@ -109,25 +110,36 @@ def chances(grounds: Grounds) -> np.ndarray:
 
 
 def options_for(scorer: TornScorer) -> free.Options:
-    return free.Options(scorer.wear.tolerance * scorer.outlines.unit, chances, REPAIRS)
+    return free.Options(scorer.wear.tolerance * scorer.outlines.unit, scorer.wear.zoom / 2**0.5, chances)
 
 
 def bare_points(scorer: TornScorer, joins: np.ndarray) -> np.ndarray:
     """bool, (m,): the outline points that none of these `SEAMS` covers."""
-    outlines, wear = scorer.outlines, scorer.wear
-    joins = measured(outlines, settled(outlines, joins, wear, wear.tolerance), wear.fray)
-    bare = np.ones(len(outlines.points), bool)
-    bare[covered_points(outlines, joins[joins["length"] > 0])] = False
+    joins, bare = _measured(scorer, joins), np.ones(len(scorer.outlines.points), bool)
+    bare[covered_points(scorer.outlines, joins[joins["length"] > 0])] = False
     return bare
 
 
-def _wear(pile: Pile, outlines: Outlines, rough: np.ndarray) -> Wear:
+def _measured(scorer: TornScorer, joins: np.ndarray) -> np.ndarray:
+    outlines, wear = scorer.outlines, scorer.wear
+    return measured(outlines, settled(outlines, joins, wear, wear.tolerance), wear.fray)
+
+
+def _first_wear(pile: Pile, outlines: Outlines, rough: np.ndarray) -> Wear:
     """The very best seams are between pieces of one scale, so all the likely ones are asked about that."""
     wear = wear_of(outlines, rough)
     lenient = TornScorer(pile, outlines, wear._replace(zoom=UNKNOWN.zoom), NO_JOINS)
-    seams = lenient.scored(rough[: min(SAMPLED[0] * len(pile), SAMPLED[1])])
+    rough = np.r_[rough[:SAMPLED], corner_to_corner(outlines, np.ones(len(outlines.points), bool), 1)]
+    seams = lenient.scored(rough)
     seams = seams[seams["score"] > 0]
-    return wear._replace(zoom=max(wear.zoom, zoom_of(outlines, seams[first_of_each_pair(seams)], wear)))
+    return wear._replace(zoom=zoom_of(outlines, seams[first_of_each_pair(seams)], wear))
+
+
+def _wear_of_joins(scorer: TornScorer, assembly: free.FreeAssembly, joins: np.ndarray) -> Wear:
+    """The likeliest seams are between pieces of one scale, and cannot show lost paper. Whole pages do."""
+    outlines, wear = scorer.outlines, scorer.wear
+    loss = np.clip(lost_width(assembly.clusters) / outlines.unit, 0, wear.most_loss)
+    return wear._replace(zoom=zoom_of(outlines, _measured(scorer, joins), wear), loss=float(loss))
 
 
 def _candidates(

@@ -90,9 +90,8 @@ def _border_turn(outlines: Outlines, pieces: np.ndarray, placed: np.ndarray) -> 
     )
     hull = cv2.convexHull(np.c_[places.real, places.imag].astype(np.float32))[:, 0] @ np.array([1, 1j])
     places, facing = places[outlines.straight[points]], facing[outlines.straight[points]]
-    outermost = ((hull - places[:, None]) * facing[:, None].conj()).real.max(1) < 0.05 * np.abs(
-        hull - hull[0]
-    ).max()
+    inset = ((hull - places[:, None]) * facing[:, None].conj()).real.max(1)
+    outermost = inset < 0.05 * np.abs(hull - hull[0]).max()
     axes = facing[outermost] ** 4  # fourth powers make directions that are quarter turns apart agree
     guesses = np.exp(2j * np.pi * np.arange(90) / 90)
     agree = np.abs(np.angle(np.outer(guesses, axes))) < 4 * BORDER_SPREAD

@@ -13,25 +13,26 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as logistic_loss
 
-from engine.assembly.free import Assembly, merges, motions
+from engine.assembly.free import FreeAssembly, merges, motions
 from engine.model import Constraints, Pile
 from engine.model.tables import NO_JOINS
 from engine.torn.contact_scorer import TornScorer, prior_for
+from engine.torn.corners import corner_to_corner
 from engine.torn.features import described
-from engine.torn.fitting import fitted, settled, wear_of
+from engine.torn.fitting import fitted, settled, wear_of, zoom_of
 from engine.torn.outlines import Outlines
-from engine.torn.seams import seams_at
+from engine.torn.seams import measured, seams_at
 from engine.torn.search import Index
 from engine.torn.solver import ROUNDS, bare_points, options_for
 from engine.torn.tables import to_table
 from training.piles import TornPile
-from training.torn.piles import straight_pile, varied_pile
+from training.torn.piles import smooth_pile, varied_pile
 from training.torn.truth import RIGHT, WRONG, misplacement
 
 SEED = 22
-PILES, STEPS = 230, 1500
-VARIED = 150  # of the piles. The rest have straight edges, which are harder and so need more examples
-AREA, MOST_PIECES = 1_000_000, 26  # of a pile, in pixels and in pieces
+PILES, STEPS = 280, 2500
+SORTS = (varied_pile, 1e6, 26), (smooth_pile, 1.6e6, 20), (varied_pile, 1e6, 26), (smooth_pile, 1e6, 10)
+"""Piles are of these sorts in turn, each with its area in pixels and its most pieces."""
 STAGES = 0.0, 0.25, 0.6, 1.1  # shares of a page's contacts that are held when the rest are tried
 HIDDEN = 48
 BATCH = 2500  # merges
@@ -66,21 +67,20 @@ class Oracle(TornScorer):
 def examples(number: int) -> Examples:
     """Lay a pile out truly, break some contacts, and label every merge that the search then suggests."""
     rng = np.random.default_rng([SEED, number])
-    known = (
-        varied_pile(rng, AREA, MOST_PIECES)
-        if number < VARIED
-        else straight_pile(rng, 2 * AREA, MOST_PIECES * 2 // 3)
-    )
+    sort, area, most = SORTS[number % len(SORTS)]
+    known = sort(rng, area, most)
     outlines, pile = Outlines.of(known.fragments), Pile.of(known.fragments)
     searched = Index(outlines, np.ones(len(outlines.points), bool)).of_all(ROUNDS[0][0])
     wear = wear_of(outlines, searched)
-    scorer = Oracle(pile, outlines, wear, NO_JOINS)
-    scorer.known = known
-    assembly = Assembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(scorer))
-    clusters, contacts = assembly.clusters, assembly.contacts
     a, b = np.triu_indices(len(pile), 1)
     true = known.truth.restored(seams_at(a, b, motions.still(len(a))))
     true = settled(outlines, true[known.truth.together(true)], wear, 2 * wear.tolerance)
+    if rng.random() < 0.5:  # as in the last assembly, which knows the joins of the first
+        wear = wear._replace(zoom=zoom_of(outlines, measured(outlines, true, wear.fray), wear))
+    scorer = Oracle(pile, outlines, wear, NO_JOINS)
+    scorer.known = known
+    assembly = FreeAssembly(pile, scorer, Constraints(), np.arange(len(pile)), options_for(scorer))
+    clusters, contacts = assembly.clusters, assembly.contacts
     assembly.offer(to_table(true, true["score"]))
     assembly.grow(0)
 
@@ -92,13 +92,14 @@ def examples(number: int) -> Examples:
         clusters.split(luck[clusters.held] < stage)
         bare = bare_points(scorer, seams_of(clusters.held))
         rough = Index(outlines, bare).of_all(ROUNDS[0][0]) if stage else searched
+        rough = np.r_[rough, corner_to_corner(outlines, bare, ROUNDS[0][0])]
         rough = rough[clusters.labels[rough["a"]] != clusters.labels[rough["b"]]]
         rows = np.unique(contacts.judged(rough["a"], rough["b"], rough["motion"]))
         rows = rng.permutation(rows[contacts["touching"][rows] & ~contacts["blocked"][rows]])
         if not len(rows):
             continue
         rows = rows[np.unique(merges.leaders(clusters, rows, merges.implied(clusters, rows)))]
-        merge, closed = merges.weighed(clusters, rows, merges.implied(clusters, rows)).closes
+        merge, closed = merges.weighed(clusters, rows, merges.implied(clusters, rows), rows[:0]).closes
         seams, features = described(outlines, fitted(outlines, seams_of(closed), wear), wear)
         errors, together = np.full(len(rows), np.inf), known.truth.together(seams_of(rows))
         np.minimum.at(errors, merge, misplacement(known, outlines, seams))

@@ -25,11 +25,11 @@ def varied_page(rng: np.random.Generator) -> np.ndarray:
 def sketch(rng: np.random.Generator) -> np.ndarray:
     """uint8 grey: a few long strokes of a pencil or a marker, straight or curved, on bare paper."""
     page, width = np.full(A4[::-1], 255, np.uint8), int(rng.choice([1, 1, 2, 3, 8]))
-    for _ in range(rng.integers(4, 30)):
+    for _ in range(round(np.exp(rng.uniform(np.log(3), np.log(30))))):
         turns = rng.normal(0, rng.choice([0.01, 0.05, 0.2]), 100) + (rng.random(100) < 0.04) * np.pi / 2
         heading = np.cumsum(turns) + rng.choice([0, rng.uniform(0, np.pi)]) + rng.integers(4) * np.pi / 2
         path = rng.random(2) * A4 + 16 * np.cumsum(np.c_[np.cos(heading), np.sin(heading)], 0)
-        cv2.polylines(page, [path.astype(np.int32)], False, (rng.uniform(0, 150),), width, cv2.LINE_AA)
+        cv2.polylines(page, [path.astype(np.int32)], False, (rng.uniform(0, 170),), width, cv2.LINE_AA)
     return page
 
 

@@ -11,7 +11,9 @@ from training.encoder.paper import clouds
 from training.piles import TornPile, any_tearing, torn_pile
 from training.torn.pages import sketch, varied_page
 
-PHOTOGRAPHED, STACKED = 0.45, 0.2  # shares of the piles
+PHOTOGRAPHED, STACKED = 0.5, 0.2  # shares of the piles
+SKETCHED = 0.35  # of the pages of smooth piles
+SMOOTH = 0.3  # of the other piles, whose edges are as smooth
 SMALLEST = 110  # pixels across a pile's average piece
 
 
@@ -22,13 +24,13 @@ def varied_pile(rng: np.random.Generator, area: float, most: int) -> TornPile:
     return pile_from([varied_page(rng) for _ in range(sheets)], rng, area, most, stack)
 
 
-def straight_pile(rng: np.random.Generator, area: float, most: int) -> TornPile:
-    """Cut or torn along straight lines, so that shape says little, and often through little ink."""
+def smooth_pile(rng: np.random.Generator, area: float, most: int) -> TornPile:
+    """Cut with scissors or torn along folds, so that shape says little, and often through little ink."""
     pages = [
-        varied_page(rng) if rng.random() < 0.75 else np.dstack([sketch(rng)] * 3)
-        for _ in range(rng.choice([1, 1, 2]))
+        varied_page(rng) if rng.random() > SKETCHED else np.dstack([sketch(rng)] * 3)
+        for _ in range(rng.choice([1, 1, 1, 2]))
     ]
-    return pile_from(pages, rng, area, most, 1, straight=True)
+    return pile_from(pages, rng, area, most, 1, smooth=True)
 
 
 def pile_from(
@@ -38,7 +40,7 @@ def pile_from(
     most: int,
     stack: int,
     *,
-    straight: bool = False,
+    smooth: bool = False,
 ) -> TornPile:
     """From a part of each page, torn `stack` pages at a time."""
     sheets = len(pages)
@@ -48,22 +50,24 @@ def pile_from(
     pages = [_cropped(cv2.resize(page, None, None, zoom, zoom, cv2.INTER_AREA), size, rng) for page in pages]
     count = max(4, round(min(most / sheets, size.prod() / SMALLEST**2) * rng.uniform(0.5, 1) ** 2))
     photographed = rng.random() < PHOTOGRAPHED
-    tearing = any_parting(rng, min(zoom, 1), photographed=photographed, straight=straight)
+    tearing = any_parting(rng, min(zoom, 1), photographed=photographed, smooth=smooth)
     missing = int(count * sheets * rng.choice([0, 0.08, 0.25], p=[0.6, 0.3, 0.1]))
     pile = torn_pile(pages, count, rng, tearing=tearing, missing=missing, stack=stack)
     return pile._replace(fragments=_photographed(pile.fragments, rng)) if photographed else pile
 
 
-def any_parting(rng: np.random.Generator, zoom: float, *, photographed: bool, straight: bool) -> Tearing:
+def any_parting(rng: np.random.Generator, zoom: float, *, photographed: bool, smooth: bool) -> Tearing:
     """Scissors, a tear along a fold, or a free tear, from crisp to badly worn, at `zoom` times 150 dpi."""
-    sort, loss = rng.random(), rng.uniform(0, 1.5) * (rng.random() < 0.5)
-    if sort < (0.7 if straight else 0.14):  # by a ruler, or nearly
+    sort, loss = rng.uniform(0, SMOOTH if smooth else 1), rng.uniform(0, 1.5) * (rng.random() < 0.5)
+    if sort < 0.02:  # by a guillotine
+        tearing = replace(SCISSORS, wander=0, aslant=0)
+    elif sort < 0.11:  # by a ruler, or nearly
         tearing = replace(SCISSORS, wander=rng.choice([0.0, 0.05, 0.2]), aslant=rng.choice([0.03, 0.3, 0.7]))
-    elif sort < 0.3:  # freehand
+    elif sort < 0.21:  # freehand
         tearing = Tearing(rng.uniform(0.05, 0.8), rng.uniform(1.3, 2), 0, 0, 0, 0.6, 0.2, rng.uniform(0, 0.5))
-    elif sort < 0.38 or straight:
-        tearing = replace(FOLDED, wander=rng.uniform(0.1, 0.6), fray=rng.uniform(0.2, 1.2))
-    elif sort < 0.48:  # coated paper
+    elif sort < SMOOTH:
+        tearing = replace(FOLDED, wander=rng.uniform(0.05, 0.6), fray=rng.uniform(0.3, 1.5))
+    elif sort < 0.42:  # coated paper
         wander = float(np.exp(rng.uniform(np.log(0.5), np.log(3))))
         tearing = Tearing(wander, rng.uniform(0.9, 1.4), rng.uniform(0, 0.5), rng.uniform(0, 1))
     else:
@@ -81,20 +85,26 @@ def _cropped(page: np.ndarray, size: np.ndarray, rng: np.random.Generator) -> np
 
 
 def _photographed(fragments: list[Fragment], rng: np.random.Generator) -> list[Fragment]:
-    """Faded, blurred and unevenly lit. A piece's rim may be shaded, or lost with its backdrop."""
+    """Curled, faded, blurred and unevenly lit. A piece's rim may be shaded, or lost with its backdrop."""
     contrast, blur, grain = rng.uniform(0.4, 1), rng.uniform(0.3, 1.1), rng.uniform(0, 4)
     uneven, shadow = rng.uniform(0, 0.12), rng.uniform(0, 0.5) * (rng.random() < 0.6)
-    trimmed = rng.uniform(0.5, 0.85)
+    trimmed, ragged, curl = rng.uniform(0.5, 0.85), rng.uniform(0, 0.1), rng.uniform(0, 1.5)
 
     def seen(fragment: Fragment) -> Fragment:
-        shape, cover = fragment.mask.shape, cv2.GaussianBlur(fragment.mask.astype(np.float32), (0, 0), 1.2)
+        shape = fragment.mask.shape
+        y, x = (each + np.float32(curl) * clouds(rng, shape, 200) for each in np.indices(shape, np.float32))
+        curled, cover = (
+            cv2.remap(each, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+            for each in (fragment.picture, cv2.GaussianBlur(fragment.mask.astype(np.float32), (0, 0), 1.2))
+        )
         lit = 1 - uneven * np.abs(rng.normal() + 0.5 * clouds(rng, shape, 150))
         rim = 1 - shadow * (1 + clouds(rng, shape, 120)).clip(0, 2) * (1 - cover)
         light = (lit * rim + grain / 255 * rng.standard_normal(shape, np.float32)).clip(0, 1.02)
-        faded = cv2.convertScaleAbs(fragment.picture, alpha=contrast, beta=255 * (1 - contrast))
+        faded = cv2.convertScaleAbs(curled, alpha=contrast, beta=255 * (1 - contrast))
         soft = cv2.GaussianBlur(faded, (0, 0), blur)
         picture = cv2.multiply(soft, cv2.merge([light.astype(np.float32)] * 3), dtype=cv2.CV_8U)
-        picture[cover <= trimmed] = 255
-        return replace(fragment, picture=picture, mask=cover > trimmed)
+        mask = cover > np.clip(trimmed + ragged * rng.random() * clouds(rng, shape, 5), 0.3, 0.95)
+        picture[~mask] = 255
+        return replace(fragment, picture=picture, mask=mask)
 
     return list(map(seen, fragments))

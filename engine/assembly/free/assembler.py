@@ -3,11 +3,11 @@
 import numpy as np
 
 from engine.assembly.free import motions
-from engine.assembly.free.clusters import Clusters
-from engine.assembly.free.confidence import Claims, claims
-from engine.assembly.free.contacts import Contacts
+from engine.assembly.free.clusters import RigidClusters
+from engine.assembly.free.confidence import ContactClaims, claims
+from engine.assembly.free.contacts import JudgedContacts
 from engine.assembly.free.exchanges import stand_ins
-from engine.assembly.free.growth import Growth
+from engine.assembly.free.growth import Grower
 from engine.assembly.free.options import Options, Refitting
 from engine.assembly.free.pages import layout_of, lift_conflicts
 from engine.assembly.free.relax import relax
@@ -15,26 +15,22 @@ from engine.assembly.free.repair import repair
 from engine.model import Constraints, Layout, Pile
 from engine.work import Progress, silent
 
-CAUTION = 9.0  # log odds that the first merges need beyond the least; each repair asks for less
+REPAIRS = 9.0, 4.5, 0.0  # log odds that merges need, each time that the doubtful parts are grown again
+LOOSE_REPAIRS = 2  # more, which allow larger misfits, if any merge is still plausible
 POLISHES = 2  # times that the finished clusters are judged afresh and relaxed
 
 
-class Assembly:
+class FreeAssembly:
     """An assembly of the fragments in `members`. More candidates may be offered after any growth."""
 
     def __init__(
-        self,
-        pile: Pile,
-        scorer: Refitting,
-        constraints: Constraints,
-        members: np.ndarray,
-        options: Options,
+        self, pile: Pile, scorer: Refitting, constraints: Constraints, members: np.ndarray, options: Options
     ) -> None:
         members = np.setdiff1d(members, list(constraints.aside)).astype(np.int64)
-        self.options, self._rng = options, np.random.default_rng(options.seed)
-        self.contacts = Contacts(pile, scorer, constraints, members, options.tolerance)
-        self.clusters = Clusters(self.contacts)
-        self.growth = Growth(self.clusters)
+        self.options, self._rng = options, np.random.default_rng(0)
+        self.contacts = JudgedContacts(pile, scorer, constraints, members, options)
+        self.clusters = RigidClusters(self.contacts)
+        self.growth = Grower(self.clusters)
 
     def offer(self, candidates: np.ndarray) -> None:
         """Add `JOINS`. Those that are not between members, or that lie within one body, are passed over."""
@@ -51,13 +47,16 @@ class Assembly:
 
     def complete(self, progress: Progress = silent) -> None:
         """Doubtful merges would glue the sound parts together and get in their way, so they come last."""
-        levels = np.linspace(CAUTION, 0, self.options.repairs)
-        progress("Assembling", 0, len(levels))
-        self.grow(CAUTION)
-        for done, level in enumerate(levels, 1):
+        progress("Assembling", 0, len(REPAIRS))
+        self.grow(REPAIRS[0])
+        for done, level in enumerate(REPAIRS, 1):
             repair(self.growth, level, self._rng)
             self._offer_stand_ins()
-            progress("Assembling", done, len(levels))
+            progress("Assembling", done, len(REPAIRS))
+        self.growth.loosen()
+        for _ in range(LOOSE_REPAIRS):
+            if len(self.growth.contest().gains):
+                repair(self.growth, 0, self._rng)
         self.grow(0)
 
     def layout(self, upright: np.ndarray | None = None) -> Layout:
@@ -65,7 +64,7 @@ class Assembly:
         found = self.polished()
         return layout_of(self.clusters, found, self.options.chances(found.grounds(self.clusters)), upright)
 
-    def polished(self) -> Claims:
+    def polished(self) -> ContactClaims:
         for _ in range(POLISHES):
             self.clusters.survey()
             relax(self.clusters, self.clusters.labels)

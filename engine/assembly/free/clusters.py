@@ -3,16 +3,16 @@
 import numpy as np
 
 from engine.assembly.free import graphs, motions
-from engine.assembly.free.contacts import Contacts
+from engine.assembly.free.contacts import JudgedContacts
 from engine.assembly.free.shapes import NOBODY, Rasters
 from engine.model import join_table
 from engine.model.join import unordered_keys
 
 
-class Clusters:
+class RigidClusters:
     """At first, only the accepted joins are made. On two-sided paper, each cluster has a mirror image."""
 
-    def __init__(self, contacts: Contacts) -> None:
+    def __init__(self, contacts: JudgedContacts) -> None:
         self.contacts, self.count = contacts, len(contacts.shapes)
         accepted = join_table((join, 0, 1, 1) for join in contacts.constraints.accepted)
         self.accepted = accepted[
@@ -114,7 +114,7 @@ class Clusters:
             self.motions[backs[fronts]] = motions.mirrored(self.motions[fronts])
 
 
-def _bodies(contacts: Contacts, accepted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _bodies(contacts: JudgedContacts, accepted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The labels and motions that accepted `JOINS` give by themselves."""
     a, b = contacts.piece_of[accepted["a"]], contacts.piece_of[accepted["b"]]
     joins, count = motions.from_poses(accepted["pose"]), len(contacts.shapes)

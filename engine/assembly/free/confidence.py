@@ -6,15 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from engine.assembly.free import graphs
-from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.clusters import RigidClusters
 from engine.assembly.free.exchanges import exchange_costs, margins_over, rivals_of
-from engine.assembly.free.growth import Contest
+from engine.assembly.free.growth import OpenMerges
 from engine.nets.confidence import LINEAR, UNRIVALLED, Grounds
 
 TINY = 1e-300  # odds that stand for none
 
 
-class Claims(NamedTuple):
+class ContactClaims(NamedTuple):
     """Contacts that are held, or could be. Each stands or falls with a cut, or with its merge."""
 
     rows: np.ndarray
@@ -27,7 +27,7 @@ class Claims(NamedTuple):
     holders: np.ndarray
     """(k, 2): the held contact that is in the way at each end, or len(held) for none."""
 
-    def grounds(self, clusters: Clusters) -> Grounds:
+    def grounds(self, clusters: RigidClusters) -> Grounds:
         """No piece counts as blank, since its outline still places it."""
         own, whole = clusters.contacts["own"], clusters.contacts["log_odds"]
         usual = float(np.median(whole[clusters.held])) if len(clusters.held) else 0.0
@@ -37,7 +37,7 @@ class Claims(NamedTuple):
         return Grounds(self.evidence, prior, leads, self.stakes, own[self.rows], 0 * leads, usual, particular)
 
 
-def cut_log_odds(clusters: Clusters) -> tuple[sparse.csr_array, np.ndarray]:
+def cut_log_odds(clusters: RigidClusters) -> tuple[sparse.csr_array, np.ndarray]:
     """(cuts, held): the contacts that each cut breaks; and each cut's log odds of holding, rivals aside.
 
     The cuts lift off either one body, or a branch of the spanning forest of the strongest contacts.
@@ -52,7 +52,7 @@ def cut_log_odds(clusters: Clusters) -> tuple[sparse.csr_array, np.ndarray]:
     return crossing, crossing @ support + clusters.contacts.scorer.prior
 
 
-def claims(clusters: Clusters, candidates: np.ndarray, contest: Contest) -> Claims:
+def claims(clusters: RigidClusters, candidates: np.ndarray, contest: OpenMerges) -> ContactClaims:
     """The held contacts, in their order; then their rivals among the candidates; then the merges not made."""
     contacts, support, prior = clusters.contacts, clusters.support(), clusters.contacts.scorer.prior
     crossing, log_odds = cut_log_odds(clusters)
@@ -71,7 +71,7 @@ def claims(clusters: Clusters, candidates: np.ndarray, contest: Contest) -> Clai
     exchanges, alike = exchange_costs(clusters, support, closest[:-1])
     beyond_closest = np.nan_to_num(margins, posinf=UNRIVALLED)[:, None] - closest[holders].clip(0, UNRIVALLED)
     behind = (np.append(exchanges, -np.inf)[holders] + beyond_closest.clip(0)).max(1)
-    held = Claims(
+    held = ContactClaims(
         clusters.held,
         _of_weakest(crossing, log_odds, log_odds - prior, UNRIVALLED),
         np.minimum(_of_weakest(crossing, over_rivals, over_rivals, np.inf), exchanges),
@@ -80,24 +80,23 @@ def claims(clusters: Clusters, candidates: np.ndarray, contest: Contest) -> Clai
         np.full((len(support), 2), len(support)),
     )
     leads = np.maximum(gains - costs.sum(1), np.where(np.isfinite(margins), -behind, -np.inf))
-    kept_out = Claims(
+    kept_out = ContactClaims(
         rivals, gains - prior, leads, np.ones(len(rivals)), np.append(alike, 0)[holders].max(1), holders
     )
-    return Claims(*map(np.concatenate, zip(held, kept_out, _not_made(clusters, contest), strict=True)))
+    return ContactClaims(*map(np.concatenate, zip(held, kept_out, _not_made(clusters, contest), strict=True)))
 
 
-def _not_made(clusters: Clusters, contest: Contest) -> Claims:
+def _not_made(clusters: RigidClusters, contest: OpenMerges) -> ContactClaims:
     """Each merge is claimed by its strongest contact, on either face."""
     contacts, faces = clusters.contacts, 1 + clusters.contacts.two_sided
     merge, rows = contest.closes[:, np.argsort(-contacts["log_odds"][contest.closes[1]], kind="stable")]
     merge, first, stakes = np.unique(merge, return_index=True, return_counts=True)
     rows, stakes, merge = contacts.with_backs(rows[first]), np.tile(stakes, faces), np.tile(merge, faces)
     gains, log_odds = contest.gains[merge], contest.log_odds[merge]
-    leads = log_odds - np.log(
-        TINY - np.expm1(np.minimum(log_odds - gains, 0))
-    )  # the discount is log(1 + odds)
+    # Rivals with odds r took log(1 + r) off the gain, so this is the lead over them.
+    leads = log_odds - np.log(TINY - np.expm1(np.minimum(log_odds - gains, 0)))
     unopposed = np.full((len(rows), 2), len(clusters.held))
-    return Claims(rows, gains - contacts.scorer.prior, leads, stakes, np.zeros(len(rows)), unopposed)
+    return ContactClaims(rows, gains - contacts.scorer.prior, leads, stakes, np.zeros(len(rows)), unopposed)
 
 
 def _of_weakest(

@@ -5,9 +5,11 @@ from itertools import repeat
 import numpy as np
 
 from engine.assembly.free import motions
-from engine.assembly.free.options import Fits, Refitting
-from engine.assembly.free.shapes import Shapes, as_masks
+from engine.assembly.free.options import Fits, Options, Refitting
+from engine.assembly.free.shapes import CoarseShapes, as_masks
 from engine.model import CONTACTS, Constraints, Join, Pile, Pose, Side
+from engine.model.join import unordered_keys
+from engine.model.tables import matches
 
 JUDGED = np.dtype(
     [
@@ -26,13 +28,14 @@ JUDGED = np.dtype(
 )
 NO_FRAGMENT = -1
 STRAIN_COST = 2.0  # log odds lost by a contact that lies one tolerance from its best fit
+SAME_PLACE = 1.5  # tolerances within which two poses make the same contact
 BATCH = 8192  # contacts judged at once, which bounds the memory
 HASH = np.array(
     [0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5, 0x5851F42D4C957F2D]
 )
 
 
-class Contacts:
+class JudgedContacts:
     """Pieces are numbered among the members. A contact is a row, and `contacts[field]` is a column.
 
     On two-sided paper, rows come in twos: `row ^ 1` is the same contact between the other faces.
@@ -40,14 +43,11 @@ class Contacts:
     """
 
     def __init__(
-        self,
-        pile: Pile,
-        scorer: Refitting,
-        constraints: Constraints,
-        members: np.ndarray,
-        tolerance: float,
+        self, pile: Pile, scorer: Refitting, constraints: Constraints, members: np.ndarray, options: Options
     ) -> None:
-        self.pile, self.scorer, self.constraints, self.tolerance = pile, scorer, constraints, tolerance
+        self.pile, self.scorer, self.constraints = pile, scorer, constraints
+        self.tolerance, self.zoom = options.tolerance, options.zoom
+        self._grain = options.tolerance / 2
         self.piece_of = np.full(len(pile) + 1, -1)  # the extra entry answers for "no back"
         self.piece_of[members] = np.arange(len(members))
         backs = self.piece_of[pile.backs[members]]
@@ -57,7 +57,7 @@ class Contacts:
         self.backs = np.r_[backs, lone]
         self.fragments = np.r_[members, np.full(len(lone), NO_FRAGMENT)]
         polygons = [pile.polygon(fragment) for fragment in members]
-        self.shapes = Shapes(polygons + [polygons[piece] * [-1, 1] for piece in lone], tolerance)
+        self.shapes = CoarseShapes(polygons + [polygons[piece] * [-1, 1] for piece in lone], self.tolerance)
         self._radii = np.abs(self.shapes.outlines).max(1)
         decided = [join.a for join in constraints.rejected] + [edge.fragment for edge in constraints.borders]
         self._decided = np.isin(self.fragments, decided)
@@ -80,6 +80,20 @@ class Contacts:
         rows[missing] = self._find(keys[missing])
         return rows
 
+    def best_of(self, known: np.ndarray, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
+        """Like `judged`, but a `known` row stands in wherever it speaks better for the pair as it lies."""
+        keys = unordered_keys(self["a"][known], self["b"][known])
+        order = np.argsort(keys, kind="stable")
+        asked, match = matches(unordered_keys(a, b), keys[order])
+        asked, rows = np.r_[np.arange(len(a)), asked], np.r_[self.judged(a, b, motion), known[order[match]]]
+        motion = np.where(
+            (self["a"][rows] == a[asked])[:, None], motion[asked], motions.inverse(motion[asked])
+        )
+        strain, fresh = self.strain(rows, motion), np.arange(len(rows)) < len(a)
+        worth = np.where(self["blocked"][rows], -np.inf, self["log_odds"][rows] - STRAIN_COST * strain**2)
+        ranked = np.lexsort((-worth, ~fresh & (strain > SAME_PLACE), asked))
+        return rows[ranked[np.searchsorted(asked[ranked], np.arange(len(a)))]]
+
     def as_they_lie(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
         """The scorer's `CONTACTS` for one face, with `overlap` also set where a decision forbids the join."""
         found, real = np.zeros(len(a), CONTACTS), self._real(a, b)
@@ -92,7 +106,8 @@ class Contacts:
 
     def strain(self, rows: np.ndarray, motion: np.ndarray) -> np.ndarray:
         """How many tolerances each shared edge is from its best fit, when b lies at `motion` from a."""
-        apart = motions.move((motion - self["motion"][rows])[:, None], self["ends"][rows])
+        ends = self["ends"][rows]
+        apart = motions.move((motions.rigid(motion, ends.mean(1)) - self["motion"][rows])[:, None], ends)
         return np.maximum(np.abs(apart[:, 0]), np.abs(apart[:, 1])) / self.tolerance
 
     def log_odds_at(self, rows: np.ndarray, motion: np.ndarray) -> np.ndarray:
@@ -104,12 +119,11 @@ class Contacts:
         faces = [(a, b, motion)]
         if self.two_sided:
             faces.append((self.backs[a], self.backs[b], motions.mirrored(motion)))
-        poses, found, own = zip(*(self._refitted(*face) for face in faces), strict=True)
-        fits = list(map(motions.from_poses, poses))
+        fits, found, own = zip(*(self._refitted(*face) for face in faces), strict=True)
         if self.two_sided:
             telling = [np.where(face["length"] > 0, face["log_odds"], -np.inf) for face in found]
             best = np.where((telling[0] >= telling[1])[:, None], fits[0], motions.mirrored(fits[1]))
-            fits = [best, motions.mirrored(best)]
+            fits = best, motions.mirrored(best)
         table = np.zeros((len(a), len(faces)), JUDGED)
         table["log_odds"] = np.sum([face["log_odds"] for face in found], 0)[:, None]
         table["own"] = np.sum(own, 0)[:, None]
@@ -125,11 +139,11 @@ class Contacts:
         self._append(table.ravel())
 
     def _refitted(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> Fits:
-        real, poses = self._real(a, b), motions.to_poses(motion)
+        real, best = self._real(a, b), motions.rigid(motion)
         found, own = np.zeros(len(a), CONTACTS), np.zeros(len(a))
-        fits = self.scorer.refit(self.fragments[a[real]], self.fragments[b[real]], poses[real])
-        poses[real], found[real], own[real] = fits
-        return Fits(poses, self._under_decisions(a, b, poses, found), own)
+        fits = self.scorer.refit(self.fragments[a[real]], self.fragments[b[real]], motion[real])
+        best[real], found[real], own[real] = fits
+        return Fits(best, self._under_decisions(a, b, motions.to_poses(best), found), own)
 
     def _under_decisions(
         self, a: np.ndarray, b: np.ndarray, poses: np.ndarray, found: np.ndarray
@@ -163,11 +177,11 @@ class Contacts:
         return (self.fragments[a] != NO_FRAGMENT) & (self.fragments[b] != NO_FRAGMENT)
 
     def _keys(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> np.ndarray:
-        """A 64-bit hash of the pair and of its pose, rounded to half the tolerance."""
+        """A 64-bit hash of the pair and of its pose, rounded to half the first tolerance."""
         turn, shift = np.where((a > b)[:, None], motions.inverse(motion), motion).T
         a, b = np.minimum(a, b), np.maximum(a, b)
         swing = np.angle(turn * np.exp(1j)) * self._radii[b]  # turned, so that no usual angle is at the wrap
-        steps = np.rint(np.array([shift.real, shift.imag, swing]) * (2 / self.tolerance)).astype(np.int64)
+        steps = np.rint(np.array([shift.real, shift.imag, swing]) / self._grain).astype(np.int64)
         return HASH @ np.vstack([a, b, steps])
 
     def _find(self, keys: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ print, so whole parts of two pages may change places at no cost.
 import numpy as np
 
 from engine.assembly.free import graphs, motions
-from engine.assembly.free.clusters import Clusters
-from engine.assembly.free.merges import SAME_PLACE
+from engine.assembly.free.clusters import RigidClusters
+from engine.assembly.free.contacts import SAME_PLACE
 from engine.assembly.free.shapes import PROBES, as_flags
 from engine.model.join import unordered_keys
 from engine.model.tables import matches
@@ -15,7 +15,7 @@ NEGLIGIBLE = -5.0  # log odds of a lone pair that is no rival
 INKED = 3.0  # nats of its own, from which a contact has writing across it
 
 
-def rivals_of(clusters: Clusters, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def rivals_of(clusters: RigidClusters, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The candidates that held contacts keep out, and (r, 2) which one has each end: len(held) for none."""
     contacts, held = clusters.contacts, clusters.held
     rivals = candidates[contacts["log_odds"][candidates] + contacts.scorer.prior > NEGLIGIBLE]
@@ -35,7 +35,7 @@ def rivals_of(clusters: Clusters, candidates: np.ndarray) -> tuple[np.ndarray, n
     return rivals[once], holders[once]
 
 
-def stand_ins(clusters: Clusters, candidates: np.ndarray) -> np.ndarray:
+def stand_ins(clusters: RigidClusters, candidates: np.ndarray) -> np.ndarray:
     """The rows of more candidates: a piece that fits one edge as another does is tried all round that one."""
     contacts, placed = clusters.contacts, clusters.motions
     rivals, holders = rivals_of(clusters, candidates)
@@ -59,7 +59,7 @@ def stand_ins(clusters: Clusters, candidates: np.ndarray) -> np.ndarray:
 
 
 def margins_over(
-    clusters: Clusters, support: np.ndarray, rivals: np.ndarray, holders: np.ndarray
+    clusters: RigidClusters, support: np.ndarray, rivals: np.ndarray, holders: np.ndarray
 ) -> np.ndarray:
     """Nats by which each rival trails each of the held contacts in its way; infinite unless it fits.
 
@@ -87,7 +87,7 @@ def margins_over(
 
 
 def exchange_costs(
-    clusters: Clusters, support: np.ndarray, leads: np.ndarray
+    clusters: RigidClusters, support: np.ndarray, leads: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each held contact: the cost of the cheapest exchange that parts its pieces, and the share of its
     cluster's inked contacts that a look-alike nearly matches. Without a close rival there, it is infinite.

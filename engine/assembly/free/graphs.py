@@ -5,14 +5,14 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from engine.model.join import unordered_keys
+from engine.model.tables import clusters_of
 
 WEIGHT_STEP = 0.01  # SciPy finds flows in whole numbers
 
 
 def components(a: np.ndarray, b: np.ndarray, count: int) -> np.ndarray:
     """(count,): for each node, the lowest node that edges from a to b connect it with."""
-    graph = sparse.coo_array((np.ones(len(a)), (a, b)), (count, count))
-    labels = csgraph.connected_components(graph, directed=False)[1]
+    labels = clusters_of(count, a, b)
     return np.unique(labels, return_index=True)[1][labels]
 
 

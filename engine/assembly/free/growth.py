@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly.free import motions
-from engine.assembly.free.clusters import Clusters
-from engine.assembly.free.merges import Merges, exposed_pieces, implied, leaders, weighed
+from engine.assembly.free.clusters import RigidClusters
+from engine.assembly.free.merges import RigidMerges, exposed_pieces, implied, leaders, weighed
 from engine.assembly.free.relax import relax
 from engine.assembly.free.rivals import against_rivals
 
@@ -16,13 +16,14 @@ STRIDE = 3.0  # a round makes the merges within so much of its best,
 SHARE, CERTAIN = 0.5, 30.0  # and the sure ones that have this share of the best's log odds, or this much
 NEGLIGIBLE = -5.0  # a merge that gains less is nobody's rival, and not worth asking about
 HOPELESS = -8.0  # log odds of a lone contact that no other contact of its merge will redeem
+LOOSER = 2.0  # errors add up across large clusters, and a photograph has some that no one seam shows
 MOSTLY_TAKEN = 0.5  # the share of a candidate's edge that other contacts must hold to rule it out
 
 
-class Contest(NamedTuple):
+class OpenMerges(NamedTuple):
     """The distinct merges that are plausible, best first."""
 
-    merges: Merges
+    merges: RigidMerges
     gains: np.ndarray
     log_odds: np.ndarray
     """Alone, and against their rivals."""
@@ -30,15 +31,15 @@ class Contest(NamedTuple):
     """(2, c): a merge, and the row of a contact that it closes."""
 
 
-class Growth:
+class Grower:
     """Candidates are rows of contacts. Each stands for the merge that would make it, as last weighed."""
 
-    def __init__(self, clusters: Clusters) -> None:
+    def __init__(self, clusters: RigidClusters) -> None:
         self.clusters = clusters
         self.candidates = np.zeros(0, np.int64)
         self._gains, self._carry = np.zeros(0), motions.still(0)
         self._stale, self._collides = np.zeros((2, 0), bool)
-        self._closes = np.zeros((2, 0), np.int64)
+        self._closes, self._known = np.zeros((2, 0), np.int64), np.zeros(0, np.int64)
 
     def offer(self, rows: np.ndarray) -> None:
         """Add candidates."""
@@ -70,7 +71,7 @@ class Growth:
             luck = 0 if rng is None else rng.gumbel(size=len(made))
             self._make(contest, made[np.argsort(-contest.log_odds[made] - luck, kind="stable")])
 
-    def contest(self, promising: float = -np.inf) -> Contest:
+    def contest(self, promising: float = -np.inf) -> OpenMerges:
         """Set the open merges against each other. Stale ones count if their last gain was `promising`."""
         clusters, open_ = self.clusters, self._open()
         self._weigh(open_[self._stale[open_] & (self._gains[open_] >= promising)])
@@ -85,16 +86,22 @@ class Growth:
         closes = np.stack([position[self._closes[0]], self._closes[1]])
         closes = closes[:, closes[0] >= 0]
         gains = self._gains[chosen]
-        return Contest(merges, gains, against_rivals(clusters, gains, merges.hosts, closes), closes)
+        return OpenMerges(merges, gains, against_rivals(clusters, gains, merges.hosts, closes), closes)
 
     def reconsider(self) -> None:
         """After clusters have come apart, what collided may fit."""
-        contacts, changed = (
-            self.clusters.contacts,
-            self.clusters.changed[self.clusters.ends(self.candidates)].any(0),
-        )
+        contacts = self.clusters.contacts
+        changed = self.clusters.changed[self.clusters.ends(self.candidates)].any(0)
         self._collides &= ~changed
         self._gains[changed] = contacts["log_odds"][self.candidates[changed]] + contacts.scorer.prior
+
+    def loosen(self) -> None:
+        """Allow larger misfits from now on. A fit from so far off may go astray, so candidates stand in."""
+        contacts = self.clusters.contacts
+        contacts.tolerance, contacts.zoom = LOOSER * contacts.tolerance, LOOSER * contacts.zoom
+        self._known = self.candidates
+        self.clusters.touch(np.arange(self.clusters.count))
+        self.reconsider()
 
     def _open(self) -> np.ndarray:
         """The positions of the candidates that lie between clusters, along edges that are still free."""
@@ -109,9 +116,8 @@ class Growth:
             apart &= np.minimum(first, second) < backs.min(0)
         open_ = np.flatnonzero(apart)
         edges = contacts["edges"][self.candidates[open_]].T
-        taken = np.bitwise_count(
-            edges & clusters.covered()[ends[:, open_]]
-        ) > MOSTLY_TAKEN * np.bitwise_count(edges)
+        held = edges & clusters.covered()[ends[:, open_]]
+        taken = np.bitwise_count(held) > MOSTLY_TAKEN * np.bitwise_count(edges)
         return open_[~(taken[0] | taken[1])]
 
     def _weigh(self, chosen: np.ndarray) -> None:
@@ -124,33 +130,32 @@ class Growth:
         leading, leader_of = np.unique(
             leaders(clusters, self.candidates[chosen], merges), return_inverse=True
         )
-        found = weighed(clusters, self.candidates[chosen[leading]], merges.where(leading))
+        found = weighed(clusters, self.candidates[chosen[leading]], merges.where(leading), self._known)
         self._gains[chosen], self._carry[chosen] = found.gains[leader_of], found.carry[leader_of]
         self._collides[chosen] = found.collides[leader_of]
         kept = self._closes[:, ~self._stale[self._closes[0]]]
         self._closes = np.c_[kept, np.stack([chosen[leading][found.closes[0]], found.closes[1]])]
         self._stale[chosen] = False
 
-    def _make(self, contest: Contest, ranked: np.ndarray) -> None:
+    def _make(self, contest: OpenMerges, ranked: np.ndarray) -> None:
         clusters, contacts = self.clusters, self.clusters.contacts
         merges = contest.merges.where(ranked)
         faces = [merges]
         if contacts.two_sided:
             hosts, guests = (clusters.labels[contacts.backs[labels]] for labels in merges[:2])
-            faces.append(Merges(hosts, guests, motions.mirrored(merges.carry)))
+            faces.append(RigidMerges(hosts, guests, motions.mirrored(merges.carry)))
         made = _independent(clusters, faces)
         merge, closed = contest.closes[:, np.isin(contest.closes[0], ranked[made])]
         columns = zip(*(face.where(made) for face in faces), strict=True)
         clusters.merge(*map(np.concatenate, columns), closed=contacts.with_backs(closed))  # type: ignore[misc]
         loops = np.flatnonzero(np.bincount(merge) > 1)
         hosts = contest.merges.hosts[loops]
-        relax(
-            clusters,
-            np.minimum(hosts, clusters.labels[contacts.backs[hosts]]) if contacts.two_sided else hosts,
-        )
+        if contacts.two_sided:  # only the front is relaxed, and the back mirrors it
+            hosts = np.minimum(hosts, clusters.labels[contacts.backs[hosts]])
+        relax(clusters, hosts)
 
 
-def _independent(clusters: Clusters, faces: list[Merges]) -> np.ndarray:
+def _independent(clusters: RigidClusters, faces: list[RigidMerges]) -> np.ndarray:
     """The positions of ranked merges that can be made at once: a host may take guests that lie well apart."""
     shapes = clusters.contacts.shapes
     cell = 2 * max(shapes.reach, shapes.spacing)

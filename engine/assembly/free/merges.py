@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.assembly.free import graphs, motions
-from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.clusters import RigidClusters
+from engine.assembly.free.contacts import SAME_PLACE
 from engine.assembly.free.shapes import NOBODY, PROBES
 from engine.model.join import unordered_keys
 
-SAME_PLACE = 1.5  # tolerances within which a merge makes a candidate's contact
 COLLISION = 2  # deep points of one piece that must lie on the other cluster to rule a merge out unasked
 SURROUNDED = 0.93  # of a piece's edge; with less than the rest free, it cannot meet another cluster
 PIECES_AT_ONCE = 2048  # laid on their hosts together, so that the points stay in the processor's cache
 
 
-class Merges(NamedTuple):
+class RigidMerges(NamedTuple):
     """Ways to bring a guest cluster to a host, which is the larger of the two."""
 
     hosts: np.ndarray
@@ -23,8 +23,8 @@ class Merges(NamedTuple):
     carry: np.ndarray
     """(k, 2): the motion from the guest's frame to the host's."""
 
-    def where(self, keep: np.ndarray) -> "Merges":
-        return Merges(*(column[keep] for column in self))
+    def where(self, keep: np.ndarray) -> "RigidMerges":
+        return RigidMerges(*(column[keep] for column in self))
 
 
 class Weighed(NamedTuple):
@@ -38,21 +38,19 @@ class Weighed(NamedTuple):
     """(2, c): a merge, and the row of a contact that it closes."""
 
 
-def implied(clusters: Clusters, rows: np.ndarray) -> Merges:
+def implied(clusters: RigidClusters, rows: np.ndarray) -> RigidMerges:
     """The merges that would make these contacts between clusters."""
     contacts, ends = clusters.contacts, clusters.ends(rows)
-    first, second = clusters.labels[ends]
-    carry = motions.chain(
-        motions.chain(clusters.motions[ends[0]], contacts["motion"][rows]),
-        motions.inverse(clusters.motions[ends[1]]),
-    )
+    (first, second), (of_a, of_b) = clusters.labels[ends], clusters.motions[ends]
+    carry = motions.chain(motions.chain(of_a, contacts["motion"][rows]), motions.inverse(of_b))
+    carry = motions.rigid(carry, motions.move(of_b, contacts["ends"][rows].mean(1)))
     areas = np.bincount(clusters.labels, contacts.shapes.areas)
     swap = (areas[first] < areas[second]) | ((areas[first] == areas[second]) & (first > second))
     carry[swap] = motions.inverse(carry[swap])
-    return Merges(np.where(swap, second, first), np.where(swap, first, second), carry)
+    return RigidMerges(np.where(swap, second, first), np.where(swap, first, second), carry)
 
 
-def leaders(clusters: Clusters, rows: np.ndarray, merges: Merges) -> np.ndarray:
+def leaders(clusters: RigidClusters, rows: np.ndarray, merges: RigidMerges) -> np.ndarray:
     """For each of some ranked candidates, the position of the first whose merge makes its contact."""
     pairs = np.unique(unordered_keys(merges.hosts, merges.guests), return_inverse=True)[1]
     on_host, on_guest = _shared_points(clusters, rows, merges.hosts)
@@ -67,10 +65,13 @@ def leaders(clusters: Clusters, rows: np.ndarray, merges: Merges) -> np.ndarray:
     return result
 
 
-def weighed(clusters: Clusters, rows: np.ndarray, merges: Merges) -> Weighed:
-    """Lay each guest by its candidate's contact, find what else touches, and fit it to all of that."""
+def weighed(clusters: RigidClusters, rows: np.ndarray, merges: RigidMerges, known: np.ndarray) -> Weighed:
+    """Lay each guest by its candidate's contact, find what else touches, and fit it to all of that.
+
+    The `known` rows may stand in for contacts that it finds.
+    """
     contacts, count = clusters.contacts, len(rows)
-    collides, closes = _closed(clusters, rows, merges)
+    collides, closes = _closed(clusters, rows, merges, known)
     carry = _fitted(clusters, merges, closes)
     # A long seam is found a stretch at a time: a merge that has moved may now reach further neighbours.
     lever = _radii(clusters)[merges.guests]
@@ -80,30 +81,27 @@ def weighed(clusters: Clusters, rows: np.ndarray, merges: Merges) -> Weighed:
     again = np.flatnonzero(moved > contacts.tolerance / 2)
     if len(again):
         merges = merges._replace(carry=carry)
-        collides[again], more = _closed(clusters, rows[again], merges.where(again))
+        collides[again], more = _closed(clusters, rows[again], merges.where(again), known)
         closes = np.c_[closes[:, ~np.isin(closes[0], again)], np.stack([again[more[0]], more[1]])]
         carry = _fitted(clusters, merges, closes)
     merge, closed = closes
     ends = clusters.ends(closed)
     comes = (clusters.labels[ends] != merges.hosts[merge])[..., None]
     placed = np.where(comes, motions.chain(carry[merge], clusters.motions[ends]), clusters.motions[ends])
-    gains = (
-        np.bincount(merge, contacts.log_odds_at(closed, motions.between(*placed)), count)
-        + contacts.scorer.prior
-    )
+    support = contacts.log_odds_at(closed, motions.between(*placed))
+    gains = np.bincount(merge, support, count) + contacts.scorer.prior
     gains[merge[contacts["blocked"][closed]]] = gains[collides] = -np.inf
     return Weighed(
         carry, gains, collides, closes[:, contacts["touching"][closed] & np.isfinite(gains[merge])]
     )
 
 
-def exposed_pieces(clusters: Clusters, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def exposed_pieces(clusters: RigidClusters, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pieces of each cluster that have a free edge: for each, its position in `labels` and the piece."""
     covered = clusters.covered()
     one, last = np.uint64(1), np.uint64(PROBES - 1)
-    covered |= (
-        covered << one | covered >> last | covered >> one | covered << last
-    )  # the ends of the stretches
+    # A contact's mask leaves out the probe at each of its ends.
+    covered |= covered << one | covered >> last | covered >> one | covered << last
     pieces = np.flatnonzero(np.bitwise_count(covered) < SURROUNDED * PROBES)
     pieces = pieces[np.argsort(clusters.labels[pieces], kind="stable")]
     sizes = np.bincount(clusters.labels[pieces], minlength=clusters.count)
@@ -113,7 +111,9 @@ def exposed_pieces(clusters: Clusters, labels: np.ndarray) -> tuple[np.ndarray, 
     return rows, pieces[starts[rows] + np.arange(len(rows))]
 
 
-def _closed(clusters: Clusters, rows: np.ndarray, merges: Merges) -> tuple[np.ndarray, np.ndarray]:
+def _closed(
+    clusters: RigidClusters, rows: np.ndarray, merges: RigidMerges, known: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Which merges collide, and (2, c) the contacts of the others: each candidate and all that it brings."""
     contacts, shapes = clusters.contacts, clusters.contacts.shapes
     merge, pieces = exposed_pieces(clusters, merges.guests)
@@ -140,12 +140,14 @@ def _closed(clusters: Clusters, rows: np.ndarray, merges: Merges) -> tuple[np.nd
     laid, others = laid[keep], others[keep]
     once = graphs.firsts(laid * clusters.count + others)
     laid, others = laid[once], others[once]
-    closed = contacts.judged(others, pieces[laid], motions.between(clusters.motions[others], placed[laid]))
+    closed = contacts.best_of(
+        known, others, pieces[laid], motions.between(clusters.motions[others], placed[laid])
+    )
     closes = np.c_[np.stack([np.arange(len(rows)), rows])[:, ~collides], np.stack([merge[laid], closed])]
     return collides, closes[:, contacts["touching"][closes[1]] | contacts["blocked"][closes[1]]]
 
 
-def _fitted(clusters: Clusters, merges: Merges, closes: np.ndarray) -> np.ndarray:
+def _fitted(clusters: RigidClusters, merges: RigidMerges, closes: np.ndarray) -> np.ndarray:
     """(k, 2): the motion that best makes a merge's contacts, by least squares weighted by log odds."""
     count, weights = len(merges.carry), clusters.contacts["log_odds"][closes[1]]
     telling = (weights > 0) & ~clusters.contacts["blocked"][closes[1]]
@@ -162,7 +164,9 @@ def _fitted(clusters: Clusters, merges: Merges, closes: np.ndarray) -> np.ndarra
     return np.where(totals[:, None] > 0, np.c_[turn, fixed - turn * moving], merges.carry)
 
 
-def _shared_points(clusters: Clusters, rows: np.ndarray, hosts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _shared_points(
+    clusters: RigidClusters, rows: np.ndarray, hosts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """(k, 2) twice: the ends of each contact's shared edge, in the host's frame and in the guest's."""
     contacts, (a, b) = clusters.contacts, clusters.ends(rows)
     points = contacts["ends"][rows]
@@ -172,6 +176,6 @@ def _shared_points(clusters: Clusters, rows: np.ndarray, hosts: np.ndarray) -> t
     return np.where(hosted, by_a, by_b), np.where(hosted, by_b, by_a)
 
 
-def _radii(clusters: Clusters) -> np.ndarray:
+def _radii(clusters: RigidClusters) -> np.ndarray:
     """By label: about how far a cluster reaches from its middle."""
     return np.sqrt(np.bincount(clusters.labels, np.abs(clusters.contacts.shapes.areas)))

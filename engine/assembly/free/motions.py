@@ -1,4 +1,7 @@
-"""Poses in bulk. A point is x + iy, and a motion (turn, shift) maps a point z to turn * z + shift."""
+"""Poses in bulk. A point is x + iy, and a motion (turn, shift) maps a point z to turn * z + shift.
+
+The length of a turn is a scale. It is 1 but for the pieces of a photograph, while they are being fitted.
+"""
 
 import numpy as np
 
@@ -30,13 +33,11 @@ def move(motions: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def chain(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     """Apply `inner`, then `outer`."""
-    turn = outer[..., 0] * inner[..., 0]
-    # Without this, rounding errors in the turn's length would double with every merge of two clusters.
-    return _joined(turn * (1.5 - 0.5 * (turn.real**2 + turn.imag**2)), move(outer, inner[..., 1]))
+    return _joined(outer[..., 0] * inner[..., 0], move(outer, inner[..., 1]))
 
 
 def inverse(motions: np.ndarray) -> np.ndarray:
-    back = motions[..., 0].conj()
+    back = 1 / motions[..., 0]
     return _joined(back, -back * motions[..., 1])
 
 
@@ -50,11 +51,10 @@ def mirrored(motions: np.ndarray) -> np.ndarray:
     return motions.conj() * [1, -1]
 
 
-def about(pivots: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """The motions that turn about `pivots` and then shift, by (..., 3) `steps` of x, y and turn."""
-    motions = from_poses(steps)
-    motions[..., 1] += pivots * (1 - motions[..., 0])
-    return motions
+def rigid(motions: np.ndarray, pivots: np.ndarray | complex = 0j) -> np.ndarray:
+    """The motions without their scale. They still take the `pivots` to the same places."""
+    turn = motions[..., 0] / np.abs(motions[..., 0])
+    return _joined(turn, move(motions, np.asarray(pivots)) - turn * pivots)
 
 
 def matching(fixed: np.ndarray, moving: np.ndarray) -> np.ndarray:
@@ -63,11 +63,6 @@ def matching(fixed: np.ndarray, moving: np.ndarray) -> np.ndarray:
     twist = ((fixed - fixed_centre[..., None]) * (moving - moving_centre[..., None]).conj()).sum(-1)
     turn = np.exp(1j * np.angle(twist))
     return np.stack([turn, fixed_centre - turn * moving_centre], -1)
-
-
-def slopes(arms: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """(..., 3): how far points at `arms` from a pivot go along `directions`, per step of x, y and turn."""
-    return np.stack([directions.real, directions.imag, (arms.conj() * directions).imag], -1)
 
 
 def sums(groups: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:

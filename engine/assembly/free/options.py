@@ -14,16 +14,15 @@ from engine.nets.confidence import Grounds
 class Options:
     tolerance: float
     """Pixels by which true neighbours may lie from their best fit, as errors add up across a page."""
+    zoom: float
+    """The spread of the logarithm of a piece's scale. It is above 0."""
     chances: Callable[[Grounds], np.ndarray]
     """The probability that each of some joins is true."""
-    repairs: int = 4
-    """How many times the doubtful parts are torn out and grown again."""
-    seed: int = 0
 
 
 class Fits(NamedTuple):
-    poses: np.ndarray
-    """(k, 3): where each pair fits best."""
+    motion: np.ndarray
+    """(k, 2), rigid: where each pair fits best."""
     contacts: np.ndarray
     """`CONTACTS`, there."""
     own: np.ndarray
@@ -31,5 +30,5 @@ class Fits(NamedTuple):
 
 
 class Refitting(ContactScorer, Protocol):
-    def refit(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> Fits:
-        """The best fit within about the tolerance of each of `poses`."""
+    def refit(self, a: np.ndarray, b: np.ndarray, motion: np.ndarray) -> Fits:
+        """The best fit within about the tolerance of each `motion`, which may have a scale."""

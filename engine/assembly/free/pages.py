@@ -3,21 +3,22 @@
 import numpy as np
 
 from engine.assembly.free import graphs, motions
-from engine.assembly.free.clusters import Clusters
-from engine.assembly.free.confidence import Claims
+from engine.assembly.free.clusters import RigidClusters
+from engine.assembly.free.confidence import ContactClaims
 from engine.assembly.free.contacts import NO_FRAGMENT
 from engine.model import JOINS, UNPLACED, Layout
-from engine.model.join import unordered_keys
+from engine.model.tables import keys_of
 
 WORTH_ASKING = 0.01  # the probability from which a join that was not made is a link
 
 
-def lift_conflicts(clusters: Clusters) -> None:
+def lift_conflicts(clusters: RigidClusters) -> None:
     """Relaxing can push two pieces into an overlap or a forbidden join. The less supported one comes off."""
     a, b = clusters.neighbours()
     apart = clusters.bodies[a] != clusters.bodies[b]
     a, b = a[apart], b[apart]
-    found = clusters.contacts.as_they_lie(a, b, motions.between(clusters.motions[a], clusters.motions[b]))
+    placed = motions.rigid(clusters.motions)
+    found = clusters.contacts.as_they_lie(a, b, motions.between(placed[a], placed[b]))
     a, b = clusters.bodies[a[found["overlap"]]], clusters.bodies[b[found["overlap"]]]
     ends = clusters.bodies[clusters.ends(clusters.held)]
     support = np.bincount(ends.ravel(), np.tile(clusters.support(), 2), clusters.count)
@@ -27,17 +28,20 @@ def lift_conflicts(clusters: Clusters) -> None:
     clusters.split(np.isin(ends, lifted).sum(0) == 0)
 
 
-def table_of(clusters: Clusters, claims: Claims) -> np.ndarray:
+def table_of(clusters: RigidClusters, claims: ContactClaims) -> np.ndarray:
     """`JOINS` without confidences: held contacts as they lie, and the rest at their best fit."""
     contacts, rows, table = clusters.contacts, claims.rows, np.zeros(len(claims.rows), JOINS)
     table["a"], table["b"] = contacts.fragments[clusters.ends(rows)]
     table["side"], table["pose"] = contacts["side"][rows], motions.to_poses(contacts["motion"][rows])
-    table["pose"][: len(clusters.held)] = motions.to_poses(clusters.relative(clusters.held))
+    a, b = motions.rigid(clusters.motions[clusters.ends(clusters.held)])
+    table["pose"][: len(clusters.held)] = motions.to_poses(motions.between(a, b))
     table["score"], table["stake"] = contacts["log_odds"][rows] + contacts.scorer.prior, claims.stakes
     return table
 
 
-def layout_of(clusters: Clusters, claims: Claims, chances: np.ndarray, upright: np.ndarray | None) -> Layout:
+def layout_of(
+    clusters: RigidClusters, claims: ContactClaims, chances: np.ndarray, upright: np.ndarray | None
+) -> Layout:
     contacts, table, made = clusters.contacts, table_of(clusters, claims), len(clusters.held)
     # A rival is true only if the contacts in its way are false.
     table["confidence"] = np.minimum(chances, 1 - np.append(chances[:made], 0)[claims.holders].max(1))
@@ -45,9 +49,9 @@ def layout_of(clusters: Clusters, claims: Claims, chances: np.ndarray, upright: 
         np.r_[clusters.accepted, _between_fragments(table[:made])],
         _between_fragments(table[made:]),
     )
-    joins = joins[graphs.firsts(unordered_keys(joins["a"], joins["b"]))]
+    joins = joins[graphs.firsts(keys_of(joins))]
     links = links[links["confidence"] >= WORTH_ASKING]
-    placed = clusters.motions[contacts.piece_of[:-1]]
+    placed = motions.rigid(clusters.motions[contacts.piece_of[:-1]])
     pages, poses = standing_pages(joins, placed, np.ones(len(placed)) if upright is None else upright)
     return Layout(pages, poses, joins, links[np.argsort(-links["confidence"], kind="stable")])
 

@@ -3,16 +3,16 @@
 import numpy as np
 
 from engine.assembly.free import graphs
-from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.clusters import RigidClusters
 from engine.assembly.free.confidence import cut_log_odds
-from engine.assembly.free.growth import Growth
+from engine.assembly.free.growth import Grower
 
 DOUBT = 4.0, 24.0  # log odds: each repair breaks the cuts that pass the least by under a draw from this range
-DARING = 1.0, 4.0  # log odds by which regrowth may go below the least, in the hope of closing loops
+DARING = 2.0, 5.0  # log odds by which regrowth may go below the least, in the hope of closing loops
 IMPROVEMENT = 1e-3  # log odds; less is rounding
 
 
-def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
+def repair(growth: Grower, least: float, rng: np.random.Generator) -> None:
     """Clusters that the regrowth links are kept or restored together, and apart from all others."""
     clusters = growth.clusters
     labels, placed, held = clusters.labels.copy(), clusters.motions.copy(), clusters.held
@@ -24,6 +24,7 @@ def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
         return
     tear(growth, broken @ crossing > 0)
     growth.grow(least - rng.uniform(*DARING), rng)
+    clusters.survey()  # once they have relaxed, the contacts of a daring merge may fit better
     prune(growth, least)
     growth.grow(least)
 
@@ -38,7 +39,7 @@ def repair(growth: Growth, least: float, rng: np.random.Generator) -> None:
     growth.reconsider()
 
 
-def prune(growth: Growth, least: float) -> None:
+def prune(growth: Grower, least: float) -> None:
     """Break the cuts with less than the least log odds, until none is left."""
     while True:
         crossing, log_odds = cut_log_odds(growth.clusters)
@@ -48,14 +49,14 @@ def prune(growth: Growth, least: float) -> None:
         tear(growth, broken)
 
 
-def tear(growth: Growth, broken: np.ndarray) -> None:
+def tear(growth: Grower, broken: np.ndarray) -> None:
     """Break the held contacts in a mask, on both faces."""
     clusters = growth.clusters
     clusters.split(~np.isin(clusters.held, clusters.contacts.with_backs(clusters.held[broken])))
     growth.reconsider()
 
 
-def objective(clusters: Clusters, least: float) -> np.ndarray:
+def objective(clusters: RigidClusters, least: float) -> np.ndarray:
     """(n,): shares of the layout's log odds, of its contacts, and for each merge the prior less `least`."""
     contacts = clusters.contacts
     support = np.bincount(contacts["a"][clusters.held], clusters.support(), clusters.count)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.assembly.free.clusters import Clusters
+from engine.assembly.free.clusters import RigidClusters
 from engine.assembly.free.shapes import PROBES, as_flags
 
 PASSES = 4  # a rival's rivals' rivals hardly matter
@@ -11,7 +11,7 @@ LARGEST = 600.0  # log odds whose exponential a float still holds
 
 
 def against_rivals(
-    clusters: Clusters, gains: np.ndarray, hosts: np.ndarray, closes: np.ndarray
+    clusters: RigidClusters, gains: np.ndarray, hosts: np.ndarray, closes: np.ndarray
 ) -> np.ndarray:
     """Each merge's log odds, given that a stretch of edge has one neighbour at most.
 

@@ -16,7 +16,7 @@ NOBODY = -1
 SUBPIXEL = 4  # bits of the corners that OpenCV fills between
 
 
-class Shapes:
+class CoarseShapes:
     """Points are complex, in each piece's own frame."""
 
     def __init__(self, polygons: Sequence[np.ndarray], tolerance: float) -> None:
@@ -27,6 +27,8 @@ class Shapes:
         perimeters = np.abs(following - self.outlines).sum(1)
         widths = 2 * self.areas / np.maximum(perimeters, 1)  # of a strip; of a square, half of its side
         self.spacing = max(float(np.median(perimeters)) / PROBES, 1.0)
+        self.radius = self.spacing * PROBES / (2 * np.pi)
+        """Of a typical piece, roughly."""
         self.reach = max(min(2 * tolerance, float(np.median(widths)) / 2), 1.0)
         """How far outside the outline the probes lie: across any true gap, and not across a neighbour."""
         outward = np.exp(1j * np.angle(-1j * (following - previous)))
@@ -55,7 +57,7 @@ class Shapes:
 class Rasters:
     """For each cluster, a coarse picture in its own frame that says which piece lies where."""
 
-    def __init__(self, shapes: Shapes) -> None:
+    def __init__(self, shapes: CoarseShapes) -> None:
         self._outlines, self._cell = shapes.outlines, shapes.reach / 2.5
         self._cells, self._used = np.zeros(0, np.int32), 0
         self._origins = np.zeros(len(shapes), np.complex64)
@@ -94,10 +96,8 @@ class Rasters:
         if self._used + count > len(self._cells):
             live = np.flatnonzero(self.drawn)
             areas = self._widths[live] * self._heights[live]
-            kept = [
-                self._cells[start : start + area]
-                for start, area in zip(self._starts[live], areas, strict=True)
-            ]
+            spans = zip(self._starts[live], areas, strict=True)
+            kept = [self._cells[start : start + area] for start, area in spans]
             self._starts[live], self._used = np.cumsum(areas) - areas, int(areas.sum())
             self._cells = np.concatenate([*kept, np.full(self._used + 2 * count, NOBODY, np.int32)])
         self._used += count

@@ -26,7 +26,7 @@ from engine.torn.upright import upright_votes
 from engine.torn.wear import LEAST
 from engine.work import Progress, in_tiles, silent
 
-WORKING_VERSION = 5
+WORKING_VERSION = 6
 SHARES_OUT = LEARNS = False
 DIVIDER = None
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from engine.simulate.pages.lettering import Face, fill_column, write
+from engine.simulate.pages.lettering import Typeface, fill_column, write
 from engine.simulate.pages.prose import phrase
 from engine.simulate.pages.scenery import landscape
 
@@ -31,7 +31,7 @@ def form_page(
 ) -> np.ndarray:
     """Grey: ruled boxes with printed labels and typed entries, and small print below."""
     page, face, (left, top, right, bottom) = _headed_page(rng, size, type_size)
-    label, entry = replace(face, size=0.75 * face.size), Face(face.size, weight=1, typewriter=True)
+    label, entry = replace(face, size=0.75 * face.size), Typeface(face.size, weight=1, typewriter=True)
     while top < 0.7 * bottom:
         under = top + face.size * rng.uniform(2.5, 2.9)
         shares = np.cumsum([0, *rng.uniform(1, 1.8, max(1, round((right - left) / (12 * face.size))))])
@@ -80,11 +80,11 @@ def picture_page(
 
 def _headed_page(
     rng: np.random.Generator, size: tuple[int, int], type_size: float | None
-) -> tuple[np.ndarray, Face, tuple[float, float, float, float]]:
+) -> tuple[np.ndarray, Typeface, tuple[float, float, float, float]]:
     """A page with its heading, the body's face, and the box that is left for the body."""
     width, height = size
     page = np.full((height, width), 255, np.uint8)
-    face = Face.random(rng, type_size or rng.uniform(*TYPE_SIZES))
+    face = Typeface.random(rng, type_size or rng.uniform(*TYPE_SIZES))
     side, top = width * rng.uniform(0.015, 0.04), height * rng.uniform(0.015, 0.03)
     heading = phrase("heading", rng)
     large = replace(face, size=face.size * min(1.4, 0.85 * width / face.width(heading)), weight=2)

@@ -14,7 +14,7 @@ TYPEWRITER_PITCH = 0.6  # of the size
 
 
 @dataclass(frozen=True)
-class Face:
+class Typeface:
     size: float
     """Pixels to the em."""
     stretch: float = 1.0
@@ -24,7 +24,7 @@ class Face:
     typewriter: bool = False
 
     @classmethod
-    def random(cls, rng: np.random.Generator, size: float) -> "Face":
+    def random(cls, rng: np.random.Generator, size: float) -> "Typeface":
         slant = 0.2 if rng.random() < 0.15 else 0.0
         return cls(size, rng.uniform(0.88, 1.12), slant, int(rng.integers(2)), rng.random() < 0.2)
 
@@ -33,7 +33,7 @@ class Face:
 
 
 @lru_cache(maxsize=1024)
-def _letter(face: Face, letter: str) -> tuple[np.ndarray, int]:
+def _letter(face: Typeface, letter: str) -> tuple[np.ndarray, int]:
     """The letter's ink in a cell two ems wide, and how far it advances the pen; both oversampled."""
     em = round(face.size * OVERSAMPLE)
     font = _font(em)
@@ -52,7 +52,7 @@ def _font(em: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(em)
 
 
-def write(page: np.ndarray, text: str, x: float, y: float, face: Face, *, spread: float = 0) -> None:
+def write(page: np.ndarray, text: str, x: float, y: float, face: Typeface, *, spread: float = 0) -> None:
     """Ink one line on a grey page, from its top left, with `spread` pixels added to each space."""
     height, cell = _letter(face, " ")[0].shape
     line = np.zeros((height, page.shape[1] * OVERSAMPLE + 2 * cell), np.uint8)
@@ -70,7 +70,7 @@ def write(page: np.ndarray, text: str, x: float, y: float, face: Face, *, spread
 def fill_column(
     page: np.ndarray,
     box: tuple[float, float, float, float],
-    face: Face,
+    face: Typeface,
     rng: np.random.Generator,
     *,
     leading: float,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from engine.assembly.free import Assembly, Fits, Options, motions
+from engine.assembly.free import Fits, FreeAssembly, Options, motions
 from engine.model import CONTACTS, JOINS, Constraints, Pile, Side
 
 WIDTH, LENGTH, STEP = 24, 210, 30
@@ -40,12 +40,12 @@ class Tiles:
             [self.partners(a, side, 8) for a in range(count) for side in (-1, 1)]
         )
 
-    def refit(self, a, b, poses):
-        steps = np.array([WIDTH, STEP, np.pi])
+    def refit(self, a, b, motion):
+        poses, steps = motions.to_poses(motion), np.array([WIDTH, STEP, np.pi])
         nearest = np.rint(poses / steps) * steps
         poses = np.where((np.abs(nearest - poses) < [6, 6, 0.1]).all(1, keepdims=True), nearest, poses)
         found = self.contacts(a, b, poses)
-        return Fits(poses, found, found["log_odds"])
+        return Fits(motions.from_poses(poses), found, found["log_odds"])
 
     def contacts(self, a, b, poses):
         x, y = np.abs(poses[:, :2]).T
@@ -98,7 +98,9 @@ class Tiles:
 
     def assemble(self, members=None, **decisions):
         members = np.arange(len(self.pile)) if members is None else members
-        assembly = Assembly(self.pile, self, Constraints(**decisions), members, Options(5, at_face_value))
+        assembly = FreeAssembly(
+            self.pile, self, Constraints(**decisions), members, Options(5, 1e-4, at_face_value)
+        )
         assembly.offer(self.candidates)
         assembly.complete()
         return assembly.layout()
