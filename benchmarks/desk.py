@@ -29,7 +29,10 @@ SOLVED_PAGES = 8
 AT_REST = 0.003  # seconds of work during one look, which is all that polling for colleagues takes
 IDLE_SECONDS = 3
 
-DECISION, AFTERWARDS = "A decision in the app, until the next picture", "Work put off until after it"
+DECISION, AFTERWARDS = (
+    "A decision in the app, until the next picture",
+    "Work that the app does after the picture",
+)
 MOVE, GALLERY = "A cursor move", "A gallery"
 
 Times = dict[str, list[list[float]]]

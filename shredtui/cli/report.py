@@ -31,7 +31,7 @@ def gaps_in(status: Status) -> list[str]:
 
 def summary(case: Case) -> str:
     now = case.status()
-    fragments, pages = counted(now.fragments, "fragment"), counted(now.pages, "page")
+    fragments, pages = counted(now.fragments - len(case.retired), "fragment"), counted(now.pages, "page")
     batches = case.batches
     kinds = case.settings.kind if len(batches) == 1 else ", ".join(f"{b.size:,} {b.kind}" for b in batches)
     errors = f"about {now.writing_errors:,.1f} errors remain in writing, {now.expected_errors:,.1f} in all"

@@ -34,7 +34,7 @@ class StatusLine(LineWidget):
                 f"{work.kind}: {work.standing}" if work.running else f"{work.kind} UNFINISHED (Z)"
                 for work in self._workspace.work
             ),
-            f"{status.placed:,}/{status.fragments:,} placed",
+            f"{status.placed:,}/{status.fragments - len(case.retired):,} placed",
             f"{status.accepted:,} accepted, {status.rejected:,} rejected",
             *([f"{len(case.aside):,} set aside"] if case.aside else []),
             *([counted(status.gaps, "gap")] if status.gaps else []),
