@@ -125,4 +125,4 @@ def _judged(pile: TornPile, backs: np.ndarray | None) -> Judged:
 
 
 if __name__ == "__main__":
-    run("torn", __doc__, [outside, pages], piles=4)
+    run("torn", __doc__, [outside, pages], piles=8)
