@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+import engine
+from benchmarks import grid_piles as grids
 from benchmarks import published
 from benchmarks.bench import Bench
 from benchmarks.calibration import calibration_table, expected_errors_table
 from benchmarks.command import run
 from benchmarks.outside import CONTEST, find, words_recovered
-from benchmarks.piles import Trial, contest, given, scan
+from benchmarks.piles import Trial, bag, contest, given
+from benchmarks.scale import without_doubles
 from benchmarks.tables import heading, row
+from engine.evaluate import measure, read_truth
 from engine.export import export_case
 from engine.simulate import Shredding
 
-WITH_DUPLEX = *CONTEST, "contest-duplex"
 NOISE = {0.01: "all", 0.1: "right"}  # the figure that is given for each variance
+BAG = 50  # simulated pages in one pile
 PATIENCE = 30  # questions on a grid page
-MISSING = Shredding(missing=0.1)
-WATCHED = "torn/[fh]*/page.png"  # intact pages of other cases, which were looked at while tuning
-HELD_OUT = "torn/[lnr]*/page.png", "sheets/shuffled-memo/page.png"  # and those that were not
 
 
 def paper(bench: Bench) -> None:
@@ -31,15 +32,44 @@ def paper(bench: Bench) -> None:
 
 
 def grid(bench: Bench) -> None:
+    home = bench.folder
     heading("Cases", "Figure", "Measured")
-    _rows(bench, "Contest pages and duplex", _contest(bench), "all", "errors")
+    _rows(bench, "Contest pages and duplex", grids.contests(home), "all", "errors")
     for variance, figure in NOISE.items():
-        _rows(bench, f"The same, variance {variance}", _contest(bench, variance), figure)
-    _rows(bench, "Four pages in one pile", [_four_pages()], "all", "apart")
-    _rows(bench, "Contest pages less 10% of the pieces", _incomplete(bench), "precision")
-    _rows(bench, "Scanned form, handwriting, memo, news", _each("grid/scan-*"), "inked", "all", mean=True)
-    _rows(bench, "Three more scanned pages", _scans(bench, WATCHED), "inked", "all", mean=True)
-    _rows(bench, "Four scanned pages, held out", _scans(bench, *HELD_OUT), "inked", "all", mean=True)
+        _rows(bench, f"The same, variance {variance}", grids.contests(home, variance), figure)
+    _rows(bench, "Four pages in one pile", [grids.four_contests()], "all", "apart")
+    _rows(bench, "Contest pages less 10% of the pieces", grids.incomplete_contests(home), "precision", "all")
+    for name, trials in grids.scanned_pages(home).items():
+        _rows(bench, name, trials, "inked", "all", mean=True)
+
+
+def grid_confidence(bench: Bench) -> None:
+    home, scans = bench.folder, list(grids.scanned_pages(bench.folder).values())
+    contests = [trial for variance in (0.0, *NOISE) for trial in grids.contests(home, variance)]
+    piles = {
+        "Contest pages": [*contests, grids.four_contests(), *grids.incomplete_contests(home)],
+        "Watched scans": [trial for own in scans[:-1] for trial in own],
+        "Unwatched scans": grids.with_losses(home, scans[-1]),
+    }
+    calibration_table(bench, {"Grids": [trial for own in piles.values() for trial in own]})
+    expected_errors_table(bench, piles)
+
+
+def grid_bag(bench: Bench) -> None:
+    heading("Pages", "`right`", "`below`", "`precision`", "Pages laid out", "`errors`", "Expected errors")
+    with bench.open(trial := bag(bench.folder, BAG)) as case:
+        truth, expected = read_truth(trial.truths, case), round(case.status().expected_errors)
+        whole, plain = (measure(case.layout, own) for own in (truth, without_doubles(case, truth)))
+        pages = case.layout.page_count
+        row(BAG, plain["right"], plain["below"], whole["precision"], pages, whole["errors"], expected)
+
+
+def grid_as_shreds(bench: Bench) -> None:
+    heading("Page", "`inked`", "`all`")
+    trial = given("grid/contest-en")
+    with engine.solve(trial.inputs, bench.folder / "as-shreds.case", kind="staggered", force=True) as case:
+        figures = measure(case.layout, read_truth(trial.truths, case))
+    row("The English contest page, by the common solver", figures["inked"], figures["all"])
 
 
 def strips(bench: Bench) -> None:
@@ -60,35 +90,17 @@ def strips(bench: Bench) -> None:
 
 
 def calibration(bench: Bench) -> None:
-    grids = [trial for variance in (0.0, *NOISE) for trial in _contest(bench, variance)]
-    grids += [_four_pages(), *_incomplete(bench), *_each("grid/scan-*"), *_scans(bench, WATCHED, *HELD_OUT)]
     chains = [*_each("strips*/*"), given("strips/*"), *_each("sheets/page-*"), given("bag/*")]
-    calibration_table(bench, {"Grids": grids, "Strips": chains})
-    expected_errors_table(bench, {"Grids": grids, "Strips": chains})
+    calibration_table(bench, {"Strips": chains})
+    expected_errors_table(bench, {"Strips": chains})
 
 
 def questions(bench: Bench) -> None:
     heading("Cases", "Questions until `errors` is 0")
     for name, variance in ("Contest pages and duplex", 0.0), ("The same, variance 0.01", 0.01):
-        reviews = [bench.reviewed(trial, PATIENCE) for trial in _contest(bench, variance)]
+        reviews = [bench.reviewed(trial, PATIENCE) for trial in grids.contests(bench.folder, variance)]
         counts = [review.questions_until("errors", 0) for review in reviews]
         row(name, ", ".join(f"not in {PATIENCE}" if count is None else str(count) for count in counts))
-
-
-def _scans(bench: Bench, *patterns: str) -> list[Trial]:
-    return [scan(bench.folder, page) for pattern in patterns for page in find(pattern)]
-
-
-def _contest(bench: Bench, variance: float = 0.0) -> list[Trial]:
-    return [contest(bench.folder, name, Shredding(noise=variance)) for name in WITH_DUPLEX]
-
-
-def _incomplete(bench: Bench) -> list[Trial]:
-    return [contest(bench.folder, name, MISSING, seed=seed) for seed, name in enumerate(CONTEST)]
-
-
-def _four_pages() -> Trial:
-    return given(*(f"grid/{name}" for name in CONTEST))
 
 
 def _each(pattern: str) -> list[Trial]:
@@ -110,4 +122,8 @@ def _listed(values: Sequence[float]) -> str:
 
 
 if __name__ == "__main__":
-    run("cut", __doc__, [paper, grid, strips, calibration, questions])
+    run(
+        "cut",
+        __doc__,
+        [paper, grid, grid_confidence, grid_bag, grid_as_shreds, strips, calibration, questions],
+    )

@@ -41,7 +41,7 @@ def pages(bench: Bench) -> None:
     row(f"Adding {added} pages", f"{adding.seconds:.0f} s, {adding.megabytes:,.0f} MB")
     row("The same, against the solve", f"{adding.seconds / large.seconds:.1%}")
     with Case.open(copy, read_only=True) as case:
-        figures = measure(case.layout, _without_doubles(case, read_truth(new.truths, case)))
+        figures = measure(case.layout, without_doubles(case, read_truth(new.truths, case)))
     row("`right` and `below` on the added pages", f"{figures['right']:.3f}, {figures['below']:.3f}")
 
 
@@ -58,14 +58,14 @@ def strips(bench: Bench) -> None:
 def _grid_row(bench: Bench, count: int) -> Cost:
     cost = _solve(bench, trial := bag(bench.folder, count))
     with bench.open(trial) as case:
-        truth = _without_doubles(case, read_truth(trial.truths, case))
+        truth = without_doubles(case, read_truth(trial.truths, case))
         figures, precision = measure(case.layout, truth), bench.measured(trial)["precision"]
         found = figures["right"], figures["below"], precision, case.layout.page_count
         row(count, *_costs(case, cost), *found, *(f"{share:.1%}" for share in losses(case, truth)))
     return cost
 
 
-def _without_doubles(case: Case, truth: Truth) -> Truth:
+def without_doubles(case: Case, truth: Truth) -> Truth:
     """The empty boxes of a form give identical pieces, which only luck can put in their own places."""
     pixels = [hash(fragment.picture.tobytes()) for fragment in case.fragments()]
     counts = Counter(pixels)

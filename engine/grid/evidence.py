@@ -5,23 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.grid.clusters import Clusters
-from engine.grid.lines import Lines
-from engine.grid.margins import INKED_EDGE
 from engine.grid.outline import Outlines
 from engine.grid.seams import Seams
+from engine.grid.stacking import stacking_odds
 from engine.model import Side
 
 LONELY = 0.05  # the share of edges whose partner is missing or blank
-BORDER = 2.0  # nats of margin-like edges at which a page border is as likely as a missing partner
 FEWEST_CLUSTERS = 10  # even the last merge might have been with a piece that is not there
-PITCH_WEIGHT = 1.6  # the pitch of lines is measured on whole rows, so it is trusted above single seams
-LOW_SHARE = 0.15  # of a row's pieces, which may have a descender or a speck in its margin
-ROW_GAP = 2.0  # nats of margin-like edges that any gap between two lines has
-ROW_MARGIN = 3.0  # a row's top or bottom margin is one fact, worth this many edges
-SHARED_ACROSS, SHARED_DOWN = 14.0, 3.0  # nats of a blank seam that only say that the lines of text agree
+SHARED = -3.0, 14.0  # nats of a blank seam within a row that only say whether the lines of text agree
 OPEN_EDGE_SHARE = 0.4  # of an open edge's cost is credited to a merge, since another merge might close it
 OPEN_BETWEEN_ROWS = 0.3  # nats for each blank seam between rows, so that rows sit square on each other
-BLANK_POWER, DOWN_POWER = 0.5, 0.6  # the sum of n blank seams along one cut is divided by n to this power
 
 
 class MergeEvidence(NamedTuple):
@@ -45,10 +38,15 @@ def for_merges(
     """For merges (mover, host, shift); `merge` says which of them closes each seam of `closed` (n, 3)."""
     mover = moves[0]
     gain, anchored, open_edge_cost = _for_groups(clusters, seams, closed, merge, len(mover))
-    chance = np.full(len(mover), np.log(LONELY * (len(clusters) + FEWEST_CLUSTERS)))
+    chance = by_chance(clusters)
     across = np.bincount(merge, closed[:, 0] == Side.RIGHT, len(mover))
     flush, against = Outlines(clusters, seams).change(moves, across)
     return MergeEvidence(gain + flush - chance - against, anchored - chance - against, open_edge_cost)
+
+
+def by_chance(clusters: Clusters) -> float:
+    """The nats that a merge pays, since some stranger will suit an edge that has no partner."""
+    return float(np.log(LONELY * (len(clusters) + FEWEST_CLUSTERS)))
 
 
 def for_straight_cuts(clusters: Clusters, seams: Seams) -> MergeEvidence:
@@ -65,42 +63,21 @@ def objective(clusters: Clusters, seams: Seams) -> float:
 def _for_groups(
     clusters: Clusters, seams: Seams, closed: np.ndarray, group: np.ndarray, count: int
 ) -> MergeEvidence:
-    side, a, b = closed.T
-    down = side == Side.BELOW
-    scores, borders = seams.of(closed), seams.scores.borders_of(closed)
-    blank = (borders.min(0) > INKED_EDGE) & np.isfinite(scores)
+    scores, blank, down = seams.of(closed), seams.blank(closed), closed[:, 0] == Side.BELOW
 
-    def total(values: np.ndarray, chosen: np.ndarray | None = None, power: float = 0) -> np.ndarray:
-        groups, values = (group, values) if chosen is None else (group[chosen], values[chosen])
-        return np.bincount(groups, values, count) / np.maximum(
-            np.bincount(groups, minlength=count), 1
-        ) ** float(power)
+    def total(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(group, np.where(chosen, values, 0), count).astype(float)
 
-    # Blank seams along one cut all repeat one fact, so they count for less than their sum.
-    limit = np.where(down, SHARED_DOWN, SHARED_ACROSS)
-    shared = np.where(blank, np.clip(scores, -SHARED_DOWN, limit), 0)
-    between_lines = blank & down
-    anchored = total(scores - shared) + total(shared, blank & ~down, BLANK_POWER)
-    spacing = total(shared, between_lines, DOWN_POWER)
-    rows = np.unique(clusters.labels * len(seams) + clusters.cells[:, 1], return_inverse=True)[1]
-    under, over = (_low_quantile(seams.borders[:, end], rows) for end in (Side.BELOW, Side.ABOVE))
-    row_margins = under[rows[a]] + over[rows[b]] - ROW_GAP
-    border = np.minimum(total(row_margins, down), ROW_MARGIN * total(row_margins, down, 1))
-    lines, pitch = Lines(clusters, rows, seams.profiles), np.zeros(len(a))
-    pitch[between_lines] = lines.odds(a[between_lines], b[between_lines])
-    backed = between_lines & (np.minimum(seams.backs[a], seams.backs[b]) >= 0)
-    pitch[backed] += lines.odds(seams.backs[a[backed]], seams.backs[b[backed]])
-    spacing += PITCH_WEIGHT * total(pitch, between_lines, 1)
-    anchored -= np.logaddexp(0, border - BORDER)
-    open_cost = -np.log(LONELY * (1 + np.exp(borders))).sum(0)
+    # Blank seams down one cut all repeat one fact, so they count for less than their sum.
+    shared = scores.clip(*SHARED) * blank
+    across = total(scores - shared, ~down) + total(shared, ~down) / np.sqrt(total(blank, ~down).clip(1))
+    stacked = total(scores, np.isinf(scores))
+    if down.any():
+        cuts, cut = np.unique(group[down], return_inverse=True)
+        stacked[cuts] += stacking_odds(clusters, seams, closed[down], cut)
+    open_cost = -OPEN_EDGE_SHARE * np.log(LONELY * (1 + np.exp(seams.scores.borders_of(closed)))).sum(0)
     return MergeEvidence(
-        anchored + spacing,
-        anchored,
-        total(np.where(between_lines, OPEN_BETWEEN_ROWS, OPEN_EDGE_SHARE * open_cost)),
+        across + stacked,
+        across + np.minimum(stacked, total(scores, down & ~blank)),
+        np.bincount(group, np.where(blank & down, OPEN_BETWEEN_ROWS, open_cost), count),
     )
-
-
-def _low_quantile(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Nearly the least of each group's values, which one descender or speck does not decide."""
-    counts = np.bincount(groups)
-    return values[np.lexsort((values, groups))][np.cumsum(counts) - counts + (LOW_SHARE * counts).astype(int)]

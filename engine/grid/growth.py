@@ -7,13 +7,16 @@ import numpy as np
 
 from engine.grid.clusters import EMPTY, Builder, Clusters
 from engine.grid.merges import SURE, Merges, weigh
+from engine.grid.outline import WIDE
 from engine.grid.scores import Seam
 from engine.grid.seams import Seams
+from engine.model import Side
 from engine.work import Progress, silent
 
 PATIENCE = 0.6  # once none is sure, a round makes the merges within this share of the best odds
 TIED = 0.3  # nats; or within this of them
 LEAST_ODDS = -1.0  # nats; a guess much worse than even is left for the operator
+FITS = 5.0  # nats of gain; unless the merge fits so well that only look-alikes hold it back
 PROPOSALS = 1500  # per side and round, if that gives each open edge between the two numbers below
 FEWEST, MOST = 5, 24  # proposals for one edge
 SMALL = 8  # pieces; so small a cluster may go anywhere, and is always in focus
@@ -21,7 +24,7 @@ STALE = 0.75  # proposals are drawn afresh once the open edges have shrunk to th
 ROUND_EFFORT = 1000  # a round's fixed cost in a small pile, in proposals weighed
 DECISIVE = 16.0  # nats beyond which more evidence tells nothing new
 
-CLOSING = np.dtype([("odds", "f4"), ("priority", "f4"), ("contacts", "f4")])
+CLOSING = np.dtype([("gain", "f4"), ("odds", "f4"), ("priority", "f4"), ("contacts", "f4")])
 """Of the merge that closed a seam (see `Merges`)."""
 
 
@@ -35,7 +38,7 @@ class Growth:
     @classmethod
     def of(cls, accepted: Clusters) -> "Growth":
         """Before any merge but the operator's."""
-        certain = np.array((DECISIVE, DECISIVE, 1), CLOSING)
+        certain = np.array((DECISIVE, DECISIVE, DECISIVE, 1), CLOSING)
         return cls(accepted, np.full((len(accepted.labels), len(accepted.steps)), certain), 0)
 
     def closing(self) -> np.ndarray:
@@ -84,14 +87,22 @@ def propose(clusters: Clusters, seams: Seams, focus: np.ndarray | None = None) -
             loose = focus | (clusters.sizes[clusters.labels] <= SMALL)
             a, b = a[loose[a]], b[loose[b]]
         tables.append(seams.best(side, a, b, int(np.clip(PROPOSALS // max(len(a), 1), FEWEST, MOST))))
-    table = np.vstack(tables)
+    table = np.vstack([*tables, _square_on(clusters)])
     return table[np.argsort(-seams.of(table), kind="stable")]
 
 
+def _square_on(clusters: Clusters) -> np.ndarray:
+    """A seam for each way to stack two blocks of one width, since no single seam need speak for it."""
+    (x, y), (width, height) = clusters.cells.T, clusters.extents[clusters.labels].T
+    a, b = (np.flatnonzero((x == 0) & (y == row) & (width >= WIDE)) for row in (height - 1, 0))
+    upper, lower = np.nonzero(width[a, None] == width[b])
+    return np.c_[np.full(len(upper), Side.BELOW), a[upper], b[lower]]
+
+
 def _make_surest(builder: Builder, seams: Seams, merges: Merges, closings: np.ndarray) -> bool:
-    best = merges.priority.max(initial=-np.inf)
-    enough = max(LEAST_ODDS, min(SURE, PATIENCE * best, best - TIED))
-    chosen = np.flatnonzero((merges.priority >= enough) & (merges.gains > 0))
+    able = (merges.gains > 0) & ((merges.priority >= LEAST_ODDS) | (merges.gains >= FITS))
+    best = merges.priority[able].max(initial=-np.inf)
+    chosen = np.flatnonzero(able & (merges.priority >= min(SURE, PATIENCE * best, best - TIED)))
     made = False
     for index in chosen[np.argsort(-merges.priority[chosen], kind="stable")].tolist():
         seam = tuple(merges.seams[index].tolist())
@@ -106,6 +117,7 @@ def _make_surest(builder: Builder, seams: Seams, merges: Merges, closings: np.nd
         if back:
             closed += builder.closes(back) or []
             builder.make(back)
+        closing = merges.gains[index], merges.odds[index], merges.priority[index], merges.contacts[index]
         for side, a, _ in closed:
-            closings[a, side] = merges.odds[index], merges.priority[index], merges.contacts[index]
+            closings[a, side] = closing
     return made

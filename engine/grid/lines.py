@@ -39,15 +39,12 @@ class Lines:
         self._odds = _gap_odds(owner[row], row, y, len(self._owners), height)
 
     def odds(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Log-likelihood ratios that pieces b lie below pieces a; 0 where the lines are unknown."""
+        """(2, k): log ratios that pieces b lie below pieces a, by the pitch of each; 0 if it is unknown."""
         gaps = self._below[self._rows[a]] + self._above[self._rows[b]]
-        known, odds = np.isfinite(gaps), np.zeros(len(a))
+        known, odds = np.isfinite(gaps), np.zeros((2, len(a)))
         if known.any():
-            bins = np.rint(gaps[known] * BINS).astype(int)
-            upper, lower = (
-                self._odds[np.searchsorted(self._owners, self._labels[end[known]]), bins] for end in (a, b)
-            )
-            odds[known] = np.minimum(upper, lower)
+            owners = np.searchsorted(self._owners, self._labels[[a[known], b[known]]])
+            odds[:, known] = self._odds[owners, np.rint(gaps[known] * BINS).astype(int)]
         return odds
 
 

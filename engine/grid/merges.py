@@ -14,7 +14,7 @@ SURE = 9.0  # nats; merges this certain are all made in one round
 HOPELESS = -6.0  # nats; a merge that weighs less is nobody's rival
 UNANCHORED = 1.5  # nats of priority at most for a merge that rests on blank cuts alone
 CELL_BITS = 14  # enough for a shift between two clusters, in cells
-BIDDING_ROUNDS = 5  # of belief propagation
+BIDDING_ROUNDS = 3  # of belief propagation
 ELSEWHERE = 2.0  # nats by which a rival must be wanted at its other edge before its bid here is lowered
 
 
@@ -30,19 +30,26 @@ class Merges:
     """(n,): its log odds against that and every merge that wants the same edges."""
     priority: np.ndarray
     """(n,): the odds, held back where they rest on blank cuts, so that such merges wait for the rest."""
+    closed: np.ndarray
+    """A table of the seams that each merge closes, end to end."""
 
 
-def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Seam]) -> Merges:
-    """The merges that `proposed` seams (n, 3), strongest first, would make."""
+def weigh(
+    clusters: Clusters,
+    seams: Seams,
+    proposed: np.ndarray,
+    banned: Set[Seam] = frozenset(),
+    least: float = HOPELESS,
+) -> Merges:
+    """The merges that `proposed` seams (n, 3), strongest first, would make, from the `least` gain."""
     proposed, mover, host, shift = _distinct(clusters, seams, proposed)
     merge, edge, other_edge = _contacts(clusters, mover, host, shift)
     count, edges = len(mover), len(clusters.directions)
-    gains, anchored, open_edge_cost = for_merges(
-        clusters, seams, (mover, host, shift), merge, _seams_between(edge, other_edge, edges)
-    )
+    closed = _seams_between(edge, other_edge, edges)
+    gains, anchored, open_edge_cost = for_merges(clusters, seams, (mover, host, shift), merge, closed)
     contacts = np.bincount(merge, minlength=count)
 
-    alive = gains > HOPELESS
+    alive = gains > least
     for side, a, b in banned:
         pair = a * edges + side, b * edges + side + edges // 2
         alive[
@@ -71,7 +78,7 @@ def weigh(clusters: Clusters, seams: Seams, proposed: np.ndarray, banned: Set[Se
     priority = np.minimum(
         odds, np.maximum(odds_by(anchored, anchored), 0) + UNANCHORED * np.tanh(odds / SURE)
     )
-    return Merges(proposed[alive], contacts[alive], gains[alive], odds, priority)
+    return Merges(proposed[alive], contacts[alive], gains[alive], odds, priority, closed[kept])
 
 
 def _distinct(

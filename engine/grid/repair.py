@@ -1,11 +1,10 @@
 """Local search: undo the doubtful merges in a few rows, grow again, and keep the better arrangement."""
 
-from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.grid.clusters import EMPTY, Clusters
+from engine.grid.clusters import EMPTY
 from engine.grid.evidence import objective
 from engine.grid.growth import Growth, grow
 from engine.grid.scores import Seam
@@ -14,12 +13,9 @@ from engine.model import Side
 from engine.work import Progress
 
 DOUBTFUL = 7.0  # nats of priority under which a merge is tried without
-MISFIT = -1.0  # nats; the pieces on both sides of a worse seam are placed afresh
 RIVALS = 2  # for each edge of a doubtful seam, the rows of this many other partners are undone too
-DEPTH = 2  # a trial that comes close is followed by one without its own most doubtful merge
-CLOSE = 12.0  # nats below the best, within which a trial comes close
-EFFORT_PER_PIECE = 1200  # in proposals weighed: counted, not timed, so that the result never varies
-MOST_EFFORT = 1_500_000
+EFFORT_PER_PIECE = 900  # in proposals weighed: counted, not timed, so that the result never varies
+MOST_EFFORT = 600_000
 
 
 class Alternative(NamedTuple):
@@ -33,61 +29,39 @@ class Alternative(NamedTuple):
     """How many nats lower its objective is."""
 
 
+class Repaired(NamedTuple):
+    best: Growth
+    alternatives: list[Alternative]
+    """Each once, without those that a later improvement has overtaken."""
+
+
 class Repair:
     def __init__(self, growth: Growth, seams: Seams) -> None:
         self.best, self._objective = growth, objective(growth.clusters, seams)
         self._alternatives: list[Alternative] = []
-        self._seams, self._accepted = seams, seams.accepted
+        self._seams = seams
         self._tried: set[Seam] = set()
         self._spent = 0
 
-    def run(self, progress: Progress) -> None:
+    def run(self, progress: Progress) -> Repaired:
         budget = min(EFFORT_PER_PIECE * len(self._seams), MOST_EFFORT)
-        while self._spent < budget and self._refill_misfits():
-            progress("Repairing", min(self._spent, budget), budget)
-        while self._spent < budget and (seam := self._most_doubtful(self.best, self._tried)):
+        while self._spent < budget and (seam := self._most_doubtful()):
             progress("Repairing", self._spent, budget)
             self._tried |= self._both_faces(seam)
             self._try_without(seam)
-
-    def open_alternatives(self) -> list[Alternative]:
-        """Each once, without those that a later improvement has overtaken."""
         distinct = {(other.lost.tobytes(), other.gained.tobytes()): other for other in self._alternatives}
-        return [other for other in distinct.values() if self.best.clusters.holds(other.lost).all()]
-
-    def _refill_misfits(self) -> bool:
-        """Lift out both pieces of every bad seam, leaving the rest of the page as a frame round the holes."""
-        seams, clusters = self._seams, self.best.clusters
-        misfits = clusters.seams[seams.of(clusters.seams) < MISFIT]
-        lifted = np.setdiff1d(misfits[:, 1:], self._accepted[:, 1:])
-        if not len(lifted):
-            return False
-        labels = clusters.labels.copy()
-        labels[lifted] = len(clusters) + np.arange(len(lifted))
-        refilled = grow(Clusters(clusters.steps, labels, clusters.cells), seams, self.best.closings)
-        self._spent += refilled.effort
-        whole = refilled.clusters.held_by(refilled.clusters.seams)
-        return self._compare(grow(whole, seams, refilled.closings)) > 0
+        return Repaired(
+            self.best, [each for each in distinct.values() if self.best.clusters.holds(each.lost).all()]
+        )
 
     def _try_without(self, seam: Seam) -> None:
-        banned, around = self._both_faces(seam), self._rows_around(seam)
-        for _ in range(DEPTH):
-            made = self.best.clusters.seams
-            undone = around[made[:, 1:]].any(1) & (self.best.closing()["priority"] < DOUBTFUL)
-            start, focus = self.best.clusters.held_by(made[~undone]), around.copy()
-            focus[made[undone, 1:]] = True
-            focus |= self._ends_of_page(seam)
-            trial = grow(start, self._seams, self.best.closings, focus, banned)
-            fresh = ~self.best.clusters.holds(trial.clusters.seams)
-            if not -CLOSE < self._compare(trial) <= 0 or not (
-                instead := self._most_doubtful(trial, banned, fresh)
-            ):
-                break
-            banned |= self._both_faces(instead)
-            around |= self._rows_around(instead)
-
-    def _compare(self, trial: Growth) -> float:
-        """How much higher the trial's objective is. The better is kept, and the other is an alternative."""
+        """The better arrangement is kept, and the other is an alternative."""
+        made, around = self.best.clusters.seams, self._rows_around(seam)
+        undone = around[made[:, 1:]].any(1) & (self.best.closing()["priority"] < DOUBTFUL)
+        focus = around | self._ends_of_page(seam)
+        focus[made[undone, 1:]] = True
+        start = self.best.clusters.held_by(made[~undone])
+        trial = grow(start, self._seams, self.best.closings, focus, self._both_faces(seam))
         self._spent += trial.effort
         gain = round(objective(trial.clusters, self._seams) - self._objective, 3)
         if gain > 0:
@@ -95,7 +69,6 @@ class Repair:
         kept, other = self.best.clusters, trial.clusters
         lost, gained = kept.seams[~other.holds(kept.seams)], other.seams[~kept.holds(other.seams)]
         self._alternatives.append(Alternative(lost, gained, abs(gain)))
-        return gain
 
     def _rows_around(self, seam: Seam) -> np.ndarray:
         """bool (pieces,): the rows that hold the seam's two pieces, and their best other partners."""
@@ -120,12 +93,11 @@ class Repair:
     def _both_faces(self, seam: Seam) -> set[Seam]:
         return {seam, self._seams.on_the_back(seam) or seam}
 
-    def _most_doubtful(
-        self, growth: Growth, tried: Set[Seam], among: np.ndarray | bool = True
-    ) -> Seam | None:
+    def _most_doubtful(self) -> Seam | None:
         """The strongest seam of the least likely merge that has not been tried without."""
-        among = among & (growth.closing()["priority"] < DOUBTFUL)
-        made, odds = growth.clusters.seams[among], growth.closing()["odds"][among]
+        closing = self.best.closing()
+        doubtful = closing["priority"] < DOUBTFUL
+        made, odds = self.best.clusters.seams[doubtful], closing["odds"][doubtful]
         order = np.lexsort((-self._seams.of(made), odds))
         strongest = map(tuple, made[order[np.unique(odds[order], return_index=True)[1]]].tolist())
-        return next((seam for seam in strongest if seam not in tried), None)
+        return next((seam for seam in strongest if seam not in self._tried), None)

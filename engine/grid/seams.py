@@ -1,13 +1,16 @@
 """The seams that an assembler chooses among, under the operator's decisions."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 
 from engine.grid.margins import INKED_EDGE, MarginModel
+from engine.grid.rhythm import Rhythm
 from engine.grid.scores import PileScores, Seam
 from engine.model import Constraints, Join, Pile, Side
+from engine.nets.runtime import run
 
 NO_PARTNER = 0.1  # the share of edges at a border, or beside a missing or blank piece
 SUREST_ALONE = 0.99  # for a seam that is weighed without the rest of its page
@@ -20,6 +23,7 @@ class Seams:
     def __init__(self, scores: PileScores, pile: Pile, constraints: Constraints, members: np.ndarray) -> None:
         self.fragments = _taking_part(pile, constraints, members)
         self.scores = scores.among(self.fragments)
+        self.blank_share = float(pile.blank[members].mean()) if len(members) else 0.0
         self.backs, self.borders = self.scores.backs, self.scores.borders
         self.steps = np.eye(2, dtype=int)[: len(scores.ratios)]
         """(sides, 2): from a cell to the next one on each side."""
@@ -29,6 +33,8 @@ class Seams:
         self.accepted = _table(self.offsets)
         self.log_odds = self._forbidding(self.scores.log_odds(), constraints)
         """(sides, n, n): -inf for a seam that cannot be, or that the decisions forbid."""
+        self.stacking: Callable[[np.ndarray], np.ndarray] = partial(run, "stacking")
+        """From the `stacking_signs` of cuts to their log odds. Training puts its own network here."""
 
     def __len__(self) -> int:
         return len(self.fragments)
@@ -41,6 +47,10 @@ class Seams:
     def profiles(self) -> np.ndarray:
         """(n, rows): each piece's mean ink by pixel row."""
         return self.scores.profiles.mean(1, dtype=np.float32)
+
+    @cached_property
+    def rhythm(self) -> Rhythm:
+        return Rhythm(self.profiles)
 
     @cached_property
     def usual_size(self) -> np.ndarray:

@@ -10,8 +10,9 @@ from engine.grid.clusters import Clusters
 from engine.grid.confidence import rated
 from engine.grid.contacts import LatticeScorer
 from engine.grid.growth import Growth, grow
+from engine.grid.hindsight import hindsight_of
 from engine.grid.pages import layout_of, unplaced
-from engine.grid.repair import Repair
+from engine.grid.repair import Repair, Repaired
 from engine.grid.scores import PileScores
 from engine.grid.scoring import score_pile
 from engine.grid.seams import Seams
@@ -47,11 +48,10 @@ def assemble(
     seams = Seams(PileScores(**evidence.extras), pile, constraints, members)
     if len(seams) < 2:
         return unplaced(len(pile))
-    return layout_of(seams, *rated(arranged(seams, progress), seams), len(pile))
+    repaired = arranged(seams, progress)
+    return layout_of(seams, *rated(repaired.best.clusters, seams, hindsight_of(repaired, seams)), len(pile))
 
 
-def arranged(seams: Seams, progress: Progress) -> Repair:
+def arranged(seams: Seams, progress: Progress) -> Repaired:
     start = Growth.of(Clusters.joined(seams.steps, len(seams), seams.accepted))
-    repair = Repair(grow(start.clusters, seams, start.closings, progress=progress), seams)
-    repair.run(progress)
-    return repair
+    return Repair(grow(start.clusters, seams, start.closings, progress=progress), seams).run(progress)

@@ -19,7 +19,7 @@ STYLE_WEIGHT = 0.5  # the axes of style are not independent, nor Gaussian
 UNLIKE, ALIKE = -12.0, 3.0  # nats at most, since a page may have two styles, and two pages may share one
 LOOKED_UP = 6  # groups for each group, by style alone
 STYLED = 3.0  # well inked pieces, from which a group can be looked up so
-OVERSIZE = 1.25, 4.0  # pages of paper beyond which a group must hold two documents, and the nats against it
+OVERSIZE = 1.25, 16.0  # pages of paper beyond which a group must hold two documents, and the nats against it
 INCOMPLETE = 0.6  # pages of paper; a smaller group goes to its best partner, however unlikely
 FEW = 130  # and so does one with fewer pieces, which would not repay training its ELM
 STAGES = 8.0, 4.0, 2.0, 0.0  # log odds from which groups are merged, so that the surest merges come first
@@ -53,10 +53,16 @@ class Graph:
         pooling = csr_array((self.weights, labels, np.arange(len(labels) + 1)), (len(labels), count))
         means = (pooling.T @ self.places / np.maximum(weights, 1e-3)[:, None]).astype(np.float32)
 
-        joins = self.joins[self.joins["confidence"] >= FAINTEST_JOIN]
-        chances = np.minimum(joins["confidence"], SUREST_JOIN)
-        one, other = labels[np.r_[joins["a"], joins["b"]]], labels[np.r_[joins["b"], joins["a"]]]
-        nats = np.tile(np.log1p(pages * chances / (1 - chances)), 2)
+        # An edge may have many equal partners, as in a ruled form, so their chances are summed by group.
+        joins = self.joins
+        edges = np.r_[4 * joins["a"] + joins["side"] % 4, 4 * joins["b"] + (joins["side"] + 2) % 4]
+        claims, which = np.unique(
+            edges.astype(int) * count + labels[np.r_[joins["b"], joins["a"]]], return_inverse=True
+        )
+        chances = np.minimum(np.bincount(which, np.tile(joins["confidence"], 2), len(claims)), SUREST_JOIN)
+        claims, chances = claims[chances >= FAINTEST_JOIN], chances[chances >= FAINTEST_JOIN]
+        one, other = labels[claims // count // 4], claims % count
+        nats = np.log1p(pages * chances / (1 - chances))
         if by_style:
             queries, keys = np.flatnonzero(asking & (weights > 0)), np.flatnonzero(weights >= STYLED)
             found, _ = nearest(means[keys], means[queries], LOOKED_UP)
@@ -118,14 +124,16 @@ def _oversize(areas: np.ndarray) -> np.ndarray:
 
 
 def _merged(labels: np.ndarray, pairs: Pairs, enough: float, most: int) -> np.ndarray:
-    """One round, surest first: each group goes to its best partner, unless either has moved or grown."""
+    """One round, surest first: each group goes to its best partner, unless it has grown or that has moved."""
     (one, other, log_odds), counts = pairs, np.bincount(labels)
     able = np.flatnonzero((log_odds >= enough) & (counts[one] + counts[other] <= most))
     able = able[np.argsort(-log_odds[able], kind="stable")]
     best = able[np.sort(np.unique(one[able], return_index=True)[1])]
     homes, sizes, hosts = list(range(len(counts))), counts.tolist(), set()
     for guest, host in zip(one[best].tolist(), other[best].tolist(), strict=True):
-        if guest not in hosts and homes[host] == host and sizes[guest] + sizes[host] <= most:
+        # A scrap may suit several pages, and must not bring them all together.
+        free = homes[host] == host and not (host in hosts and counts[guest] > counts[host])
+        if free and guest not in hosts and sizes[guest] + sizes[host] <= most:
             homes[guest] = host
             sizes[host] += sizes[guest]
             hosts.add(host)
