@@ -38,9 +38,8 @@ def edge_terms(
 
     def by_axis(table: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
         axis, weights = table["side"] % 2, weights * (table["side"] < Side.TEAR)
-        return sum(np.bincount(2 * table[end] + axis, weights, 2 * len(pile)) for end in "ab").reshape(-1, 2)[
-            members
-        ]
+        a, b = (np.bincount(2 * table[end] + axis, weights, 2 * len(pile)) for end in "ab")
+        return (a + b).reshape(-1, 2)[members]
 
     def summed(values: np.ndarray) -> np.ndarray:
         return np.stack([np.bincount(labels, column) for column in values.T], axis=1)

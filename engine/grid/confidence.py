@@ -16,6 +16,7 @@ from engine.nets.runtime import run
 
 LEAST_LINK = 0.005  # a less likely link is not worth a question
 BLANK_STAKE = 0.6  # a blank seam is harder to answer, so an inked one on the same cut is asked first
+EXCHANGE_NOISE = 3.0  # nats by which two scans of the same print differ along a cut
 BELIEVABLE = 0.25  # the least standing in a complete pile, where a piece has nowhere else to go
 AMONG_HOLES = 0.9  # where pieces are missing, a wrong one fits more easily, and a gap misleads less
 # Pieces are taken to be missing if both these shares are passed, since blank pieces leave holes too, and half
@@ -27,6 +28,7 @@ def rated(clusters: Clusters, seams: Seams, hindsight: Hindsight) -> tuple[np.nd
     """`JOINS`: those that stay in the layout, and the links."""
     table, kept = hindsight.table, clusters.holds(hindsight.table)
     standing, unrivalled = expit(run("joins-grid", hindsight.signs).astype(float)).T
+    unrivalled[kept] = np.minimum(unrivalled[kept], 1 - _exchanged(hindsight))
     chances = np.minimum(standing * unrivalled, SUREST)
     # An edge has one partner, so a link can only be true if the joins on its two edges are false.
     room = 1 - clusters.by_edge(chances[kept])
@@ -35,6 +37,12 @@ def rated(clusters: Clusters, seams: Seams, hindsight: Hindsight) -> tuple[np.nd
     least = AMONG_HOLES if clusters.holed > HOLED and bereft(clusters, seams) > BEREFT else BELIEVABLE
     kept[kept] = held_by(clusters, standing[kept] >= least, seams.accepted, seams.backs)
     return joins[kept], joins[~kept & (joins["confidence"] >= LEAST_LINK)]
+
+
+def _exchanged(hindsight: Hindsight) -> np.ndarray:
+    """The least chance that each made seam belongs to a copy. Few piles teach the network about copies."""
+    costs, alike = hindsight.exchange_costs, hindsight.alike
+    return alike * expit(-costs.clip(0) / EXCHANGE_NOISE)
 
 
 def held_by(clusters: Clusters, believed: np.ndarray, accepted: np.ndarray, backs: np.ndarray) -> np.ndarray:

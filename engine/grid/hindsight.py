@@ -29,6 +29,10 @@ class Hindsight(NamedTuple):
     """How many seams stand or fall with each."""
     signs: np.ndarray
     """float32 (seams, signs), of about unit size."""
+    exchange_costs: np.ndarray
+    """Of the cheapest exchange of paper that undoes each made seam."""
+    alike: float
+    """The share of the inked seams made that have a look-alike."""
 
 
 class _Links(NamedTuple):
@@ -54,13 +58,19 @@ def hindsight_of(repaired: Repaired, seams: Seams) -> Hindsight:
         *_of_any(repaired, seams, table),
         *(np.full(len(table), each) for each in _of_pile(repaired, seams)),
     ]
-    return Hindsight(table, np.r_[contacts, links.contacts], np.array(signs, np.float32).T.copy())
+    contacts, alike = np.r_[contacts, links.contacts], _alike(clusters, seams)
+    return Hindsight(table, contacts, np.array(signs, np.float32).T.copy(), exchanged.costs, alike)
 
 
 def bereft(clusters: Clusters, seams: Seams) -> float:
     """The share of inked edges that are open. Lost pieces leave those, and blank ones do not."""
     inked = seams.borders <= INKED_EDGE
     return float((inked & (clusters.neighbours == EMPTY)).sum() / max(inked.sum(), 1))
+
+
+def _alike(clusters: Clusters, seams: Seams) -> float:
+    leads = seams.leads(clusters.seams[~seams.blank(clusters.seams)])
+    return float((leads < TIED).sum() / max(len(leads), 1))
 
 
 def _nats(*each: np.ndarray) -> np.ndarray:
@@ -122,9 +132,9 @@ def _of_pile(repaired: Repaired, seams: Seams) -> list[float]:
     """Whether its paper matches as paper should, and whether much of it is lost, blank, or alike."""
     clusters = repaired.best.clusters
     made = clusters.seams
-    leads, count = seams.leads(made[~seams.blank(made)]), max(len(made), 1)
+    count = max(len(made), 1)
     shares = (
-        (leads < TIED).sum() / max(len(leads), 1),
+        _alike(clusters, seams),
         (repaired.best.closing()["odds"] < TIED).sum() / count,
         clusters.gaps[clusters.labels].mean(),
         1 - clusters.sizes.max() / len(seams),

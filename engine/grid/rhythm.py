@@ -50,6 +50,6 @@ class Rhythm:
         darkness = np.log1p(np.bincount(rows, self._darkness**2) / (np.bincount(rows, self._darkness) + TINY))
         regular, pitch = echoes.max(1), np.sqrt(echoes.argmax(1) / self._height)
         upper, lower = rows[a], rows[b]
-        by_seam = (peaks @ peaks.T)[upper, lower], np.abs(darkness[upper] - darkness[lower])
-        by_seam += (regular[upper], regular[lower], pitch[upper], pitch[lower])
+        by_seam = [(peaks @ peaks.T)[upper, lower], np.abs(darkness[upper] - darkness[lower])]
+        by_seam += [regular[upper], regular[lower], pitch[upper], pitch[lower]]
         return signs + [np.bincount(cut, each) / np.bincount(cut) for each in by_seam]

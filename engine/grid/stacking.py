@@ -15,6 +15,7 @@ from engine.model import Side
 from engine.nets.confidence import LINEAR
 
 RHYTHM_SIGNS = 8
+BARE = 3.0  # nats that bare paper can score; a blank seam with more is a pale picture
 
 
 def squashed(nats: np.ndarray | float) -> np.ndarray:
@@ -50,7 +51,7 @@ def stacking_signs(clusters: Clusters, seams: Seams, closed: np.ndarray, cut: np
         np.maximum.at(found, cut, values.astype(float))
         return found
 
-    nats = [total(np.maximum(scores, 0) * ~blank), total(np.minimum(scores, 0))]
+    nats = [total(np.maximum(scores - BARE * blank, 0)), total(np.minimum(scores, 0))]
     sums = *nats, total(scores * blank), total(scores) / counts, most(scores), most(-scores)
     crossed = seams.scores.borders_of(closed).max(0) <= INKED_EDGE
     signs = [*nats, *squashed(np.array(sums)), np.log(counts), np.log1p(total(crossed))]

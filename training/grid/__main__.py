@@ -79,7 +79,8 @@ def fit_stacking(folder: Path) -> None:
 
 def fit_confidence(folder: Path) -> None:
     """The joins come first, since the edges that stay open depend on them."""
-    rng, piles = np.random.default_rng(3), []
+    rng = np.random.default_rng(3)
+    piles: list[tuple[Solved, Hindsight]] = []
     for draw in range(RATED):
         own = list(solved_piles(folder, draw))
         piles += zip(own, kept(folder / f"hindsight-{draw}.pickle", partial(_hindsights, own)), strict=True)

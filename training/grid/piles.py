@@ -119,7 +119,7 @@ def _worn(rng: np.random.Generator, picture: np.ndarray, harm: float) -> np.ndar
     to_picture = cv2.getPerspectiveTransform(seen.astype(np.float32), corners)
     picture = cv2.warpPerspective(
         picture.astype(np.float32), to_picture, (width, height), borderMode=cv2.BORDER_REPLICATE
-    )
+    ).astype(np.float32)
     for edge in picture, picture[::-1], picture.T, picture.T[::-1]:  # shadows, and what is left of the card
         edge[: 1 + int(rng.uniform(0, harm))] *= 1 - min(harm / 10, 0.6) * rng.random() ** 3
     return (picture * (1 - harm / 80 * rng.random())).astype(np.uint8)

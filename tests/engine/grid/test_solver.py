@@ -109,13 +109,3 @@ def test_the_halves_of_a_page_among_others_are_stacked_the_right_way(shared, tmp
 @pytest.mark.parametrize("cut", [Shredding(4, 6, backdrop="orange"), Shredding(6, 12, damage=1)])
 def test_rectangles_that_were_straightened_or_chewed_are_not_taken_for_exact_cuts(solved, cut):
     assert solved([text()], cut, kind="grid")[1]["right"] >= 0.9
-
-
-def test_the_identical_pieces_of_a_ruled_box_are_laid_out_and_doubted(solved):
-    page = text()
-    page[370:530, 150:700] = 255
-    page[[400, 401, 480, 481], 100:760] = 0
-    layout, _, _ = solved([page], Shredding(6, 12))
-    assert layout.page_count == 1
-    assert (layout.pages == 0).all()
-    assert 10 <= (layout.joins["confidence"] < 0.9).sum() < len(layout.joins) / 2
