@@ -11,7 +11,7 @@ from engine.compose import Canvas
 from engine.compose.patches import lightness
 from engine.export.drawing import Colour, Place, draw_label, draw_outline, label_place
 from engine.export.holes import Hole, Holes
-from engine.export.seams import Seam
+from engine.export.seams import ExportedJoin
 from engine.export.uncertain import TINT, tinted
 from engine.model import Pile
 
@@ -45,7 +45,7 @@ def marked(
     holes: Holes,
     names: Sequence[str],
     pile: Pile,
-    seams: Sequence[Seam],
+    seams: Sequence[ExportedJoin],
     uncertain: np.ndarray | None,
 ) -> Marked:
     """The `seams` include the page's gaps. `uncertain` is the area that may belong to another page."""
@@ -80,7 +80,7 @@ def marked(
     return Marked(in_colour, _in_palette(named))
 
 
-def _mark(page: np.ndarray, at: tuple[int, int], seam: Seam) -> None:
+def _mark(page: np.ndarray, at: tuple[int, int], seam: ExportedJoin) -> None:
     if seam.doubtful or seam.disputed:
         cv2.drawMarker(page, at, DOUBTFUL, cv2.MARKER_TILTED_CROSS, 2 * MARK_RADIUS, 3)
     if seam.accepted:

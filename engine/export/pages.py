@@ -15,7 +15,7 @@ from engine.compose.size import Resolution, resolution_of
 from engine.export.drawing import with_scale_bar
 from engine.export.holes import Hole, holes_of, painted
 from engine.export.marks import marked
-from engine.export.seams import Seam
+from engine.export.seams import ExportedJoin
 from engine.export.snapshot import Snapshot
 from engine.export.uncertain import CLOSING, OPENING, area_of, bracketed, tinted
 from engine.model import UNPLACED
@@ -25,6 +25,7 @@ from engine.text import printable, readable
 from engine.work import LastReport, Progress
 from engine.workers.pool import in_order, threads
 
+SCRAP_BELOW = 0.2  # of the largest page's paper; the report says "a fifth"
 PNG_EFFORT = 3  # of zlib's 9; more takes twice as long to save a twentieth
 LOSSLESS_BYTES = 1_000_000  # a page whose PNG is larger goes into the PDF as JPEG
 JPEG_QUALITY, PREVIEW_QUALITY = 75, 55
@@ -44,6 +45,8 @@ class ExportedPage:
     number: int
     name: str
     """What an operator called it, if anything."""
+    scrap: bool
+    """Whether it is far smaller than the largest page of the export."""
     document: str
     """The name of the document that it belongs to, if any."""
     language: str | None
@@ -52,8 +55,8 @@ class ExportedPage:
     """The length of the bar under its preview, in mm."""
     frame: Frame
     resolution: Resolution
-    seams: list[Seam]
-    gaps: list[Seam]
+    seams: list[ExportedJoin]
+    gaps: list[ExportedJoin]
     uncertain: int
     """How many of its pieces may belong to another page."""
     missing: float
@@ -91,7 +94,7 @@ class ExportedPage:
 
     @property
     def title(self) -> str:
-        return f"Page {self.number}: {self.name}" if self.name else f"Page {self.number}"
+        return f"Page {self.number}" + " (a scrap)" * self.scrap + f": {self.name}" * bool(self.name)
 
 
 def _waiting(folder: Path, number: int, ending: str) -> Path:
@@ -145,6 +148,10 @@ def write_pages(
     loose_blank = case.pile.blank & (snapshot.layout.pages == UNPLACED)
     loose_blank[[*snapshot.aside, *case.retired]] = False
     blank_area = float(case.pile.sizes[loose_blank].prod(1).sum())
+    areas = {
+        number: case.pile.sizes[list(own.poses)].prod(1).sum() for number, own in snapshot.frames.items()
+    }
+    least_page = SCRAP_BELOW * max(areas.values(), default=0)
 
     def write(page: tuple[int, Gathered]) -> ExportedPage:
         number, canvas = page[0], Canvas(*page[1])
@@ -170,21 +177,22 @@ def write_pages(
             _waiting(folder, number, "pale.jpg"), quality=PREVIEW_QUALITY
         )
         return ExportedPage(
-            number,
-            snapshot.names[number],
-            documents.get(snapshot.pages[number], ""),
-            languages[number],
-            bar,
-            canvas.frame,
-            resolution,
-            seams[number],
-            gaps[number],
-            len(snapshot.uncertain.intersection(canvas.fragments)),
-            holes.share(Hole.MISSING),
-            holes.share(Hole.BLANK),
-            canvas.from_working_pictures,
-            for_pdf,
-            folder,
+            number=number,
+            name=snapshot.names[number],
+            scrap=bool(areas[number] < least_page),
+            document=documents.get(snapshot.pages[number], ""),
+            language=languages[number],
+            scale_bar=bar,
+            frame=canvas.frame,
+            resolution=resolution,
+            seams=seams[number],
+            gaps=gaps[number],
+            uncertain=len(snapshot.uncertain.intersection(canvas.fragments)),
+            missing=holes.share(Hole.MISSING),
+            maybe_blank=holes.share(Hole.BLANK),
+            from_working_pictures=canvas.from_working_pictures,
+            for_pdf=for_pdf,
+            folder=folder,
         )
 
     report, count = LastReport(progress), len(snapshot.frames)

@@ -80,10 +80,8 @@ def start_sheet(pdf: Canvas, page: ExportedPage, picture: Path, caption: str, im
 
 
 def _write_page(pdf: Canvas, page: ExportedPage, imprint: Imprint) -> None:
-    points, frame = (
-        start_sheet(pdf, page, page.for_pdf, f"Page {page.number} (reconstructed)", imprint),
-        page.frame,
-    )
+    frame = page.frame
+    points = start_sheet(pdf, page, page.for_pdf, f"Page {page.number} (reconstructed)", imprint)
     if page.cautions:
         room = max(frame.size[0] * points, NARROWEST) - MARGIN
         said = "; ".join(page.cautions).capitalize()

@@ -26,7 +26,8 @@ RULE = 50  # mm: a line by which to check that the sheet was printed at true siz
 LIST_SIZE, LIST_STEP, LIST_MARGIN = 8, 11, 15 * mm  # points
 TURN_STEP = 10  # degrees; the outline shows the rest
 LIST_HEADINGS = "No.", "Piece", "Scan", "Turn"
-LIST_COLUMNS = 0, 9 * mm, 41 * mm, 76 * mm, 90 * mm  # where each starts, and where the last one ends
+LIST_COLUMNS = 0, 9 * mm, 37 * mm, 68 * mm, 80 * mm  # where each starts, and where the last one ends
+SECOND_LIST = 100 * mm  # far enough that a turn is not read with the next list's number
 
 
 class Pick(NamedTuple):
@@ -149,6 +150,6 @@ def _draw_list(pdf: Canvas, page: ExportedPage, picks: Sequence[Pick], imprint: 
             own = rows[first + column * per_column :][:per_column]
             for line, row in enumerate([LIST_HEADINGS, *own] if own else [], 3):
                 for text, (start, end) in zip(row, pairwise(LIST_COLUMNS), strict=True):
-                    x = LIST_MARGIN + column * LIST_COLUMNS[-1] + start
+                    x = LIST_MARGIN + column * SECOND_LIST + start
                     print_line(pdf, text, x, top - line * LIST_STEP, LIST_SIZE, end - start - mm)
         pdf.showPage()

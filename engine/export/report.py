@@ -20,7 +20,7 @@ from engine.case.signatures import signatures_in
 from engine.export import marks
 from engine.export.pages import ExportedPage, jpeg
 from engine.export.review import check_of, disagreements
-from engine.export.seams import Seam
+from engine.export.seams import ExportedJoin
 from engine.export.snapshot import Snapshot
 from engine.export.uncertain import HELD_FROM
 from engine.intake.decode import cautions
@@ -37,7 +37,7 @@ THUMBNAIL_GROUND = 205
 LOST, BLANK, BY_PEOPLE = "no believable place", "blank", "set aside by a person"
 
 
-class Tally(NamedTuple):
+class JoinCounts(NamedTuple):
     """Joins, by who established them. The doubtful ones are among `bulk` and `proposed`."""
 
     examined: int
@@ -53,7 +53,7 @@ class Unplaced(NamedTuple):
     picture: bytes | None
 
 
-class Pieces(NamedTuple):
+class PieceCounts(NamedTuple):
     """Counts of the pieces that the export tells of. All after `placed` are of those without a place."""
 
     all: int
@@ -201,10 +201,12 @@ def _as_text(value: object) -> object:
     return "" if value is None else value
 
 
-def _tally(seams: Iterable[Seam]) -> Tally:
+def _tally(seams: Iterable[ExportedJoin]) -> JoinCounts:
     seams = list(seams)
     reviews = Counter(seam.review for seam in seams)
-    return Tally(reviews["examined"], reviews["bulk"], reviews["none"], sum(seam.doubtful for seam in seams))
+    return JoinCounts(
+        reviews["examined"], reviews["bulk"], reviews["none"], sum(seam.doubtful for seam in seams)
+    )
 
 
 def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
@@ -227,11 +229,11 @@ def _unplaced(case: Case, snapshot: Snapshot) -> list[Unplaced]:
     return sorted(rows, key=lambda row: row.name)
 
 
-def _counted(snapshot: Snapshot, unplaced: Sequence[Unplaced]) -> Pieces:
+def _counted(snapshot: Snapshot, unplaced: Sequence[Unplaced]) -> PieceCounts:
     whys, count = Counter(row.why for row in unplaced), len(snapshot.shown)
     by_intake = sum(row.aside for row in unplaced) - whys[BY_PEOPLE]
     who = sorted({snapshot.aside.get(index, "") for index in snapshot.shown} - {""})
-    return Pieces(count, count - len(unplaced), whys[LOST], whys[BLANK], whys[BY_PEOPLE], by_intake, who)
+    return PieceCounts(count, count - len(unplaced), whys[LOST], whys[BLANK], whys[BY_PEOPLE], by_intake, who)
 
 
 def _cautions(case: Case, scans: Sequence[Scan]) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from engine.case.log import SWITCHES
 from engine.export.snapshot import Snapshot
 
 
-class Check(NamedTuple):
+class BlindCheck(NamedTuple):
     examiners: list[str]
     accepted: Tally
     sure: Tally
@@ -27,10 +27,10 @@ class Disagreement(NamedTuple):
     standing: str
 
 
-def check_of(snapshot: Snapshot) -> Check:
+def check_of(snapshot: Snapshot) -> BlindCheck:
     answers = snapshot.standing("check")
     last = {entry.operator: entry.action for entry in snapshot.standing("check", "sign-off")}
-    return Check(
+    return BlindCheck(
         sorted({entry.operator for entry in answers}),
         tally(answers, "accepted", "bulk"),
         tally(answers, "sure"),

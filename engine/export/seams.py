@@ -13,7 +13,7 @@ from engine.model.join import SUREST
 Review = Literal["examined", "bulk", "none"]
 
 
-class Seam(NamedTuple):
+class ExportedJoin(NamedTuple):
     """A join on a page. `page`, `a`, `b` and `side` are as in layout.json."""
 
     ends: tuple[int, int]
@@ -44,7 +44,7 @@ class Seam(NamedTuple):
         return "none" if not self.accepted else "examined" if self.accepted.action == "accept" else "bulk"
 
 
-def seams_of(case: Case, joins: np.ndarray) -> list[Seam]:
+def seams_of(case: Case, joins: np.ndarray) -> list[ExportedJoin]:
     """Of some of the layout's joins, by page and name."""
     checks = [entry for entry in case.audit.standing("check") if entry.detail["answer"] == "true"]
     against = [e for e in case.disputes if e.action == "check" or e.detail["wanted"].startswith("reject")]
@@ -61,7 +61,7 @@ def seams_of(case: Case, joins: np.ndarray) -> list[Seam]:
         }
         a, b, side = case.words(join)
         seams.append(
-            Seam(
+            ExportedJoin(
                 join[:2],
                 numbers[case.layout.pages[join.a]],
                 a,

@@ -8,7 +8,7 @@ import numpy as np
 from engine.case import Case, Document, Entry, Status, Transcript
 from engine.compose import Frame, frame_of
 from engine.errors import InputError
-from engine.export.seams import Seam, seams_of
+from engine.export.seams import ExportedJoin, seams_of
 from engine.export.uncertain import uncertain_pieces
 from engine.model import UNPLACED, Fragment, Layout, Side
 from engine.model.packing import OnDemand
@@ -36,8 +36,8 @@ class Snapshot:
     """Those with a page to export, and only such pages of theirs; then those proposed among the rest."""
     extract: bool
     """Whether pages were chosen. Nothing is then shown or said of the other paper."""
-    seams: list[Seam]
-    gaps: list[Seam]
+    seams: list[ExportedJoin]
+    gaps: list[ExportedJoin]
     """Those that are still open. They are not among the `seams`."""
     uncertain: frozenset[int]
     """The pieces that may belong to another page."""
@@ -88,10 +88,11 @@ def take_snapshot(case: Case, pages: Iterable[int] | None = None) -> Snapshot:
         remaining = case.audit.remaining_with(ink)
         layout, extract, log, status = case.layout, pages is not None, case.log, case.status()
         chosen = list(range(layout.page_count)) if pages is None else checked_pages(case, pages)
+        wanted = set(chosen)
         documents = [
             document._replace(pages=own)
             for document in case.documents
-            if (own := [page for page in document.pages if page in set(chosen)])
+            if (own := [page for page in document.pages if page in wanted])
         ]
         documents += proposed_documents(case, chosen)
         in_order = dict.fromkeys([*(page for document in documents for page in document.pages), *chosen])

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.compose import Canvas
-from engine.export.seams import Seam
+from engine.export.seams import ExportedJoin
 from engine.model import UNPLACED, Layout, Pile
 from engine.model.tables import by_label, clusters_of
 from engine.reading import Word
@@ -17,7 +17,7 @@ TINT = 255, 228, 160  # what white paper becomes: plain to see, and no harder to
 OPENING, CLOSING = "[?", "?]"
 
 
-def uncertain_pieces(layout: Layout, pile: Pile, seams: Sequence[Seam]) -> frozenset[int]:
+def uncertain_pieces(layout: Layout, pile: Pile, seams: Sequence[ExportedJoin]) -> frozenset[int]:
     """The written pieces that neither a person nor likely joins tie to the largest part of their page."""
     held = [seam.ends for seam in seams if seam.review == "examined" or seam.confidence >= HELD_FROM]
     parts = clusters_of(len(pile), *np.array(held, int).reshape(-1, 2).T)
