@@ -17,9 +17,8 @@ from rapidfuzz.distance import Levenshtein
 from engine.text import UNSPACED
 
 TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")  # each unspaced letter is a token
-LATIN = re.compile(
-    r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})(?: WITH .*)?"
-)  # in Unicode's names
+# Unicode's name for a letter such as a barred l, with its plain letters as the group.
+LATIN = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})(?: WITH .*)?")
 ONE_ERROR_FROM, TWO_ERRORS_FROM = 4, 7  # letters; in shorter words, that many errors make another word
 SHORTEST_PART = 4  # letters that are looked for inside longer words too
 

@@ -98,9 +98,8 @@ def read_pages(
             due = monotonic() + KEEP_SECONDS
 
             def keep_all() -> None:
-                for chosen in sorted(
-                    read, key=lambda chosen: len(read[chosen])
-                ):  # the commonest is then the last
+                # The commonest language is logged last, and so becomes the case's.
+                for chosen in sorted(read, key=lambda chosen: len(read[chosen])):
                     keep(case, chosen, read.pop(chosen))
 
             try:

@@ -26,7 +26,7 @@ def read_twice(grey: np.ndarray, language: str) -> list[Recognised]:
     first = [
         word
         for word in _read_scaled(grey, ENLARGED, language, COLUMNS)
-        if word.confidence >= NOISE_BELOW or _letters(word) > 1
+        if word.confidence >= NOISE_BELOW or _says_something(word)
     ]
     rest = grey.copy()
     for _, group in groupby(first, lambda word: word.line):
@@ -60,12 +60,12 @@ def merged(first: list[Recognised], second: list[Recognised]) -> list[Recognised
             (across > 0) & (down > np.minimum(bottom - top, boxes[:, 3] - boxes[:, 1]) / 2)
         )
         if not len(under):
-            if word.confidence >= NEW_WORD_FROM and _letters(word) > 1:
+            if word.confidence >= NEW_WORD_FROM and _says_something(word):
                 new.append(word._replace(paragraph=word.paragraph + FURTHER, line=word.line + FURTHER))
             continue
         at = under[across[under].argmax()]
         old = words[at]
-        if word.text == old.text or _letters(word) < 2:
+        if word.text == old.text or not _says_something(word):
             continue
         same_place = across[at] >= SAME_PLACE * max(right - left, old.box[2] - old.box[0])
         if same_place and word.confidence > old.confidence:
@@ -75,8 +75,9 @@ def merged(first: list[Recognised], second: list[Recognised]) -> list[Recognised
     return _in_reading_order(words, new)
 
 
-def _letters(word: Recognised) -> int:
-    return sum(map(str.isalnum, word.text))
+def _says_something(word: Recognised) -> bool:
+    """A lone letter is mostly dirt, but a lone digit may be the page's number."""
+    return sum(map(str.isalnum, word.text)) > 1 or word.text.isdigit()
 
 
 def _has_letters(grey: np.ndarray) -> bool:

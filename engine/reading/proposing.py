@@ -1,12 +1,15 @@
 """Proposing documents: which pages belong together, and in what order."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from rapidfuzz import fuzz, process
 
 from engine.case import Case, Document
+from engine.reading.cues import Cues
 from engine.reading.pages import page_cues
 
 TITLE_LENGTH = 40
+SAME_HEAD = 75  # percent of their letters, in which two readings of a running head agree
 
 
 def proposed_documents(case: Case, pages: Iterable[int] | None = None) -> list[Document]:
@@ -19,8 +22,15 @@ def proposed_documents(case: Case, pages: Iterable[int] | None = None) -> list[D
     documents = []
     for members in grouped([cues for _, cues in read]):
         own, cues = zip(*(read[member] for member in members), strict=True)
-        heads = Counter(head for each in cues for head in each.heads)
-        title = next((head for head, count in heads.most_common(1) if count > 1), cues[0].opening)
-        name = f"{title[:TITLE_LENGTH].strip()} (from page {case.page_numbers[own[0]]})"
+        name = f"{_title(cues)[:TITLE_LENGTH].strip()} (from page {case.page_numbers[own[0]]})"
         documents.append(Document(name, list(own), proposed=True))
     return documents
+
+
+def _title(pages: Sequence[Cues]) -> str:
+    """The reading of a running head that most others resemble; or else a title, or the opening line."""
+    heads = [head for page in pages for head in page.heads]
+    support = process.cdist(heads, heads, scorer=fuzz.ratio, score_cutoff=SAME_HEAD).sum(1)
+    if support.max(initial=0) > 100:  # each agrees with itself
+        return heads[support.argmax()]
+    return next((" ".join(page.titles) for page in pages if page.titles), pages[0].opening)

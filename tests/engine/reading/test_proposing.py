@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import numpy as np
 import pytest
 
 import engine
@@ -11,6 +12,7 @@ from engine.reading import Word
 from engine.reading.cues import cues_of
 from engine.reading.ordering import grouped
 from engine.reading.stored import keep, poses_of
+from engine.reading.words import BREAK
 from tests.reports import Report
 
 
@@ -45,12 +47,46 @@ NUMBERED = {  # by head and foot
     ("", "Page 3 of 7"): 3,
     ("2 Parties", "Harbour lease, page 5"): 5,
     ("Guide 8 / 57", ""): 8,
+    ("Guide\t54 /", ""): 54,
+    ("Guide\t5l", ""): 51,
     ("Accounts for 2019", ""): None,
 }
 
 
+def number_on(words):
+    return next((folio.number for folio in cues_of(words).folios), None)
+
+
 def test_the_printed_number_is_found():
-    assert {margins: cues_of(typed(0, *margins)).number for margins in NUMBERED} == NUMBERED
+    assert {margins: number_on(typed(0, *margins)) for margins in NUMBERED} == NUMBERED
+
+
+def test_a_second_reading_of_a_cut_number_counts():
+    *words, number = typed(0, foot="\t11")
+    assert number_on([*words, number._replace(text="ia", other="11", confidence=0.2)]) == 11
+
+
+def test_a_figure_beside_a_hole_may_have_lost_a_digit():
+    *words, number = typed(0, foot="\t5")
+    _, top, right, bottom = number.box
+    holes = [number._replace(text=BREAK, box=(x, top, x + 24, bottom)) for x in (right + 1, right + 20)]
+    assert [cues_of([*words, number, hole]).folios[0].cut for hole in holes] == [True, False]
+
+
+def test_a_page_that_was_fed_aslant_has_the_same_cues():
+    level = typed(0, "Harbour lease\t12", width=20)
+    aslant = [
+        word._replace(box=tuple(np.add(word.box, np.array([0, 1, 0, 1]) * word.box[0] / 40)))
+        for word in level
+    ]
+    assert number_on(aslant) == 12 and cues_of(aslant).heads == ["Harbour lease"]
+    assert cues_of(aslant).measures[:4] == pytest.approx(cues_of(level).measures[:4], rel=0.01)
+
+
+def test_headings_order_pages_whose_numbers_are_lost():
+    numbers = "", "", 6, 7, ""
+    pages = [typed(0, f"Harbour lease\t{n}", first=f"2.{at + 1} Terms") for at, n in enumerate(numbers)]
+    assert proposed(pages) == [[0, 1, 2, 3, 4]]
 
 
 def test_documents_in_one_type_with_the_same_numbers_are_told_apart():
