@@ -1,22 +1,22 @@
-"""How often each piece of a simulated scene is found: `python -m benchmarks.scenes [N] [FIRST_SEED]`.
+"""How often each piece of a simulated scene is found: `python -m benchmarks.scenes [N] [--write]`.
 
 N scenes are drawn as the finder's training scenes are, from other seeds and larger. N more are photographs
-on backdrops, and under lights, that it was never trained on.
+on backdrops, and under lights, that it was never trained on. A few show newspaper strips on cardboard.
 """
 
-import sys
-from collections import defaultdict
+import argparse
+from contextlib import nullcontext
 from io import BytesIO
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.tables import heading, row
+from benchmarks.tables import heading, into_slot, row
 from engine.intake.decode import Scan
 from engine.intake.split import split
 from training.finder.scenes import Scene, scene
-from training.finder.surfaces import ANY, colour, noise
+from training.finder.surfaces import ANY, backdrop, colour, noise
 
 SIZE = 960, 1280
 SCENES, FIRST_SEED = 50, 1000
@@ -53,22 +53,30 @@ def new_light(rng: np.random.Generator, sort: str) -> np.ndarray:
     return warm + (cold - warm) * y
 
 
-def drawn(seed: int, *, new: bool) -> Scene:
-    rng, saved = np.random.default_rng(seed), BytesIO()
-    if new:
-        under, light = NEW_BACKDROPS[seed % len(NEW_BACKDROPS)], NEW_LIGHTS[seed % len(NEW_LIGHTS)]
-        ground = new_backdrop(rng, under).astype(np.float32)
-        made = scene(rng, SIZE, whole=True, ground=ground, light=new_light(rng, light))
-        made.about["backdrop"] = under
-    else:
-        made = scene(rng, SIZE, whole=True)
-    Image.fromarray(made.pixels).save(saved, "JPEG", quality=88)
-    return made._replace(pixels=np.asarray(Image.open(saved)))
+def familiar(seed: int) -> Scene:
+    return scene(np.random.default_rng(seed), SIZE, whole=True)
+
+
+def unfamiliar(seed: int) -> Scene:
+    rng = np.random.default_rng(seed)
+    ground = new_backdrop(rng, NEW_BACKDROPS[seed % len(NEW_BACKDROPS)]).astype(np.float32)
+    return scene(
+        rng, SIZE, whole=True, ground=ground, light=new_light(rng, NEW_LIGHTS[seed % len(NEW_LIGHTS)])
+    )
+
+
+def newspaper(seed: int) -> Scene:
+    rng = np.random.default_rng(seed)
+    cardboard = backdrop(rng, SIZE, "cardboard", max(SIZE) / 256)
+    return scene(rng, SIZE, whole=True, ground=cardboard, cut="strips", paper="newspaper")
 
 
 def score(made: Scene) -> tuple[float, int]:
     """The share of the true pieces that are found, and how many other pieces are."""
-    found = split(Scan(0, made.pixels, None, None if made.about["camera"] == "photo" else 150))
+    Image.fromarray(made.pixels).save(saved := BytesIO(), "JPEG", quality=88)
+    found = split(
+        Scan(0, np.asarray(Image.open(saved)), None, None if made.about["camera"] == "photo" else 150)
+    )
     count, labels, stats, _ = cv2.connectedComponentsWithStats((made.paper > 127).view(np.uint8))
     good = 0
     for piece in found.pieces:
@@ -83,17 +91,25 @@ def score(made: Scene) -> tuple[float, int]:
 
 def main() -> None:
     cv2.setNumThreads(1)
-    count, first = (*map(int, sys.argv[1:]), *(SCENES, FIRST_SEED)[len(sys.argv) - 1 :])
-    for title, new in ("As in training", False), ("Never trained on", True):
-        results = defaultdict(list)
-        for seed in range(first, first + count):
-            made = drawn(seed, new=new)
-            found, surplus = score(made)
-            for group in "all", f"on {made.about['backdrop']}", f"{made.about['paper']} paper":
-                results[group].append((found == 1 and not surplus, found))
-        heading(title, "Number", "Every piece once", "Pieces found")
-        for group, scores in sorted(results.items()):
-            row(group, len(scores), *(f"{share:.2f}" for share in np.mean(scores, axis=0)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", nargs="?", type=int, default=SCENES)
+    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="of the first scene")
+    parser.add_argument("--write", action="store_true", help="into docs/figures.md")
+    options = parser.parse_args()
+    with into_slot("scenes") if options.write else nullcontext():
+        heading("Scenes", "Number", "Every piece once", "Pieces found")
+        for title, draw, count in (
+            ("Scans and photographs like those of training", familiar, options.count),
+            (
+                "Photographs on five backdrops, and under three lights, never trained on",
+                unfamiliar,
+                options.count,
+            ),
+            ("Photographs of newspaper strips on cardboard", newspaper, max(1, options.count // 5)),
+        ):
+            scores = [score(draw(options.seed + number)) for number in range(count)]
+            once = np.mean([found == 1 and not surplus for found, surplus in scores])
+            row(title, count, f"{once:.2f}", f"{np.mean([found for found, _ in scores]):.2f}")
 
 
 if __name__ == "__main__":

@@ -7,15 +7,20 @@ On black, grey or white only the difference is left, and ink at an edge is won b
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from engine.intake.finder import smooth_field
+from engine.intake.finder import border_of, smooth_field
 from engine.intake.piece import Piece
-from engine.intake.survey import COLOURED, DARKEST_SHADOW, SAME_COLOUR, SAME_HUE, lightness
 
+SAME_COLOUR = 28  # levels in each channel: the card's grain and the lamp's unevenness
+COLOURED = 36  # levels between a colour's strongest and weakest channel
+SAME_HUE = 0.22  # between two colours' log ratios of channels, however they are lit
+DARKEST_SHADOW = 0.35  # of the light round it
 WHITE_FROM = 200
+SAMPLES = 3000  # pixels that are enough to tell a colour
 BORDER_SHARE = 0.55  # of a small picture's border that a backdrop takes, though the piece runs off the rest
 LEAST_CONTRAST = 45  # levels between grey card and paper
 PLAIN_SHARE = 0.75  # of what is taken for card, this much must be close to its local colour
@@ -39,7 +44,7 @@ class Backdrop:
     def is_white(self) -> bool:
         return bool(self.colour.min() >= WHITE_FROM and np.ptp(self.colour) < COLOURED)
 
-    @property
+    @cached_property
     def hue(self) -> np.ndarray | None:
         """(3,): times an RGB pixel, its share of card: 1 for card, 0 for paper and ink. None for grey."""
         if np.ptp(self.colour) < COLOURED:
@@ -52,13 +57,15 @@ class Backdrop:
         measure = apart / (apart @ self.colour)
         return measure if measure.sum() * self.paper.max() < 0.35 else _blind_to_both(self.colour, self.paper)
 
-    def mask(self, pixels: np.ndarray, *, shadows: bool = False) -> np.ndarray:
-        """uint8: 255 where the RGB scan shows anything else. `shadows` may be deep, as in a photograph."""
+    def mask(self, pixels: np.ndarray) -> np.ndarray:
+        """uint8: 255 where the RGB scan shows anything else."""
         hue = self.hue
-        if hue is None:
-            return self._off_grey(pixels)
-        mask = _off_hue(pixels, self.local, hue, self.colour)
-        return cv2.subtract(mask, self.shaded(pixels)) if shadows else mask
+        return self._off_grey(pixels) if hue is None else _off_hue(pixels, self.local, hue, self.colour)
+
+    def share_in(self, pixels: np.ndarray) -> np.ndarray:
+        """uint8: how much of each pixel is the card, which must have a hue."""
+        assert self.hue is not None
+        return cv2.extractChannel(cv2.transform(pixels, _three_rows([[*255 * self.hue, 0]])), 0)
 
     def shaded(self, pixels: np.ndarray) -> np.ndarray:
         """uint8: 255 where the colour is that of the backdrop in shadow."""
@@ -76,14 +83,13 @@ class Backdrop:
 
     def unmixed(self, piece: Piece, *, depth: int) -> Piece:
         """The piece with the card's colour taken out of the `depth` pixels along its edge."""
-        hue = self.hue
-        if hue is None:
+        if self.hue is None:
             return piece
         mask = piece.paper
         core = cv2.erode(mask, np.ones((2 * depth + 1,) * 2), None, (-1, -1), 1, cv2.BORDER_CONSTANT, 0)
         rim = np.flatnonzero(mask > core)
         pixels, mask = piece.pixels.copy(), mask.copy()
-        share = cv2.extractChannel(cv2.transform(pixels, _three_rows([[*255 * hue, 0]])), 0)
+        share = self.share_in(pixels)
         # What the paper nearby has of the card's hue is its own colour, and stays.
         nearby = cv2.erode(share, np.ones((2 * depth + 3,) * 2))
         card = (share.take(rim) - nearby.take(rim)) / np.float32(255)
@@ -115,28 +121,49 @@ class Backdrop:
 
 def round_one_piece(pixels: np.ndarray) -> tuple[Backdrop, np.ndarray] | None:
     """The plain colour that borders a small picture, if one does, and the mask of what lies on it."""
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    border = border_of(pixels)
     if pixels.ndim == 2 and 2 * np.count_nonzero(border >= WHITE_FROM) > len(border):
         return None  # as most pieces of a grid do, at little cost
     border = border if pixels.ndim == 3 else np.repeat(border[:, None], 3, axis=1)
-    bins = (border // 32).astype(int) @ [64, 8, 1]
-    near = np.abs(border - border[bins == np.bincount(bins).argmax()].mean(0)).max(1) <= SAME_COLOUR
-    colour = np.median(border[near], axis=0)
+    colour = commonest(border, np.ones(len(border)))
     white = colour.min() >= WHITE_FROM and np.ptp(colour) < COLOURED
-    if near.mean() < (0.95 if white else BORDER_SHARE):
+    if np.mean(distance(border, colour) <= SAME_COLOUR) < (0.95 if white else BORDER_SHARE):
         return None
     pixels = as_rgb(pixels)
     sample = pixels[::3, ::3].astype(np.float32)
-    distance = np.abs(sample - colour).max(2)
-    others = sample[distance > 2 * SAME_COLOUR]
+    apart = distance(sample, colour)
+    others = sample[apart > 2 * SAME_COLOUR]
     if not len(others):
         return None
-    paper = np.median(others[lightness(others) >= np.median(lightness(others))], axis=0)
-    backdrop = Backdrop(colour, paper, smooth_field(sample, distance <= 1.5 * SAME_COLOUR, 2))
+    backdrop = Backdrop(colour, bare_paper(others), smooth_field(sample, apart <= 1.5 * SAME_COLOUR, 2))
     mask = backdrop.mask(pixels)
     open_card = cv2.dilate(mask, np.ones((5, 5)))[::3, ::3] == 0
-    plain = np.abs(sample - backdrop.local).max(2)[open_card] <= SAME_COLOUR
+    plain = distance(sample, backdrop.local)[open_card] <= SAME_COLOUR
     return (backdrop, mask) if len(plain) and plain.mean() >= PLAIN_SHARE else None
+
+
+def commonest(colours: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(3,): of (n, 3) colours."""
+    step = 1 + len(colours) // SAMPLES
+    colours, bins = colours[::step], (colours[::step] // 32).astype(int) @ [64, 8, 1]
+    rough = colours[bins == np.bincount(bins, weights[::step]).argmax()].mean(0)
+    return np.median(colours[distance(colours, rough) <= SAME_COLOUR], axis=0)
+
+
+def bare_paper(colours: np.ndarray) -> np.ndarray:
+    """(3,): the usual one of the lighter of (n, 3) colours."""
+    colours = colours[:: 1 + len(colours) // SAMPLES]
+    return np.median(colours[lightness(colours) >= np.median(lightness(colours))], axis=0)
+
+
+def distance(colours: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """In the channel that differs most."""
+    red, green, blue = np.moveaxis(np.abs(colours - other), -1, 0)
+    return np.maximum(np.maximum(red, green), blue)
+
+
+def lightness(colours: np.ndarray) -> np.ndarray:
+    return colours @ np.full(3, 1 / 3, np.float32)
 
 
 def as_rgb(pixels: np.ndarray) -> np.ndarray:

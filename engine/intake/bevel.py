@@ -9,7 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from engine.intake.piece import Piece
+from engine.intake.piece import Piece, contours_of
 
 TINTED = 0.4  # the saturation from which paper shows its bevels
 BARE = 0.3  # of the paper's tint, which a bevel has less than
@@ -40,7 +40,7 @@ def without_bevel(piece: Piece) -> Piece:
     depth = cv2.distanceTransform(np.pad(piece.mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     surface = piece.mask * ~(bare & (depth < WIDEST * piece.shape.width))
     surface = cv2.medianBlur(cv2.morphologyEx(surface, cv2.MORPH_OPEN, np.ones((3, 3))), 3) & piece.mask
-    contours = cv2.findContours(surface, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    contours = contours_of(surface)
     mask = np.zeros_like(surface)
     cv2.drawContours(mask, sorted(contours, key=cv2.contourArea)[-1:], -1, 255, cv2.FILLED)
     kept = cv2.countNonZero(mask) >= LEAST_KEPT * cv2.countNonZero(piece.mask)

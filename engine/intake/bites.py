@@ -4,35 +4,37 @@ import cv2
 import numpy as np
 
 from engine.intake.litter import RECTANGLE
+from engine.intake.piece import contours_of
 from engine.intake.recognise import STRIP_ASPECT
 from engine.intake.touching import run_width
 
-BITE, BITE_OF_RECTANGLE = 0.4, 0.08  # the mean chance of paper from which a bite out of a piece is print
+BITE = 0.08  # the mean chance of paper from which a bite out of a rectangle is print
 DEEP = 0.04  # of a rectangle's width: a shallower bite is the roughness of its edge
 STROKE, LETTER = 0.2, 1.2  # of a rectangle's width: on black, a bite so narrow and so short is ink
 FLUSH = 0.85  # of a strip's width: shreds laid end to end by hand seldom face each other over so much
 
 
 def bites_of(paper: np.ndarray, chance: np.ndarray, *, on_black: bool) -> np.ndarray:
-    """bool: the parts of the pieces' convex hulls that are likelier to be print than backdrop."""
+    """bool: the bites out of rectangular pieces that are likelier to be print than backdrop."""
     mask, bites = paper.view(np.uint8), np.zeros(paper.shape, np.uint8)
-    for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        hull = cv2.convexHull(contour)
+    for hull in map(cv2.convexHull, contours_of(mask)):
         (x, y, width, height), sides = cv2.boundingRect(hull), cv2.minAreaRect(hull)[1]
+        stiff = max(sides) < STRIP_ASPECT * min(sides)  # a strip bends, and its hull then takes in backdrop
+        if not stiff or cv2.contourArea(hull) <= RECTANGLE * np.prod(sides):
+            continue
         box = np.s_[y : y + height, x : x + width]
         within: np.ndarray = cv2.fillPoly(np.zeros((height, width), np.uint8), [hull], 1, offset=(-x, -y))
-        gaps = cv2.morphologyEx(within & ~mask[box], cv2.MORPH_OPEN, np.ones((3, 3)))
+        rough = np.ones((max(3, round(DEEP * min(sides)) | 1),) * 2)
+        gaps = cv2.morphologyEx(within & ~mask[box], cv2.MORPH_OPEN, rough)
         count, labels, boxes, _ = cv2.connectedComponentsWithStats(gaps)
         means = np.bincount(labels.ravel(), chance[box].ravel(), count) / boxes[:, cv2.CC_STAT_AREA].clip(1)
-        printed = means > BITE
-        stiff = max(sides) < STRIP_ASPECT * min(sides)  # a strip bends, and its hull then takes in backdrop
-        if count > 1 and stiff and cv2.contourArea(hull) > RECTANGLE * np.prod(sides):
-            deep, broad = (
-                np.isin(range(count), labels[_inner(region, share * min(sides))])
-                for region, share in ((within, 2 * DEEP), (gaps, STROKE))
-            )
-            stroke = ~broad & (boxes[:, 2:4].max(1) < LETTER * min(sides))
-            printed |= deep & ((means > BITE_OF_RECTANGLE) | (stroke & on_black))
+        deep, broad = (
+            np.isin(range(count), labels[_inner(region, share * min(sides))])
+            for region, share in ((within, 2 * DEEP), (gaps, STROKE))
+        )
+        stroke = ~broad & (boxes[:, 2:4].max(1) < LETTER * min(sides))
+        short = boxes[:, 2:4].max(1) < max(sides) / 2  # or it is the gap between two that touch
+        printed = deep & short & ((means > BITE) | (stroke & on_black))
         printed[0] = False
         bites[box] |= cv2.dilate(printed[labels].view(np.uint8), np.ones((3, 3))) & within
     return bites > 0
@@ -75,5 +77,5 @@ def with_bars_bridged(mask: np.ndarray) -> np.ndarray:
 
 
 def _lengths(mask: np.ndarray, width: float) -> np.ndarray:
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours = contours_of(mask)
     return np.array([max(cv2.minAreaRect(c)[1]) for c in contours if cv2.contourArea(c) > width**2 / 2])

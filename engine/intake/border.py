@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from engine.intake.piece import contours_of
+
 SMALL_SIDE = 900  # pixels; the card's edge is found on a copy of about this size
 LEAST_CARD = 0.002  # of the scan: a smaller patch of the card's colour is print, or a glint on the frame
 ALONG_A_SIDE = 0.8  # a border runs at least this share of the scan's width or height
@@ -17,8 +19,7 @@ def without_border(paper: np.ndarray, pixels: np.ndarray, odds: np.ndarray) -> n
     """The mask `paper`, less what lies outside the card. `odds` are the finder network's."""
     step = max(1, max(paper.shape) // SMALL_SIDE)
     card = cv2.bitwise_not(paper[::step, ::step])
-    contours, _ = cv2.findContours(card, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    patches = [contour for contour in contours if cv2.contourArea(contour) >= LEAST_CARD * card.size]
+    patches = [contour for contour in contours_of(card) if cv2.contourArea(contour) >= LEAST_CARD * card.size]
     if not patches:
         return paper
     beyond = np.full_like(card, 255)
@@ -56,16 +57,8 @@ def _without_hairlines(paper: np.ndarray) -> np.ndarray:
     rim = max(round(RIM * max(paper.shape)), 1)
     pen = np.ones((rim // 2 | 1,) * 2)
     result = paper.copy()
-    for before, after in zip(
-        (paper, paper[::-1], paper.T, paper.T[::-1]),
-        (result, result[::-1], result.T, result.T[::-1]),
-        strict=True,
-    ):
-        after[:rim] &= cv2.morphologyEx(
-            np.ascontiguousarray(before[: 2 * rim]),
-            cv2.MORPH_OPEN,
-            pen,
-            borderType=cv2.BORDER_CONSTANT,
-            borderValue=[0],
-        )[:rim]
+    for turns in range(4):
+        before, after = np.rot90(paper, turns)[: 2 * rim].copy(), np.rot90(result, turns)
+        opened = cv2.morphologyEx(before, cv2.MORPH_OPEN, pen, None, (-1, -1), 1, cv2.BORDER_CONSTANT, 0)
+        after[:rim] &= opened[:rim]
     return result

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.intake.cutting import Cut
 from engine.intake.held import Held
+from engine.intake.lid import is_slim
 from engine.intake.split import is_sheet_sized
 
 NO_BACKDROP = (
@@ -19,17 +20,13 @@ SIZE_SLACK = 1  # pixels by which the rectangles of one digital cut may differ
 SHARED_SIZE = 0.6  # of a pile of rectangles are of one size
 FEW = 4  # no grid has fewer pieces
 FRAME_CROSSINGS = 5  # light-dark changes that a scanner's frame may make round the edge of a sheet
-SLIM, CROPPED_CROSSINGS = 6, 12  # likewise, round a file so many times as long as wide that holds one strip
+CROPPED_CROSSINGS = 12  # likewise, round a slim file that holds one strip
 LID = 0.08  # of a scan's width or height, at each side, where the lid or a table may show
 EMPTY_SIDE = 300  # pixels; at this size dust fades, and a line of print does not
-MARK, DUST = (
-    14,
-    0.001,
-)  # an empty sheet has less than this share of pixels so many levels from those round them
-STROKE, SHADOW = (
-    3,
-    140,
-)  # at that size: the pixels of a fine stroke, and the level of the darkest shadow
+MARK = 14  # levels from those round it, from which a pixel is marked
+DUST = 0.001  # of an empty sheet's pixels may be marked
+STROKE = 3  # pixels across a fine stroke, at that size
+SHADOW = 140  # the level of the darkest shadow on a white lid
 BARE_SHARE = 0.75  # if so many of the inked scans are bare all round, their edges are not the paper's
 
 
@@ -79,9 +76,7 @@ def missed_backdrops(cuts: Sequence[Cut], held: Held, *, rectangles: bool) -> li
 
 def cropped_strips(cuts: Sequence[Cut], *, rectangles: bool) -> list[Cut]:
     """Slim files that were taken for all paper, but may each be a strip with a little of the lid round it."""
-    slim = [
-        cut for cut in cuts if cut.ground == "none" and max(cut.measured.size) > SLIM * min(cut.measured.size)
-    ]
+    slim = [cut for cut in cuts if cut.ground == "none" and is_slim(cut.measured.size)]
     # A strip that was cropped closely touches the rim at a few places; a digital cut crosses every line.
     bare = [cut.crossings <= CROPPED_CROSSINGS for cut in slim if cut.crossings is not None]
     if rectangles or not bare or np.mean(bare) < BARE_SHARE:

@@ -75,7 +75,7 @@ def pair_faces(
     sure = sure.intersection(*(rival.pairs for rival in trials if rival.cost < least + CLOSE_CALL))
     pairs = {(a, b) for a, b in pairs if outlines.distance[a, b] < 2 + MISMATCH * widths[a] or len(cost) == 1}
     for a, b in pairs:
-        backs[b] = _mirroring(fronts[a], backs[b], outlines.turn[a, b], flip)
+        backs[b] = mirroring(fronts[a], backs[b], outlines.turn[a, b], flip)
         if (a, b) not in sure:
             fronts[a] = replace(fronts[a], warning=UNSURE_FACES)
     for side, faces in enumerate((fronts, backs)):
@@ -140,9 +140,7 @@ def _profile(face: Fragment, across: int, down: int) -> np.ndarray:
     ends = face.ends if len(face.ends) else np.array([[0, height]], np.float32)
     parts = []
     for edges, count, outward, along in (sides, ROWS, across, down), (ends, END_COLUMNS, down, across):
-        samples = cv2.resize(edges, (2, count), interpolation=cv2.INTER_AREA)[
-            2:-2
-        ]  # the corners are unsteady
+        samples = cv2.resize(edges, (2, count), interpolation=cv2.INTER_AREA)[2:-2]  # corners are unsteady
         parts.append((outward * (samples - samples.mean()))[::along, ::outward].ravel())
     return np.concatenate(parts)
 
@@ -162,7 +160,7 @@ def _radii(mask: np.ndarray) -> np.ndarray:
     return np.interp(np.arange(RAYS) * 2 * np.pi / RAYS, np.angle(points), np.abs(points), period=2 * np.pi)
 
 
-def _mirroring(front: Fragment, back: Fragment, turn: float, flip: tuple[int, int]) -> Fragment:
+def mirroring(front: Fragment, back: Fragment, turn: float, flip: tuple[int, int]) -> Fragment:
     if not (len(back.rim) or back.mask.all()):
         return _laid_behind(front, back, 0.0 if np.isnan(turn) else turn)
     if np.isnan(turn):

@@ -26,20 +26,7 @@ SCAN_ENDINGS = {
 MAGIC = {b"\x89PNG\r\n": "PNG", b"\xff\xd8\xff": "JPEG", b"II*\0": "TIFF", b"MM\0*": "TIFF"}
 # Pictures that cannot be read. They may be evidence, so they must not pass as clutter.
 FOREIGN_ENDINGS = {".jxl", ".psd", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw"}
-ARCHIVE_ENDINGS = {
-    ".zip",
-    ".7z",
-    ".rar",
-    ".tar",
-    ".tgz",
-    ".gz",
-    ".bz2",
-    ".xz",
-    ".zst",
-    ".cab",
-    ".iso",
-    ".dmg",
-}
+ARCHIVES = {".zip", ".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".cab", ".iso", ".dmg"}
 MANIFEST = "manifest.sha256"  # in which an export lists its files
 KEPT = ".kept-"  # in the names under which it keeps the files of an earlier one
 UNFINISHED = "unfinished-export"  # the folder in which it puts its files together
@@ -178,7 +165,7 @@ def _scans_under(
             yield path
         elif ending in FOREIGN_ENDINGS:
             skips.unreadable(path_text(path), f"{ending} pictures are not supported; save it as PNG or TIFF")
-        elif ending in ARCHIVE_ENDINGS:
+        elif ending in ARCHIVES:
             skips.files.append(Skipped(path_text(path), "an archive; unpack it if it holds scans", "archive"))
         elif (found := picture_format(path)) in (*FORMATS, "TIFF", "PDF", "MPO"):
             yield path

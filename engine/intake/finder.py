@@ -5,8 +5,6 @@ is the card, glare from paper, the floor from the table. Each further look is at
 given the last one's answer. `python -m training.finder` fits it on simulated scenes.
 """
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -18,7 +16,7 @@ GAIN = 10  # stretches faint differences, as of white paper on a white lid, befo
 DETAIL = 7  # pixels across the mean that each pixel is compared with
 COARSE = 8  # pixels of a copy to one of a smooth field
 SUREST = 6  # log odds beyond which one look tells the next no more
-WAYS = (1, False), (-1, True), (-1, False), (1, True)  # upright or upside down; and whether transposed
+WAYS = (1, 0), (-1, 1), (-1, 0), (1, 1)  # upright or upside down; and whether transposed
 CHANNELS = 12
 
 _STRETCHED = np.rint(127.5 + 127.5 * np.tanh(GAIN * (np.arange(256) - 128) / 255)).astype(np.uint8)
@@ -30,8 +28,7 @@ def features(pixels: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
     backdrop, and the last look's `odds`. Without those, the picture's border stands for the backdrop."""
     size = pixels.shape[1::-1]
     if odds is None:
-        border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-        backdrop = cv2.resize(np.median(border, axis=0).astype(np.uint8)[None, None], size)
+        backdrop = cv2.resize(np.median(border_of(pixels), axis=0).astype(np.uint8)[None, None], size)
         hint: np.ndarray = np.full(size[::-1], 128, np.uint8)
     else:
         small = cv2.resize(pixels, odds.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
@@ -44,36 +41,36 @@ def features(pixels: np.ndarray, odds: np.ndarray | None) -> np.ndarray:
     return cv2.merge([pixels, detail, apart, *tints, hint])
 
 
-def first_looks(pixels: np.ndarray, *, thorough: bool = False) -> np.ndarray:
+def first_looks(pixels: np.ndarray, ways: int = 1) -> np.ndarray:
     """float32: the log odds of paper, on a copy of the RGB picture with about `SIDE` squared pixels.
 
-    To be `thorough`, each look is taken several ways round, which evens out mistakes, and one more follows.
+    Looking several `ways` round evens out mistakes.
     """
-    shape, ways = np.array(pixels.shape[1::-1]), WAYS if thorough else WAYS[:1]
+    shape = np.array(pixels.shape[1::-1])
     small = resized(pixels, *_sides(shape * min(SIDE / np.sqrt(shape.prod()), 1 / 4)))
     coarse = _seen(features(resized(small, *_sides(np.divide(small.shape[1::-1], 2))), None), ways)
-    odds = _seen(features(small, coarse), ways)
-    return closer_look(pixels, odds) if thorough else odds
+    return _seen(features(small, coarse), ways)
 
 
 def closer_look(pixels: np.ndarray, odds: np.ndarray, ways: int = 1) -> np.ndarray:
     """The log odds on a copy with twice the sides of `odds`."""
-    return _seen(features(resized(pixels, 2 * odds.shape[1], 2 * odds.shape[0]), odds), WAYS[:ways])
+    return _seen(features(resized(pixels, 2 * odds.shape[1], 2 * odds.shape[0]), odds), ways)
+
+
+def border_of(pixels: np.ndarray) -> np.ndarray:
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
 
 
 def _sides(sides: np.ndarray) -> list[int]:
     return [UNIT * max(1, round(side / UNIT)) for side in sides]
 
 
-def _seen(inputs: np.ndarray, ways: Sequence[tuple[int, bool]]) -> np.ndarray:
-    """The network's mean answer over these ways round."""
+def _seen(inputs: np.ndarray, ways: int) -> np.ndarray:
     total = np.zeros(inputs.shape[:2], np.float32)
-    for step, sideways in ways:
-        turned = inputs[::step, ::step].swapaxes(0, int(sideways))
-        total += run("finder", np.ascontiguousarray(turned)[None])[0].swapaxes(0, int(sideways))[
-            ::step, ::step
-        ]
-    return (total / len(ways)).clip(-2 * SUREST, 2 * SUREST)
+    for step, axis in WAYS[:ways]:
+        turned = np.ascontiguousarray(inputs[::step, ::step].swapaxes(0, axis))
+        total += run("finder", turned[None])[0].swapaxes(0, axis)[::step, ::step]
+    return (total / ways).clip(-2 * SUREST, 2 * SUREST)
 
 
 def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:

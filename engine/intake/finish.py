@@ -30,7 +30,7 @@ class Rough(NamedTuple):
     """Whether its batch is kept in colour."""
 
 
-class Side(NamedTuple):
+class RoughScan(NamedTuple):
     """One scan."""
 
     pieces: list[Rough]
@@ -42,7 +42,7 @@ class Side(NamedTuple):
 class Leaf(NamedTuple):
     """A scan, with that of the other side if the paper has two."""
 
-    sides: list[Side]
+    sides: list[RoughScan]
     duplex: bool
 
 

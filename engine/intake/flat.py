@@ -7,6 +7,7 @@ white, or a dark tree on black.
 import cv2
 import numpy as np
 
+from engine.intake.finder import border_of
 from engine.intake.piece import Piece
 
 FLAT = 2  # levels by which a flat backdrop may vary
@@ -20,7 +21,7 @@ NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 def off_flat(pixels: np.ndarray, pen: np.ndarray) -> np.ndarray | None:
     """255 where there is paper; None unless the backdrop is flat. Notches narrower than `pen` are ink."""
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    border = border_of(pixels)
     border = border.reshape(len(border), -1)
     level = int(np.partition(border[:, 0], len(border) // 2)[len(border) // 2])
     if EXTREME < level < 255 - EXTREME:

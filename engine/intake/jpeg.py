@@ -1,7 +1,6 @@
 """A JPEG's samples. libjpeg makes up the pixels that it cannot read, with a mere warning."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import simplejpeg
@@ -12,6 +11,7 @@ from engine.intake.raw import samples_of
 COLOUR_SPACES = {"L": "gray", "RGB": "rgb", "CMYK": "cmyk"}  # by Pillow's mode
 # libjpeg's other warnings concern metadata or padding.
 LOST_PIXELS = ("premature end", "bad huffman", "bad arithmetic", "instead of rst")
+PADDED_END = "extraneous bytes before marker 0xd9"  # as a first warning, it shows that all before was sound
 START_OF_IMAGE = b"\xff\xd8"
 END_OF_IMAGE = b"\xff\xd9"  # some writers leave it off, which loses nothing
 MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")  # of a segment, or the end
@@ -22,13 +22,16 @@ METADATA = (*range(0xE0, 0xF0), 0xFE)
 
 def jpeg_samples(data: bytes, opened: Image.Image) -> tuple[np.ndarray, str]:
     """Also their mode. One pass decodes and checks a file that keeps to the standard."""
-    with suppress(ValueError):
+    try:
         samples = simplejpeg.decode_jpeg(data, COLOUR_SPACES[opened.mode], strict=True)
-        if opened.mode == "CMYK":
-            np.invert(samples, out=samples)  # JPEG stores full ink as 0
-        return samples[..., 0] if opened.mode == "L" else samples, opened.mode
-    check_jpeg(data)
-    return samples_of(opened)  # Pillow bears with odd headers, and with rare ways of sampling colour
+    except ValueError as warning:
+        if PADDED_END not in str(warning):
+            check_jpeg(data)
+            return samples_of(opened)  # Pillow bears with odd headers, and with rare ways of sampling colour
+        samples = simplejpeg.decode_jpeg(data, COLOUR_SPACES[opened.mode], strict=False)
+    if opened.mode == "CMYK":
+        np.invert(samples, out=samples)  # JPEG stores full ink as 0
+    return samples[..., 0] if opened.mode == "L" else samples, opened.mode
 
 
 def check_jpeg(data: bytes) -> None:

@@ -51,9 +51,7 @@ def likeness_of(a: Fragment, b: Fragment, turned: bool) -> Likeness:
     these, those = (_inner_detail(layer, inner) for layer in (ink, other_ink))
     energy, other_energy = np.square(these).sum(), np.square(those).sum()
     those *= np.sqrt(energy / other_energy) if min(energy, other_energy) >= LEAST_INK else 1
-    these, those = (
-        cv2.GaussianBlur(detail, (0, 0), 1) for detail in (these, those)
-    )  # slips fade; marks stay
+    these, those = (cv2.GaussianBlur(each, (0, 0), 1) for each in (these, those))  # slips fade; marks stay
     unmatched, faintly = np.maximum(_unmatched(these, those), _unmatched(those, these)).tolist()
     return Likeness(bool(same_cut), unmatched, faintly, bool(max(energy, other_energy) >= LEAST_INK))
 

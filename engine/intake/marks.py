@@ -30,15 +30,10 @@ def marked(paper: np.ndarray, pixels: np.ndarray, marks: Marks) -> np.ndarray:
     Where no paper was found at all, everything that lacks the colour of a backdrop spot is paper.
     """
     step = -(-max(paper.shape) // SIDE)
-    colours, was = (
-        cv2.medianBlur(np.ascontiguousarray(as_rgb(pixels)[::step, ::step]), 5),
-        paper[::step, ::step],
-    )
+    colours = cv2.medianBlur(np.ascontiguousarray(as_rgb(pixels)[::step, ::step]), 5)
+    was, last = paper[::step, ::step], np.subtract(colours.shape[1::-1], 1)
     on_paper, off_paper = (
-        [
-            tuple(np.clip(spot // step, 0, np.subtract(was.shape[::-1], 1)).astype(int).tolist())
-            for spot in spots
-        ]
+        [tuple(np.clip(spot // step, 0, last).astype(int).tolist()) for spot in spots]
         for spots in (marks.paper, marks.backdrop)
     )
     gained, lost = np.zeros_like(was), np.zeros_like(was)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from engine.intake.piece import Shape
+from engine.intake.piece import Shape, contours_of
 from engine.intake.signature import CELLS, signature
 from engine.model import Fragment
 
@@ -51,6 +51,6 @@ def shape_of(fragment: Fragment, shrink: float) -> Shape:
     area = np.count_nonzero(fragment.mask)
     if area == fragment.mask.size:
         return Shape(shrink * min(fragment.size), shrink * max(fragment.size), 1.0)
-    contours, _ = cv2.findContours(fragment.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours = contours_of(fragment.mask.astype(np.uint8))
     across, along = np.sort(cv2.minAreaRect(np.concatenate(contours))[1]) + 1
     return Shape(shrink * area / along, shrink * along, area / (across * along))

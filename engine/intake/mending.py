@@ -11,15 +11,15 @@ import numpy as np
 from engine.errors import InputError
 from engine.intake.cutting import Plan, cut_scan
 from engine.intake.even import exposure_of, tones_for
-from engine.intake.finish import Leaf, Rough, Side, finish
+from engine.intake.finish import Leaf, Rough, RoughScan, finish
 from engine.intake.held import Held
 from engine.intake.marks import Marks, marked
 from engine.intake.measures import shrink_of
 from engine.intake.names import made_unique, stem_of
 from engine.intake.outlines import CRUMB_SIDE, NOTHING_FOUND, pieces_within
-from engine.intake.piece import Piece
+from engine.intake.piece import Piece, contours_of
 from engine.intake.planning import plans_for, sort_pieces
-from engine.intake.recut import Sheet, made_like
+from engine.intake.recut import Resplit, made_like
 from engine.kinds import KINDS
 from engine.model import Fragment, Source
 from engine.model.packing import Packed, unpack
@@ -49,7 +49,7 @@ def mend_sheet(
 
     `batches` has -1 for litter. `held` stands for the case's other sheets. The marks are on the source image.
     """
-    sheet = Sheet.of(source, fragments[0])
+    sheet = Resplit.of(source, fragments[0])
     masks = [None if f.warning == NOTHING_FOUND else sheet.piece_of(f) for f in fragments]
     before = _painted(filter(None, masks), sheet)
     corners, *spots = ([sheet.seen(np.reshape(each, (-1, 2))) for each in own] for own in marks)
@@ -60,11 +60,7 @@ def mend_sheet(
     kept = {i: p for i, p in enumerate(masks) if p and not (changed[p.box] & p.paper).any()}
     fresh = cv2.morphologyEx(cv2.subtract(after, _painted(kept.values(), sheet)), cv2.MORPH_OPEN, SLIVER)
     least = (CRUMB_SIDE * max(fresh.shape)) ** 2 / 2
-    contours = [
-        c
-        for c in cv2.findContours(fresh, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        if cv2.contourArea(c) > least
-    ]
+    contours = [c for c in contours_of(fresh) if cv2.contourArea(c) > least]
     if not changed.any() or not (contours or any(masks)):
         raise InputError(f"{printable(source.path)}: these marks change nothing")
     pieces = pieces_within(contours, sheet.pixels, fresh)[0] if contours else []
@@ -84,7 +80,7 @@ def mend_sheet(
     return Mended([index for index in range(len(fragments)) if index not in kept], made, kinds, own)
 
 
-def _afresh(pieces: list[Piece], sheet: Sheet, held: Held) -> tuple[list[Fragment], list[str], list[int]]:
+def _afresh(pieces: list[Piece], sheet: Resplit, held: Held) -> tuple[list[Fragment], list[str], list[int]]:
     """As intake would make the pieces of a new scan; with the kinds of all batches, and each one's batch."""
     found = sheet.found._replace(ground="backdrop", pixels=sheet.pixels, pieces=pieces)
     cut, _ = cut_scan(sheet.source, sheet.scan, Plan(lambda _: found))
@@ -97,7 +93,7 @@ def _afresh(pieces: list[Piece], sheet: Sheet, held: Held) -> tuple[list[Fragmen
         Rough(data, batch, KINDS[pile.kinds[batch]], tones, colours.get(batch, tones.colour))
         for data, batch in zip(packed, pile.batches[0], strict=True)
     ]
-    done = finish([Leaf([Side(rough, cut.measured.size, True)], False)])
+    done = finish([Leaf([RoughScan(rough, cut.measured.size, True)], False)])
     made = [
         unpack(Packed("", blank, data))
         for blank, data in zip(done.pile.blank.tolist(), done.data, strict=True)
@@ -105,7 +101,7 @@ def _afresh(pieces: list[Piece], sheet: Sheet, held: Held) -> tuple[list[Fragmen
     return made, pile.kinds, done.batches
 
 
-def _painted(pieces: Iterable[Piece], sheet: Sheet) -> np.ndarray:
+def _painted(pieces: Iterable[Piece], sheet: Resplit) -> np.ndarray:
     paper = np.zeros_like(sheet.paper)
     for piece in pieces:
         paper[piece.box] |= piece.paper

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.intake.decode import Unreadable
 from engine.intake.limits import MAX_ON_SCAN
-from engine.intake.piece import SHEET_PIECES, Piece, typical
+from engine.intake.piece import SHEET_PIECES, Piece, contours_of, typical
 from engine.intake.touching import parted
 from engine.intake.whiskers import without_whiskers
 
@@ -46,8 +46,9 @@ class Split(NamedTuple):
 
 def outlines(mask: np.ndarray) -> list[np.ndarray]:
     """The contours of the pieces in a mask; none if its shapes are not those of paper."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    thick = [c for c in contours if 2 * cv2.contourArea(c) > LEAST_THICKNESS * cv2.arcLength(c, True) > 0]
+    thick = [
+        c for c in contours_of(mask) if 2 * cv2.contourArea(c) > LEAST_THICKNESS * cv2.arcLength(c, True) > 0
+    ]
     area, found = sum(map(cv2.contourArea, thick)), cv2.countNonZero(mask)
     # Far more area than was found means a frame round card, or a loop of print round paper.
     return thick if PAPER_SHARE * found <= area <= found / PAPER_SHARE else []

@@ -14,7 +14,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from engine.intake.piece import Piece, typical
+from engine.intake.piece import Piece, contours_of, typical
 from engine.intake.recognise import SHRED_ASPECT
 from engine.model import Fragment
 
@@ -22,6 +22,7 @@ LEAST_KEYSTONE = 0.015  # the scale must change by so much across the picture; a
 MOST_KEYSTONE = 0.6
 FOUR_SIDED = 0.97  # of its hull's area: a card fills so much of the quadrilateral, and the reverse
 LEAST_CARD = 0.15  # of the picture
+ON_FRAME = 0.004  # of the picture: a side so near to its frame is the picture's, and not the card's
 MARGIN = 0.04  # of the card's size, kept round it for pieces that hang over
 FOCAL = 0.8  # of a picture's longer side: a telephone's usual lens
 LEAST_PIECES = 5
@@ -32,8 +33,7 @@ STEADIEST = 0.002  # in log units: the least error that is believed of one measu
 
 def view_of_card(card: np.ndarray) -> np.ndarray | None:
     """The homography that makes a rectangle of the card in this mask. None if it needs or allows none."""
-    contours, _ = cv2.findContours(card, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    patches = [contour for contour in contours if cv2.contourArea(contour) > 0.001 * card.size]
+    patches = [contour for contour in contours_of(card) if cv2.contourArea(contour) > 0.001 * card.size]
     if not patches:
         return None
     hull = cv2.convexHull(np.concatenate(patches))
@@ -42,9 +42,7 @@ def view_of_card(card: np.ndarray) -> np.ndarray | None:
     if corners is None or cv2.contourArea(hull) < LEAST_CARD * card.size:
         return None
     middles = (corners + np.roll(corners, -1, axis=0)) / 2
-    if (
-        np.minimum(middles, size - middles) < 0.004 * size
-    ).any():  # that side is the picture's, not the card's
+    if (np.minimum(middles, size - middles) < ON_FRAME * size).any():
         return None
     square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
     horizon = cv2.getPerspectiveTransform((corners - size / 2).astype(np.float32), square)[2]

@@ -22,15 +22,22 @@ class Shape(NamedTuple):
     """The share of its tightest rectangle that the piece covers."""
 
 
+def contours_of(mask: np.ndarray, offset: tuple[int, int] = (0, 0)) -> Sequence[np.ndarray]:
+    """OpenCV's outer contours of the shapes in a uint8 mask."""
+    return cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=offset)[0]
+
+
+def largest_contour(mask: np.ndarray, offset: tuple[int, int] = (0, 0)) -> np.ndarray:
+    return max(contours_of(mask, offset), key=cv2.contourArea)
+
+
 def typical(shapes: Sequence[Shape]) -> Shape:
     """The median of each measure, by area, so that crumbs and stubs count for little."""
     if len(shapes) == 1:
         return shapes[0]
     table = np.array(shapes)
     weights = np.sqrt(table[:, 0] * table[:, 1])
-    weights = np.minimum(
-        weights, np.sort(weights)[(len(weights) - 1) * 9 // 10]
-    )  # nor may one huge stray outweigh the pile
+    weights = weights.clip(max=np.sort(weights)[(len(weights) - 1) * 9 // 10])  # nor one huge stray for much
     order = np.argsort(table, axis=0, kind="stable")
     middles = (weights[order].cumsum(0) < weights.sum() / 2).sum(0)
     return Shape(*table[order[middles, range(3)], range(3)].tolist())

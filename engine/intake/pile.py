@@ -8,7 +8,7 @@ import numpy as np
 from engine.intake.cutting import Cut
 from engine.intake.exposures import key_of, measure_tones
 from engine.intake.files import Skipped
-from engine.intake.finish import Leaf, Rough, Side, finish
+from engine.intake.finish import Leaf, Rough, RoughScan, finish
 from engine.intake.held import Held
 from engine.intake.names import fragment_name, made_unique, stem_of
 from engine.intake.planning import Sorted
@@ -26,7 +26,7 @@ DOUBTS_NAMED = 3  # enough to show which scans they are on
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class Evened:
     """Finished fragments, without their pictures. All but `firsts` and `aside` run over the fragments."""
 
     firsts: Mapping[Cut, int]
@@ -46,7 +46,7 @@ class Pieces:
 
 def finished(
     files: Sequence[File], cuts: Sequence[Cut], pile: Sorted, held: Held, spool: Spool, progress: Progress
-) -> Pieces:
+) -> Evened:
     """The lists in `pile` run over `cuts`, which are those of the `files`."""
     tones, numbers = measure_tones(cuts, pile, spool, progress), {cut: n for n, cut in enumerate(cuts)}
     colours = {batch: own.colour for (batch, _), own in tones.items()}
@@ -54,12 +54,12 @@ def finished(
         zip(held.batches[held.sample].tolist(), held.measures["colour"][held.sample].tolist(), strict=True)
     )
 
-    def side(cut: Cut) -> Side:
+    def side(cut: Cut) -> RoughScan:
         pieces, litter = [], pile.aside[numbers[cut]]
         for index, batch in enumerate(pile.batches[numbers[cut]]):
             data, own = spool[cut.spooled[index]], None if index in litter else tones[key_of(cut, batch)]
             pieces.append(Rough(data, batch, KINDS[pile.kinds[batch]], own, colours.get(batch, True)))
-        return Side(pieces, cut.measured.size, cut.ground != "none")
+        return RoughScan(pieces, cut.measured.size, cut.ground != "none")
 
     leaves, duplex = list(_leaves(files)), files[0].back is not None
     runs, long = in_runs(sum(spool.size(n) for cut in leaf for n in cut.spooled) for leaf in leaves)
@@ -72,7 +72,7 @@ def finished(
     for cut in (cut for leaf in leaves for cut in leaf):
         aside |= {count + index: reason for index, reason in pile.aside[numbers[cut]].items()}
         firsts[cut], count = count, count + len(cut.leans)
-    return Pieces(
+    return Evened(
         firsts,
         spooled,
         Pile.joined([part.pile for part in parts]),
@@ -96,7 +96,7 @@ def _leaves(files: Sequence[File]) -> Iterator[list[Cut]]:
                 yield [side[frame] for side in sides if frame in side]
 
 
-def without_repeats(files: Sequence[File], pieces: Pieces, held: Held) -> tuple[list[File], list[Skipped]]:
+def without_repeats(files: Sequence[File], pieces: Evened, held: Held) -> tuple[list[File], list[Skipped]]:
     """Blank pieces are alike without being copies, so those are repeats only under the same name."""
     hashes, is_blank = {file.sha256 for file in files}, pieces.pile.blank.tolist()
     in_case = {(sha256, stem_of(path).lower()): path for path, sha256 in held.files if sha256 in hashes}
@@ -118,7 +118,7 @@ def without_repeats(files: Sequence[File], pieces: Pieces, held: Held) -> tuple[
     return kept, repeats
 
 
-def named(files: Sequence[File], pieces: Pieces, held: Held) -> dict[int, str]:
+def named(files: Sequence[File], pieces: Evened, held: Held) -> dict[int, str]:
     """The name of each of these files' pieces, in the files' order."""
     wanted = {
         index: fragment_name(file.path, cut.frame, file.cuts[-1].frame + 1, piece, len(cut.leans))
@@ -130,7 +130,7 @@ def named(files: Sequence[File], pieces: Pieces, held: Held) -> dict[int, str]:
 
 
 def second_scans(
-    names: Mapping[int, str], pieces: Pieces, held: Held, spool: Spool, progress: Progress
+    names: Mapping[int, str], pieces: Evened, held: Held, spool: Spool, progress: Progress
 ) -> tuple[dict[int, str], list[str]]:
     """Those of the named pieces that are second scans, with the reasons; and a note on those that may be."""
     paper, start = [index for index in names if index not in pieces.aside], len(held.names)

@@ -41,11 +41,7 @@ def sort_pieces(cuts: Sequence[Cut], kind: str, held: Held) -> Sorted:
     if kind != "auto":
         kinds = list(held.kinds) if kind in held.kinds else [*held.kinds, kind]
         return Sorted(kinds, [[kinds.index(kind)] * len(cut.leans) for cut in cuts], aside)
-    specimens = [
-        None if index in junk else _specimen(cut, number, shape)
-        for number, (cut, junk) in enumerate(zip(cuts, aside, strict=True))
-        for index, shape in enumerate(cut.measured.shapes)
-    ]
+    specimens = _specimens(cuts, aside)
     paper = np.array([specimen is not None for specimen in specimens])
     labels = np.zeros(len(specimens), np.int32)
     kinds = list(held.kinds) or ["torn"]
@@ -62,14 +58,18 @@ def sort_pieces(cuts: Sequence[Cut], kind: str, held: Held) -> Sorted:
 
 def rivals_of(cuts: Sequence[Cut], pile: Sorted) -> tuple[str, ...]:
     """The other kinds that a pile of one batch could well be."""
-    paper = [
-        _specimen(cut, number, shape)
-        for number, (cut, junk) in enumerate(zip(cuts, pile.aside, strict=True))
-        for index, shape in enumerate(cut.measured.shapes)
-        if index not in junk
-    ]
+    paper = list(filter(None, _specimens(cuts, pile.aside)))
     outlined, boxes = [s.shape for s in paper if not s.box], [s.box for s in paper if s.box]
     return rival_kinds(pile.kinds[0], outlined, boxes) if len(pile.kinds) == 1 else ()
+
+
+def _specimens(cuts: Sequence[Cut], aside: list[dict[int, str]]) -> list[Specimen | None]:
+    """Of each piece; None for litter."""
+    return [
+        None if index in junk else _specimen(cut, number, shape)
+        for number, (cut, junk) in enumerate(zip(cuts, aside, strict=True))
+        for index, shape in enumerate(cut.measured.shapes)
+    ]
 
 
 def _specimen(cut: Cut, number: int, shape: Shape) -> Specimen:

@@ -17,9 +17,10 @@ from engine.intake.finish import in_colour, marked_blank
 from engine.intake.measures import box_of, shape_of, shrink_of
 from engine.intake.names import made_unique
 from engine.intake.outlines import Split
-from engine.intake.piece import Piece, Shape, typical
+from engine.intake.piece import Piece, Shape, contours_of, largest_contour, typical
 from engine.intake.split import split, unsplit
 from engine.intake.touching import parts_of
+from engine.intake.warp import on_scan
 from engine.kinds import Kind
 from engine.model import Fragment, Source
 
@@ -29,7 +30,7 @@ LEAST_PART = 0.02  # of the piece: less on one side of a line is a slip of the h
 STILL_FOUND = 0.9  # of a fragment's paper; if the sheet's split finds less today, the stored mask is used
 
 
-class Sheet(NamedTuple):
+class Resplit(NamedTuple):
     """A stored scan, split afresh."""
 
     source: Source
@@ -40,7 +41,7 @@ class Sheet(NamedTuple):
     paper: np.ndarray
 
     @classmethod
-    def of(cls, source: Source, fragment: Fragment) -> "Sheet":
+    def of(cls, source: Source, fragment: Fragment) -> "Resplit":
         scan = next(decode(source, [fragment.frame]))
         found = unsplit(scan) if box_of(fragment) else split(scan)
         pixels, paper = found.pixels.copy(), np.zeros(found.pixels.shape[:2], np.uint8)
@@ -72,7 +73,7 @@ def split_piece(
     `line` is two points on the source image, and runs on beyond both. Without it, the piece is parted where
     its shape suggests. `like` are others of its batch, which show the usual size; by default, its sheet's do.
     """
-    sheet = Sheet.of(source, fragment)
+    sheet = Resplit.of(source, fragment)
     clump = sheet.piece_of(fragment)
     usual = _usual(sheet, fragment, like)
     parts = _halves(clump, line, sheet) if line else parts_of(clump, kind, usual, sheet.pixels)
@@ -97,7 +98,7 @@ def merge_pieces(
     """One fragment, named `A+B`, of two that lie together on a sheet and of what lies between them."""
     if (a.sha256, a.frame) != (b.sha256, b.frame) or a.name == b.name:
         raise InputError(f"{a.name} and {b.name} are not two pieces of one sheet")
-    sheet = Sheet.of(source, a)
+    sheet = Resplit.of(source, a)
     these, those = _paper_of(a, sheet), _paper_of(b, sheet)
     to_a, to_b = (cv2.distanceTransform(cv2.bitwise_not(m), cv2.DIST_L2, 5) for m in (these, those))
     gap = float(to_a[those > 0].min())
@@ -110,19 +111,13 @@ def merge_pieces(
     return replace(made, name=made_unique([f"{a.name}+{b.name}"], taken_names)[0])
 
 
-def _paper_of(fragment: Fragment, sheet: Sheet) -> np.ndarray:
+def _paper_of(fragment: Fragment, sheet: Resplit) -> np.ndarray:
     """The fragment's mask on the sheet, with the sheet's own fine edges where they agree with it."""
     shrink = shrink_of(fragment)
     contours, _ = cv2.findContours(fragment.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    to_source = np.linalg.inv(np.vstack([fragment.to_picture, [0, 0, 1]]))
-    if len(fragment.keystone):
-        to_source = np.linalg.inv(fragment.keystone) @ to_source
     stored = np.zeros_like(sheet.paper)
     for contour in contours:
-        points = contour[:, 0] + 0.5
-        if len(fragment.bend):
-            points[:, 0] += fragment.bend[contour[:, 0, 1].astype(int)]
-        on_sheet = sheet.seen(cv2.perspectiveTransform(points[None], to_source)[0])
+        on_sheet = sheet.seen(on_scan(fragment, contour[:, 0] + 0.5))
         cv2.fillPoly(stored, [np.floor(on_sheet).astype(np.int32)], 255)
     fine = cv2.dilate(stored, np.ones((2 * round(shrink) + 1,) * 2)) & sheet.paper
     if cv2.countNonZero(fine & stored) < STILL_FOUND * cv2.countNonZero(stored):
@@ -130,12 +125,11 @@ def _paper_of(fragment: Fragment, sheet: Sheet) -> np.ndarray:
     return fine | cv2.erode(stored, np.ones((4 * round(shrink) + 1,) * 2))
 
 
-def _piece(paper: np.ndarray, sheet: Sheet) -> Piece:
-    contours, _ = cv2.findContours(paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return Piece.inside(max(contours, key=cv2.contourArea), sheet.pixels)
+def _piece(paper: np.ndarray, sheet: Resplit) -> Piece:
+    return Piece.inside(largest_contour(paper), sheet.pixels)
 
 
-def _halves(clump: Piece, line: Line, sheet: Sheet) -> list[Piece]:
+def _halves(clump: Piece, line: Line, sheet: Resplit) -> list[Piece]:
     start, end = sheet.seen(np.array(line)) - clump.origin
     rows, columns = np.ogrid[: clump.paper.shape[0], : clump.paper.shape[1]]
     left = (columns + 0.5 - start[0]) * (end[1] - start[1]) < (rows + 0.5 - start[1]) * (end[0] - start[0])
@@ -143,20 +137,23 @@ def _halves(clump: Piece, line: Line, sheet: Sheet) -> list[Piece]:
     return [
         Piece.inside(contour, sheet.pixels)
         for side in (left, ~left)
-        for contour in cv2.findContours(
-            clump.paper * side, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=clump.origin
-        )[0]
+        for contour in contours_of(clump.paper * side, clump.origin)
         if cv2.contourArea(contour) >= least
     ]
 
 
-def _usual(sheet: Sheet, fragment: Fragment, like: Sequence[Fragment], shrink: float = 0) -> Shape:
+def _usual(sheet: Resplit, fragment: Fragment, like: Sequence[Fragment], shrink: float = 0) -> Shape:
     shapes = [shape_of(other, shrink or shrink_of(fragment)) for other in like]
     return typical(shapes or [piece.shape for piece in sheet.found.pieces])
 
 
 def made_like(
-    pieces: Sequence[Piece], sheet: Sheet, kind: Kind, old: Fragment, shrink: float, like: Sequence[Fragment]
+    pieces: Sequence[Piece],
+    sheet: Resplit,
+    kind: Kind,
+    old: Fragment,
+    shrink: float,
+    like: Sequence[Fragment],
 ) -> list[Fragment]:
     usual = _usual(sheet, old, like, shrink)
     box = round(usual.width / shrink), round(usual.length / shrink)

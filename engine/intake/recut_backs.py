@@ -6,12 +6,12 @@ scan lies on the other.
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from engine.errors import InputError
-from engine.intake.faces import _mirroring
+from engine.intake.faces import mirroring
 from engine.intake.recut import Line
+from engine.intake.warp import on_picture, on_scan
 from engine.model import Fragment
 
 MIRROR = np.array([-1, 1])
@@ -44,28 +44,14 @@ def laid_behind(
         x, y = np.diff(_own(backs[index], points), axis=0)[0]
         turn = float(np.arctan2(x, y))  # it brings that step upright
         standing = len(backs[index].rim) or backs[index].mask.all()
-        laid.append(_mirroring(front, backs[index], np.pi * (y < 0) if standing else turn, (1, 1)))
+        laid.append(mirroring(front, backs[index], np.pi * (y < 0) if standing else turn, (1, 1)))
     return laid
-
-
-def _to_picture(fragment: Fragment) -> np.ndarray:
-    matrix = np.vstack([fragment.to_picture, [0, 0, 1]])
-    return matrix @ fragment.keystone if len(fragment.keystone) else matrix
-
-
-def _bend_at(fragment: Fragment, points: np.ndarray) -> np.ndarray:
-    """(n, 2): how far unbending moved these points of the picture."""
-    rows = np.arange(len(fragment.bend)) + 0.5
-    return np.outer(np.interp(points[:, 1], rows, fragment.bend) if len(rows) else 0 * points[:, 1], [1, 0])
 
 
 def _own(fragment: Fragment, points: np.ndarray) -> np.ndarray:
     """Points of the scan, measured from the middle of the fragment's picture."""
-    moved = cv2.perspectiveTransform(points[None], _to_picture(fragment))[0]
-    return moved - _bend_at(fragment, moved) - np.divide(fragment.size, 2)
+    return on_picture(fragment, points) - np.divide(fragment.size, 2)
 
 
 def _on_scan(fragment: Fragment, points: np.ndarray) -> np.ndarray:
-    points = points + np.divide(fragment.size, 2)
-    bent = points + _bend_at(fragment, points)
-    return cv2.perspectiveTransform(bent[None], np.linalg.inv(_to_picture(fragment)))[0]
+    return on_scan(fragment, points + np.divide(fragment.size, 2))

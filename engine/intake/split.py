@@ -6,11 +6,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from engine.intake.backdrop import bold_pen, round_one_piece
+from engine.intake.backdrop import WHITE_FROM, bold_pen, round_one_piece
 from engine.intake.decode import Scan, Unreadable
+from engine.intake.finder import border_of
 from engine.intake.flat import off_flat, with_clean_rim
+from engine.intake.lid import SPAN, is_slim, lone_strip
 from engine.intake.outlines import BED_SIDE, NOTHING_FOUND, Split, are_solid, outlines, pieces_within
-from engine.intake.piece import Piece
+from engine.intake.piece import Piece, contours_of
 from engine.intake.sheet import on_sheet
 
 SHEET_SIDE = 500  # pixels: a scan with a shorter side cannot hold a scanner's whole bed
@@ -26,15 +28,13 @@ def unsplit(scan: Scan) -> Split:
 def unfound(scan: Scan) -> Split:
     """The whole scan, to stand for the pieces that it hides."""
     pixels = scan.on_white()
-    frame = np.array([[[0, 0]], [[1, 0]], [[1, 1]], [[0, 1]]], np.int32) * np.int32(
-        np.subtract(pixels.shape[1::-1], 1)
-    )
+    (frame,) = contours_of(np.ones(pixels.shape[:2], np.uint8))
     return Split("unknown", pixels, [Piece.inside(frame, pixels, NOTHING_FOUND)])
 
 
 def on_lid(scan: Scan) -> Split:
     """For a scan that looked like all paper, when the pile says that it is not."""
-    return on_sheet(scan) or unsplit(scan)
+    return lone_strip(scan) or unsplit(scan)
 
 
 def split(scan: Scan) -> Split:
@@ -63,6 +63,10 @@ def _on_backdrop(scan: Scan) -> Split | None:
         found = on_sheet(scan)
     if found is None and side < BED_SIDE:
         found = _alone_on_backdrop(scan.pixels)
+    size = scan.pixels.shape[:2]
+    short = found and is_slim(size) and max(piece.shape.length for piece in found.pieces) < SPAN * max(size)
+    if short and np.median(border_of(scan.pixels)) >= WHITE_FROM:
+        return None  # only the bold print of a white strip
     return found
 
 
@@ -71,7 +75,7 @@ def _may_be_card(pixels: np.ndarray) -> bool:
     step = min(pixels.shape[:2]) // SHEET_SIDE
     small = np.ascontiguousarray(pixels[::step, ::step])
     paper = off_flat(small, bold_pen(small))
-    contours = () if paper is None else cv2.findContours(paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    contours = () if paper is None else contours_of(paper)
     if paper is None or not contours:
         return False
     hull = cv2.convexHull(max(contours, key=cv2.contourArea))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from engine.intake.bevel import without_bevel
-from engine.intake.piece import Piece
+from engine.intake.piece import Piece, contours_of
 from engine.intake.warp import by_index, unbending
 
 SOLID = 150  # of 255: a working pixel is paper if this much of it is, so that no edge pixel is mostly guess
@@ -121,7 +121,7 @@ def _upright(cover: np.ndarray, lean: float) -> tuple[np.ndarray, tuple[int, int
     """The 3x3 map that takes out `lean`, and the width and height that then hold the piece."""
     cos, sin = round(math.cos(lean), 12), round(math.sin(lean), 12)
     turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-    contours, _ = cv2.findContours((cover >= 128).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours = contours_of((cover >= 128).view(np.uint8))
     rim = np.concatenate(contours)[:, 0] if contours else np.zeros((1, 2))
     turned = (rim + 0.5) @ turn[:2, :2].T
     turn[:2, 2] = 0.5 - turned.min(0)

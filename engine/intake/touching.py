@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from engine.intake.litter import RECTANGLE, is_ruler
-from engine.intake.piece import Piece, Shape, typical
+from engine.intake.piece import Piece, Shape, largest_contour, typical
 from engine.intake.recognise import SAME_LENGTH, STRIP_ASPECT, kind_of_shreds
 from engine.kinds import KINDS, Kind
 
@@ -92,8 +92,7 @@ def _at_angles(clump: Piece, usual: Shape, pixels: np.ndarray) -> list[Piece]:
 
 def _either_side_of_notches(clump: Piece) -> np.ndarray:
     """The paper, cut from one to the other of its two deepest notches."""
-    contours, _ = cv2.findContours(clump.paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    contour = max(contours, key=cv2.contourArea)
+    contour = largest_contour(clump.paper)
     notches = cv2.convexityDefects(contour, np.sort(cv2.convexHull(contour, returnPoints=False), axis=0))
     seeds = clump.paper // 255
     if notches is not None and len(notches) > 1:
@@ -233,6 +232,5 @@ def _grown(piece: Piece, seeds: np.ndarray, pixels: np.ndarray) -> list[Piece]:
     parts = []
     for owner in np.unique(owners[piece.paper > 0]):
         own = (owners == owner) * piece.paper
-        contours, _ = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=piece.origin)
-        parts.append(Piece.inside(max(contours, key=cv2.contourArea), pixels, PARTED))
+        parts.append(Piece.inside(largest_contour(own, piece.origin), pixels, PARTED))
     return parts

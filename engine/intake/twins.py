@@ -22,10 +22,7 @@ ALL_PAIRS = 50_000_000  # up to so many pairs are compared, in about a second; b
 CELLS_SEARCHED, NEIGHBOURS = 8, 4  # a second scan is far nearer than any other piece, so few are enough
 NEAR = 0.75  # the correlation of two signatures that earns a closer look
 SAME_AREA = 0.08  # in log units
-SAME_SHAPE, LEFT_OVER = (
-    0.03,
-    400,
-)  # of pieces with unlike print, so many that are so near in shape are compared
+SAME_SHAPE, LEFT_OVER = 0.03, 400  # so many pairs with unlike print, and so near in shape, are compared
 OTHER_MARK = 0.33  # unmatched: a 3 for an 8 leaves 0.5 or more, and a second scan seldom over 0.2
 # A thin digit leaves less, but more than FAINT_MARK and STANDS_OUT times what this quantile of the pairs do.
 FAINT_MARK, STANDS_OUT, USUAL_PAIR = 0.05, 4, 0.75

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from engine.intake.piece import Piece, typical
+from engine.intake.piece import Piece, contours_of, typical
 from engine.intake.recognise import STRIP_ASPECT
 from engine.intake.touching import run_width
 
@@ -36,18 +36,11 @@ def _trimmed(piece: Piece, width: float, pixels: np.ndarray) -> list[Piece]:
     pen, reach = (np.ones((2 * round(side * width / 2) + 1,) * 2) for side in (THINNEST, 2 * REACH))
     body = cv2.morphologyEx(piece.paper, cv2.MORPH_OPEN, pen, borderType=cv2.BORDER_CONSTANT, borderValue=[0])
     far = cv2.subtract(piece.paper, cv2.dilate(body, reach))
-    across = (
-        reach[: len(reach) // 2 + 1, :1]
-        if abs(piece.lean) > math.pi / 4
-        else reach[:1, : len(reach) // 2 + 1]
-    )
-    far = cv2.bitwise_or(
-        far, cv2.erode(cv2.subtract(piece.paper, body), across)
-    )  # a bridge between two strips
+    half = len(reach) // 2 + 1
+    across = reach[:half, :1] if abs(piece.lean) > math.pi / 4 else reach[:1, :half]
+    far = cv2.max(far, cv2.erode(cv2.subtract(piece.paper, body), across))  # a bridge between two strips
     if not cv2.countNonZero(far) or not cv2.countNonZero(body):
         return [piece]
     kept = cv2.bitwise_or(body, cv2.subtract(piece.paper, cv2.dilate(far, reach, iterations=2)))
-    contours, _ = cv2.findContours(kept, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=piece.origin)
-    return [Piece.inside(contour, pixels) for contour in contours if cv2.contourArea(contour) > width**2] or [
-        piece
-    ]
+    parts = [contour for contour in contours_of(kept, piece.origin) if cv2.contourArea(contour) > width**2]
+    return [Piece.inside(contour, pixels) for contour in parts] or [piece]

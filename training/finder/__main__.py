@@ -1,82 +1,119 @@
-"""Fit engine/nets/finder.onnx on simulated scenes: `python -m training.finder [FILE [CHECKPOINT]]`.
+"""Fit engine/nets/finder.onnx on simulated scenes: `python -m training.finder [FILE]`.
 
-It takes about 20 minutes of one core. With a CHECKPOINT of the first stage, only the second is run.
+It takes about 35 minutes of processor time, given bfloat16, and saves the network as it goes.
 """
 
 import sys
 import time
-from collections import defaultdict, deque
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
+from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-import onnx
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from engine.intake.finder import CHANNELS, features
-from training.finder.network import Finder, Muon
-from training.finder.scenes import lone_strip, scene
+from training.encoder.muon import Muon
+from training.finder.examples import Example, Stock, any_scene, shown
+from training.finder.network import Finder
+from training.finder.scenes import lone_strip
+from training.finder.surfaces import Size
 
-STEADY, COOLING = 2000, 5000  # steps of the first stage, at full rates, and of the second, in which they fall
-# The size of a step's scenes, their number, and how many looks are taken. The last is at that size.
-LESSONS = [
-    ((128, 128), 12, 1),
-    ((256, 192), 4, 2),
-    ((192, 160), 7, 1),
-    ((512, 384), 2, 3),
-    ((128, 160), 10, 1),
-    ((256, 320), 3, 1),
-    ((192, 256), 4, 2),
-    ((512, 512), 1, 2),
-]
-STRIPS = (64, 256), 2, 2  # of `lone_strip`, with every third step
-CROP = 256  # pixels along the part of a larger picture that a closer look learns from
-FRESH, KEPT = 0.3, 300  # drawing a scene costs half as much as learning from it, so each is used thrice
+FIRST_STEPS, SECOND_STEPS = 1250, 2750  # of the two stages
+WARMING = 150  # steps over which the rates rise, as each stage begins
+COOLING = (
+    (750, 2000, SECOND_STEPS),
+    (1, 6 / 11, 0),
+)  # steps of the second stage, and the rates' shares
 KERNEL_RATE, OTHER_RATE = 0.008, 0.002
-WARMING = 160  # steps over which the rates rise, as each stage begins
-EDGE_WEIGHT, GAP_WEIGHT = 1.5, 4  # what counts is that neighbouring pieces stay apart, and each stays whole
+WINDOWS = 512, 160, 128, 128  # pixels along the part of the picture that each look learns from
+EDGE_WEIGHT, GAP_WEIGHT = 1, 3  # what counts is that neighbouring pieces stay apart, and each stays whole
+ANYWHERE = 0.001  # added to the squared error of each pixel, when a window is placed
+LEARNERS = 2  # threads, each with its own scenes and random numbers, whose gradients are added
+SAVED_EVERY = 250  # steps
 
-Example = tuple[np.ndarray, np.ndarray]
-"""A scene's pixels, and how much of each is paper."""
 
-
-def varied(rng: np.random.Generator, example: Example, sideways: bool) -> Example:
-    flip = int(rng.integers(-1, 3))
-    pixels, paper = (cv2.flip(layer, flip) if flip < 2 else layer for layer in example)
-    if sideways:
-        pixels, paper = cv2.transpose(pixels), cv2.transpose(paper)
-    mixing = np.eye(3)[rng.permutation(3) if rng.random() < 0.2 else [0, 1, 2]] * rng.uniform(0.88, 1.08)
-    return cv2.transform(pixels, mixing), paper
+class Lesson(NamedTuple):
+    stock: Stock
+    size: Size
+    """Of the picture at the last look. Each look before is at half the size of the next."""
+    looks: int
+    scenes: int
+    weight: float = 1
 
 
 def weights_of(paper: np.ndarray) -> np.ndarray:
     edges = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, np.ones((5, 5)))
-    gaps = cv2.morphologyEx(paper, cv2.MORPH_BLACKHAT, np.ones((4, 4)))
+    gaps = cv2.morphologyEx(paper, cv2.MORPH_BLACKHAT, np.ones((5, 5)))
     return 1 + edges * np.float32(EDGE_WEIGHT / 255) + gaps * np.float32(GAP_WEIGHT / 255)
 
 
-def losses_of(model: Finder, rng: np.random.Generator, examples: list[Example], looks: int) -> list[Tensor]:
+def closer(
+    rng: np.random.Generator, example: Example, odds: np.ndarray, window: int, peek: bool
+) -> tuple[Example, np.ndarray]:
+    """The part of a scene, and of the last look's odds, that the next look learns from.
+
+    It is likeliest where that look expects to err, or with a `peek` at the truth, where it did. Peeking
+    finds the hard places from the first step, but teaches too much distrust, so the second stage does not.
+    """
+    truth = cv2.resize(example[1], odds.shape[::-1], interpolation=cv2.INTER_AREA) / 255
+    chance = (1 + np.tanh(odds / 2)) / 2
+    errors = ((chance - truth) ** 2 if peek else np.float64(chance * (1 - chance))).ravel() + ANYWHERE
+    middle = np.unravel_index(rng.choice(errors.size, p=errors / errors.sum()), odds.shape)
+    sides = np.minimum(window // 2, odds.shape)
+    start = np.clip(middle - rng.integers(sides // 4, 3 * sides // 4), 0, odds.shape - sides)
+
+    def part(layer: np.ndarray) -> np.ndarray:
+        (top, left), (bottom, right) = np.array([start, start + sides]) * (len(layer) // len(odds))
+        return layer[top:bottom, left:right]
+
+    return (part(example[0]), part(example[1])), part(odds)
+
+
+def losses_of(model: Finder, rng: np.random.Generator, lesson: Lesson, peek: bool) -> Tensor:
     """Of each look in turn. As in the product, each is given the answer of the one before."""
-    odds, losses = [None] * len(examples), []
-    for look in range(looks):
-        shrink, rows = 0.5 ** (looks - 1 - look), []
+    sideways, losses = rng.random() < 0.5, []
+    examples = [shown(rng, example, lesson.size) for example in lesson.stock.take(rng, lesson.scenes)]
+    odds = [None] * len(examples)
+    for look in range(lesson.looks):
+        shrink, rows = 0.5 ** (lesson.looks - 1 - look), []
+        if look:
+            parts = [closer(rng, *pair, WINDOWS[look], peek) for pair in zip(examples, odds, strict=True)]
+            examples, odds = zip(*parts, strict=True)
         for example, before in zip(examples, odds, strict=True):
-            pixels, paper = (
-                cv2.resize(layer, None, None, shrink, shrink, cv2.INTER_AREA) for layer in example
-            )
-            layers = [features(pixels, before), paper / np.float32(255), weights_of(paper)]
-            if look and look == looks - 1:
-                y, x = (rng.integers(max(side - CROP, 0) + 1) for side in paper.shape)
-                layers = [layer[y : y + CROP, x : x + CROP] for layer in layers]
-            rows.append(layers)
-        inputs, targets, weights = (torch.from_numpy(np.stack(part)) for part in zip(*rows, strict=True))
+            pixels, paper = (cv2.resize(each, None, None, shrink, shrink, cv2.INTER_AREA) for each in example)
+            layers = features(pixels, before), paper / np.float32(255), weights_of(paper)
+            rows.append([layer.swapaxes(0, int(sideways)) for layer in layers])
+        inputs, targets, weights = (torch.from_numpy(np.array(part)) for part in zip(*rows, strict=True))
         answers = model(inputs)
         losses.append(functional.binary_cross_entropy_with_logits(answers, targets, weights))
-        odds = list(answers.detach().numpy())
-    return losses
+        odds = [each.T.copy() if sideways else each for each in answers.detach().numpy()]
+    return torch.stack(losses)
+
+
+class Learner:
+    def __init__(self, seed: int) -> None:
+        usual = Lesson(Stock(any_scene, (480, 608), uses=8), (512, 512), looks=3, scenes=4)
+        close = Lesson(Stock(any_scene, (896, 1152), uses=12), (1024, 1024), looks=4, scenes=2)
+        narrow = Lesson(Stock(lone_strip, (64, 512), uses=2), (64, 512), looks=2, scenes=1, weight=0.2)
+        wide = Lesson(Stock(lone_strip, (128, 512), uses=2), (128, 512), looks=3, scenes=1, weight=0.2)
+        self._rng = np.random.default_rng(seed)
+        self._lessons = cycle([[usual], [usual, narrow], [close], [usual], [usual, wide], [close], [usual]])
+
+    def step(self, model: Finder, peek: bool) -> tuple[float, tuple[Tensor, ...]]:
+        """The loss of the next lessons, and its gradient."""
+        torch.set_num_threads(1)
+        torch.set_flush_denormal(True)
+        with torch.autocast("cpu", torch.bfloat16):
+            loss = sum(
+                each.weight * losses_of(model, self._rng, each, peek).mean() for each in next(self._lessons)
+            )
+        return loss.item(), torch.autograd.grad(loss, list(model.parameters()))
 
 
 def export(model: Finder, path: Path) -> None:
@@ -92,43 +129,30 @@ def export(model: Finder, path: Path) -> None:
     )
 
 
-def restore(model: Finder, path: Path) -> None:
-    stored = onnx.load(path).graph.initializer
-    model.load_state_dict({each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in stored})
+def rate(step: int, last: bool) -> float:
+    return min((step + 1) / WARMING, float(np.interp(step, *COOLING)) if last else 1)
 
 
-def fit(model: Finder, rng: np.random.Generator, steps: int, fall: float, path: Path) -> None:
-    """The rates lose the share `fall` of themselves over the steps."""
+def fit(model: Finder, threads: ThreadPoolExecutor, path: Path, *, last: bool) -> None:
+    """One stage."""
     kernels = [each for each in model.parameters() if each.ndim > 1 and each is not model.out.weight]
     others = [each for each in model.parameters() if each.ndim == 1 or each is model.out.weight]
     optimisers = Muon(kernels, KERNEL_RATE), torch.optim.Adam(others, OTHER_RATE)
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(each, lambda n: min((n + 1) / WARMING, 1 - fall * n / steps))
-        for each in optimisers
-    ]
-    stocks: dict[tuple[int, int], deque[Example]] = defaultdict(lambda: deque(maxlen=KEPT))
-    history = defaultdict(list)
-    for step in range(steps):
-        model.zero_grad()
-        lessons = [(scene, LESSONS[step % len(LESSONS)], 1.0), (lone_strip, STRIPS, 0.2)]
-        for draw, (size, count, looks), weight in lessons[: 1 + (step % 3 == 0)]:
-            stock = stocks[size]
-            stock.extend(
-                draw(rng, size)[:2] for _ in range(rng.binomial(count, FRESH if len(stock) > 40 else 1))
-            )
-            sideways = rng.random() < 0.5
-            examples = [varied(rng, stock[n], sideways) for n in rng.choice(len(stock), count, replace=False)]
-            losses = losses_of(model, rng, examples, looks)
-            (weight * torch.stack(losses).mean()).backward()
-            history[size].append(losses[-1].item())
+    schedules = [torch.optim.lr_scheduler.LambdaLR(each, lambda n: rate(n, last)) for each in optimisers]
+    learners, history = [Learner(seed + LEARNERS * last) for seed in range(LEARNERS)], []
+    for step in range(SECOND_STEPS if last else FIRST_STEPS):
+        losses, gradients = zip(*threads.map(lambda each: each.step(model, not last), learners), strict=True)
+        history += losses
+        for weights, *parts in zip(model.parameters(), *gradients, strict=True):
+            weights.grad = sum(parts) / LEARNERS
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            schedule.step()
-        if (step + 1) % 400 == 0 or step + 1 == steps:
-            means = " ".join(f"{np.mean(own):.3f}" for own in history.values())
-            print(f"step {step + 1}: losses {means}, {time.process_time():.0f} s", flush=True)
-            history = defaultdict(list, {size: [] for size in history})
+        with torch.autocast("cpu", torch.bfloat16):
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                schedule.step()
+        if (step + 1) % SAVED_EVERY == 0:
+            print(f"step {step + 1}: loss {np.mean(history):.4f}, {time.process_time():.0f} s", flush=True)
+            history.clear()
             export(model, path)
 
 
@@ -139,11 +163,9 @@ def main() -> None:
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
     model = Finder().to(memory_format=torch.channels_last)
-    if sys.argv[2:]:
-        restore(model, Path(sys.argv[2]))
-    else:
-        fit(model, np.random.default_rng(0), STEADY, 0, path)
-    fit(model, np.random.default_rng(1), COOLING, 1, path)
+    with ThreadPoolExecutor(LEARNERS) as threads:
+        for last in False, True:
+            fit(model, threads, path, last=last)
 
 
 if __name__ == "__main__":

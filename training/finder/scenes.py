@@ -55,14 +55,17 @@ def scene(
     whole: bool = False,
     ground: np.ndarray | None = None,
     light: np.ndarray | None = None,
+    cut: str | None = None,
+    paper: str | None = None,
 ) -> Scene:
     """A random scene. In a `whole` one the pieces are all in view, and none touch.
 
     With a `ground` and a `light`, which are pictures, it is a photograph on that backdrop, and so lit.
+    `cut` and `paper` are among `CUTS` and `PAPERS`.
     """
-    under, cut = _pick(rng, BACKDROPS) if ground is None else "given", _pick(rng, CUTS)
+    under, cut = _pick(rng, BACKDROPS) if ground is None else "given", cut or _pick(rng, CUTS)
     photo = rng.random() < (0.55 if under in ("card", "pale", "white", "black", "grey") else 1)
-    paper = _pick(rng, PAPERS_ON_WHITE if under == "white" else PAPERS)
+    paper = paper or _pick(rng, PAPERS_ON_WHITE if under == "white" else PAPERS)
     if under == "pale" and rng.random() < 0.6:
         paper = "white"
     if ground is None and rng.random() < ADVISED:
@@ -77,7 +80,7 @@ def scene(
         if not whole and cut in ("strips", "single") and rng.random() < 0.5:  # they hang over the card's ends
             area[1::2] += rng.uniform(-0.02, 0.08, 2) * size[1] * [-1, 1]
     if rng.random() < 0.3:
-        _mark(rng, view, scale)
+        mark(rng, view, scale)
     laid = layout(rng, area, cut, scale, whole)
     spans = {"strips": (0.25, 0.9), "shreds": (0.25, 0.9), "single": (0.02, 0.15)}.get(cut, (0.04, 0.5))
     letter = max(laid.breadth * log_uniform(rng, *spans), 1.5)
@@ -113,8 +116,8 @@ def scene(
     )
 
 
-def lone_strip(rng: np.random.Generator, size: Size) -> Scene:
-    """One strip on a scanner's white lid, which only its shadow and its tone outline."""
+def lone_strip(rng: np.random.Generator, size: Size) -> tuple[np.ndarray, np.ndarray]:
+    """One strip on a scanner's white lid, which only its shadow and its tone outline; and where it is."""
     breadth, (width, height) = size[0] * rng.uniform(0.3, 0.85), size
     rows = np.linspace(height * rng.uniform(-0.1, 0.06), height * rng.uniform(0.94, 1.1), 90)
     middle = width / 2 + (width - breadth) * 0.2 * (swell(rng, (1, 90), 3)[:, 0] + rng.uniform(-1, 1))
@@ -129,7 +132,7 @@ def lone_strip(rng: np.random.Generator, size: Size) -> Scene:
     share = cover / np.float32(255)
     lid = np.maximum(backdrop(rng, size, "white", 1), 0.88) * _shadows(rng, share, rng.uniform(0.4, 1.6))
     view = lid + (layer - lid) * share
-    return Scene(_recorded(rng, view.mean(0, keepdims=True).repeat(3, 0), grey=False), cover, {})
+    return _recorded(rng, view.mean(0, keepdims=True).repeat(3, 0), grey=False), cover
 
 
 def _pick(rng: np.random.Generator, weights: dict[str, int]) -> str:
@@ -162,7 +165,7 @@ def _surround(rng: np.random.Generator, view: np.ndarray, photo: bool, scale: fl
     return area
 
 
-def _mark(rng: np.random.Generator, view: np.ndarray, scale: float) -> None:
+def mark(rng: np.random.Generator, view: np.ndarray, scale: float) -> None:
     """Put on the backdrop a watermark or a maker's name, scratches and dust."""
     size, marks = np.array(view.shape[:0:-1]), np.zeros(view.shape[1:], np.uint8)
     for _ in range(rng.integers(3)):

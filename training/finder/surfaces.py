@@ -92,6 +92,36 @@ def backdrop(rng: np.random.Generator, size: Size, sort: str, scale: float) -> n
     return picture
 
 
+def patterned(rng: np.random.Generator, size: Size, scale: float) -> np.ndarray:
+    """A backdrop of no material in particular: any colour, under up to three random patterns."""
+    tone = colour(rng, ANY if rng.random() < 0.6 else (0, 0.14), (0, rng.uniform(0.2, 1)), (0.12, 0.85))
+    view = np.tile(tone, (1, size[1], size[0]))
+    for _ in range(rng.integers(1, 4)):
+        other = colour(rng, ANY, ANY, ANY) if rng.random() < 0.25 else tone * np.float32(rng.uniform(0, 0.4))
+        if rng.random() < 0.4:
+            other = 1 - other / 2
+        view += log_uniform(rng, 0.08, 0.55) * _pattern(rng, size, scale) * (other - view)
+    return view
+
+
+def _pattern(rng: np.random.Generator, size: Size, scale: float) -> np.ndarray:
+    """(h, w), from 0 to 1: noise, a repeating tile or loose shapes, through a random curve."""
+    sort, stretch = rng.random(), log_uniform(rng, 1, 40) if rng.random() < 0.35 else 1
+    if sort < 0.6:
+        grain, rough = scale * log_uniform(rng, 0.3, 8), float(rng.choice([0.5, 0.6, 0.8, 0.95, 1.3]))
+        field = 0.5 + noise(rng, size, grain, stretch=stretch, rough=rough) / 5
+    elif sort < 0.85:
+        tile = rng.random(rng.choice([1, 2, 4, 8], 2), np.float32).repeat(2, 0).repeat(2, 1)
+        tiles = np.tile(tile, np.floor_divide(TILE, tile.shape))
+        field = patch(rng, tiles, size, scale * log_uniform(rng, 0.25, 6))
+    else:
+        shapes = _picture(int(rng.integers(2 * STOCK)))[..., 1].copy()
+        field = patch(rng, shapes, size, scale * log_uniform(rng, 0.1, 0.8), stretch)
+    knots = rng.random(round(log_uniform(rng, 2, 24))) ** log_uniform(rng, 1, 8)
+    curve = np.interp(np.arange(256), np.linspace(0, 255, len(knots)), knots / knots.max())
+    return cv2.LUT(cv2.convertScaleAbs(field, alpha=255), curve.astype(np.float32))
+
+
 def _wood(rng: np.random.Generator, size: Size, scale: float) -> np.ndarray:
     grain = noise(rng, size, scale * rng.uniform(0.7, 3), stretch=rng.uniform(5, 40), rough=0.95)
     grain = rng.uniform(0.03, 0.17) * (grain / 2 + rng.uniform(0, 1) * np.sin(grain * rng.uniform(1, 4)))

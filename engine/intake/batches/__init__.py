@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.intake.batches.machines import add_run, without_offcuts
 from engine.intake.batches.peaks import largest_run
-from engine.intake.batches.sizes import Batch, Sizes, Specimen
+from engine.intake.batches.sizes import Grouping, Sizes, Specimen
 from engine.intake.batches.strays import place_strays
 from engine.intake.piece import SHEET_PIECES
 from engine.intake.recognise import FINE_SHRED_ASPECT
@@ -29,19 +29,19 @@ def sort_into_batches(specimens: Sequence[Specimen]) -> tuple[list[str], np.ndar
     return [batch.kind for batch in batches], labels
 
 
-def _batches(pile: Sizes) -> list[Batch]:
-    batches: list[Batch] = []
+def _batches(pile: Sizes) -> list[Grouping]:
+    batches: list[Grouping] = []
     loose = np.ones(len(pile.specimens), bool)
     makers = np.full(len(loose), -1)  # a batch whose machine could have made each lesser run's pieces
     for whole in True, False:
         while (run := largest_run(pile, np.flatnonzero(loose & (pile.whole == whole)))) is not None:
             loose[run] = False
-            makers[run] = add_run(pile, batches, Batch(pile.kind_of(run), run, run))
+            makers[run] = add_run(pile, batches, Grouping(pile.kind_of(run), run, run))
     for sheet in np.unique(pile.exposures[loose]):
         own = np.flatnonzero(pile.exposures == sheet)
         if loose[own].all() and len(own) >= SHEET_PIECES and pile.kind_of(own) == "strips":
             loose[own] = False
-            makers[own] = add_run(pile, batches, Batch("strips", own, own))
+            makers[own] = add_run(pile, batches, Grouping("strips", own, own))
     batches, makers = without_offcuts(pile, batches, makers)
     place_strays(pile, batches, np.flatnonzero(loose | (makers >= 0)), makers)
     for batch in batches:  # stubs show that chops are out of step, and other widths that hands cut

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.intake.batches.peaks import OWN_CHOPPER
-from engine.intake.batches.sizes import CLUMP, EXACT_WINDOW, RUN_WINDOW, Batch, Sizes
+from engine.intake.batches.sizes import CLUMP, EXACT_WINDOW, RUN_WINDOW, Grouping, Sizes
 
 # Differences of size are in log units.
 NEAR_RUN = 0.26, 0.14  # two runs whose middles are closer than this share pieces
@@ -31,7 +31,7 @@ class _Comparison(NamedTuple):
     """Whether both are whole files."""
 
 
-def add_run(pile: Sizes, batches: list[Batch], run: Batch) -> int:
+def add_run(pile: Sizes, batches: list[Grouping], run: Grouping) -> int:
     """Make the run a batch, or part of one. If it is only odd pieces, return a batch that has such."""
     for batch in batches:
         if _same_machine(pile, batch, run):
@@ -48,7 +48,9 @@ def add_run(pile: Sizes, batches: list[Batch], run: Batch) -> int:
     return -1
 
 
-def without_offcuts(pile: Sizes, batches: list[Batch], makers: np.ndarray) -> tuple[list[Batch], np.ndarray]:
+def without_offcuts(
+    pile: Sizes, batches: list[Grouping], makers: np.ndarray
+) -> tuple[list[Grouping], np.ndarray]:
     """In a large pile, a cross-cut machine's slivers are many enough to have passed for strips."""
     homes = {}
     for number, batch in enumerate(batches):
@@ -62,14 +64,14 @@ def without_offcuts(pile: Sizes, batches: list[Batch], makers: np.ndarray) -> tu
     return [batch for number, batch in enumerate(batches) if number not in homes], numbers[makers]
 
 
-def _offcuts(pile: Sizes, machine: Batch, batch: Batch) -> bool:
+def _offcuts(pile: Sizes, machine: Grouping, batch: Grouping) -> bool:
     if batch.kind != "strips" or len(batch.members) > EDGE_STRIPS / 2 * len(machine.core):
         return False
     seen = _compared(pile, machine, batch)
     return seen.wider < RUN_WINDOW[0] and seen.longer < 2 * RUN_WINDOW[1]
 
 
-def _compared(pile: Sizes, batch: Batch, run: Batch) -> _Comparison:
+def _compared(pile: Sizes, batch: Grouping, run: Grouping) -> _Comparison:
     whole = pile.whole[[batch.core[0], run.core[0]]]
     sizes = pile.sizes if whole.all() else np.log(pile.shapes[:, :2])
     wider, longer = np.median(sizes[run.core], axis=0) - np.median(sizes[batch.core], axis=0)
@@ -78,7 +80,7 @@ def _compared(pile: Sizes, batch: Batch, run: Batch) -> _Comparison:
     return _Comparison(wider, longer, same[0], same[1], share, whole[0] == whole[1], bool(whole.all()))
 
 
-def _same_machine(pile: Sizes, batch: Batch, run: Batch) -> bool:
+def _same_machine(pile: Sizes, batch: Grouping, run: Grouping) -> bool:
     seen = _compared(pile, batch, run)
     if batch.kind == run.kind == "strips":
         machines = _is_machine(pile, batch.core) and _is_machine(pile, run.core) and seen.share > EDGE_STRIPS
@@ -91,7 +93,7 @@ def _same_machine(pile: Sizes, batch: Batch, run: Batch) -> bool:
     return bool(close and batch.kind == "staggered" and not seen.exact and _mingled(pile, batch, run))
 
 
-def _odd_pieces(pile: Sizes, batch: Batch, run: Batch) -> bool:
+def _odd_pieces(pile: Sizes, batch: Grouping, run: Grouping) -> bool:
     """Whether the run may be the stubs, edge strips or clumps of the batch's machine."""
     seen = _compared(pile, batch, run)
     if not seen.alike or seen.longer > np.log(CLUMP):
@@ -106,7 +108,7 @@ def _odd_pieces(pile: Sizes, batch: Batch, run: Batch) -> bool:
     return not seen.exact and max(seen.wider, seen.longer) < 0 and seen.share <= EDGE_STRIPS / 2
 
 
-def _rescaled(pile: Sizes, batch: Batch, run: Batch) -> bool:
+def _rescaled(pile: Sizes, batch: Grouping, run: Grouping) -> bool:
     """Whether the run is the batch's paper, scanned at another resolution or photographed from nearer."""
     seen = _compared(pile, batch, run)
     if seen.exact or _mingled(pile, batch, run):
@@ -121,7 +123,7 @@ def _rescaled(pile: Sizes, batch: Batch, run: Batch) -> bool:
     return beds[0].isdisjoint(beds[1]) and abs(seen.longer) > LEAST_STEP
 
 
-def _mingled(pile: Sizes, batch: Batch, run: Batch) -> bool:
+def _mingled(pile: Sizes, batch: Grouping, run: Grouping) -> bool:
     return bool(np.isin(pile.exposures[run.core], pile.exposures[batch.core]).any())
 
 

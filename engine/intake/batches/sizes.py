@@ -31,7 +31,9 @@ class Specimen(NamedTuple):
 
 
 @dataclass(eq=False)
-class Batch:
+class Grouping:
+    """A batch in the making."""
+
     kind: str
     members: np.ndarray
     core: np.ndarray

@@ -8,7 +8,7 @@ from engine.intake.batches.sizes import (
     LEAST_EXACT_RUN,
     LEAST_RUN,
     RUN_WINDOW,
-    Batch,
+    Grouping,
     Sizes,
 )
 from engine.intake.piece import SHEET_PIECES
@@ -20,7 +20,7 @@ LEAST_TORN = 2  # pieces; a lone misfit stays with the pieces that it was scanne
 SMALLEST_TORN = 0.25  # of the usual torn piece's area
 
 
-def place_strays(pile: Sizes, batches: list[Batch], loose: np.ndarray, makers: np.ndarray) -> None:
+def place_strays(pile: Sizes, batches: list[Grouping], loose: np.ndarray, makers: np.ndarray) -> None:
     """Give each piece outside the machines' runs to a batch, or to a new one of pieces that fit none."""
     misfit = np.array([_misfit(pile, batch, loose) for batch in batches]).reshape(len(batches), len(loose))
     for number, row in enumerate(misfit):
@@ -43,7 +43,7 @@ def place_strays(pile: Sizes, batches: list[Batch], loose: np.ndarray, makers: n
             continue
         if not whole:
             strays |= own & _passes_for_torn(pile, loose, strays, best, batches)
-        by_hand.append(Batch(pile.kind_of(loose[strays]), loose[strays], loose[strays]))
+        by_hand.append(Grouping(pile.kind_of(loose[strays]), loose[strays], loose[strays]))
         placed |= strays
     fitting = ~placed & (best < 1)
     for number, batch in enumerate(batches):
@@ -56,7 +56,7 @@ def place_strays(pile: Sizes, batches: list[Batch], loose: np.ndarray, makers: n
     batches += by_hand
 
 
-def _misfit(pile: Sizes, batch: Batch, pieces: np.ndarray) -> np.ndarray:
+def _misfit(pile: Sizes, batch: Grouping, pieces: np.ndarray) -> np.ndarray:
     """For each piece: 0 if it is just what the batch's machine makes, and 1 or more if it cannot be."""
     sizes = np.log(pile.shapes[:, :2])
     usual = np.tile(np.median(sizes[batch.core], axis=0), (len(pieces), 1))
@@ -83,16 +83,15 @@ def _misfit(pile: Sizes, batch: Batch, pieces: np.ndarray) -> np.ndarray:
         if squat.sum() >= max(LEAST_RUN, STUCK_STUBS * len(batch.core)):
             stuck &= ~squat
     if pile.whole[batch.core[0]] and batch.kind == "grid":
-        in_line = (np.abs(pile.sizes[pieces] - np.median(pile.sizes[batch.core], axis=0)) < EXACT_WINDOW).any(
-            1
-        )
+        off_size = np.abs(pile.sizes[pieces] - np.median(pile.sizes[batch.core], axis=0))
+        in_line = (off_size < EXACT_WINDOW).any(1)
         return np.where(pile.whole[pieces] & stuck, np.where(in_line, 0, 0.97), 1)
     misfit = np.where(stuck, np.minimum(misfit, 0.68), misfit)
     return np.where(fellow, misfit, 0.7 + 0.3 * misfit)  # a piece is likelier to be with its own
 
 
 def _passes_for_torn(
-    pile: Sizes, loose: np.ndarray, strays: np.ndarray, misfit: np.ndarray, batches: list[Batch]
+    pile: Sizes, loose: np.ndarray, strays: np.ndarray, misfit: np.ndarray, batches: list[Grouping]
 ) -> np.ndarray:
     """Which pieces are more like the strays than like the odd shreds that they might also be."""
     machined = np.concatenate([batch.members for batch in batches] or [loose[:0]])

@@ -102,8 +102,8 @@ def test_a_picture_on_white_keeps_its_white_parts_and_loses_its_shadows(saved):
     intake = read(saved, sheet * np.linspace(1, 0.8, SIZE[0])[:, None])
     assert (intake.kinds, len(intake.fragments)) == (["strips"], 4)
     for fragment in intake.fragments:
-        assert fragment.size == (pytest.approx(180, abs=4), pytest.approx(700, abs=4))
-        assert fragment.mask.mean() > 0.975
+        assert fragment.size == pytest.approx((180, 700), abs=6)  # grey sky is as dark as the shadow
+        assert fragment.mask[8:-8, 8:-8].mean() > 0.999
 
 
 def test_bold_print_at_the_edge_stays_on_black_card(saved):

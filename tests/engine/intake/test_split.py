@@ -151,17 +151,27 @@ def test_a_sheet_on_which_nothing_stands_out_is_kept_and_says_what_to_do(shredde
     assert "lay them on coloured card" in intake.notes[0]
 
 
-def test_strips_scanned_one_to_a_file_on_a_white_lid_are_traced_by_their_shadows(page, saved):
+@pytest.mark.parametrize(("lid", "tone"), [(250, 0.93), (255, 1)], ids=["grey paper", "as white as the lid"])
+def test_strips_scanned_one_to_a_file_on_a_white_lid_are_traced_by_their_shadows(lid, tone, page, saved):
     files = {}
     for index in range(5):
         paper = np.zeros((1060, 80 + 3 * index), np.float32)
         paper[20:1040, 15:65] = 1
-        scan = 250 - 70 * cv2.GaussianBlur(np.roll(paper, 1, axis=1), (0, 0), 1.5)
-        scan[20:1040, 15:65] = 0.93 * (page[:, 100 + 50 * index :][:, :50] if index else 255)
+        scan = lid - 70 * cv2.GaussianBlur(np.roll(paper, 1, axis=1), (0, 0), 1.5)
+        scan[20:1040, 15:65] = tone * (page[:, 100 + 50 * index :][:, :50] if index else 255)
+        scan[400:470, 15:65] *= 0.1 if index else 1  # a bold rule
         files[f"{index}.jpg"] = cv2.GaussianBlur(scan, (0, 0), 0.6).astype(np.uint8)
     intake = read_scans([saved(files, quality=92)])
     assert (intake.kinds, intake.aside, intake.pile.blank.sum()) == (["strips"], {}, 1)
-    assert [f.size for f in intake.fragments] == [pytest.approx((50, 1020), abs=6)] * 5
+    length = pytest.approx(1020, abs=10 if tone < 1 else 40)  # the ends cast no shadow
+    assert [f.size for f in intake.fragments] == [(pytest.approx(50, abs=3), length)] * 5
+
+
+def test_a_gap_that_narrows_to_a_pale_line_parts_two_pieces_and_a_ruled_line_does_not(saved):
+    sheet = card([(60, 60, 250, 560), (313, 60, 200, 560), (600, 60, 240, 560)])
+    sheet[160:620, 310:313] = sheet[60:620, 700:703] = 0.6 * np.array(PAPER) + 0.4 * np.array(CARD)
+    widths = sorted(fragment.size[0] for fragment in read_scans([saved({"s.png": sheet})]).fragments)
+    assert widths == pytest.approx([200, 240, 250], abs=3)
 
 
 def test_a_heap_is_set_aside_to_be_laid_out_again(saved):
