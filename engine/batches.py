@@ -112,12 +112,6 @@ class ScoredBatch:
         if self.division.parts and (part := self._part(0)):
             _ = part.candidates, part.partners(int(part.members[0]), Side.RIGHT, 1, None)
 
-    def load(self, fragments: np.ndarray) -> None:
-        """Do now what the first question about these would wait for."""
-        for _, part in self._parts_of(fragments):
-            own = part.candidates.table[:1]
-            part.contacts(own["a"], own["b"], own["pose"].astype(float))
-
     def candidates_at(self, fragments: np.ndarray) -> np.ndarray:
         found = (self._judged_by(n, part.candidates.at(fragments)) for n, part in self._parts_of(fragments))
         return stacked(NO_JOINS, *found, self._judged_by(-1, self._across.at(fragments)))

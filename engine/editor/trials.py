@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.editor.workspace import Workspace
-from engine.model import JOINS, UNPLACED
+from engine.model import JOINS, UNPLACED, Side
 from engine.model.poses import between, compose
 from engine.model.tables import NO_JOINS, matches, stacked, swapped, touching
 
@@ -99,7 +99,12 @@ def compete(
     """For `pairs` of rows of two `JOINS` from one fragment: whether their other pieces want one place."""
     (i, j), boxes = pairs, [work.shapes.half_boxes(rows["b"], rows["pose"]) for rows in (these, those)]
     apart = np.abs(these["pose"][i, :2] - those["pose"][j, :2])
-    return (apart < 2 * RIVAL * (boxes[0][i] + boxes[1][j])).all(1)
+    rivals = (apart < 2 * RIVAL * (boxes[0][i] + boxes[1][j])).all(1)
+    # Torn pieces can lie aslant within each other's boxes, so their outlines decide.
+    torn = np.flatnonzero(rivals & (these["side"][i] == Side.TEAR) & (these["b"][i] != those["b"][j]))
+    one, other = these[i[torn]], those[j[torn]]
+    rivals[torn] = work.shapes.overlap(one["b"], other["b"], between(one["pose"], other["pose"]))
+    return rivals
 
 
 def rivals_on_the_page(work: Workspace, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """What two pieces have in common: their print, their cut, or both."""
 
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +15,7 @@ SAME_WIGGLES, STRAIGHT = 0.6, 0.4  # the correlation of two scans' widths, unles
 PLAIN_CORNERS = 8  # an outline with no more was made by straight cuts
 LEAST_INK = 30  # black pixels' worth of detail, about two letters: less may be alike by chance
 RESAMPLING = 0.1, 0.03  # of a tile's ink: what two scans of it may differ by, at most and as a rule
+OTHER_MARK = 0.33  # unmatched: a 3 for an 8 leaves 0.5 or more, and a second scan seldom over 0.2
 BLUR = 1.2  # pixels, which forgives a second scan's other sampling
 TILE = 16  # pixels that are aligned at once, since a piece never lies quite the same twice
 SLIP, FINER = 4, 5  # pixels by which it may be out, and the steps tried within each
@@ -57,20 +59,18 @@ def likeness_of(a: Fragment, b: Fragment, turned: bool) -> Likeness:
 
 
 def _unmatched(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """For each `RESAMPLING`: the squared difference in the worst tile, with each moved to fit best."""
-    padded, reach = np.pad(those, SLIP), TILE + 2 * SLIP
-    tiles = (
-        (padded[y : y + reach, x : x + reach], these[y : y + TILE, x : x + TILE])
-        for y in range(0, these.shape[0], TILE)
-        for x in range(0, these.shape[1], TILE)
-    )
-    left, ink = np.transpose(
-        [
-            (_least(cv2.matchTemplate(around, tile, cv2.TM_SQDIFF)), np.square(tile).sum())
-            for around, tile in tiles
-        ]
-    )
-    return (left - np.outer(RESAMPLING, ink)).max(1)
+    """For each `RESAMPLING`: the squared difference in the worst tile, with each moved to fit best.
+
+    It stops at the first `OTHER_MARK`, since one is enough to tell two pieces apart.
+    """
+    padded, reach, worst = np.pad(those, SLIP), TILE + 2 * SLIP, np.full(len(RESAMPLING), -np.inf)
+    for y, x in product(*(range(0, side, TILE) for side in these.shape)):
+        around, tile = padded[y : y + reach, x : x + reach], these[y : y + TILE, x : x + TILE]
+        left = _least(cv2.matchTemplate(around, tile, cv2.TM_SQDIFF))
+        worst = np.maximum(worst, left - np.multiply(RESAMPLING, np.square(tile).sum()))
+        if worst[0] >= OTHER_MARK:
+            break
+    return worst
 
 
 def _least(table: np.ndarray) -> float:

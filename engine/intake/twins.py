@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.intake.likeness import Likeness, likeness_of
+from engine.intake.likeness import OTHER_MARK, Likeness, likeness_of
 from engine.intake.runs import in_runs
 from engine.intake.signature import UNIT
 from engine.model.packing import Packed, unpack
@@ -23,7 +23,6 @@ CELLS_SEARCHED, NEIGHBOURS = 8, 4  # a second scan is far nearer than any other 
 NEAR = 0.75  # the correlation of two signatures that earns a closer look
 SAME_AREA = 0.08  # in log units
 SAME_SHAPE, LEFT_OVER = 0.03, 400  # so many pairs with unlike print, and so near in shape, are compared
-OTHER_MARK = 0.33  # unmatched: a 3 for an 8 leaves 0.5 or more, and a second scan seldom over 0.2
 # A thin digit leaves less, but more than FAINT_MARK and STANDS_OUT times what this quantile of the pairs do.
 FAINT_MARK, STANDS_OUT, USUAL_PAIR = 0.05, 4, 0.75
 SAME_SHEET = 3  # two scans with so many pieces in common vouch for those whose edges are too plain to tell

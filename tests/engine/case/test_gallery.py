@@ -24,8 +24,6 @@ def test_what_was_split_off_heads_the_gallery_of_its_edge_and_goes_back(fresh_ca
         assert len(case.layout.members(case.layout.pages[join.a])) == len(
             before.members(before.pages[join.a])
         )
-        if kind == "torn" and offer.confidence == 0:
-            pytest.xfail("`compete` goes by boxes, and so takes two slanting neighbours for rivals")
         assert 0 < offer.confidence < 1
 
 
