@@ -1,5 +1,6 @@
 """The piles of rectangles that are measured."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def scanned_pages(home: Path) -> dict[str, list[Trial]]:
     }
 
 
-def copies(home: Path, pages: dict[str, tuple[int, ...]]) -> list[Trial]:
+def copies(home: Path, pages: Mapping[str, tuple[int, ...]]) -> list[Trial]:
     """Pages of the manuals, through a simulated copier."""
     return [
         shredded(home, f"copy-{language}-{number}", partial(_copied, language, number), CONTEST_CUT)

@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.tables import heading, row
 from benchmarks.torn_piles import outside, simulated, solved
-from engine.baselines.richter.clusters import Clusters
+from engine.baselines.richter.clusters import Forest
 from engine.baselines.richter.msac import Prior
-from engine.baselines.richter.solver import FRAY, Pieces, Priors
+from engine.baselines.richter.solver import FRAY, DescribedPile, Priors
 from engine.baselines.richter.tree import span
 from engine.baselines.richter.weights import shipped
 from engine.evaluate.ranking import Ranking, connected_pairs, min_overlaps, rank
@@ -25,7 +25,7 @@ PUBLISHED = {16: (0.791, 0.990, 0.992), 24: (0.663, 0.896, 0.960), 32: (0.584, 0
 PUBLISHED_ABLATION = dict(zip(ABLATIONS, (0.791, 0.725, 0.726, 0.775, 0.790), strict=True))
 
 
-def strategy_overlaps(pile: TornPile, pieces: Pieces) -> Iterator[tuple[str, np.ndarray]]:
+def strategy_overlaps(pile: TornPile, pieces: DescribedPile) -> Iterator[tuple[str, np.ndarray]]:
     """Figure 3: the min-overlap of every connected pair, under each of the four search strategies."""
     turns = pile.truth.poses[:, 2]
     strategies: dict[str, Priors] = {
@@ -40,11 +40,11 @@ def strategy_overlaps(pile: TornPile, pieces: Pieces) -> Iterator[tuple[str, np.
         yield name, np.pad(overlaps, (0, len(connected) - len(overlaps)))
 
 
-def paper_ranking(pile: TornPile, pieces: Pieces, aligned: np.ndarray, features: str) -> Ranking:
+def paper_ranking(pile: TornPile, pieces: DescribedPile, aligned: np.ndarray, features: str) -> Ranking:
     """Table 1, from every pair's alignment and a complete spanning tree."""
     ranked = pieces.ranked(aligned, shipped("sequence")[features])
     everyone = np.arange(len(pile.fragments))
-    clusters = Clusters(Pile.of(pile.fragments), pieces.outlines, FRAY, Constraints(), everyone)
+    clusters = Forest(Pile.of(pile.fragments), pieces.outlines, FRAY, Constraints(), everyone)
     span(clusters, ranked)
     return rank(pieces.outlines, ranked, clusters.made, pile.truth)
 
@@ -55,7 +55,7 @@ def main() -> None:
     ablation: defaultdict[str, list[float]] = defaultdict(list)
     for size in SIZES:
         for pile in (*simulated(size, PAGES), *outside(size)):
-            pieces = Pieces(pile.fragments)
+            pieces = DescribedPile(pile.fragments)
             for name, values in strategy_overlaps(pile, pieces):
                 overlaps[name].extend(values)
             aligned = pieces.aligned(pieces.all_pairs(), pieces.trusted_priors())

@@ -13,7 +13,7 @@ from engine.model import CONTACTS, Evidence, Join, Pile, Pose, Settings, Side, j
 from engine.model.solver import Surroundings
 from engine.model.tables import NO_JOINS, stacked
 from engine.parts.division import Division, Part
-from engine.parts.part import NO_ANSWERS, UNSCORED, Candidates, ScoredPart, is_scored
+from engine.parts.part import NO_ANSWERS, UNSCORED, JoinIndex, ScoredPart, is_scored
 
 PARTS_KEPT = 12  # in memory: those of the page in hand, and of the next few questions
 
@@ -74,8 +74,8 @@ class ScoredBatch:
         return part
 
     @cached_property
-    def _across(self) -> Candidates:
-        return Candidates(self.division.across)
+    def _across(self) -> JoinIndex:
+        return JoinIndex(self.division.across)
 
     def shared_parts(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """(k,): the latest part that holds both of each pair, or -1."""

@@ -19,7 +19,7 @@ class Conflict(Exception):
         self.reason, self.decision = reason, decision
 
 
-class Listed(dict[int, list[tuple[Demand, int]]]):
+class Demands(dict[int, list[tuple[Demand, int]]]):
     """By fragment: demands of one sort, each with its decision's number."""
 
     def __init__(self, count: int) -> None:
@@ -37,8 +37,8 @@ class Rules:
     def __init__(self, pile: Pile, names: Sequence[str]) -> None:
         self.pile, self.names = pile, names
         self.decisions: dict[int, Constraints] = {}
-        self.accepted, self.rejected = Listed[Join](len(pile)), Listed[Join](len(pile))
-        self.borders, self.aside = Listed[Border](len(pile)), Listed[int](len(pile))
+        self.accepted, self.rejected = Demands[Join](len(pile)), Demands[Join](len(pile))
+        self.borders, self.aside = Demands[Border](len(pile)), Demands[int](len(pile))
 
     def put(self, number: int, demands: Constraints) -> Constraints:
         """Set what a decision demands, and return what it demanded before."""
@@ -63,7 +63,7 @@ class Rules:
         finally:
             self.put(number, before)
 
-    def _listings(self, demands: Constraints) -> Iterator[tuple[Listed[Any], int, object]]:
+    def _listings(self, demands: Constraints) -> Iterator[tuple[Demands[Any], int, object]]:
         for joins, index in ((demands.accepted, self.accepted), (demands.rejected, self.rejected)):
             for join in joins:
                 yield from ((index, join.a, join), (index, join.b, join.swapped()))

@@ -21,7 +21,7 @@ BAR_LENGTHS = 50, 20, 10, 5, 2, 1  # mm
 BAR_HEIGHT = 44  # pixels
 
 
-class Place(NamedTuple):
+class LabelSpot(NamedTuple):
     """Where a piece can be labelled."""
 
     middle: np.ndarray
@@ -66,7 +66,7 @@ def label(name: str, colour: Colour) -> np.ndarray:
     return lettered(name[-LONGEST_LABEL:], LABEL_SIZE, colour)[0]
 
 
-def label_place(outline: np.ndarray, *, near_top: bool = False) -> Place:
+def label_place(outline: np.ndarray, *, near_top: bool = False) -> LabelSpot:
     """The middle of the paper, half way down. A piece that leans or bends is not in the middle of its box."""
     top, bottom = outline[:, 1].min(), outline[:, 1].max()
     place = _across(outline, (top + bottom) / 2, bottom - top)
@@ -75,19 +75,19 @@ def label_place(outline: np.ndarray, *, near_top: bool = False) -> Place:
     return place
 
 
-def _across(outline: np.ndarray, y: float, height: float) -> Place:
+def _across(outline: np.ndarray, y: float, height: float) -> LabelSpot:
     """The widest stretch of the outline's inside along a row."""
     starts, ends = outline, np.roll(outline, -1, axis=0)
     crossing = (starts[:, 1] <= y) != (ends[:, 1] <= y)
     if not crossing.any():
-        return Place(outline.mean(0), float(np.ptp(outline[:, 0])), height)
+        return LabelSpot(outline.mean(0), float(np.ptp(outline[:, 0])), height)
     (x0, y0), (x1, y1) = starts[crossing].T, ends[crossing].T
     spans = np.sort(x0 + (x1 - x0) * (y - y0) / (y1 - y0)).reshape(-1, 2)
     left, right = spans[np.diff(spans).argmax()]
-    return Place(np.array([(left + right) / 2, y]), float(right - left), height)
+    return LabelSpot(np.array([(left + right) / 2, y]), float(right - left), height)
 
 
-def draw_label(picture: np.ndarray, name: str, place: Place, colour: Colour) -> None:
+def draw_label(picture: np.ndarray, name: str, place: LabelSpot, colour: Colour) -> None:
     """Write a name on its own piece: upwards if it is too long to go across; smaller if need be."""
     tag, along, across = label(name, colour), place.width, place.height
     if upwards := place.width < min(tag.shape[1], place.height):

@@ -9,7 +9,7 @@ from PIL import Image
 
 from engine.compose import Canvas
 from engine.compose.patches import lightness
-from engine.export.drawing import Colour, Place, draw_label, draw_outline, label_place
+from engine.export.drawing import Colour, LabelSpot, draw_label, draw_outline, label_place
 from engine.export.holes import Hole, Holes
 from engine.export.seams import ExportedJoin
 from engine.export.uncertain import TINT, tinted
@@ -87,12 +87,12 @@ def _mark(page: np.ndarray, at: tuple[int, int], seam: ExportedJoin) -> None:
         cv2.circle(page, at, MARK_RADIUS - 1, EXAMINED, cv2.FILLED if seam.review == "examined" else 2)
 
 
-def _between(first: np.ndarray, second: np.ndarray) -> Place:
+def _between(first: np.ndarray, second: np.ndarray) -> LabelSpot:
     """The space between the boxes of two outlines."""
     ends = np.array([np.maximum(first.min(0), second.min(0)), np.minimum(first.max(0), second.max(0))])
     if ends[0, 0] - ends[1, 0] > ends[0, 1] - ends[1, 1]:
-        return Place(ends.mean(0), *GAP_LABEL)
-    return Place(ends.mean(0), *GAP_LABEL[::-1])
+        return LabelSpot(ends.mean(0), *GAP_LABEL)
+    return LabelSpot(ends.mean(0), *GAP_LABEL[::-1])
 
 
 def _in_palette(page: np.ndarray) -> Image.Image:

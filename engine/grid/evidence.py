@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.grid.clusters import Clusters
-from engine.grid.outline import Outlines
+from engine.grid.outline import PageShapes
 from engine.grid.seams import Seams
 from engine.grid.stacking import stacking_odds
 from engine.model import Side
@@ -40,7 +40,7 @@ def for_merges(
     gain, anchored, open_edge_cost = _for_groups(clusters, seams, closed, merge, len(mover))
     chance = by_chance(clusters)
     across = np.bincount(merge, closed[:, 0] == Side.RIGHT, len(mover))
-    flush, against = Outlines(clusters, seams).change(moves, across)
+    flush, against = PageShapes(clusters, seams).change(moves, across)
     return MergeEvidence(gain + flush - chance - against, anchored - chance - against, open_edge_cost)
 
 
@@ -56,7 +56,7 @@ def for_straight_cuts(clusters: Clusters, seams: Seams) -> MergeEvidence:
 
 def objective(clusters: Clusters, seams: Seams) -> float:
     """The log odds of a whole arrangement, up to a constant, however it came about."""
-    evidence, outlines = for_straight_cuts(clusters, seams), Outlines(clusters, seams).log_odds()
+    evidence, outlines = for_straight_cuts(clusters, seams), PageShapes(clusters, seams).log_odds()
     return float(evidence.gain.sum() + evidence.open_edge_cost.sum() + outlines)
 
 

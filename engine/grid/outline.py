@@ -29,7 +29,7 @@ Moves = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For each merge: the cluster that moves, the one that hosts it, and (n, 2) the shift between their cells."""
 
 
-class Outlines:
+class PageShapes:
     def __init__(self, clusters: Clusters, seams: Seams) -> None:
         self._clusters, self._depths = clusters, seams.scores.depths
         self._model = model = seams.margin_model

@@ -72,7 +72,7 @@ def inward(constraints: Constraints, members: np.ndarray) -> Constraints:
     )
 
 
-class Candidates:
+class JoinIndex:
     """A `JOINS` table that can be looked up by either fragment."""
 
     def __init__(self, table: np.ndarray) -> None:
@@ -111,8 +111,8 @@ class ScoredPart:
         return self._scorer
 
     @cached_property
-    def candidates(self) -> Candidates:
-        return Candidates(outward(self.evidence.candidates, self.members))
+    def candidates(self) -> JoinIndex:
+        return JoinIndex(outward(self.evidence.candidates, self.members))
 
     def contacts(self, a: np.ndarray, b: np.ndarray, poses: np.ndarray) -> np.ndarray:
         (a, b), backs = np.searchsorted(self.members, [a, b]), self._pile.backs

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -79,12 +79,12 @@ def losses_of(model: Finder, rng: np.random.Generator, lesson: Lesson, peek: boo
     """Of each look in turn. As in the product, each is given the answer of the one before."""
     sideways, losses = rng.random() < 0.5, []
     examples = [shown(rng, example, lesson.size) for example in lesson.stock.take(rng, lesson.scenes)]
-    odds = [None] * len(examples)
+    odds: list[Any] = [None] * len(examples)  # of the look before
     for look in range(lesson.looks):
         shrink, rows = 0.5 ** (lesson.looks - 1 - look), []
         if look:
             parts = [closer(rng, *pair, WINDOWS[look], peek) for pair in zip(examples, odds, strict=True)]
-            examples, odds = zip(*parts, strict=True)
+            examples, odds = [part[0] for part in parts], [part[1] for part in parts]
         for example, before in zip(examples, odds, strict=True):
             pixels, paper = (cv2.resize(each, None, None, shrink, shrink, cv2.INTER_AREA) for each in example)
             layers = features(pixels, before), paper / np.float32(255), weights_of(paper)
@@ -110,7 +110,7 @@ class Learner:
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)
         with torch.autocast("cpu", torch.bfloat16):
-            loss = sum(
+            loss: Tensor = sum(
                 each.weight * losses_of(model, self._rng, each, peek).mean() for each in next(self._lessons)
             )
         return loss.item(), torch.autograd.grad(loss, list(model.parameters()))
@@ -139,7 +139,7 @@ def fit(model: Finder, threads: ThreadPoolExecutor, path: Path, *, last: bool) -
     others = [each for each in model.parameters() if each.ndim == 1 or each is model.out.weight]
     optimisers = Muon(kernels, KERNEL_RATE), torch.optim.Adam(others, OTHER_RATE)
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, lambda n: rate(n, last)) for each in optimisers]
-    learners, history = [Learner(seed + LEARNERS * last) for seed in range(LEARNERS)], []
+    learners, history = [Learner(seed + LEARNERS * last) for seed in range(LEARNERS)], list[float]()
     for step in range(SECOND_STEPS if last else FIRST_STEPS):
         losses, gradients = zip(*threads.map(lambda each: each.step(model, not last), learners), strict=True)
         history += losses

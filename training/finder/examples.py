@@ -41,8 +41,9 @@ def any_scene(rng: np.random.Generator, size: Size) -> Example:
         mark(rng, ground, scale)
     cut, paper = ("strips", "newspaper") if rng.random() < PICTURED_STRIPS else (None, None)
     made = scene(rng, size, whole=rng.random() < 0.5, ground=ground, cut=cut, paper=paper)
-    saved = cv2.imencode(".jpg", made.pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, rng.integers(70, 98)])[1]
-    return cv2.imdecode(saved, cv2.IMREAD_COLOR_RGB), made.paper
+    quality = int(rng.integers(70, 98))
+    saved = cv2.imencode(".jpg", made.pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(saved, cv2.IMREAD_COLOR_RGB)), made.paper
 
 
 def shown(rng: np.random.Generator, example: Example, size: Size) -> Example:
@@ -53,9 +54,8 @@ def shown(rng: np.random.Generator, example: Example, size: Size) -> Example:
         seen = corners * (1 - rng.uniform(0, rng.uniform(0, 0.2), (4, 2)))
         if rng.random() < 0.12:
             seen = seen @ cv2.getRotationMatrix2D((0, 0), rng.uniform(-45, 45), 1)[:, :2]
-        view = cv2.getPerspectiveTransform(
-            np.float32((seen + 1) / 2 * (width, height)), np.float32((corners + 1) / 2 * size)
-        )
+        before, after = (seen + 1) / 2 * (width, height), (corners + 1) / 2 * size
+        view = cv2.getPerspectiveTransform(before.astype(np.float32), after.astype(np.float32))
         layers = [cv2.warpPerspective(layer, view, size, borderMode=cv2.BORDER_REFLECT) for layer in example]
     else:
         layers = [cv2.resize(layer, size) for layer in example]
@@ -80,4 +80,4 @@ def _lamps(rng: np.random.Generator) -> np.ndarray:
         light -= rng.uniform(0.1, 0.5) * np.clip(log_uniform(rng, 1, 8) * shapes, 0, 1)
     tint = rng.normal(0, 0.03, 3) + rng.normal(0, 0.1) * np.array([1, 0, -1])
     light = light[..., None] + tint * swell(rng, size, int(rng.integers(1, 4)))[..., None]
-    return np.uint8(np.clip(128 * np.exp(light - np.quantile(light[::4, ::4], 0.8)), 40, 170))
+    return np.clip(128 * np.exp(light - np.quantile(light[::4, ::4], 0.8)), 40, 170).astype(np.uint8)

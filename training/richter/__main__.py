@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from engine.baselines.richter import weights as shipped
-from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.solver import DescribedPile
 from training.piles import any_page, any_tearing, torn_pile
 from training.richter import orientation, sequence
 
@@ -25,7 +25,7 @@ def train(out: Path, *, pages: list[int], seed: int) -> None:
         rng = np.random.default_rng([seed, page])
         count, missing = PIECES[number % len(PIECES)], int(rng.integers(MOST_MISSING + 1))
         pile = torn_pile([any_page(rng)], count, rng, tearing=any_tearing(rng), missing=missing)
-        pieces = Pieces(pile.fragments)
+        pieces = DescribedPile(pile.fragments)
         orientations.append(orientation.examples(pile, pieces))
         sequences.append(sequence.examples(pile, pieces, rng, pairs=PAIRS_PER_PAGE))
         print(f"page {number + 1} of {len(pages)}", flush=True)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.solver import DescribedPile
 from engine.baselines.richter.trust import describe
 from engine.baselines.richter.weights import Weights
 from training.piles import TornPile
@@ -22,7 +22,7 @@ class Examples(NamedTuple):
     correct: np.ndarray
 
 
-def examples(pile: TornPile, pieces: Pieces) -> Examples:
+def examples(pile: TornPile, pieces: DescribedPile) -> Examples:
     on_page = np.array([orientation.angle for orientation in pieces.orientations]) + pile.truth.poses[:, 2]
     error = np.abs(np.angle(np.exp(4j * on_page))) / 4  # equation 4
     return Examples(np.array([describe(orientation) for orientation in pieces.orientations]), error < CORRECT)

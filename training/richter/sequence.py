@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from engine.baselines.richter.features import GAP, MATCH, Operations
 from engine.baselines.richter.msac import polished
 from engine.baselines.richter.sequence import best_sequence, compatibility, joint_features
-from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.solver import DescribedPile
 from engine.baselines.richter.weights import Weights
 from engine.evaluate.ranking import RIGHTLY_ALIGNED, connected_pairs, min_overlaps
 from training.piles import TornPile
@@ -37,7 +37,7 @@ class Examples(NamedTuple):
     right: list[bool]
 
 
-def examples(pile: TornPile, pieces: Pieces, rng: np.random.Generator, *, pairs: int) -> Examples:
+def examples(pile: TornPile, pieces: DescribedPile, rng: np.random.Generator, *, pairs: int) -> Examples:
     """All of a page's true sequences, and a fair sample of `pairs` of its pairs."""
     positives = []
     for seam in connected_pairs(pieces.outlines, pile.truth):

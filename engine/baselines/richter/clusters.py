@@ -9,7 +9,7 @@ from engine.torn.seams import SEAMS, SHORTEST, measured, seams_at
 from engine.torn.tables import as_joins, as_seams, first_of_each_pair
 
 
-class Clusters:
+class Forest:
     """Each piece's cluster and its motion there. At first, only the accepted joins are made."""
 
     def __init__(

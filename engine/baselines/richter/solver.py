@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.assembly.free import graphs
 from engine.assembly.free.pages import standing_pages
-from engine.baselines.richter.clusters import Clusters
+from engine.baselines.richter.clusters import Forest
 from engine.baselines.richter.features import Operations, described, operations
 from engine.baselines.richter.msac import Polygon, Prior, align
 from engine.baselines.richter.nearest import MappedOutlines
@@ -34,7 +34,7 @@ FRAY = 1.0  # units by which two edges of a seam differ; the paper does not adap
 Priors = Callable[[int, int], Prior | None]
 
 
-class Pieces:
+class DescribedPile:
     """A pile, described as the paper describes it."""
 
     def __init__(self, fragments: Sequence[Fragment]) -> None:
@@ -90,11 +90,11 @@ class Pieces:
 def propose(fragments: Sequence[Fragment], pile: Pile, settings: Settings, progress: Progress) -> Evidence:
     if (pile.backs >= 0).any():
         raise InputError("--method paper reads one face of torn paper; use --method best with --duplex")
-    pieces, weights = Pieces(fragments), shipped("sequence")["all"]
+    pieces, weights = DescribedPile(fragments), shipped("sequence")["all"]
     priors = pieces.trusted_priors()
     seams = pieces.ranked(pieces.aligned(pieces.all_pairs(), priors, progress=progress), weights, progress)
     seams = measured(pieces.outlines, seams[best_few(seams["a"], seams["b"], CANDIDATES_PER_PIECE)], FRAY)
-    clusters = Clusters(pile, pieces.outlines, FRAY, Constraints(), np.arange(len(pile)))
+    clusters = Forest(pile, pieces.outlines, FRAY, Constraints(), np.arange(len(pile)))
     span(clusters, _believable(seams))
     # The paper keeps one alignment per pair. The operator needs others where that one might be chosen.
     again = pieces.aligned(_believable(seams)[["a", "b"]].tolist(), priors, count=ALIGNMENTS_PER_PAIR)
@@ -122,7 +122,7 @@ def assemble(
 ) -> Layout:
     progress("Assembling", 0, 1)
     stored = TornEvidence.unpacked(evidence)
-    clusters = Clusters(pile, stored.outlines, FRAY, constraints, members)
+    clusters = Forest(pile, stored.outlines, FRAY, constraints, members)
     candidates = from_table(evidence.candidates)
     candidates = measured(stored.outlines, candidates[~clusters.forbidden(candidates)], FRAY)
     candidates = best_first(candidates[candidates["length"] >= SHORTEST])

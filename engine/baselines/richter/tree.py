@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.baselines.richter.clusters import Clusters
+from engine.baselines.richter.clusters import Forest
 from engine.torn.seams import overlapping
 
 
-def span(clusters: Clusters, ranked: np.ndarray) -> None:
+def span(clusters: Forest, ranked: np.ndarray) -> None:
     """Make each of the ranked seams that links two clusters, unless that breaks a decision or overlaps."""
     for seam in ranked:
         if clusters.apart(seam):

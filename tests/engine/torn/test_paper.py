@@ -10,7 +10,7 @@ from engine.baselines.richter.features import GAP, LONGEST_GAP, MATCH, Operation
 from engine.baselines.richter.msac import Prior
 from engine.baselines.richter.orientation import orientation_of
 from engine.baselines.richter.sequence import compatibility, joint_features
-from engine.baselines.richter.solver import Pieces
+from engine.baselines.richter.solver import DescribedPile
 from engine.baselines.richter.trust import describe, trusted
 from engine.baselines.richter.weights import shipped
 from engine.evaluate.ranking import connected_pairs, min_overlaps
@@ -18,7 +18,7 @@ from engine.evaluate.ranking import connected_pairs, min_overlaps
 
 @pytest.fixture(scope="module")
 def pieces(heap):
-    return Pieces(heap.fragments)
+    return DescribedPile(heap.fragments)
 
 
 def test_support_points_are_few_and_follow_the_outline(pieces):
