@@ -41,6 +41,17 @@ def overlaid(layout: Layout, parts: Sequence[Laid]) -> Layout:
     return Layout(pages.astype(np.int32), poses, joins, links)
 
 
+def improved(layout: Layout, parts: Sequence[Laid]) -> Layout:
+    """Overlaid with those of the parts whose joins are expected to hold more true ones than they replace."""
+    joins, part_of = layout.joins, np.full(len(layout.pages), len(parts))
+    for number, part in enumerate(parts):
+        part_of[part.members] = number
+    a, b, chances = part_of[joins["a"]], part_of[joins["b"]], joins["confidence"]
+    lost = np.bincount(np.r_[a, b], np.r_[chances, chances * (a != b)], len(parts) + 1)
+    gained = (part.layout.joins["confidence"].sum() for part in parts)
+    return overlaid(layout, [part for part, new, old in zip(parts, gained, lost, strict=False) if new > old])
+
+
 def side_by_side(layouts: Sequence[Layout]) -> Layout:
     """One layout from those of several batches."""
     pages, poses = layouts[0].pages.copy(), layouts[0].poses.copy()

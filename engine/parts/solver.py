@@ -10,7 +10,7 @@ from engine.model import Constraints, Layout, join_table
 from engine.model.tables import NO_JOINS, keys_of, once_per_pair, stacked, touching
 from engine.parts.division import Division, Part
 from engine.parts.grouping import bridged, grouped, members_of
-from engine.parts.layouts import open_sides, overlaid, unplaced
+from engine.parts.layouts import improved, open_sides, overlaid, unplaced
 from engine.parts.part import outward
 from engine.parts.sketches import NO_BRIDGES, Sketches
 from engine.parts.workshop import NO_CONSTRAINTS, Workshop
@@ -76,7 +76,7 @@ def solve(
             labels, groups, np.c_[[likely["a"], likely["b"]], bridges], layout.pages[members]
         )
         later = workshop.scored([members[group] for group in chosen])
-        layout = overlaid(layout, workshop.assembled(later, constraints, members))
+        layout = improved(layout, workshop.assembled(later, constraints, members))
         groups, parts = groups + chosen, parts + later
 
     division = _with_parts(replace(division, metric=sketches.metric._asdict()), parts)
