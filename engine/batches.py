@@ -6,7 +6,7 @@ from importlib import import_module
 
 import numpy as np
 
-from engine.editor.shapes import Shapes
+from engine.assembly.placement import Shapes
 from engine.errors import InputError
 from engine.kinds import KINDS
 from engine.model import CONTACTS, Evidence, Join, Pile, Pose, Settings, Side, join_at

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.editor.shapes import Shapes
+from engine.assembly.placement import Shapes
 from engine.model import UNPLACED, join_at
 from engine.model.poses import between
 from engine.model.tables import clusters_of, keys_of

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.assembly.placement import Shapes
 from engine.batches import OutlineScorer
 from engine.case.blobs import Blobs
 from engine.case.decisions import ACCEPTING, demands_of, read_pose
@@ -24,7 +25,6 @@ from engine.case.store import NEW_SINCE_FORMAT_1, Store
 from engine.editor import moves
 from engine.editor.change import canonical, played
 from engine.editor.rules import Conflict, Rules
-from engine.editor.shapes import Shapes
 from engine.editor.workspace import Workspace
 from engine.kinds import KINDS
 from engine.model import UNPLACED, Constraints, Layout

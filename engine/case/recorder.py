@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.assembly.placement import Shapes
 from engine.batches import ScoredBatch
 from engine.case import format1, log
 from engine.case.claims import QuestionClaims
@@ -22,7 +23,6 @@ from engine.editor.adoption import adopt
 from engine.editor.change import Change
 from engine.editor.reversal import reverse
 from engine.editor.rules import Conflict
-from engine.editor.shapes import Shapes
 from engine.editor.workspace import Workspace
 from engine.errors import InputError
 from engine.model import Constraints, Layout

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from engine.assembly.placement import Shapes
 from engine.editor.change import canonical, played
 from engine.editor.gaps import drop_filled
 from engine.editor.moves import lift_forbidden
 from engine.editor.rules import Rules
-from engine.editor.shapes import Shapes
 from engine.editor.trials import contacts_as_they_lie
 from engine.editor.workspace import BatchScorer, Workspace
 from engine.model import UNPLACED, Layout, Pile

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.assembly.placement import GAP
 from engine.editor.chances import chances, listed_chances
 from engine.editor.gaps import island
 from engine.editor.moves import obstacle
-from engine.editor.shapes import GAP
 from engine.editor.trials import compete, cost_of_lifting, shares, weighed
 from engine.editor.workspace import Workspace
 from engine.model import Join, Side, join_at

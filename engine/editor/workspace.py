@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from engine.assembly.placement import Shapes
 from engine.editor.change import Change, Excerpt, Tables, differing
 from engine.editor.index import Indexed
 from engine.editor.rules import Rules
-from engine.editor.shapes import Shapes
 from engine.model import UNPLACED, ContactScorer, Join, Layout, Pose, Side, join_at
 from engine.model.poses import between, compose, mirrored
 from engine.model.tables import (

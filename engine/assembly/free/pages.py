@@ -1,13 +1,16 @@
 """From finished clusters to a layout: upright pages, their joins, and the links worth asking about."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.assembly.free import graphs, motions
 from engine.assembly.free.clusters import RigidClusters
 from engine.assembly.free.confidence import ContactClaims
 from engine.assembly.free.contacts import NO_FRAGMENT
+from engine.assembly.placement import Shapes
 from engine.model import JOINS, UNPLACED, Layout
-from engine.model.tables import keys_of
+from engine.model.tables import by_label, keys_of
 
 WORTH_ASKING = 0.01  # the probability from which a join that was not made is a link
 
@@ -15,17 +18,26 @@ WORTH_ASKING = 0.01  # the probability from which a join that was not made is a 
 def lift_conflicts(clusters: RigidClusters) -> None:
     """Relaxing can push two pieces into an overlap or a forbidden join. The less supported one comes off."""
     a, b = clusters.neighbours()
-    apart = clusters.bodies[a] != clusters.bodies[b]
-    a, b = a[apart], b[apart]
     placed = motions.rigid(clusters.motions)
     found = clusters.contacts.as_they_lie(a, b, motions.between(placed[a], placed[b]))
-    a, b = clusters.bodies[a[found["overlap"]]], clusters.bodies[b[found["overlap"]]]
+    conflicts = clusters.bodies[np.hstack([np.array([a, b])[:, found["overlap"]], *_overlaps(clusters)])]
+    a, b = conflicts[:, conflicts[0] != conflicts[1]]
     ends = clusters.bodies[clusters.ends(clusters.held)]
     support = np.bincount(ends.ravel(), np.tile(clusters.support(), 2), clusters.count)
     lifted = np.where(support[a] < support[b], a, b)
     if clusters.contacts.two_sided:
         lifted = np.r_[lifted, clusters.bodies[clusters.contacts.backs[lifted]]]
     clusters.split(np.isin(ends, lifted).sum(0) == 0)
+
+
+def _overlaps(clusters: RigidClusters) -> Iterator[np.ndarray]:
+    """(2, k) for each cluster: the pieces that overlap by the editor's test, which every layout must pass."""
+    contacts = clusters.contacts
+    shapes, poses = Shapes(contacts.pile), motions.to_poses(motions.rigid(clusters.motions))
+    for pieces in by_label(clusters.labels).values():
+        pieces = pieces[contacts.fragments[pieces] != NO_FRAGMENT]
+        if len(pieces) > 1:
+            yield contacts.piece_of[shapes.overlaps_among(contacts.fragments[pieces], poses[pieces]).T]
 
 
 def table_of(clusters: RigidClusters, claims: ContactClaims) -> np.ndarray:
