@@ -17,6 +17,7 @@ from engine.work import Progress, silent
 
 REPAIRS = 9.0, 4.5, 0.0  # log odds that merges need, each time that the doubtful parts are grown again
 LOOSE_REPAIRS = 2  # more, which allow larger misfits, if any merge is still plausible
+RIVAL_LOST = 0.05  # where a page has a look-alike, the chance that a join's true rival is lost
 POLISHES = 2  # times that the finished clusters are judged afresh and relaxed
 
 
@@ -62,7 +63,8 @@ class FreeAssembly:
     def layout(self, upright: np.ndarray | None = None) -> Layout:
         """`upright` is complex, (n,): the turn that stands each fragment up, times the weight of its vote."""
         found = self.polished()
-        return layout_of(self.clusters, found, self.options.chances(found.grounds(self.clusters)), upright)
+        chances = self.options.chances(found.grounds(self.clusters))
+        return layout_of(self.clusters, found, np.minimum(chances, 1 - RIVAL_LOST * found.alike), upright)
 
     def polished(self) -> ContactClaims:
         for _ in range(POLISHES):
