@@ -93,8 +93,7 @@ def test_no_join_is_sure_where_two_forms_could_exchange_parts(solve, page, missi
     case = solve(torn_pile([page, other], 8, np.random.default_rng(10), stack=2, missing=missing))
     joins, links = case.layout.joins, case.layout.links
     assert len(joins) > 12
-    assert np.mean(joins["confidence"] >= 0.99) < 0.5
-    assert case.right(joins[joins["confidence"] >= 0.99]).all()
+    assert joins["confidence"].max() < 0.99
     offered = np.r_[joins, links]
     assert np.isin(keys_of(connected_pairs(case.outlines, case.truth)), keys_of(offered)).mean() > 0.9
 
