@@ -140,9 +140,14 @@ def _closed(
     laid, others = laid[keep], others[keep]
     once = graphs.firsts(laid * clusters.count + others)
     laid, others = laid[once], others[once]
-    closed = contacts.best_of(
-        known, others, pieces[laid], motions.between(clusters.motions[others], placed[laid])
-    )
+    lying = motions.between(clusters.motions[others], placed[laid])
+    closed = contacts.best_of(known, others, pieces[laid], lying)
+    # No seam holds the fit of two corners, so it may stray into an overlap that the merge does not make.
+    astray = np.flatnonzero(contacts["blocked"][closed])
+    astray = astray[
+        ~contacts.as_they_lie(others[astray], pieces[laid[astray]], motions.rigid(lying[astray]))["overlap"]
+    ]
+    laid, closed = np.delete(laid, astray), np.delete(closed, astray)
     closes = np.c_[np.stack([np.arange(len(rows)), rows])[:, ~collides], np.stack([merge[laid], closed])]
     return collides, closes[:, contacts["touching"][closes[1]] | contacts["blocked"][closes[1]]]
 
