@@ -14,6 +14,8 @@ FAMILIAR = 10.0  # nats: that the usual cut is firmer than this does a weak one 
 # The most log odds that good surroundings can lend a cut, beyond its own lead over the pile. The model is
 # fitted on small piles, where the last piece that is left is usually right. In a bag it is often a stranger.
 VOUCHED = 2.0
+# Sizes of pile, and the share of that lead which counts there: the pages of one bag have margins alike.
+PILE_SIZES, TRUSTED = (600, 1800), (1, 0.4)
 ORDINARY = -4, 8  # nats: a seam beyond these says no more of the rest of its cluster
 FEW_SEAMS = 3  # of no evidence, which are counted in, since a small cluster can fit well by luck
 RIVALLED = 1.0  # nats by which a lead falls short of the evidence, where a rival bears on it
@@ -52,7 +54,9 @@ def unrivalled(evidence: np.ndarray, scorer: Scorer) -> np.ndarray:
 def chances_of(grounds: Grounds, scorer: Scorer) -> np.ndarray:
     if not scorer.views.pieces.chopped:
         return grounds.chances("strips")
-    return np.minimum(grounds.chances("shreds"), expit(VOUCHED + (grounds.evidence + grounds.prior).clip(0)))
+    over_the_pile = (grounds.evidence + grounds.prior).clip(0)
+    most = VOUCHED + np.interp(len(scorer.views.pieces), PILE_SIZES, TRUSTED) * over_the_pile
+    return np.minimum(grounds.chances("shreds"), expit(most))
 
 
 def _grounds(
