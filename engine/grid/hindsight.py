@@ -12,9 +12,8 @@ from engine.grid.margins import INKED_EDGE
 from engine.grid.merges import weigh
 from engine.grid.repair import Alternative, Repaired
 from engine.grid.seams import Seams
-from engine.grid.stacking import squashed
 from engine.model import Side
-from engine.nets.confidence import UNRIVALLED
+from engine.nets.confidence import UNRIVALLED, squashed
 
 BLANK_WORTH = 0.25  # of a blank seam's log odds, since those along one cut repeat one fact
 TIED = 2.0  # nats of lead, under which a seam has a look-alike

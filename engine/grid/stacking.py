@@ -12,15 +12,10 @@ from engine.grid.margins import INKED_EDGE
 from engine.grid.scores import softened
 from engine.grid.seams import Seams
 from engine.model import Side
-from engine.nets.confidence import LINEAR
+from engine.nets.confidence import squashed
 
 RHYTHM_SIGNS = 8
 BARE = 3.0  # nats that bare paper can score; a blank seam with more is a pale picture
-
-
-def squashed(nats: np.ndarray | float) -> np.ndarray:
-    """Of about unit size."""
-    return np.arcsinh(np.divide(nats, LINEAR))
 
 
 def stacking_odds(clusters: Clusters, seams: Seams, closed: np.ndarray, cut: np.ndarray) -> np.ndarray:

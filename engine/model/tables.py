@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.model.join import JOINS, Side, unordered_keys
+from engine.model.layout import UNPLACED
 from engine.model.poses import inverse, mirrored
 
 NO_JOINS = np.zeros(0, JOINS)
@@ -84,6 +85,14 @@ def clusters_of(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     from scipy.sparse.csgraph import connected_components
 
     return connected_components(coo_array((np.ones(len(a), bool), (a, b)), (count, count)), directed=False)[1]
+
+
+def pages_of(count: int, joins: np.ndarray) -> np.ndarray:
+    """(count,): the page that these joins give each fragment, with the largest first; or `UNPLACED`."""
+    labels = clusters_of(count, joins["a"], joins["b"])
+    sizes = np.bincount(labels)
+    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+    return np.where(sizes > 1, ranks, UNPLACED)[labels].astype(np.int32)
 
 
 def by_label(labels: np.ndarray) -> dict[int, np.ndarray]:

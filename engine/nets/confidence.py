@@ -19,6 +19,11 @@ UNRIVALLED = 60.0  # nats: a greater lead says no more
 NO_RIVAL = 1e4  # stands for an infinite lead
 
 
+def squashed(nats: np.ndarray | float) -> np.ndarray:
+    """Brought to about unit size, as a model's input."""
+    return np.arcsinh(np.divide(nats, LINEAR))
+
+
 class Grounds(NamedTuple):
     """For some joins of one pile, (k,) each. A join stands or falls with a *cut*: the weakest through it, or
     the merge that would make it.
@@ -50,8 +55,8 @@ class Grounds(NamedTuple):
             np.where(np.isposinf(self.lead), NO_RIVAL, np.minimum(self.lead, UNRIVALLED)),
         )
         sums = self.evidence + self.prior, 2 * self.evidence / self.contacts, self.own, self.usual * ones
-        rivalry = np.arcsinh(lead / LINEAR), np.tanh(lead / (LINEAR + np.abs(self.evidence) / 4)), ones
-        standing = *np.arcsinh(np.array(sums) / LINEAR), np.log(self.contacts), self.blank, ones
+        rivalry = squashed(lead), np.tanh(lead / (LINEAR + np.abs(self.evidence) / 4)), ones
+        standing = *squashed(np.array(sums)), np.log(self.contacts), self.blank, ones
         return np.column_stack([*rivalry, *standing, *self.particular])
 
     def chances(self, solver: str) -> np.ndarray:

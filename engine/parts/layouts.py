@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.model import UNPLACED, Layout, Pile, Side
-from engine.model.tables import NO_JOINS, clusters_of, stacked, swapped
+from engine.model.tables import NO_JOINS, pages_of, stacked, swapped
 from engine.parts.part import outward
 
 CLOSED = 0.8  # of an edge: with so much of it against neighbours, it has room for no other
@@ -35,10 +35,7 @@ def overlaid(layout: Layout, parts: Sequence[Laid]) -> Layout:
         )
         for name in ("joins", "links")
     )
-    labels = clusters_of(len(poses), joins["a"], joins["b"])
-    sizes = np.bincount(labels)
-    pages = np.where(sizes > 1, np.argsort(np.argsort(-sizes, kind="stable")), UNPLACED)[labels]
-    return Layout(pages.astype(np.int32), poses, joins, links)
+    return Layout(pages_of(len(poses), joins), poses, joins, links)
 
 
 def improved(layout: Layout, parts: Sequence[Laid]) -> Layout:

@@ -10,7 +10,7 @@ from engine.matching.views import Views
 from engine.model import UNPLACED
 from engine.model.poses import compose
 from engine.model.seams import FLIPPED, TURNED, across_sign
-from engine.model.tables import by_label, clusters_of
+from engine.model.tables import by_label
 
 SETTLING = 300  # iterations, which carry a strain right across a page
 MISFIT = 2.0  # steps: a seam that is further off than this, such as one with a sliver, pulls ever less
@@ -43,15 +43,6 @@ def poses_of(views: Views, assembly: Assembly, kerf: float, lost: np.ndarray) ->
         lying[:, 2] = np.pi * (shown & TURNED)
         poses[views.fragments[shown[views.exists[shown]]]] = lying[views.exists[shown]]
     return poses
-
-
-def pages_of(count: int, joins: np.ndarray) -> np.ndarray:
-    """Each fragment's page, with the largest first."""
-    labels = clusters_of(count, joins["a"], joins["b"])
-    sizes = np.bincount(labels)
-    return np.where(sizes > 1, np.argsort(np.argsort(-sizes, kind="stable")), UNPLACED)[labels].astype(
-        np.int32
-    )
 
 
 def stood_up(views: Views, pages: np.ndarray, poses: np.ndarray) -> np.ndarray:

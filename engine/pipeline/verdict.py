@@ -10,11 +10,11 @@ from engine.matching.views import Views
 from engine.model import Layout, Side
 from engine.model.join import SUREST
 from engine.model.seams import FLIPPED, joined, seen
-from engine.model.tables import keys_of, once_per_pair, stacked
+from engine.model.tables import keys_of, once_per_pair, pages_of, stacked
 from engine.nets.confidence import Grounds
 from engine.pipeline.confidence import chances_of, grounds_of_joins, grounds_of_moves, unrivalled
 from engine.pipeline.loop import Progression
-from engine.pipeline.pages import pages_of, poses_of, stood_up
+from engine.pipeline.pages import poses_of, stood_up
 from engine.pipeline.rivals import rivals_of
 from engine.pipeline.rulings import CERTAIN, Ruled, Rulings
 

@@ -9,7 +9,7 @@ from engine.assembly.free import graphs
 from engine.assembly.free.clusters import RigidClusters
 from engine.assembly.free.exchanges import exchange_costs, margins_over, rivals_of
 from engine.assembly.free.growth import OpenMerges
-from engine.nets.confidence import LINEAR, UNRIVALLED, Grounds
+from engine.nets.confidence import UNRIVALLED, Grounds, squashed
 
 TINY = 1e-300  # odds that stand for none
 
@@ -32,7 +32,7 @@ class ContactClaims(NamedTuple):
         own, whole = clusters.contacts["own"], clusters.contacts["log_odds"]
         usual = float(np.median(whole[clusters.held])) if len(clusters.held) else 0.0
         made = np.arange(len(self.rows)) < len(clusters.held)
-        particular = np.arcsinh(whole[self.rows] / LINEAR), made, self.alike
+        particular = squashed(whole[self.rows]), made, self.alike
         prior, leads = clusters.contacts.scorer.prior, self.leads.clip(-UNRIVALLED, UNRIVALLED)
         return Grounds(self.evidence, prior, leads, self.stakes, own[self.rows], 0 * leads, usual, particular)
 
